@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Tasks. Makefile.perf builds the program; each folder's *.mk adds tasks of its own.
+
+O ?= build
+PYTHON ?= /usr/bin/python3
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+BUILD = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) \
+	-f Makefile.perf O=$(O)
+
+# Installs those of the packages $(1) that are missing.
+define install_packages
+@missing=$$(for package in $(1); do \
+	dpkg-query -W -f '$${Status}\n' "$$package" 2>/dev/null | grep -q 'ok installed' || \
+		echo "$$package"; done); \
+if [ -n "$$missing" ]; then \
+	$(SUDO) apt-get update && $(SUDO) env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -y --no-install-recommends $$missing; fi
+endef
+
+.NOTPARALLEL:
+.PHONY: all deps test sanitize lint format clean
+
+all:
+	+@$(BUILD)
+
+deps:
+	$(call install_packages,$(shell sed '/^#/d' packages.txt))
+
+test:
+	+@$(BUILD) all test-programs
+	PERF_DB_BUILD=$(O) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest $(TESTS)
+
+sanitize:
+	+@$(MAKE) --no-print-directory O=$(O)/asan SANITIZE=address,undefined test
+
+lint format:
+	+@$(BUILD) $@
+
+clean:
+	rm -rf $(O)
+
+include $(filter-out $(O)/%,$(wildcard */*.mk))

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Facts that perf.data has no place for travel as notes, in a feature section
+ * that stock perf skips: a u32 count, then for each note a u32 size and the
+ * key, and a u32 size and the value. Numbers are written as strtoull() reads
+ * them with base 0.
+ */
+#pragma once
+
+#define FEATURE_PERF_DB_NOTES 250
+
+#define NOTE_ENGINE "engine" /* "software", or absent */
+#define NOTE_CRASH_SIGNAL "crash.signal"
+#define NOTE_CRASH_ADDRESS "crash.address"
+#define NOTE_CRASH_PID "crash.pid"
+#define NOTE_CRASH_TID "crash.tid"
+#define NOTE_CRASH_IP "crash.ip"
+#define NOTE_OVERWRITTEN "overwritten" /* samples that a ring lost */
+#define NOTE_PERF_MAP "perf-map." /* and the pid: the text of /tmp/perf-PID.map */
+
+/* The ELF note of a core file whose contents are a whole perf.data. */
+#define CORE_NOTE_OWNER "PERF-DB"
+#define CORE_NOTE_RECORDING 0x50444201
+
+/*
+ * The event whose samples are the software engine's markers. Its raw data is
+ * this structure, cut after the text.
+ */
+#define MARKER_EVENT_NAME "perf_db:engine_mark"
+#define MARKER_TEXT_MAX 255
+
+struct engine_marker {
+	unsigned long long instructions, branches; /* of the thread, so far */
+	unsigned char text_size;
+	char text[MARKER_TEXT_MAX];
+} __attribute__((packed));

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define BUILD_ID_MAX 20
+#define BUILD_ID_TEXT_SIZE (BUILD_ID_MAX * 2 + 1)
+
+struct build_id {
+	uint8_t bytes[BUILD_ID_MAX];
+	uint8_t size; /* 0: there is none */
+};
+
+char *build_id__format(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE]);
+/* Older recorders pad a short id with zeros, so padding does not count. */
+bool build_id__equal(const struct build_id *a, const struct build_id *b);
+/* The root of perf's build-id cache: $PERF_BUILDID_DIR, or ~/.debug. */
+void build_id__cache_root(char *path, size_t size);

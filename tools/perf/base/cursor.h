@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Reads untrusted bytes. A read past the end yields zeros and sets @overrun,
+ * so a parser reads all its fields and checks once.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+struct cursor {
+	const uint8_t *at;
+	size_t left;
+	bool swapped; /* the bytes are big-endian */
+	bool overrun;
+};
+
+static inline struct cursor cursor__over(const void *bytes, size_t size)
+{
+	return (struct cursor){ .at = bytes, .left = size };
+}
+
+/* Steps over @size bytes and returns where they start, or NULL. */
+static inline const void *cursor__take(struct cursor *cursor, uint64_t size)
+{
+	const uint8_t *start = cursor->at;
+
+	if (size > cursor->left) {
+		cursor->overrun = true;
+		cursor->left = 0;
+		return NULL;
+	}
+	if (size) {
+		cursor->at += size;
+		cursor->left -= size;
+	}
+	return start;
+}
+
+static inline const void *cursor__take_array(struct cursor *cursor, uint64_t count, size_t size)
+{
+	uint64_t total;
+
+	return cursor__take(cursor,
+			    __builtin_mul_overflow(count, size, &total) ? UINT64_MAX : total);
+}
+
+/* The next @size bytes, as a cursor of their own. */
+static inline struct cursor cursor__split(struct cursor *cursor, uint64_t size)
+{
+	const uint8_t *start = cursor__take(cursor, size);
+
+	return (struct cursor){ start, start ? size : 0, cursor->swapped, cursor->overrun };
+}
+
+/* An unsigned integer of 1 to 8 bytes. */
+static inline uint64_t cursor__uint(struct cursor *cursor, size_t size)
+{
+	const void *bytes = cursor__take(cursor, size);
+	uint64_t value = 0;
+
+	if (bytes)
+		memcpy(&value, bytes, size);
+	return cursor->swapped ? __builtin_bswap64(value) >> (64 - 8 * size) : value;
+}
+
+#define cursor__u8(cursor) ((uint8_t)cursor__uint(cursor, 1))
+#define cursor__u16(cursor) ((uint16_t)cursor__uint(cursor, 2))
+#define cursor__u32(cursor) ((uint32_t)cursor__uint(cursor, 4))
+#define cursor__u64(cursor) cursor__uint(cursor, 8)

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Whole reads and writes. Each returns -errno on failure, and -EINTR once interrupted(). */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+/* These return the bytes read: fewer than @size only at the end of the file. */
+ssize_t io__read(int fd, void *bytes, size_t size);
+ssize_t io__read_at(int fd, void *bytes, size_t size, uint64_t offset);
+
+int io__write(int fd, const void *bytes, size_t size);
+int io__write_at(int fd, const void *bytes, size_t size, uint64_t offset);
+
+/* A private file with no name, in @folder, or in $TMPDIR if that is NULL. Returns its descriptor. */
+int io__scratch_file(const char *folder);

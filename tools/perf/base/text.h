@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Names in a trace are arbitrary bytes; SQL, Python and JSON want UTF-8.
+ *
+ * text__from_bytes() writes a NUL, and each byte that is not part of valid
+ * UTF-8, as \xNN. So that this can be undone, a backslash that stands before
+ * an "x" is written as \x5c. Everything else is unchanged.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdio.h>
+
+/* The caller frees the result; NULL when out of memory. */
+char *text__from_bytes(const void *bytes, size_t size);
+/* The length of the valid UTF-8 character at @bytes, or 0. */
+size_t text__character_size(const unsigned char *bytes, size_t size);
+/* Prints control characters and invalid bytes as \xNN. */
+void text__print(FILE *out, const char *text);

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cmd/commands.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/interrupt.h"
+
+int command__help(const struct command *command)
+{
+	fputs(command->help, stdout);
+	return STATUS_DONE;
+}
+
+int command__misuse(const struct command *command, const char *format, ...)
+{
+	char message[1024];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	notice("%s; see 'perf-db %s --help'", message, command->name);
+	return STATUS_USAGE;
+}
+
+int command__bad_option(const struct command *command, int found, char **argv)
+{
+	const char *word = argv[optind - 1];
+
+	if (found == ':')
+		return command__misuse(command, "option '%s' needs a value", word);
+	if (optopt > 0 && optopt < 128 && strncmp(word, "--", 2) != 0)
+		return command__misuse(command, "unknown option '-%c'", optopt);
+	return command__misuse(command, "unknown option '%s'", word);
+}
+
+int command__fail(const struct error *error, int code)
+{
+	if (interrupted()) {
+		notice("stopped by SIG%s", sigabbrev_np(interrupted()));
+		return 128 + interrupted();
+	}
+	notice("%s", error__message(error, code));
+	return STATUS_FAILED;
+}
+
+int command__number(const char *text, unsigned long long least, unsigned long long most,
+		    unsigned long long *number)
+{
+	char *end;
+
+	errno = 0;
+	*number = strtoull(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || *number < least || *number > most)
+		return -EINVAL;
+	return 0;
+}

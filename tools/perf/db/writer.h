@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Writes a database, and knows nothing of traces. It adds the rows of id 0
+ * itself. Nothing appears under the database's name before it is whole.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "schema/tables.h"
+
+struct db_writer;
+
+struct db_options {
+	const char *path;
+	bool replace;
+	bool branch_columns; /* the short form of the samples table */
+	mode_t mode; /* the most that the file may allow; the umask applies too */
+	gid_t group; /* the group to which the mode's group bits were given */
+	unsigned int jobs; /* above 1, pages are encoded and written on other threads */
+	unsigned int page_size; /* 0 for the default */
+};
+
+/* The writer reports failures in @error for as long as it lives. */
+int db_writer__open(struct db_writer **opened, const struct db_options *options,
+		    struct error *error);
+/* One row of any table. Missing values at its end are 0; extra ones are ignored. */
+int db_writer__insert(struct db_writer *writer, enum table_id table, const struct value *values,
+		      size_t count);
+/* Rows of a bulk table, each of its arity. They are copied. */
+int db_writer__append(struct db_writer *writer, enum table_id table, const int64_t *rows,
+		      size_t count);
+/* Builds the indexes, and gives the database its name. */
+int db_writer__finish(struct db_writer *writer);
+/* Leaves nothing behind unless the database was finished. */
+void db_writer__close(struct db_writer *writer);

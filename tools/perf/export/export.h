@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Turns a session's samples into rows. */
+#pragma once
+
+#include "schema/tables.h"
+#include "session/session.h"
+
+/*
+ * A row comes after the rows that it refers to, but for a call's parent, which
+ * returns later. A function that returns -errno ends the export with it.
+ */
+struct row_sink {
+	int (*row)(struct row_sink *sink, enum table_id table, const struct value *values,
+		   size_t count);
+	/* Rows of a bulk table, each of its arity. */
+	int (*batch)(struct row_sink *sink, enum table_id table, const int64_t *rows, size_t count);
+	/*
+	 * Right after the batch that ends with the synth event's sample. If this is
+	 * NULL, the event comes as a row of its own table instead.
+	 */
+	int (*synth)(struct row_sink *sink, uint64_t sample_id, uint64_t config, const void *raw,
+		     size_t size);
+	/* Batches of one row, so that all tables interleave as they do under perf. */
+	bool unbatched;
+	/* May be NULL. It gets the errors, switches, records and progress too. */
+	struct session_sink *observer;
+};
+
+/* Narrows the rows of samples and calls. All zeros keeps every row. */
+struct export_filter {
+	bool no_samples, no_calls;
+	uint64_t from_time, to_time; /* 0 for no bound */
+	const int32_t *tids;
+	size_t tid_count;
+	const char *under; /* a function's name */
+	uint64_t min_call_insns;
+};
+
+/* Runs the session. */
+int export__run(struct session *session, const struct export_filter *filter, struct row_sink *sink);

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The tables, once. A row has the arguments of its Python handler, in order;
+ * where a table stores fewer, the writer picks.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/value.h"
+
+enum table_id {
+	/* perf's own. */
+	TABLE_SELECTED_EVENTS,
+	TABLE_MACHINES,
+	TABLE_THREADS,
+	TABLE_COMMS,
+	TABLE_COMM_THREADS,
+	TABLE_DSOS,
+	TABLE_SYMBOLS,
+	TABLE_BRANCH_TYPES,
+	TABLE_SAMPLES, /* bulk */
+	TABLE_CALL_PATHS, /* bulk */
+	TABLE_CALLS, /* bulk; rows come as calls return, so not in order of id */
+	TABLE_PTWRITE,
+	TABLE_CBR,
+	TABLE_MWAIT,
+	TABLE_PWRE,
+	TABLE_EXSTOP,
+	TABLE_PWRX,
+	TABLE_CONTEXT_SWITCHES,
+
+	/* Ours. COST is branches, insns, time, period. */
+	TABLE_TRACE_INFO, /* id, key, value */
+	TABLE_TRACE_ERRORS, /* id, thread_id, sample_id, address, kind, message, time, cpu */
+	TABLE_MMAPS, /* id, process_id, pid, start, end, offset, dso_id, time, prot */
+	TABLE_FUNCTIONS, /* id (the symbol's), file, line, calls, self_COST, total_COST */
+	TABLE_CALL_EDGES, /* id, caller_id, callee_id (symbols), calls, total_COST */
+	TABLE_CALL_PATH_TOTALS, /* bulk: id (the path's), calls, self_COST, total_COST */
+	TABLE_LOOPS, /* id, symbol_id, sym_offset (of the head), file, line, iterations */
+	TABLE_TRANSACTIONS, /* id (the sample's), weight, flags (PERF_SAMPLE_TRANSACTION's word) */
+	TABLE_TRACEPOINT_FIELDS, /* id, sample_id, name, value */
+	/*
+	 * bulk: id, sample_id, position, from_ip, from_symbol_id, from_sym_offset,
+	 * to_ip, to_symbol_id, to_sym_offset, flags, cycles
+	 */
+	TABLE_BRANCH_STACKS,
+	TABLE_MARKERS, /* id, sample_id, thread_id, time, text, counter, value, delta */
+	TABLE_CRASHES, /* id, signal, fault_address, thread_id, ip, symbol_id, file, line */
+	TABLE_COUNT,
+};
+
+/* The 28 arguments of perf 6.12's sample_table(). */
+struct sample_row {
+	int64_t id, evsel_id, machine_id, thread_id, comm_id;
+	int64_t dso_id, symbol_id, sym_offset, ip, time, cpu;
+	int64_t to_dso_id, to_symbol_id, to_sym_offset, to_ip;
+	int64_t period, weight, transaction, data_src;
+	int64_t branch_type, in_tx, call_path_id, insn_count, cyc_count, flags;
+	int64_t event_id, stream_id, ins_lat;
+};
+
+struct call_path_row {
+	int64_t id, parent_id, symbol_id, ip;
+};
+
+struct call_row {
+	int64_t id, thread_id, comm_id, call_path_id, call_time, return_time, branch_count;
+	int64_t call_id, return_id, parent_call_path_id, flags, parent_id, insn_count, cyc_count;
+};
+
+struct table {
+	const char *name;
+	const char *handler; /* perf's name for the Python handler, or NAME_table for ours */
+	size_t arity; /* values in a row */
+	bool bulk; /* all integers, and sent in batches */
+};
+
+const struct table *schema__table(enum table_id id);
+/* TABLE_COUNT if there is none. */
+enum table_id schema__find_table(const char *name);
