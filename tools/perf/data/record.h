@@ -38,7 +38,8 @@ struct sample_fields {
 	uint64_t data_page_size, code_page_size;
 	uint16_t ins_lat, retire_lat;
 	uint64_t time_enabled, time_running;
-	const struct counter_value *counters;
+	const struct counter_value *counters; /* the whole group, in each member's sample */
+	bool first_of_group; /* false for the further samples that one reading of a group gives */
 	const uint64_t *callchain; /* leaf first, with PERF_CONTEXT_* markers */
 	const struct perf_branch_entry *branch_stack;
 	const void *raw; /* in the recorder's byte order */
@@ -69,6 +70,7 @@ struct record {
 	uint16_t misc;
 	const struct event *event; /* never NULL for a sample */
 	uint64_t time; /* 0 if there is none */
+	uint64_t position; /* in the input; it compares with an aux_buffer's */
 	int32_t cpu;
 	int32_t pid, tid; /* the record's own fields where it has them, else its sample id's */
 	union {

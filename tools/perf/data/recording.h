@@ -8,6 +8,7 @@
 
 #include <sys/types.h>
 
+#include "abi/tracing.h"
 #include "base/error.h"
 #include "data/record.h"
 
@@ -55,8 +56,7 @@ struct recording_info {
 	size_t file_count;
 	const struct note *notes;
 	size_t note_count;
-	const void *tracing_data;
-	size_t tracing_data_size;
+	struct tracing_data tracing;
 
 	uint32_t aux_type; /* enum auxtrace_type; 0 without AUXTRACE_INFO */
 	const uint64_t *aux_parameters; /* AUXTRACE_INFO's private words */
@@ -68,6 +68,7 @@ struct recording_info {
 	/* These change while records are read. */
 	const char *damage; /* the first, with its offset; NULL while the input is whole */
 	uint64_t unknown_records;
+	uint64_t late_records; /* delivered after a newer one */
 	uint64_t bytes_read; /* trace data aside; with aux_size it approaches size */
 };
 
