@@ -42,7 +42,8 @@ enum table_id {
 	TABLE_TRACEPOINT_FIELDS, /* id, sample_id, name, value */
 	/*
 	 * bulk: id, sample_id, position, from_ip, from_symbol_id, from_sym_offset,
-	 * to_ip, to_symbol_id, to_sym_offset, flags, cycles
+	 * to_ip, to_symbol_id, to_sym_offset, flags, cycles. The table is named
+	 * branch_entries; branch_stacks is the view that adds the symbols' names.
 	 */
 	TABLE_BRANCH_STACKS,
 	TABLE_MARKERS, /* id, sample_id, thread_id, time, text, counter, value, delta */
@@ -69,13 +70,44 @@ struct call_row {
 	int64_t call_id, return_id, parent_call_path_id, flags, parent_id, insn_count, cyc_count;
 };
 
+enum column_presence {
+	COLUMN_ALWAYS,
+	COLUMN_UNLESS_BRANCHES, /* not in the short form of the samples table */
+	COLUMN_NEVER, /* only the handler gets it */
+};
+
+struct column {
+	const char *name;
+	enum value_type type; /* VALUE_NULL: each value keeps the type that it is given */
+	const char *sql_type;
+	enum column_presence presence;
+};
+
+#define TABLE_MAX_ARITY 28
+
 struct table {
 	const char *name;
 	const char *handler; /* perf's name for the Python handler, or NAME_table for ours */
 	size_t arity; /* values in a row */
 	bool bulk; /* all integers, and sent in batches */
+	const struct column *columns; /* one for each value; the first is the id */
+	const struct value *unknown_row; /* the row of id 0, or NULL if there is none */
+};
+
+struct table_index {
+	const char *name;
+	enum table_id table;
+	size_t column;
 };
 
 const struct table *schema__table(enum table_id id);
 /* TABLE_COUNT if there is none. */
 enum table_id schema__find_table(const char *name);
+/* NULL after the last one. */
+const struct table_index *schema__index(size_t number);
+
+static inline bool column__is_stored(const struct column *column, bool branch_columns)
+{
+	return column->presence == COLUMN_ALWAYS ||
+	       (column->presence == COLUMN_UNLESS_BRANCHES && !branch_columns);
+}

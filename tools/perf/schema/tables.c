@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "schema/tables.h"
+
+#include <string.h>
+
+#include "base/macros.h"
+
+/* clang-format off */
+#define ID		{ "id", VALUE_INTEGER, "integer", COLUMN_ALWAYS }
+#define INT(name)	{ name, VALUE_INTEGER, "integer", COLUMN_ALWAYS }
+#define BIG(name)	{ name, VALUE_INTEGER, "bigint", COLUMN_ALWAYS }
+#define BOOL(name)	{ name, VALUE_INTEGER, "boolean", COLUMN_ALWAYS }
+#define TEXT(name)	{ name, VALUE_TEXT, "text", COLUMN_ALWAYS }
+#define CHARS(name, n)	{ name, VALUE_TEXT, "varchar(" #n ")", COLUMN_ALWAYS }
+#define ANY(name)	{ name, VALUE_NULL, "", COLUMN_ALWAYS }
+#define WIDE(name)	{ name, VALUE_INTEGER, "bigint", COLUMN_UNLESS_BRANCHES }
+#define UNSTORED(name)	{ name, VALUE_INTEGER, "bigint", COLUMN_NEVER }
+#define COST(kind)	BIG(kind "_branches"), BIG(kind "_insns"), BIG(kind "_time"), \
+			BIG(kind "_period")
+
+#define COLUMNS(...) \
+	.columns = (const struct column[]){ __VA_ARGS__ }, \
+	.arity = ARRAY_SIZE(((const struct column[]){ __VA_ARGS__ }))
+#define NAMED(table) .name = table, .handler = table "_table"
+
+#define NUMBER(n)	{ .type = VALUE_INTEGER, .integer = (n) }
+#define WORD(word)	{ .type = VALUE_TEXT, .text = (word) }
+#define ZERO		NUMBER(0)
+#define UNKNOWN		WORD("unknown")
+#define ROW_0(...)	.unknown_row = (const struct value[]){ ZERO, __VA_ARGS__ }
+
+static const struct value zeros[] = { [0 ... TABLE_MAX_ARITY - 1] = ZERO };
+
+static const struct table tables[TABLE_COUNT] = {
+	[TABLE_SELECTED_EVENTS] = {
+		"selected_events", "evsel_table",
+		COLUMNS(ID, CHARS("name", 80)),
+		ROW_0(UNKNOWN),
+	},
+	[TABLE_MACHINES] = {
+		"machines", "machine_table",
+		COLUMNS(ID, INT("pid"), CHARS("root_dir", 4096)),
+		ROW_0(ZERO, UNKNOWN),
+	},
+	[TABLE_THREADS] = {
+		"threads", "thread_table",
+		COLUMNS(ID, BIG("machine_id"), BIG("process_id"), INT("pid"), INT("tid")),
+		ROW_0(ZERO, ZERO, NUMBER(-1), NUMBER(-1)),
+	},
+	[TABLE_COMMS] = {
+		"comms", "comm_table",
+		COLUMNS(ID, CHARS("comm", 16), BIG("c_thread_id"), BIG("c_time"),
+			BOOL("exec_flag")),
+		ROW_0(UNKNOWN, ZERO, ZERO, ZERO),
+	},
+	[TABLE_COMM_THREADS] = {
+		"comm_threads", "comm_thread_table",
+		COLUMNS(ID, BIG("comm_id"), BIG("thread_id")),
+	},
+	[TABLE_DSOS] = {
+		"dsos", "dso_table",
+		COLUMNS(ID, BIG("machine_id"), CHARS("short_name", 256), CHARS("long_name", 4096),
+			CHARS("build_id", 64)),
+		ROW_0(ZERO, UNKNOWN, UNKNOWN, WORD("")),
+	},
+	[TABLE_SYMBOLS] = {
+		"symbols", "symbol_table",
+		COLUMNS(ID, BIG("dso_id"), BIG("sym_start"), BIG("sym_end"), INT("binding"),
+			CHARS("name", 2048)),
+		ROW_0(ZERO, ZERO, ZERO, ZERO, UNKNOWN),
+	},
+	[TABLE_BRANCH_TYPES] = {
+		"branch_types", "branch_type_table",
+		COLUMNS(ID, CHARS("name", 80)),
+	},
+	[TABLE_SAMPLES] = {
+		"samples", "sample_table", .bulk = true, .unknown_row = zeros,
+		COLUMNS(ID, BIG("evsel_id"), BIG("machine_id"), BIG("thread_id"), BIG("comm_id"),
+			BIG("dso_id"), BIG("symbol_id"), BIG("sym_offset"), BIG("ip"),
+			BIG("time"), INT("cpu"),
+			BIG("to_dso_id"), BIG("to_symbol_id"), BIG("to_sym_offset"), BIG("to_ip"),
+			WIDE("period"), WIDE("weight"), WIDE("transaction_"), WIDE("data_src"),
+			INT("branch_type"), BOOL("in_tx"), BIG("call_path_id"),
+			BIG("insn_count"), BIG("cyc_count"), INT("flags"),
+			UNSTORED("event_id"), UNSTORED("stream_id"), UNSTORED("ins_lat")),
+	},
+	[TABLE_CALL_PATHS] = {
+		"call_paths", "call_path_table", .bulk = true, .unknown_row = zeros,
+		COLUMNS(ID, BIG("parent_id"), BIG("symbol_id"), BIG("ip")),
+	},
+	[TABLE_CALLS] = {
+		"calls", "call_return_table", .bulk = true, .unknown_row = zeros,
+		COLUMNS(ID, BIG("thread_id"), BIG("comm_id"), BIG("call_path_id"),
+			BIG("call_time"), BIG("return_time"), BIG("branch_count"),
+			BIG("call_id"), BIG("return_id"), BIG("parent_call_path_id"),
+			INT("flags"), BIG("parent_id"), BIG("insn_count"), BIG("cyc_count")),
+	},
+	[TABLE_PTWRITE] = {
+		NAMED("ptwrite"),
+		COLUMNS(ID, BIG("payload"), INT("exact_ip")),
+	},
+	[TABLE_CBR] = {
+		NAMED("cbr"),
+		COLUMNS(ID, INT("cbr"), INT("mhz"), INT("percent")),
+	},
+	[TABLE_MWAIT] = {
+		NAMED("mwait"),
+		COLUMNS(ID, INT("hints"), INT("extensions")),
+	},
+	[TABLE_PWRE] = {
+		NAMED("pwre"),
+		COLUMNS(ID, INT("cstate"), INT("subcstate"), INT("hw")),
+	},
+	[TABLE_EXSTOP] = {
+		NAMED("exstop"),
+		COLUMNS(ID, INT("exact_ip")),
+	},
+	[TABLE_PWRX] = {
+		NAMED("pwrx"),
+		COLUMNS(ID, INT("deepest_cstate"), INT("last_cstate"), INT("wake_reason")),
+	},
+	[TABLE_CONTEXT_SWITCHES] = {
+		"context_switches", "context_switch_table",
+		COLUMNS(ID, BIG("machine_id"), BIG("time"), INT("cpu"),
+			BIG("thread_out_id"), BIG("comm_out_id"),
+			BIG("thread_in_id"), BIG("comm_in_id"), INT("flags")),
+	},
+
+	[TABLE_TRACE_INFO] = {
+		NAMED("trace_info"),
+		COLUMNS(ID, TEXT("key"), ANY("value")),
+	},
+	[TABLE_TRACE_ERRORS] = {
+		NAMED("trace_errors"),
+		COLUMNS(ID, BIG("thread_id"), BIG("sample_id"), BIG("address"), TEXT("kind"),
+			TEXT("message"), BIG("time"), INT("cpu")),
+	},
+	[TABLE_MMAPS] = {
+		NAMED("mmaps"),
+		COLUMNS(ID, BIG("process_id"), INT("pid"), BIG("start"), BIG("end"), BIG("offset"),
+			BIG("dso_id"), BIG("time"), INT("prot")),
+	},
+	[TABLE_FUNCTIONS] = {
+		NAMED("functions"),
+		COLUMNS(ID, TEXT("file"), INT("line"), BIG("calls"), COST("self"), COST("total")),
+	},
+	[TABLE_CALL_EDGES] = {
+		NAMED("call_edges"),
+		COLUMNS(ID, BIG("caller_id"), BIG("callee_id"), BIG("calls"), COST("total")),
+	},
+	[TABLE_CALL_PATH_TOTALS] = {
+		NAMED("call_path_totals"), .bulk = true,
+		COLUMNS(ID, BIG("calls"), COST("self"), COST("total")),
+	},
+	[TABLE_LOOPS] = {
+		NAMED("loops"),
+		COLUMNS(ID, BIG("symbol_id"), BIG("sym_offset"), TEXT("file"), INT("line"),
+			BIG("iterations")),
+	},
+	[TABLE_TRANSACTIONS] = {
+		NAMED("transactions"),
+		COLUMNS(ID, BIG("weight"), BIG("flags")),
+	},
+	[TABLE_TRACEPOINT_FIELDS] = {
+		NAMED("tracepoint_fields"),
+		COLUMNS(ID, BIG("sample_id"), TEXT("name"), ANY("value")),
+	},
+	[TABLE_BRANCH_STACKS] = {
+		NAMED("branch_entries"), .bulk = true,
+		COLUMNS(ID, BIG("sample_id"), INT("position"),
+			BIG("from_ip"), BIG("from_symbol_id"), BIG("from_sym_offset"),
+			BIG("to_ip"), BIG("to_symbol_id"), BIG("to_sym_offset"),
+			INT("flags"), INT("cycles")),
+	},
+	[TABLE_MARKERS] = {
+		NAMED("markers"),
+		COLUMNS(ID, BIG("sample_id"), BIG("thread_id"), BIG("time"), TEXT("text"),
+			TEXT("counter"), BIG("value"), BIG("delta")),
+	},
+	[TABLE_CRASHES] = {
+		NAMED("crashes"),
+		COLUMNS(ID, INT("signal"), BIG("fault_address"), BIG("thread_id"), BIG("ip"),
+			BIG("symbol_id"), TEXT("file"), INT("line")),
+	},
+};
+/* clang-format on */
+
+_Static_assert(sizeof(struct sample_row) == TABLE_MAX_ARITY * sizeof(int64_t), "the widest row");
+
+#define CALL_COLUMN(member) (offsetof(struct call_row, member) / sizeof(int64_t))
+#define SAMPLE_ID_COLUMN 1
+
+static const struct table_index indexes[] = {
+	{ "pcpid_idx", TABLE_CALLS, CALL_COLUMN(parent_call_path_id) },
+	{ "pid_idx", TABLE_CALLS, CALL_COLUMN(parent_id) },
+	{ "tracepoint_fields_idx", TABLE_TRACEPOINT_FIELDS, SAMPLE_ID_COLUMN },
+	{ "branch_entries_idx", TABLE_BRANCH_STACKS, SAMPLE_ID_COLUMN },
+};
+
+const struct table *schema__table(enum table_id id)
+{
+	return &tables[id];
+}
+
+enum table_id schema__find_table(const char *name)
+{
+	enum table_id id = 0;
+
+	while (id < TABLE_COUNT && strcmp(tables[id].name, name) != 0)
+		id++;
+	return id;
+}
+
+const struct table_index *schema__index(size_t number)
+{
+	return number < ARRAY_SIZE(indexes) ? &indexes[number] : NULL;
+}
