@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The tree grows from its leaves, with one page in memory on each level. When a
+ * cell does not fit, the page is written and a divider goes to the level above:
+ * the page's number, then the greatest key in or under it.
+ *
+ * A table's leaf keeps all its rows, and sends up a copy of the last rowid. Any
+ * other page gives its last cell away, since an index holds each entry once and
+ * an interior page has one more child than it has cells. The cell that did not
+ * fit always starts the next page. So no page at the right edge can be left
+ * without cells, which SQLite would call corrupt.
+ *
+ * A page is:
+ *
+ *   0  type                   5  offset of the first cell's bytes
+ *   1  first free block (0)   7  fragmented bytes (0)
+ *   3  number of cells        8  rightmost child, if it is an interior page
+ *
+ * and then the offset of each cell, zeros, and the cells, which end the page.
+ */
+#include "db/btree.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#define CHILD_SIZE 4
+#define LEAF_HEADER_SIZE 8
+#define INTERIOR_HEADER_SIZE (LEAF_HEADER_SIZE + CHILD_SIZE)
+
+enum { PAGE_INDEX = 0x02, PAGE_TABLE = 0x05, PAGE_LEAF = 0x08 };
+
+static uint8_t *put_be16(uint8_t *at, uint16_t value)
+{
+	value = htobe16(value);
+	return mempcpy(at, &value, sizeof(value));
+}
+
+static uint8_t *put_child(uint8_t *at, uint32_t number)
+{
+	number = htobe32(number);
+	return mempcpy(at, &number, sizeof(number));
+}
+
+static struct btree_level *btree__new_level(const struct btree *tree, size_t header_size)
+{
+	struct btree_level *level = calloc(1, sizeof(*level));
+
+	if (level)
+		level->room = tree->file->page_size - header_size;
+	return level;
+}
+
+int btree__open(struct btree *tree, struct page_file *file, uint32_t root, bool is_index)
+{
+	*tree = (struct btree){ file, root, is_index, .last_rowid = -1 };
+	tree->leaf = btree__new_level(tree, LEAF_HEADER_SIZE);
+	return tree->leaf ? 0 : -ENOMEM;
+}
+
+/* @right_child is NULL for a leaf. */
+static void btree__lay_out(const struct btree *tree, const struct btree_level *level,
+			   const uint8_t *right_child, uint8_t *page)
+{
+	size_t first_cell = tree->file->page_size - level->used;
+	uint8_t *at = page;
+
+	*at++ = (tree->is_index ? PAGE_INDEX : PAGE_TABLE) | (right_child ? 0 : PAGE_LEAF);
+	at = put_be16(at, 0);
+	at = put_be16(at, level->count);
+	at = put_be16(at, first_cell);
+	*at++ = 0;
+	if (right_child)
+		at = mempcpy(at, right_child, CHILD_SIZE);
+	for (size_t i = 0; i < level->count; i++)
+		at = put_be16(at, first_cell + level->starts[i]);
+	memset(at, 0, page + first_cell - at);
+	memcpy(page + first_cell, level->cells, level->used);
+}
+
+static int btree__write_page(struct btree *tree, const struct btree_level *level,
+			     const uint8_t *right_child)
+{
+	uint8_t *page;
+	int err = page_file__add(tree->file, &page);
+
+	if (!err)
+		btree__lay_out(tree, level, right_child, page);
+	return err;
+}
+
+/* Points the level above at the page that was just written. */
+static int btree__add_divider(struct btree *tree, struct btree_level *level, const uint8_t *key,
+			      const uint8_t *key_end)
+{
+	uint8_t *cell;
+
+	if (!level->above)
+		level->above = btree__new_level(tree, INTERIOR_HEADER_SIZE);
+	if (!level->above)
+		return -ENOMEM;
+	cell = level->above->cells + level->above->used;
+	memcpy(put_child(cell, tree->file->page_count), key, key_end - key);
+	return btree__add_to_level(tree, level->above, CHILD_SIZE + (key_end - key));
+}
+
+static int btree__write_full_page(struct btree *tree, struct btree_level *level)
+{
+	const uint8_t *key, *key_end, *right_child = NULL;
+	uint8_t rowid[sizeof(int64_t)];
+
+	if (level == tree->leaf && !tree->is_index) {
+		key = rowid;
+		key_end = cell__put_varint(rowid, tree->last_rowid);
+	} else {
+		key_end = level->cells + level->used;
+		level->used = level->starts[--level->count];
+		key = level->cells + level->used;
+		if (level != tree->leaf) {
+			right_child = key;
+			key += CHILD_SIZE;
+		}
+	}
+	return btree__write_page(tree, level, right_child) ?:
+	       btree__add_divider(tree, level, key, key_end);
+}
+
+/* The new cell lies after the level's others. */
+int btree__add_to_level(struct btree *tree, struct btree_level *level, size_t size)
+{
+	if (unlikely(level->used + size + (level->count + 1) * CELL_POINTER_SIZE > level->room)) {
+		const uint8_t *cell = level->cells + level->used;
+		int err = btree__write_full_page(tree, level);
+
+		if (err)
+			return err;
+		memmove(level->cells, cell, size);
+		level->used = level->count = 0;
+	}
+	level->starts[level->count++] = level->used;
+	level->used += size;
+	return 0;
+}
+
+int btree__finish(struct btree *tree)
+{
+	const struct btree_level *level = tree->leaf;
+	uint8_t child[CHILD_SIZE], root[MAX_PAGE_SIZE];
+	const uint8_t *right_child = NULL;
+
+	for (; level->above; level = level->above) {
+		int err = btree__write_page(tree, level, right_child);
+
+		if (err)
+			return err;
+		put_child(child, tree->file->page_count);
+		right_child = child;
+	}
+	btree__lay_out(tree, level, right_child, root);
+	return page_file__replace(tree->file, tree->root, root);
+}
+
+void btree__close(struct btree *tree)
+{
+	while (tree->leaf) {
+		struct btree_level *level = tree->leaf;
+
+		tree->leaf = level->above;
+		free(level);
+	}
+}

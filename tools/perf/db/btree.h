@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Builds one of SQLite's b-trees from cells that come in order. */
+#pragma once
+
+#include "db/cell.h"
+#include "db/pages.h"
+
+#define MAX_PAGE_SIZE 65536
+#define CELL_POINTER_SIZE 2
+
+/* The page that is being filled on one level. */
+struct btree_level {
+	struct btree_level *above;
+	size_t room; /* for cells and their pointers */
+	size_t used, count;
+	uint16_t starts[MAX_PAGE_SIZE / 4];
+	uint8_t cells[MAX_PAGE_SIZE + CELL_ROOM];
+};
+
+struct btree {
+	struct page_file *file;
+	uint32_t root;
+	bool is_index;
+	int64_t last_rowid;
+	struct btree_level *leaf;
+};
+
+/* @root is the page of an empty table or index. */
+int btree__open(struct btree *tree, struct page_file *file, uint32_t root, bool is_index);
+int btree__finish(struct btree *tree);
+void btree__close(struct btree *tree);
+
+int btree__add_to_level(struct btree *tree, struct btree_level *level, size_t size);
+
+/* Where to encode the next cell. */
+static inline uint8_t *btree__next_cell(const struct btree *tree)
+{
+	return tree->leaf->cells + tree->leaf->used;
+}
+
+/* Adds the cell at btree__next_cell(). */
+static inline int btree__add(struct btree *tree, size_t size, int64_t rowid)
+{
+	int err = btree__add_to_level(tree, tree->leaf, size);
+
+	tree->last_rowid = rowid;
+	return err;
+}

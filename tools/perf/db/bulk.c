@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "db/bulk.h"
+
+#include "db/btree.h"
+#include "db/sorter.h"
+#include "db/window.h"
+
+#define RUN_LENGTH (1 << 19) /* 8 MiB for each index, and as much again while one is sorted */
+
+struct bulk_index {
+	size_t column;
+	struct sorter sorter;
+	struct btree tree;
+};
+
+struct bulk_table {
+	enum table_id id;
+	size_t arity;
+	uint8_t picks[TABLE_MAX_ARITY]; /* the values that are stored, but for the id */
+	size_t pick_count;
+	struct window *window; /* NULL where rows come in order */
+	struct btree tree;
+	VECTOR(struct bulk_index) indexes;
+	struct spool *stragglers;
+};
+
+struct bulk {
+	struct bulk_table tables[TABLE_COUNT];
+	struct spool stragglers;
+	struct error error;
+};
+
+static int bulk_table__defer(struct bulk_table *table, const int64_t *row)
+{
+	struct value values[TABLE_MAX_ARITY];
+
+	if (row[0] == table->tree.last_rowid)
+		return -EEXIST;
+	for (size_t i = 0; i < table->arity; i++)
+		values[i] = value__integer(row[i]);
+	return spool__add(table->stragglers, table->id, values);
+}
+
+static int bulk_table__write(void *context, const int64_t *row)
+{
+	struct bulk_table *table = context;
+	size_t size;
+
+	if (unlikely(row[0] <= table->tree.last_rowid))
+		return bulk_table__defer(table, row);
+	vector__for_each(index, &table->indexes) {
+		int err = sorter__add(&index->sorter, row[index->column], row[0]);
+
+		if (err)
+			return err;
+	}
+	size = cell__put_row(btree__next_cell(&table->tree), row, table->picks, table->pick_count);
+	return btree__add(&table->tree, size, row[0]);
+}
+
+static int open_tree(struct btree *tree, struct sql *sql, struct page_file *file, const char *name,
+		     bool is_index)
+{
+	uint32_t root;
+
+	return sql__root_page(sql, name, &root) ?: btree__open(tree, file, root, is_index);
+}
+
+static int bulk__open_table(struct bulk *bulk, enum table_id id, struct sql *sql,
+			    struct page_file *file)
+{
+	const struct table *schema = schema__table(id);
+	struct bulk_table *table = &bulk->tables[id];
+
+	table->id = id;
+	table->arity = schema->arity;
+	table->stragglers = &bulk->stragglers;
+	for (size_t i = 1; i < schema->arity; i++)
+		if (column__is_stored(&schema->columns[i], sql->branch_columns))
+			table->picks[table->pick_count++] = i;
+	if (id == TABLE_CALLS) {
+		table->window = window__new(table->arity, bulk_table__write, table);
+		if (!table->window)
+			return -ENOMEM;
+	}
+	return open_tree(&table->tree, sql, file, schema->name, false);
+}
+
+static int bulk__open_index(struct bulk *bulk, const struct table_index *schema, struct sql *sql,
+			    struct page_file *file)
+{
+	struct bulk_table *table = &bulk->tables[schema->table];
+	struct bulk_index index = {
+		.column = schema->column,
+		.sorter = { .folder = bulk->stragglers.folder, .run_length = RUN_LENGTH },
+	};
+
+	return vector__push(&table->indexes, index) ?:
+	       open_tree(&vector__last(&table->indexes)->tree, sql, file, schema->name, true);
+}
+
+int bulk__open(struct bulk **opened, struct sql *sql, struct page_file *file, const char *folder)
+{
+	struct bulk *bulk = calloc(1, sizeof(*bulk));
+	const struct table_index *index;
+	int err = 0;
+
+	if (!bulk)
+		return -ENOMEM;
+	bulk->stragglers.folder = folder;
+	for (enum table_id id = 0; id < TABLE_COUNT && !err; id++)
+		if (schema__table(id)->bulk)
+			err = bulk__open_table(bulk, id, sql, file);
+	for (size_t i = 0; (index = schema__index(i)) && !err; i++)
+		if (schema__table(index->table)->bulk)
+			err = bulk__open_index(bulk, index, sql, file);
+	if (err)
+		bulk__close(bulk);
+	else
+		*opened = bulk;
+	return err;
+}
+
+int bulk__append(struct bulk *bulk, enum table_id id, const int64_t *rows, size_t count)
+{
+	struct bulk_table *table = &bulk->tables[id];
+
+	for (const int64_t *row = rows; count--; row += table->arity) {
+		int err = table->window ? window__add(table->window, row) :
+					  bulk_table__write(table, row);
+
+		if (unlikely(err))
+			return err == -EEXIST ? sql__duplicate(&bulk->error, id, row[0]) : err;
+	}
+	return 0;
+}
+
+static int bulk_index__write(void *context, const struct index_entry *entries, size_t count)
+{
+	struct btree *tree = context;
+	int err = 0;
+
+	for (size_t i = 0; i < count && !err; i++) {
+		size_t size = cell__put_index_entry(btree__next_cell(tree), entries[i].key,
+						    entries[i].rowid);
+
+		err = btree__add(tree, size, entries[i].rowid);
+	}
+	return err;
+}
+
+static int bulk_table__finish(struct bulk_table *table)
+{
+	int err = table->window ? window__flush(table->window) : 0;
+
+	err = err ?: btree__finish(&table->tree);
+	vector__for_each(index, &table->indexes) {
+		err = err ?: sorter__finish(&index->sorter, bulk_index__write, &index->tree);
+		err = err ?: btree__finish(&index->tree);
+		sorter__free(&index->sorter);
+	}
+	return err;
+}
+
+int bulk__finish(struct bulk *bulk)
+{
+	int err = 0;
+
+	for (enum table_id id = 0; id < TABLE_COUNT && !err; id++)
+		if (schema__table(id)->bulk)
+			err = bulk_table__finish(&bulk->tables[id]);
+	return err;
+}
+
+struct spool *bulk__stragglers(struct bulk *bulk)
+{
+	return &bulk->stragglers;
+}
+
+const struct error *bulk__error(const struct bulk *bulk)
+{
+	return &bulk->error;
+}
+
+void bulk__close(struct bulk *bulk)
+{
+	if (!bulk)
+		return;
+	for (struct bulk_table *table = bulk->tables; table < bulk->tables + TABLE_COUNT; table++) {
+		vector__for_each(index, &table->indexes) {
+			sorter__free(&index->sorter);
+			btree__close(&index->tree);
+		}
+		vector__free(&table->indexes);
+		btree__close(&table->tree);
+		window__free(table->window);
+	}
+	spool__free(&bulk->stragglers);
+	free(bulk);
+}

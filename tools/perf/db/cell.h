@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Rows of integers as SQLite's b-tree cells (https://sqlite.org/fileformat2.html).
+ *
+ *   table leaf:  varint record size, varint rowid, record
+ *   index:       varint record size, record of the key and the rowid
+ *   record:      header size, one type for each column, then the columns' bytes
+ *
+ * A varint has 7 bits in a byte, high bits first, and the top bit set in all but
+ * its last byte. An integer is big-endian, in as few bytes as a type allows. The
+ * column that is the rowid is stored as NULL. No such cell overflows a page.
+ */
+#pragma once
+
+#include <endian.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+/* Room for any cell, and for the bytes past its end that encoding may touch. */
+#define CELL_ROOM 288
+/* Ids stay below this, and so never need the irregular ninth byte of a varint. */
+#define ROWID_LIMIT (1LL << 56)
+
+enum { SERIAL_NULL = 0, SERIAL_ZERO = 8, SERIAL_ONE = 9 };
+
+static inline uint8_t *cell__put_varint(uint8_t *at, uint64_t value)
+{
+	for (int shift = (63 - __builtin_clzll(value | 1)) / 7 * 7; shift; shift -= 7)
+		*at++ = 0x80 | value >> shift;
+	*at++ = value & 0x7f;
+	return at;
+}
+
+/* Returns the end of the value's bytes. */
+static inline uint8_t *cell__put_integer(uint8_t *type, uint8_t *at, int64_t value)
+{
+	/* By the number of bytes that the value needs, less one. */
+	static const uint8_t types[] = { 1, 2, 3, 4, 5, 5, 6, 6 };
+	static const uint8_t sizes[] = { 1, 2, 3, 4, 6, 6, 8, 8 };
+	uint64_t bits = value;
+	unsigned int top_byte, size;
+
+	if (bits <= 1) {
+		*type = SERIAL_ZERO + bits;
+		return at;
+	}
+	/* The sign bit is the highest that differs from the bit below it. */
+	top_byte = (63 ^ __builtin_clzll(bits ^ bits << 1)) / 8;
+	size = sizes[top_byte];
+	*type = types[top_byte];
+	bits = htobe64(bits << (64 - 8 * size));
+	memcpy(at, &bits, sizeof(bits));
+	return at + size;
+}
+
+/* The row's id is row[0], and its other columns are row[picks[i]]. Returns the cell's size. */
+static inline size_t cell__put_row(uint8_t *cell, const int64_t *row, const uint8_t *picks,
+				   size_t pick_count)
+{
+	uint8_t *record = cell__put_varint(cell + 1, row[0]);
+	uint8_t *types = record + 2, *end = types + pick_count;
+	size_t record_size;
+
+	record[0] = end - record;
+	record[1] = SERIAL_NULL;
+#pragma GCC unroll 32
+	for (size_t i = 0; i < pick_count; i++)
+		end = cell__put_integer(&types[i], end, row[picks[i]]);
+
+	/* One byte was left for the record's size, which is nearly always enough. */
+	record_size = end - record;
+	if (likely(record_size < 0x80)) {
+		cell[0] = record_size;
+		return end - cell;
+	}
+	memmove(cell + 2, cell + 1, end - cell - 1);
+	cell__put_varint(cell, record_size);
+	return end - cell + 1;
+}
+
+static inline size_t cell__put_index_entry(uint8_t *cell, int64_t key, int64_t rowid)
+{
+	uint8_t *record = cell + 1, *end = record + 3;
+
+	record[0] = end - record;
+	end = cell__put_integer(&record[1], end, key);
+	end = cell__put_integer(&record[2], end, rowid);
+	cell[0] = end - record;
+	return end - cell;
+}

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * A row is a byte for its table, then for each value a byte for its type and 8
+ * bytes for the number. For a text or a blob that is its size, and its bytes
+ * follow. The file is a series of blocks of whole rows, each after its size.
+ */
+#include "db/spool.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/cursor.h"
+#include "base/interrupt.h"
+#include "base/io.h"
+
+#define BLOCK_SIZE (256 << 10)
+
+static int spool__spill(struct spool *spool)
+{
+	uint64_t size = spool->block.count;
+
+	if (!spool->spilled)
+		spool->fd = io__scratch_file(spool->folder);
+	if (spool->fd < 0)
+		return spool->fd;
+	spool->spilled += sizeof(size) + size;
+	spool->block.count = 0;
+	return io__write(spool->fd, &size, sizeof(size)) ?:
+	       io__write(spool->fd, spool->block.items, size);
+}
+
+static inline int spool__put(struct spool *spool, const void *bytes, size_t size)
+{
+	if (vector__reserve(&spool->block, spool->block.count + size))
+		return -ENOMEM;
+	if (size)
+		memcpy(spool->block.items + spool->block.count, bytes, size);
+	spool->block.count += size;
+	return 0;
+}
+
+static int spool__put_bytes(struct spool *spool, const void *bytes, uint64_t size)
+{
+	return spool__put(spool, &size, sizeof(size)) ?: spool__put(spool, bytes, size);
+}
+
+static int spool__put_value(struct spool *spool, const struct value *value)
+{
+	if (vector__push(&spool->block, value->type))
+		return -ENOMEM;
+	if (value->type == VALUE_TEXT)
+		return spool__put_bytes(spool, value->text, strlen(value->text) + 1);
+	if (value->type == VALUE_BLOB)
+		return spool__put_bytes(spool, value->blob.bytes, value->blob.size);
+	return spool__put(spool, &value->integer, sizeof(value->integer));
+}
+
+static struct value take_value(struct cursor *cursor)
+{
+	struct value value = { .type = cursor__u8(cursor) };
+	uint64_t number = cursor__u64(cursor);
+
+	if (value.type == VALUE_TEXT) {
+		value.text = cursor__take(cursor, number);
+	} else if (value.type == VALUE_BLOB) {
+		value.blob.bytes = cursor__take(cursor, number);
+		value.blob.size = number;
+	} else {
+		value.integer = number;
+	}
+	return value;
+}
+
+int spool__add(struct spool *spool, enum table_id table, const struct value *row)
+{
+	size_t arity = schema__table(table)->arity;
+	int err = spool->block.count >= BLOCK_SIZE ? spool__spill(spool) : 0;
+
+	err = err ?: vector__push(&spool->block, table);
+	for (size_t i = 0; i < arity && !err; i++)
+		err = spool__put_value(spool, &row[i]);
+	return err;
+}
+
+static int spool__replay_block(const struct spool *spool, spool_consumer *consume, void *context)
+{
+	struct cursor cursor = cursor__over(spool->block.items, spool->block.count);
+	int err = 0;
+
+	while (cursor.left && !err) {
+		enum table_id table = cursor__u8(&cursor);
+		size_t arity = schema__table(table)->arity;
+		struct value row[TABLE_MAX_ARITY];
+
+		for (size_t i = 0; i < arity; i++)
+			row[i] = take_value(&cursor);
+		err = interrupted() ? -EINTR : consume(context, table, row);
+	}
+	return err;
+}
+
+static int spool__read(const struct spool *spool, void *bytes, size_t size, uint64_t *offset)
+{
+	ssize_t got = io__read_at(spool->fd, bytes, size, *offset);
+
+	*offset += size;
+	if (got < 0)
+		return got;
+	return (size_t)got == size ? 0 : -EIO;
+}
+
+int spool__replay(struct spool *spool, spool_consumer *consume, void *context)
+{
+	size_t *size = &spool->block.count;
+	uint64_t offset = 0;
+	int err;
+
+	if (!spool->spilled)
+		return spool__replay_block(spool, consume, context);
+	/* Every block has been in this memory before, so it fits again. */
+	for (err = spool__spill(spool); !err && offset < spool->spilled;)
+		err = spool__read(spool, size, sizeof(*size), &offset) ?:
+		      spool__read(spool, spool->block.items, *size, &offset) ?:
+		      spool__replay_block(spool, consume, context);
+	return err;
+}
+
+void spool__free(struct spool *spool)
+{
+	if (spool->spilled)
+		close(spool->fd);
+	spool->spilled = 0;
+	vector__free(&spool->block);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Keeps rows, of any tables, for later: a block of them in memory, and the rest in a file. */
+#pragma once
+
+#include "base/vector.h"
+#include "schema/tables.h"
+
+struct spool {
+	const char *folder;
+	VECTOR(uint8_t) block;
+	uint64_t spilled; /* bytes in the file, which is open only if there are any */
+	int fd;
+};
+
+typedef int spool_consumer(void *context, enum table_id table, const struct value *row);
+
+/* @row has the table's arity, and is copied. */
+int spool__add(struct spool *spool, enum table_id table, const struct value *row);
+/* Delivers the rows in the order in which they came. */
+int spool__replay(struct spool *spool, spool_consumer *consume, void *context);
+void spool__free(struct spool *spool);
