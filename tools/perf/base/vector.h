@@ -28,8 +28,8 @@ int vector__grow(void *items_address, size_t *capacity, size_t wanted, size_t it
 
 #define vector__last(vector) (&(vector)->items[(vector)->count - 1])
 
-#define vector__for_each(item, vector)                           \
-	for (__typeof__((vector)->items) item = (vector)->items; \
+#define vector__for_each(item, vector)                             \
+	for (__typeof__(*(vector)->items) *item = (vector)->items; \
 	     item && item < (vector)->items + (vector)->count; item++)
 
 #define vector__sort(vector, compare)                                             \

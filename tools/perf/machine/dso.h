@@ -37,6 +37,7 @@ struct symbol {
 	 */
 	struct symbol *possible_owner;
 	uint8_t kind, binding;
+	bool unnamed; /* the name is ours: "DSO+0xADDRESS" or "unknown" */
 	uint32_t row_id; /* the exporter's; 0 until it has a row */
 };
 

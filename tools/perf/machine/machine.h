@@ -83,6 +83,9 @@ enum address_kind { ADDRESS_ANY, ADDRESS_USER, ADDRESS_KERNEL };
 /* @map_end, unless NULL, gets the end of the mapping. */
 struct location thread__resolve(const struct thread *thread, enum address_kind kind, uint64_t ip,
 				uint64_t *map_end);
+/* What is left of the mapping around @ip; false if there is none. */
+bool thread__find_mapping(const struct thread *thread, enum address_kind kind, uint64_t ip,
+			  struct mapping *found);
 
 /*
  * A number, never 0, under which answers about this thread's addresses can be

@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <stdio.h>
+
+#include "machine/internal.h"
+#include "machine/source_lines.h"
+
+static const struct search_paths *paths_of(const struct dso_state *dso)
+{
+	return &machine__state(dso->dso.machine)->paths;
+}
+
+static int load_binary(struct dso_state *dso)
+{
+	const struct search_paths *paths = paths_of(dso);
+	struct elf_file *binary = &dso->binary;
+	int err = dso->type == DSO_VDSO ?
+			  locate__vdso(paths, &dso->recorded_id, binary) :
+			  locate__binary(paths, dso->path, &dso->recorded_id, binary);
+
+	if (err)
+		return err;
+	if (!dso->recorded_id.size)
+		dso->dso.build_id = binary->build_id;
+	if ((!elf_file__has_section(binary, ".symtab") ||
+	     !elf_file__has_section(binary, ".debug_info")) &&
+	    locate__debug_file(paths, dso->path, binary, &dso->debug))
+		locate__mini_debug_info(binary, &dso->debug);
+	return elf_symbols__add(&dso->symbols, binary, 0)	       ?:
+		       elf_symbols__add(&dso->symbols, &dso->debug, 0) ?:
+		       elf_symbols__add_plt(&dso->symbols, binary)     ?:
+		       eh_frame__load(&dso->frames, binary)	       ?:
+		       elf_symbols__add_fdes(&dso->symbols, &dso->frames);
+}
+
+static int load_by_type(struct dso_state *dso)
+{
+	switch (dso->type) {
+	case DSO_FILE:
+	case DSO_VDSO:
+		return load_binary(dso);
+	case DSO_ANONYMOUS:
+		return dso__load_perf_map(dso);
+	case DSO_KERNEL:
+		return dso__load_kernel(dso);
+	case DSO_MODULE:
+		return dso__load_module(dso);
+	default:
+		return 0;
+	}
+}
+
+static const char *describe_problem(int err)
+{
+	switch (err) {
+	case -ENOENT:
+		return "not found";
+	case -ESTALE:
+		return "the file has another build id";
+	case -ENOEXEC:
+		return "not an ELF file";
+	case -ENODATA:
+		return "the file holds debug data but no code";
+	case -ENOKEY:
+		return "kernel addresses are hidden (kernel.kptr_restrict)";
+	default:
+		return strerrordesc_np(-err);
+	}
+}
+
+void dso__load(struct dso_state *dso)
+{
+	if (likely(__atomic_load_n(&dso->loaded, __ATOMIC_ACQUIRE)))
+		return;
+	pthread_mutex_lock(&dso->lock);
+	if (!dso->loaded) {
+		int err = load_by_type(dso) ?: symbol_table__finish(&dso->symbols, &dso->dso);
+
+		if (err) {
+			dso->symbols.entries.count = 0;
+			dso->problem = describe_problem(err);
+		}
+		__atomic_store_n(&dso->loaded, true, __ATOMIC_RELEASE);
+	}
+	pthread_mutex_unlock(&dso->lock);
+}
+
+static struct dso_state *loaded(struct dso *dso)
+{
+	dso__load(dso__state(dso));
+	return dso__state(dso);
+}
+
+void dso__release(struct dso_state *dso)
+{
+	source_lines__delete(dso->lines);
+	kallsyms__delete(dso->kallsyms);
+	ranges__free(&dso->generated);
+	symbol_table__free(&dso->symbols);
+	eh_frame__free(&dso->frames);
+	elf_file__close(&dso->debug);
+	elf_file__close(&dso->binary);
+	pokes__release(dso->pokes);
+	pthread_mutex_destroy(&dso->lock);
+	pthread_mutex_destroy(&dso->lines_lock);
+}
+
+uint64_t dso__address_of(struct dso_state *dso, uint64_t offset)
+{
+	if (dso->type != DSO_FILE && dso->type != DSO_VDSO)
+		return offset;
+	dso__load(dso);
+	return elf_file__address_of(&dso->binary, offset);
+}
+
+struct symbol *dso__find_symbol(struct dso *dso, uint64_t address)
+{
+	struct dso_state *state = loaded(dso);
+	struct symbol_entry *entry = symbol_table__find(&state->symbols, address);
+
+	if (!entry) {
+		const struct range *range = ranges__find(&state->generated, address);
+
+		return range ? range->value : &state->unknown;
+	}
+	if (!__atomic_load_n(&entry->ready, __ATOMIC_ACQUIRE)) {
+		pthread_mutex_lock(&state->lock);
+		symbol_table__name(&state->symbols, entry);
+		pthread_mutex_unlock(&state->lock);
+	}
+	return &entry->symbol;
+}
+
+static size_t read_unpatched(struct dso_state *dso, uint64_t address, uint8_t *bytes, size_t size)
+{
+	struct dso_state *kernel = machine__state(dso->dso.machine)->kernel;
+	struct cursor code;
+
+	if (dso->type == DSO_ANONYMOUS)
+		return 0;
+	if (dso->dso.is_kernel && kernel) {
+		size_t count;
+
+		dso__load(kernel);
+		count = kallsyms__read_code(kernel->kallsyms, address, bytes, size);
+		if (count)
+			return count;
+	}
+	dso__load(dso);
+	code = elf_file__bytes_at(&dso->binary, address - dso->bias);
+	size = min(size, code.left);
+	if (size)
+		memcpy(bytes, code.at, size);
+	return size;
+}
+
+static size_t read_code(struct dso_state *dso, uint64_t address, uint8_t *bytes, size_t size)
+{
+	size_t known = read_unpatched(dso, address, bytes, size);
+
+	return pokes__overlay(dso->pokes, address, bytes, known, size);
+}
+
+size_t dso__read_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t size)
+{
+	struct dso_state *state = dso__state(dso);
+	size_t count = read_code(state, address, bytes, size);
+
+	if (size && !count && !state->binary.elf && !state->pokes)
+		__atomic_store_n(&state->lacked_code, true, __ATOMIC_RELAXED);
+	return count;
+}
+
+static bool would_change(struct dso_state *dso, uint64_t address, const uint8_t *bytes, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		uint8_t old[256];
+		size_t count = read_code(dso, address + done, old, min(size - done, sizeof(old)));
+
+		if (memcmp(old, bytes + done, count) != 0)
+			return true;
+		done += count ?: 1;
+	}
+	return false;
+}
+
+int dso__poke(struct dso_state *dso, uint64_t address, const uint8_t *bytes, size_t size)
+{
+	bool changes = would_change(dso, address, bytes, size);
+
+	dso->code_version += changes;
+	return pokes__write(&dso->pokes, address, bytes, size) ?: changes;
+}
+
+uint32_t dso__code_version(const struct dso *dso)
+{
+	return container_of(dso, const struct dso_state, dso)->code_version;
+}
+
+int dso__address_bits(struct dso *dso)
+{
+	return loaded(dso)->binary.header.e_machine == EM_386 ? 32 : 64;
+}
+
+enum frame_state dso__frame_state(struct dso *dso, uint64_t address)
+{
+	struct dso_state *state = loaded(dso);
+	enum frame_state frame;
+
+	pthread_mutex_lock(&state->lock);
+	frame = eh_frame__state(&state->frames, address);
+	pthread_mutex_unlock(&state->lock);
+	return frame;
+}
+
+uint64_t dso__landing_pad(struct dso *dso, uint64_t address)
+{
+	return eh_frame__landing_pad(&loaded(dso)->frames, address);
+}
+
+/* With no @ask, it only opens the debug data. */
+static struct source_line look_up_line(struct dso *dso, uint64_t address,
+				       struct source_line (*ask)(struct source_lines *, uint64_t))
+{
+	struct dso_state *state = loaded(dso);
+	struct source_line line = { 0 };
+
+	pthread_mutex_lock(&state->lines_lock);
+	if (!state->lines_tried) {
+		state->lines = source_lines__new(paths_of(state), &state->debug) ?:
+				       source_lines__new(paths_of(state), &state->binary);
+		state->lines_tried = true;
+	}
+	if (state->lines && ask)
+		line = ask(state->lines, address - state->bias);
+	pthread_mutex_unlock(&state->lines_lock);
+	return line;
+}
+
+struct source_line dso__source_line(struct dso *dso, uint64_t address)
+{
+	return look_up_line(dso, address, source_lines__at);
+}
+
+struct source_line symbol__source_line(const struct symbol *symbol)
+{
+	if (symbol->kind != SYMBOL_FUNCTION)
+		return (struct source_line){ 0 };
+	return look_up_line(symbol->dso, symbol->start, source_lines__of_function);
+}
+
+void dso__prepare_source_lines(struct dso *dso)
+{
+	look_up_line(dso, 0, NULL);
+}
+
+const char *dso__problem(struct dso *dso)
+{
+	struct dso_state *state = loaded(dso);
+
+	if (state->problem || !__atomic_load_n(&state->lacked_code, __ATOMIC_RELAXED))
+		return state->problem;
+	return dso->is_kernel ? "its code is in no vmlinux or kcore that was found" :
+				"generated code is not in the recording";
+}

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "machine/pokes.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/macros.h"
+
+#define LINE_SIZE 64
+
+struct line {
+	uint64_t written; /* a bit for each byte */
+	uint8_t bytes[LINE_SIZE];
+};
+
+struct pokes {
+	struct hash lines; /* by address / LINE_SIZE */
+	struct arena arena;
+	size_t users;
+};
+
+static struct line *line_to_write(struct pokes *pokes, uint64_t number)
+{
+	struct line *line = hash__find(&pokes->lines, number, 0);
+
+	if (line)
+		return line;
+	line = arena__alloc(&pokes->arena, sizeof(*line));
+	return line && !hash__put(&pokes->lines, number, 0, line) ? line : NULL;
+}
+
+static struct pokes *copy_pokes(const struct pokes *from)
+{
+	struct pokes *pokes = calloc(1, sizeof(*pokes));
+
+	if (!pokes)
+		return NULL;
+	pokes->users = 1;
+	if (!from)
+		return pokes;
+	hash__for_each(slot, &from->lines) {
+		struct line *line = line_to_write(pokes, slot->first);
+
+		if (!line) {
+			pokes__release(pokes);
+			return NULL;
+		}
+		*line = *(struct line *)slot->value;
+	}
+	return pokes;
+}
+
+int pokes__write(struct pokes **pokes, uint64_t address, const uint8_t *bytes, size_t size)
+{
+	struct line *line = NULL;
+
+	if (!*pokes || (*pokes)->users > 1) {
+		struct pokes *own = copy_pokes(*pokes);
+
+		if (!own)
+			return -ENOMEM;
+		pokes__release(*pokes);
+		*pokes = own;
+	}
+	for (size_t i = 0; i < size; i++) {
+		unsigned int column = (address + i) % LINE_SIZE;
+
+		if (!line || !column)
+			line = line_to_write(*pokes, (address + i) / LINE_SIZE);
+		if (!line)
+			return -ENOMEM;
+		line->bytes[column] = bytes[i];
+		line->written |= 1ULL << column;
+	}
+	return 0;
+}
+
+size_t pokes__overlay(const struct pokes *pokes, uint64_t address, uint8_t *bytes, size_t known,
+		      size_t size)
+{
+	const struct line *line = NULL;
+
+	if (!pokes)
+		return known;
+	for (size_t i = 0; i < size; i++) {
+		unsigned int column = (address + i) % LINE_SIZE;
+
+		if (!i || !column)
+			line = hash__find(&pokes->lines, (address + i) / LINE_SIZE, 0);
+		if (line && line->written >> column & 1)
+			bytes[i] = line->bytes[column];
+		else if (i >= known)
+			return i;
+	}
+	return size;
+}
+
+struct pokes *pokes__share(struct pokes *pokes)
+{
+	if (pokes)
+		pokes->users++;
+	return pokes;
+}
+
+void pokes__release(struct pokes *pokes)
+{
+	if (!pokes || --pokes->users)
+		return;
+	hash__free(&pokes->lines);
+	arena__free(&pokes->arena);
+	free(pokes);
+}
