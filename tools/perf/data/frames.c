@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Records have no checksum and no sync mark, so a size is believed when a sane
+ * header stands where it points. If none does, either the size lies or what
+ * follows is damaged. A search decides: it looks for two convincing headers in
+ * a row, which other bytes all but never resemble. Finding them inside the
+ * record means that the record really ends there.
+ */
+#include "data/frames.h"
+
+#include "base/interrupt.h"
+
+#define WINDOW_SIZE (256 << 10)
+#define PAGE 4096
+/* A header, and the word after it, where a payload's size is. */
+#define PEEK_SIZE 16
+
+struct frame {
+	struct perf_event_header header;
+	uint64_t payload_size;
+};
+
+static inline bool in_window(const struct frames *frames, uint64_t at, size_t size)
+{
+	return at >= frames->window_start &&
+	       at + size <= frames->window_start + frames->window_size;
+}
+
+static void move_window(struct frames *frames, uint64_t at, size_t size)
+{
+	/* After a leap over trace data the next leap is probably near. */
+	size_t wanted = in_window(frames, at, 0) ? WINDOW_SIZE : max(size, PAGE);
+
+	frames->window_start = at;
+	frames->window_size = min(wanted, frames->end - at);
+	frames->failure = frames->failure ?:
+					    source__read(frames->source, at, frames->window,
+							 frames->window_size);
+	if (interrupted())
+		frames->failure = -EINTR;
+}
+
+static inline const uint8_t *view(struct frames *frames, uint64_t at, size_t size)
+{
+	if (unlikely(!in_window(frames, at, size)))
+		move_window(frames, at, size);
+	return frames->window + (at - frames->window_start);
+}
+
+static inline struct frame peek(struct frames *frames, uint64_t at)
+{
+	uint8_t bytes[PEEK_SIZE] = { 0 };
+	struct cursor cursor = { bytes, sizeof(bytes), frames->swapped, false };
+	struct frame frame = { 0 };
+
+	if (likely(in_window(frames, at, PEEK_SIZE)))
+		cursor.at = frames->window + (at - frames->window_start);
+	else if (!frames->failure)
+		frames->failure = source__read(frames->source, at, bytes,
+					       min(PEEK_SIZE, frames->end - at));
+	frame.header = record_header__read(&cursor);
+	if (likely(frame.header.type < TOOL_ATTR))
+		return frame;
+	if (frame.header.type == TOOL_AUXTRACE)
+		frame.payload_size = cursor__u64(&cursor);
+	else if (frame.header.type == TOOL_TRACING_DATA && frame.header.size <= PEEK_SIZE)
+		frame.payload_size = cursor__u32(&cursor);
+	else if (record_type__is_simpleperf(frame.header.type))
+		frame.payload_size = (uint64_t)frame.header.misc << 16;
+	frame.payload_size = min(frame.payload_size, frames->end); /* so that no sum overflows */
+	return frame;
+}
+
+/* Whether a record can end here: at the end, or before a header that @passes. */
+static inline bool is_boundary(struct frames *frames, uint64_t at,
+			       bool (*passes)(struct perf_event_header))
+{
+	if (at > frames->end)
+		return false;
+	return frames->end - at < RECORD_HEADER_SIZE || passes(peek(frames, at).header);
+}
+
+/* The first record that starts from @at on and before @limit, or else @limit. */
+static uint64_t search(struct frames *frames, uint64_t at, uint64_t limit)
+{
+	for (; at < limit && frames->end - at >= RECORD_HEADER_SIZE && !frames->failure; at++) {
+		struct frame frame;
+
+		view(frames, at, min(PEEK_SIZE, frames->end - at));
+		frame = peek(frames, at);
+		if (record_header__is_convincing(frame.header) &&
+		    is_boundary(frames, at + frame.header.size + frame.payload_size,
+				record_header__is_convincing))
+			return at;
+	}
+	return limit;
+}
+
+/* Where a record with a doubtful size ends. */
+static uint64_t find_end(struct frames *frames, const struct frame *frame)
+{
+	uint64_t claimed = frames->at + frame->header.size + frame->payload_size;
+	uint64_t limit = min(claimed, frames->end);
+	uint64_t found = search(frames, frames->at + RECORD_HEADER_SIZE, limit);
+
+	if (found < limit)
+		source__damaged(frames->source, frames->at, "a record has a wrong size");
+	else if (claimed > limit)
+		source__damaged(frames->source, frames->at, "cut short in the record");
+	return found;
+}
+
+/* After "perf record -o - 2>&1", lines of text stand between the records. Nothing is lost. */
+static bool is_chatter(struct frames *frames, uint64_t at, uint64_t end)
+{
+	uint8_t byte = 0;
+
+	for (; at < end && !frames->failure; at++) {
+		byte = *view(frames, at, 1);
+		if (byte < ' ' && byte != '\n' && byte != '\t')
+			return false;
+	}
+	return byte == '\n';
+}
+
+/* Of a record that is cut short, only trace data and compressed records are worth having. */
+static bool is_useful_in_part(uint32_t type)
+{
+	return type == TOOL_AUXTRACE || type == TOOL_COMPRESSED || type == TOOL_COMPRESSED2;
+}
+
+static bool take_record(struct frames *frames, struct raw_record *raw)
+{
+	uint64_t start = frames->at, end;
+	struct frame frame;
+	size_t size;
+
+	if (unlikely(frames->end - start < RECORD_HEADER_SIZE)) {
+		source__damaged(frames->source, start, "cut short in the record");
+		frames->at = frames->end;
+		return false;
+	}
+	frame = peek(frames, start);
+	if (unlikely(!record_header__is_sane(frame.header))) {
+		frames->at = search(frames, start + 1, frames->end);
+		if (!is_chatter(frames, start, frames->at))
+			source__damaged(frames->source, start, "bytes that are no record");
+		return false;
+	}
+	end = start + frame.header.size + frame.payload_size;
+	if (likely(is_boundary(frames, end, record_header__is_sane))) {
+		frames->at = end;
+	} else {
+		frames->at = find_end(frames, &frame);
+		if (end > frames->end && frames->at == frames->end &&
+		    !is_useful_in_part(frame.header.type))
+			return false;
+	}
+	size = min(frame.header.size, frames->at - start);
+	frames->payload_size = frames->at - start - size;
+	*raw = (struct raw_record){
+		.body = view(frames, start, size) + RECORD_HEADER_SIZE,
+		.position = start,
+		.type = frame.header.type,
+		.misc = frame.header.misc,
+		.size = size - RECORD_HEADER_SIZE,
+		.swapped = frames->swapped,
+	};
+	return true;
+}
+
+int frames__next(struct frames *frames, struct raw_record *raw)
+{
+	if (unlikely(!frames->window) && frames->at < frames->end) {
+		frames->window = calloc(1, min(WINDOW_SIZE, frames->end - frames->at));
+		if (!frames->window)
+			return -ENOMEM;
+	}
+	while (frames->at < frames->end && !frames->failure)
+		if (take_record(frames, raw))
+			return frames->failure ?: 1;
+	return frames->failure;
+}
+
+void frames__free(struct frames *frames)
+{
+	free(frames->window);
+	frames->window = NULL;
+	frames->window_size = 0;
+}
