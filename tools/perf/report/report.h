@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A report is an SQL query and a way to show its rows. With the "sql" option the
+ * query is printed in place of the answer, complete and ready for "query".
+ */
+#pragma once
+
+#pragma once
+
+#include "report/listing.h"
+
+#define REPORT_DEFAULT (-1)
+
+struct report_options {
+	const char *database;
+	const char *subject; /* a function's name, or diff's other database */
+	const char *dso;
+	const char
+		*metric; /* "insns", "branches", "time" or "period"; NULL for the best there is */
+	const char *sort; /* "self", "total" or "calls"; NULL for "self" */
+	enum listing_format format;
+	bool sql, folded;
+
+	/* These four may be REPORT_DEFAULT. */
+	int64_t rows; /* 0 for all */
+	int64_t depth;
+	double percent_limit;
+	double min_duration;
+	bool duration_is_time; /* it came with a unit, and is in nanoseconds */
+};
+
+struct report {
+	const struct report_options *options;
+	struct database *database;
+	FILE *out;
+	const char *metric; /* these two are set by report__choose_metric() */
+	int64_t whole;
+};
+
+int report__top(struct report *report);
+int report__tree(struct report *report);
+int report__callers(struct report *report);
+int report__callees(struct report *report);
+int report__loops(struct report *report);
+int report__aborts(struct report *report);
+int report__markers(struct report *report);
+int report__diff(struct report *report);
+int report__flamegraph(struct report *report);
+int report__timeline(struct report *report);
+
+/* The rest is for the reports themselves. */
+
+/* In the format of a report's query, '$' stands for the metric: "total_$". */
+#define WHOLE_TRACE "(SELECT total_$ FROM call_path_totals WHERE id = 1)"
+#define SOURCE_OF(table) "nullif(" table ".file, '') || ':' || " table ".line"
+
+/* Fails, saying what to do, if the database has no totals or lacks the metric asked for. */
+int report__choose_metric(struct report *report);
+/* "instructions" for "insns". */
+const char *report__unit(const struct report *report);
+/* A cost as a table shows it. */
+const char *report__cost_text(const struct report *report, int64_t cost, char text[static 32]);
+/* For LIMIT. */
+long long report__row_limit(const struct report *report, int64_t usual);
+/* Fails with "DATABASE: ...". */
+#define report__lacks(report, ...) (report__describe_lack(report, __VA_ARGS__), -ENODATA)
+void report__describe_lack(struct report *report, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* These take sqlite3_mprintf()'s format. The statement is NULL where its SQL was printed. */
+int report__prepare(struct report *report, sqlite3_stmt **statement, const char *format, ...);
+/* Returns the number of rows, or -errno. */
+int64_t report__list(struct report *report, const char *format, ...);
+/* Styles follow from names: "self_pct", "total_time", "source". */
+void report__describe_column(struct column *column);
+
+/* A line of prose beside a table. With CSV and JSON it goes to standard error. */
+void report__say(struct report *report, const char *format, ...) PRINTF_LIKE(2, 3);
+void report__warn_if_incomplete(struct database *database);

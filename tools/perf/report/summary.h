@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#pragma once
+
+#include <stdio.h>
+
+/* The ending of "run": the top functions, and what to ask next. A failure is only a warning. */
+void summary__print(const char *database_path, FILE *out);
