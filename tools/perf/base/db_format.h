@@ -2,7 +2,5 @@
 /* How a database of ours is known: PRAGMA application_id and PRAGMA user_version. */
 #pragma once
 
-#pragma once
-
 #define DB_APPLICATION_ID 0x70666462 /* "pfdb" */
 #define DB_FORMAT_VERSION 1

@@ -121,7 +121,7 @@ static int btree__write_full_page(struct btree *tree, struct btree_level *level)
 		}
 	}
 	return btree__write_page(tree, level, right_child) ?:
-	       btree__add_divider(tree, level, key, key_end);
+		       btree__add_divider(tree, level, key, key_end);
 }
 
 /* The new cell lies after the level's others. */

@@ -96,7 +96,8 @@ static int bulk__open_index(struct bulk *bulk, const struct table_index *schema,
 	};
 
 	return vector__push(&table->indexes, index) ?:
-	       open_tree(&vector__last(&table->indexes)->tree, sql, file, schema->name, true);
+		       open_tree(&vector__last(&table->indexes)->tree, sql, file, schema->name,
+				 true);
 }
 
 int bulk__open(struct bulk **opened, struct sql *sql, struct page_file *file, const char *folder)

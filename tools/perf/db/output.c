@@ -111,10 +111,10 @@ static int output__fit_mode_to_group(const struct output *output, const struct d
 int output__open(struct output *output, const struct db_options *options, struct error *error)
 {
 	*output = (struct output){ .fd = -1, .replace = options->replace };
-	return check_target(options->path, options->replace, error) ?:
-	       output__locate(output, options->path) ?:
-	       output__create(output, options->mode & DEFFILEMODE) ?:
-	       output__fit_mode_to_group(output, options);
+	return check_target(options->path, options->replace, error)	   ?:
+		       output__locate(output, options->path)		   ?:
+		       output__create(output, options->mode & DEFFILEMODE) ?:
+		       output__fit_mode_to_group(output, options);
 }
 
 /* Fails if @path exists. */

@@ -201,7 +201,7 @@ int sorter__finish(struct sorter *sorter, sorter_consumer *consume, void *contex
 	if (sorter->spilled)
 		return sorter__spill(sorter) ?: sorter__merge(sorter, consume, context);
 	return sorter__sort_run(sorter) ?:
-	       consume(context, sorter->entries.items, sorter->entries.count);
+		       consume(context, sorter->entries.items, sorter->entries.count);
 }
 
 void sorter__free(struct sorter *sorter)

@@ -26,7 +26,7 @@ static int spool__spill(struct spool *spool)
 	spool->spilled += sizeof(size) + size;
 	spool->block.count = 0;
 	return io__write(spool->fd, &size, sizeof(size)) ?:
-	       io__write(spool->fd, spool->block.items, size);
+		       io__write(spool->fd, spool->block.items, size);
 }
 
 static inline int spool__put(struct spool *spool, const void *bytes, size_t size)
@@ -119,9 +119,9 @@ int spool__replay(struct spool *spool, spool_consumer *consume, void *context)
 		return spool__replay_block(spool, consume, context);
 	/* Every block has been in this memory before, so it fits again. */
 	for (err = spool__spill(spool); !err && offset < spool->spilled;)
-		err = spool__read(spool, size, sizeof(*size), &offset) ?:
-		      spool__read(spool, spool->block.items, *size, &offset) ?:
-		      spool__replay_block(spool, consume, context);
+		err = spool__read(spool, size, sizeof(*size), &offset)		     ?:
+			      spool__read(spool, spool->block.items, *size, &offset) ?:
+			      spool__replay_block(spool, consume, context);
 	return err;
 }
 

@@ -39,13 +39,15 @@ int sql__begin(struct sql *sql)
 {
 	int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
 	int result = fd_vfs__register(&sql->vfs, sql->fd) ?:
-		     sqlite3_open_v2("database", &sql->db, flags, sql->vfs.name);
+			     sqlite3_open_v2("database", &sql->db, flags, sql->vfs.name);
 
 	return sql__check(sql, result) ?:
-	       sql__run(sql, sqlite3_mprintf("PRAGMA page_size = %u; PRAGMA auto_vacuum = NONE;"
-					     "PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY;"
-					     "PRAGMA cache_size = -8192; BEGIN",
-					     sql->page_size));
+					 sql__run(sql,
+						  sqlite3_mprintf(
+							  "PRAGMA page_size = %u; PRAGMA auto_vacuum = NONE;"
+									    "PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY;"
+									    "PRAGMA cache_size = -8192; BEGIN",
+							  sql->page_size));
 }
 
 static void sql__describe_table(const struct sql *sql, enum table_id id, sqlite3_str *script)
@@ -56,8 +58,9 @@ static void sql__describe_table(const struct sql *sql, enum table_id id, sqlite3
 			    table->name);
 	for (size_t i = 1; i < table->arity; i++) {
 		const struct column *column = &table->columns[i];
-		const char *quote =
-			sqlite3_keyword_check(column->name, strlen(column->name)) ? "\"" : "";
+		const char *quote = sqlite3_keyword_check(column->name, strlen(column->name)) ?
+					    "\"" :
+					    "";
 
 		if (column__is_stored(column, sql->branch_columns))
 			sqlite3_str_appendf(script, ",\n  %s%s%s %s", quote, column->name, quote,
@@ -163,8 +166,9 @@ int sql__mark_comm(struct sql *sql, int64_t comm_id)
 	static const char update[] = "UPDATE comms SET has_calls = 1 WHERE id = ?";
 	int err = sql->mark_comm ? 0 : sql__prepare(sql, update, &sql->mark_comm);
 
-	return err ?: sql__check(sql, sqlite3_bind_int64(sql->mark_comm, 1, comm_id) ?:
-				      step_and_reset(sql->mark_comm));
+	return err   ?:
+		       sql__check(sql, sqlite3_bind_int64(sql->mark_comm, 1, comm_id) ?:
+					       step_and_reset(sql->mark_comm));
 }
 
 int sql__commit(struct sql *sql)

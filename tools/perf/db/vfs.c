@@ -105,8 +105,8 @@ static int vfs__open(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int
 		file->pMethods = NULL;
 		return SQLITE_CANTOPEN;
 	}
-	*(struct fd_file *)file =
-		(struct fd_file){ { &file_methods }, container_of(vfs, struct fd_vfs, base) };
+	*(struct fd_file *)file = (struct fd_file){ { &file_methods },
+						    container_of(vfs, struct fd_vfs, base) };
 	if (granted)
 		*granted = flags;
 	return SQLITE_OK;

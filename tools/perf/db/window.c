@@ -47,8 +47,8 @@ static int window__advance(struct window *window, uint64_t first)
 
 	for (uint64_t id = window->first; id < end; id += WORD_BITS) {
 		for (uint64_t *word = window__word(window, id); *word; *word &= *word - 1) {
-			int err = window->consume(window->context,
-						  window__slot(window, id + __builtin_ctzll(*word)));
+			int err = window->consume(
+				window->context, window__slot(window, id + __builtin_ctzll(*word)));
 
 			if (err)
 				return err;

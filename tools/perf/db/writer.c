@@ -185,7 +185,7 @@ static int db_writer__add_row(struct db_writer *writer, enum table_id id,
 	for (size_t i = 0; i < table->arity; i++)
 		row[i] = i < count ? values[i] : value__integer(0);
 	return db_writer__check_id(writer, id, integers[0]) ?:
-	       spool__add(&writer->small_rows, id, row);
+		       spool__add(&writer->small_rows, id, row);
 }
 
 int db_writer__insert(struct db_writer *writer, enum table_id table, const struct value *values,
