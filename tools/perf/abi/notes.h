@@ -34,3 +34,11 @@ struct engine_marker {
 	unsigned char text_size;
 	char text[MARKER_TEXT_MAX];
 } __attribute__((packed));
+
+/*
+ * Markers in a recording by the kernel: a uprobe event, whose group's name ends
+ * with the recorder's pid, and the event that reads its counters at each switch.
+ */
+#define MARKER_PROBE_GROUP "perf_db_"
+#define MARKER_PROBE_EVENT "mark"
+#define MARKER_SWITCH_EVENT "perf_db_switch"

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Markers in a recording by the kernel: one uprobe event that has a probe on
+ * every perf_db_mark(), and leads a group of the user's counters.
+ */
+#pragma once
+
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct kernel_marker_options {
+	/*
+	 * perf's event names, with commas. If this is NULL and there are no files,
+	 * the user did not ask for markers: they are recorded where the command has
+	 * some and the kernel allows it.
+	 */
+	const char *counters;
+	const char *const *files; /* to search, beside those that the command names */
+	size_t file_count;
+	char *const *command;
+	bool per_thread; /* perf will run with --per-thread */
+};
+
+struct kernel_markers {
+	char *event; /* for "perf record -e"; NULL if there are no probes */
+	int control; /* tracefs's uprobe_events */
+};
+
+/* May move this process to a mount namespace of its own, so call it before starting threads. */
+int kernel_markers__add(struct kernel_markers *markers, const struct kernel_marker_options *options,
+			struct error *error);
+/* Call it once perf has exited. */
+void kernel_markers__remove(struct kernel_markers *markers);
