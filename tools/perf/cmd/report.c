@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
-#include "report/output.h"
+#include "report/sink.h"
 #include "report/report.h"
 
 #define DEEPEST 1000000
@@ -192,15 +192,15 @@ static int request__answer(const struct request *request)
 {
 	struct error error = { 0 };
 	struct database database;
-	struct output output;
+	struct sink sink;
 	int err = database__open(&database, request->options.database, &error) ?:
-			  output__open(&output, request->output, database.path, &error);
+			  sink__open(&sink, request->output, database.path, &error);
 
 	if (!err) {
-		struct report report = { &request->options, &database, .out = output.file };
+		struct report report = { &request->options, &database, .out = sink.file };
 
 		report__warn_if_incomplete(&database);
-		err = output__close(&output, request->kind->print(&report), &error);
+		err = sink__close(&sink, request->kind->print(&report), &error);
 	}
 	database__close(&database);
 	return err ? command__fail(&error, err) : STATUS_DONE;

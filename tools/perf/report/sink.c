@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "report/output.h"
+#include "report/sink.h"
 
 #include <fcntl.h>
 #include <stdbool.h>
@@ -26,23 +26,23 @@ static bool is_database(const char *path)
 	return found;
 }
 
-static int output__create(struct output *output, const struct stat *source)
+static int sink__create(struct sink *sink, const struct stat *source)
 {
 	mode_t mask = umask(0), mode = (source->st_mode & 0066) | 0600;
 	struct stat status;
 	int fd;
 
 	umask(mask);
-	if (!lstat(output->path, &status) && !S_ISREG(status.st_mode))
-		return open(output->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
-	if (asprintf(&output->temporary, "%s.XXXXXX", output->path) < 0) {
-		output->temporary = NULL;
+	if (!lstat(sink->path, &status) && !S_ISREG(status.st_mode))
+		return open(sink->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+	if (asprintf(&sink->temporary, "%s.XXXXXX", sink->path) < 0) {
+		sink->temporary = NULL;
 		return -1;
 	}
-	fd = mkostemp(output->temporary, O_CLOEXEC);
+	fd = mkostemp(sink->temporary, O_CLOEXEC);
 	if (fd < 0) {
-		free(output->temporary);
-		output->temporary = NULL;
+		free(sink->temporary);
+		sink->temporary = NULL;
 		return -1;
 	}
 	if (fstat(fd, &status) || status.st_gid != source->st_gid)
@@ -51,47 +51,46 @@ static int output__create(struct output *output, const struct stat *source)
 	return fd;
 }
 
-int output__open(struct output *output, const char *path, const char *database_path,
-		 struct error *error)
+int sink__open(struct sink *sink, const char *path, const char *database_path, struct error *error)
 {
 	struct stat source;
 	int fd, err;
 
-	*output = (struct output){ .file = stdout, .path = "standard output" };
+	*sink = (struct sink){ .file = stdout, .path = "standard output" };
 	if (!path || !strcmp(path, "-"))
 		return 0;
-	*output = (struct output){ .path = path };
+	*sink = (struct sink){ .path = path };
 	if (stat(database_path, &source))
 		return error__from_errno(error, "%s", database_path);
 	if (is_database(path))
 		return error__set(error, -EEXIST, "%s: is a database, and will not be replaced",
 				  path);
 	interrupt__catch();
-	fd = output__create(output, &source);
-	output->file = fd < 0 ? NULL : fdopen(fd, "w");
-	if (output->file)
+	fd = sink__create(sink, &source);
+	sink->file = fd < 0 ? NULL : fdopen(fd, "w");
+	if (sink->file)
 		return 0;
 	err = error__from_errno(error, "%s", path);
 	if (fd >= 0)
 		close(fd);
-	return output__close(output, err, error);
+	return sink__close(sink, err, error);
 }
 
-int output__close(struct output *output, int result, struct error *error)
+int sink__close(struct sink *sink, int result, struct error *error)
 {
-	FILE *file = output->file;
+	FILE *file = sink->file;
 
 	if (file && (fflush(file) || ferror(file)))
-		result = error__from_errno(error, "%s", output->path);
+		result = error__from_errno(error, "%s", sink->path);
 	if (file && file != stdout && fclose(file) && !result)
-		result = error__from_errno(error, "%s", output->path);
+		result = error__from_errno(error, "%s", sink->path);
 	if (!result && interrupted())
 		result = -EINTR;
-	if (output->temporary && !result && rename(output->temporary, output->path))
-		result = error__from_errno(error, "%s", output->path);
-	if (output->temporary && result)
-		unlink(output->temporary);
-	free(output->temporary);
-	*output = (struct output){ 0 };
+	if (sink->temporary && !result && rename(sink->temporary, sink->path))
+		result = error__from_errno(error, "%s", sink->path);
+	if (sink->temporary && result)
+		unlink(sink->temporary);
+	free(sink->temporary);
+	*sink = (struct sink){ 0 };
 	return result;
 }

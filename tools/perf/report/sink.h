@@ -8,14 +8,13 @@
 
 #include "base/error.h"
 
-struct output {
+struct sink {
 	FILE *file;
 	const char *path;
 	char *temporary; /* NULL where a pipe, a device or a link is written directly */
 };
 
 /* A @path of NULL or "-" is standard output. */
-int output__open(struct output *output, const char *path, const char *database_path,
-		 struct error *error);
+int sink__open(struct sink *sink, const char *path, const char *database_path, struct error *error);
 /* Keeps the file if @result is 0. Returns that, or its own failure. */
-int output__close(struct output *output, int result, struct error *error);
+int sink__close(struct sink *sink, int result, struct error *error);
