@@ -162,6 +162,8 @@ static void drop_redundant(struct symbol_table *table)
 		bool is_label = entry->traits & SYMBOL_IS_LABEL;
 
 		if (kept && kept->symbol.start == entry->symbol.start) {
+			/* lld moves the name of an ifunc to its PLT entry if its address is taken. */
+			kept->symbol.kind = max(kept->symbol.kind, entry->symbol.kind);
 			if (kept->traits & SYMBOL_IS_LABEL && !is_label) {
 				kept->symbol.end = entry->symbol.end;
 				kept->traits &= ~SYMBOL_IS_LABEL;
