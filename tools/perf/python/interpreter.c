@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "python/engine.h"
+
+#include <libgen.h>
+
+#include "base/install.h"
+#include "python/db_module.h"
+
+/* Python does not free all that it has, even when finalized. LeakSanitizer looks for this. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:libpython";
+}
+
+static PyStatus set_argv(PyConfig *config, const struct script *script)
+{
+	int argc = script->options.argc;
+	const char **argv = calloc(argc + 1, sizeof(*argv));
+	PyStatus status;
+
+	if (!argv)
+		return PyStatus_NoMemory();
+	argv[0] = script->path;
+	memcpy(argv + 1, script->options.argv, argc * sizeof(*argv));
+	status = PyConfig_SetBytesArgv(config, argc + 1, (char *const *)argv);
+	free(argv);
+	return status;
+}
+
+static PyStatus initialize(const struct script *script)
+{
+	PyConfig config;
+	PyStatus status;
+
+	PyConfig_InitPythonConfig(&config);
+	config.parse_argv = 0;
+	config.install_signal_handlers = 0;
+	/* Or Python would take the library of the first python3 on PATH, whichever that is. */
+	status = PyConfig_SetBytesString(&config, &config.program_name, PYTHON_PROGRAM);
+	if (!PyStatus_Exception(status))
+		status = set_argv(&config, script);
+	if (!PyStatus_Exception(status))
+		status = Py_InitializeFromConfig(&config);
+	PyConfig_Clear(&config);
+	return status;
+}
+
+static int search_first(const char *folder)
+{
+	PyObject *name = PyUnicode_DecodeFSDefault(folder);
+	int failed = name ? PyList_Insert(PySys_GetObject("path"), 0, name) : -1;
+
+	Py_XDECREF(name);
+	return failed;
+}
+
+/* The script's own folder, then our modules: before those that perf's scripts append. */
+static int set_path(const struct script *script)
+{
+	char path[PATH_MAX];
+
+	if (!install__path(path, sizeof(path), "scripts/python") && search_first(path))
+		return -1;
+	return realpath(script->path, path) ? search_first(dirname(path)) : 0;
+}
+
+int interpreter__start(struct script *script)
+{
+	char home[PATH_MAX];
+	PyStatus status;
+
+	/* perf's scripts expect it. */
+	if (!install__path(home, sizeof(home), "") && setenv("PERF_EXEC_PATH", home, false))
+		return -ENOMEM;
+	if (PyImport_AppendInittab("perf_trace_context", context_module__init) ||
+	    PyImport_AppendInittab("_perf_db", PyInit__perf_db))
+		return -ENOMEM;
+	status = initialize(script);
+	if (PyStatus_Exception(status))
+		return error__set(script->error, -EINVAL, "cannot start Python: %s",
+				  status.err_msg ?: "it exited");
+	script->globals = PyModule_GetDict(PyImport_AddModule("__main__"));
+	return set_path(script) || signals__forward() ? script__fail(script) : 0;
+}
+
+int interpreter__stop(void)
+{
+	int failed = Py_FinalizeEx();
+
+	signals__restore();
+	return failed;
+}

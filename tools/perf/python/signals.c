@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Stopping a script. A signal sets perf-db's flag, which ends the session, and
+ * raises KeyboardInterrupt, which ends a handler that loops or sleeps. A script
+ * that catches the exception, or sits in a library, gets a moment more; then the
+ * signal has its default effect.
+ */
+#include "python/engine.h"
+
+#include <signal.h>
+#include <sys/time.h>
+
+#include "base/interrupt.h"
+
+#define PATIENCE_USEC 800000
+
+static const int stoppers[] = { SIGINT, SIGTERM, SIGHUP };
+static void (*set_flag)(int);
+
+static void give_up(int alarm __attribute__((unused)))
+{
+	signal(interrupted(), SIG_DFL);
+	raise(interrupted());
+}
+
+static void forward(int number)
+{
+	const struct itimerval patience = { .it_value.tv_usec = PATIENCE_USEC };
+	struct sigaction last_resort = { .sa_handler = give_up };
+	int saved_errno = errno;
+	bool first = !interrupted();
+
+	set_flag(number);
+	if (first) {
+		PyErr_SetInterruptEx(number);
+		sigaction(SIGALRM, &last_resort, NULL);
+		setitimer(ITIMER_REAL, &patience, NULL);
+	}
+	errno = saved_errno;
+}
+
+/* Python must believe that it handles the signal, or it ignores PyErr_SetInterruptEx(). */
+static int forward_signal(PyObject *module, int number)
+{
+	struct sigaction action;
+	PyObject *before;
+
+	sigaction(number, NULL, &action);
+	if (action.sa_handler == SIG_IGN)
+		return 0;
+	before = PyObject_CallMethod(module, "signal", "iN", number,
+				     PyObject_GetAttrString(module, "default_int_handler"));
+	if (!before)
+		return -1;
+	Py_DECREF(before);
+	set_flag = action.sa_handler;
+	action.sa_handler = forward;
+	sigaction(number, &action, NULL);
+	return 0;
+}
+
+int signals__forward(void)
+{
+	/* The "signal" module around it takes longer to import than all the rest. */
+	PyObject *module = PyImport_ImportModule("_signal");
+	int failed = module ? 0 : -1;
+
+	for (size_t i = 0; !failed && i < ARRAY_SIZE(stoppers); i++)
+		failed = forward_signal(module, stoppers[i]);
+	Py_XDECREF(module);
+	/* Python code expects BrokenPipeError. */
+	signal(SIGPIPE, SIG_IGN);
+	return failed;
+}
+
+void signals__restore(void)
+{
+	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+	interrupt__catch();
+}

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Rows, for a script that sets perf_db_export_mode. */
+#include "python/engine.h"
+
+#include "export/export.h"
+#include "python/db_module.h"
+
+struct table_sink {
+	struct row_sink sink;
+	struct script *script;
+	struct event_sink events;
+	struct table_handler {
+		PyObject *function;
+		bool takes_batches;
+	} handlers[TABLE_COUNT];
+	PyObject *synth_data;
+};
+
+static PyObject *integers_to_tuple(const int64_t *integers, size_t count)
+{
+	struct value values[TABLE_MAX_ARITY];
+
+	for (size_t i = 0; i < count; i++)
+		values[i] = value__integer(integers[i]);
+	return row__to_tuple(values, count);
+}
+
+/* A copy, so that the script may keep it, and whatever it makes of it. */
+static PyObject *batch_to_view(const int64_t *integers, size_t count)
+{
+	PyObject *bytes = PyBytes_FromStringAndSize((const char *)integers,
+						    count * sizeof(*integers));
+	PyObject *raw = bytes ? PyMemoryView_FromObject(bytes) : NULL;
+	PyObject *view = raw ? PyObject_CallMethod(raw, "cast", "s", "q") : NULL;
+
+	Py_XDECREF(raw);
+	Py_XDECREF(bytes);
+	return view;
+}
+
+static int send_batch(struct row_sink *sink, enum table_id table, const int64_t *rows, size_t count)
+{
+	struct table_sink *tables = container_of(sink, struct table_sink, sink);
+	const struct table_handler *handler = &tables->handlers[table];
+	size_t arity = schema__table(table)->arity;
+	int err = 0;
+
+	if (!handler->function || !count)
+		return 0;
+	if (handler->takes_batches)
+		return script__call(tables->script, handler->function,
+				    Py_BuildValue("(N)", batch_to_view(rows, count * arity)));
+	for (size_t i = 0; !err && i < count; i++)
+		err = script__call(tables->script, handler->function,
+				   integers_to_tuple(rows + i * arity, arity));
+	return err;
+}
+
+static int send_row(struct row_sink *sink, enum table_id table, const struct value *values,
+		    size_t count)
+{
+	struct table_sink *tables = container_of(sink, struct table_sink, sink);
+	const struct table_handler *handler = &tables->handlers[table];
+	PyObject *row;
+
+	if (!handler->function)
+		return 0;
+	row = row__to_tuple(values, count);
+	return script__call(tables->script, handler->function,
+			    handler->takes_batches ? Py_BuildValue("([N])", row) : row);
+}
+
+static int send_synth(struct row_sink *sink, uint64_t sample_id, uint64_t config, const void *raw,
+		      size_t size)
+{
+	struct table_sink *tables = container_of(sink, struct table_sink, sink);
+
+	return script__call(tables->script, tables->synth_data,
+			    Py_BuildValue("(LLy#)", (long long)sample_id, (long long)config, raw,
+					  (Py_ssize_t)size));
+}
+
+static void find_handlers(struct table_sink *tables)
+{
+	bool wants_rows = false, wants_batches = false;
+	char name[128];
+
+	for (enum table_id id = 0; id < TABLE_COUNT; id++) {
+		const struct table *table = schema__table(id);
+		struct table_handler *handler = &tables->handlers[id];
+
+		snprintf(name, sizeof(name), "%s_batch", table->handler);
+		handler->function = script__handler(tables->script, name);
+		handler->takes_batches = handler->function;
+		if (!handler->function)
+			handler->function = script__handler(tables->script, table->handler);
+		wants_rows |= table->bulk && handler->function;
+		wants_batches |= table->bulk && handler->takes_batches;
+	}
+	tables->sink.unbatched = wants_rows && !wants_batches;
+	tables->synth_data = script__handler(tables->script, "synth_data");
+	tables->sink.synth = tables->synth_data ? send_synth : NULL;
+}
+
+int tables__run(struct script *script, struct session *session)
+{
+	struct table_sink tables = {
+		.sink = { .row = send_row, .batch = send_batch, .observer = &tables.events.sink },
+		.script = script,
+	};
+	int err;
+
+	find_handlers(&tables);
+	err = event_sink__open(&tables.events, script, tables.handlers[TABLE_SAMPLES].function);
+	if (!err)
+		err = export__run(session, &(struct export_filter){ 0 }, &tables.sink);
+	event_sink__close(&tables.events);
+	for (enum table_id id = 0; id < TABLE_COUNT; id++)
+		Py_XDECREF(tables.handlers[id].function);
+	Py_XDECREF(tables.synth_data);
+	return err;
+}

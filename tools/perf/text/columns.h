@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Which columns the text shows for each kind of event: perf's -F. */
+#pragma once
+
+#include "base/error.h"
+#include "data/record.h"
+
+enum text_column {
+	SHOW_COMM = 1 << 0,
+	SHOW_PID = 1 << 1,
+	SHOW_TID = 1 << 2,
+	SHOW_CPU = 1 << 3,
+	SHOW_MISC = 1 << 4,
+	SHOW_TIME = 1 << 5,
+	SHOW_PERIOD = 1 << 6,
+	SHOW_EVENT = 1 << 7,
+	SHOW_FLAGS = 1 << 8,
+	SHOW_TRACE = 1 << 9,
+	SHOW_SYNTH = 1 << 10,
+	SHOW_ADDR = 1 << 11,
+	SHOW_DATA_SRC = 1 << 12,
+	SHOW_WEIGHT = 1 << 13,
+	SHOW_INS_LAT = 1 << 14,
+	SHOW_IP = 1 << 15,
+	SHOW_SYM = 1 << 16,
+	SHOW_SYMOFF = 1 << 17,
+	SHOW_DSO = 1 << 18,
+	SHOW_SRCLINE = 1 << 19,
+	SHOW_IREGS = 1 << 20,
+	SHOW_UREGS = 1 << 21,
+	SHOW_BRSTACK = 1 << 22,
+	SHOW_BRSTACKSYM = 1 << 23,
+	SHOW_INSNLEN = 1 << 24,
+	SHOW_INSN = 1 << 25,
+	SHOW_PHYS_ADDR = 1 << 26,
+	SHOW_DATA_PAGE_SIZE = 1 << 27,
+	SHOW_CODE_PAGE_SIZE = 1 << 28,
+	SHOW_IPC = 1 << 29,
+};
+
+enum event_class {
+	CLASS_HARDWARE,
+	CLASS_SOFTWARE,
+	CLASS_TRACEPOINT,
+	CLASS_RAW,
+	CLASS_BREAKPOINT,
+	CLASS_SYNTH,
+	CLASS_OTHER,
+	CLASS_COUNT,
+};
+
+/* All zeros is perf's default. */
+struct columns {
+	struct column_choice {
+		uint32_t added, removed;
+		bool replaced; /* the defaults do not apply */
+	} of[CLASS_COUNT];
+	bool nanoseconds;
+	bool no_call_chains;
+};
+
+/* Takes one -F argument: "[TYPE:]FIELD,...", where either every field has a sign or none has. */
+int columns__parse(struct columns *columns, const char *text, struct error *error);
+/* Fails if a column was asked for that none of @events samples. */
+int columns__check(const struct columns *columns, const struct event *const *events, size_t count,
+		   const char *path, struct error *error);
+uint32_t columns__of_event(const struct columns *columns, const struct event *event);

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Prints a session in the format of "perf script". */
+#pragma once
+
+#include <stdio.h>
+
+#include "session/session.h"
+#include "text/columns.h"
+
+/* perf's default: of a trace's branches, only the calls. */
+#define ITRACE_CALLS "cxwpe"
+
+int printer__run(struct session *session, const struct columns *columns, FILE *out,
+		 struct error *error);
