@@ -127,7 +127,7 @@ static void append_random_rows(struct trial *trial, enum table_id table)
 static struct value random_value(struct trial *trial)
 {
 	static const char text[300000] = { [0 ... 299998] = '\'' };
-	size_t size = below(trial, below(trial, 300) ? 40 : sizeof(text));
+	size_t size = below(trial, below(trial, 300) ? 300 : sizeof(text));
 
 	switch (below(trial, 6)) {
 	case 0:
@@ -143,6 +143,19 @@ static struct value random_value(struct trial *trial)
 	}
 }
 
+/* Mostly of its column's type. */
+static struct value random_field(struct trial *trial, const struct table *table, size_t column)
+{
+	enum value_type type = column < table->arity ? table->columns[column].type : VALUE_NULL;
+	bool any_type = type == VALUE_NULL || (!table->bulk && !below(trial, 10));
+	struct value value;
+
+	do
+		value = random_value(trial);
+	while (!any_type && value.type != type);
+	return value;
+}
+
 /* With too few values, or too many. */
 static void insert_random_row(struct trial *trial, enum table_id table)
 {
@@ -150,9 +163,7 @@ static void insert_random_row(struct trial *trial, enum table_id table)
 	struct value row[TABLE_MAX_ARITY + 2], padded[TABLE_MAX_ARITY + 2];
 
 	for (size_t i = 0; i < ARRAY_SIZE(row); i++) {
-		row[i] = schema__table(table)->bulk ?
-				 value__integer(random_integer(&trial->random)) :
-				 random_value(trial);
+		row[i] = random_field(trial, schema__table(table), i);
 		padded[i] = i < count ? row[i] : value__integer(0);
 	}
 	row[0] = padded[0] = value__integer(next_id(trial, table));
@@ -214,8 +225,9 @@ static void test_random_rows(uint64_t seed, unsigned int page_size)
 	struct trial trial;
 
 	start(&trial, seed, page_size);
-	for (size_t steps = below(&trial, 3000); steps--;) {
-		enum table_id table = below(&trial, TABLE_COUNT);
+	for (size_t steps = below(&trial, 5000); steps--;) {
+		enum table_id table = below(&trial, 2) ? below(&trial, TABLE_COUNT) :
+							 TABLE_TRACEPOINT_FIELDS;
 
 		if (schema__table(table)->bulk && !below(&trial, 20))
 			append_random_rows(&trial, table);

@@ -30,6 +30,11 @@ struct bulk {
 	struct error error;
 };
 
+static bool is_large(enum table_id id)
+{
+	return schema__table(id)->bulk || id == TABLE_TRACEPOINT_FIELDS;
+}
+
 static int bulk_table__defer(struct bulk_table *table, const int64_t *row)
 {
 	struct value values[TABLE_MAX_ARITY];
@@ -110,10 +115,10 @@ int bulk__open(struct bulk **opened, struct sql *sql, struct page_file *file, co
 		return -ENOMEM;
 	bulk->stragglers.folder = folder;
 	for (enum table_id id = 0; id < TABLE_COUNT && !err; id++)
-		if (schema__table(id)->bulk)
+		if (is_large(id))
 			err = bulk__open_table(bulk, id, sql, file);
 	for (size_t i = 0; (index = schema__index(i)) && !err; i++)
-		if (schema__table(index->table)->bulk)
+		if (is_large(index->table))
 			err = bulk__open_index(bulk, index, sql, file);
 	if (err)
 		bulk__close(bulk);
@@ -134,6 +139,31 @@ int bulk__append(struct bulk *bulk, enum table_id id, const int64_t *rows, size_
 			return err == -EEXIST ? sql__duplicate(&bulk->error, id, row[0]) : err;
 	}
 	return 0;
+}
+
+/* SQLite would convert a value of another type than its column's. */
+static bool has_column_types(const struct table *schema, const struct value *row)
+{
+	for (size_t i = 0; i < schema->arity; i++)
+		if (schema->columns[i].type != VALUE_NULL && schema->columns[i].type != row[i].type)
+			return false;
+	return true;
+}
+
+int bulk__insert(struct bulk *bulk, enum table_id id, const struct value *row)
+{
+	struct bulk_table *table = &bulk->tables[id];
+	int64_t rowid = row[0].integer;
+	size_t size = 0;
+	int err = 0;
+
+	if (rowid > table->tree.last_rowid && has_column_types(schema__table(id), row))
+		size = cell__put_values(btree__next_cell(&table->tree), row, table->arity);
+	if (!size)
+		return spool__add(&bulk->stragglers, id, row);
+	vector__for_each(index, &table->indexes)
+		err = err ?: sorter__add(&index->sorter, row[index->column].integer, rowid);
+	return err ?: btree__add(&table->tree, size, rowid);
 }
 
 static int bulk_index__write(void *context, const struct index_entry *entries, size_t count)
@@ -168,7 +198,7 @@ int bulk__finish(struct bulk *bulk)
 	int err = 0;
 
 	for (enum table_id id = 0; id < TABLE_COUNT && !err; id++)
-		if (schema__table(id)->bulk)
+		if (is_large(id))
 			err = bulk_table__finish(&bulk->tables[id]);
 	return err;
 }

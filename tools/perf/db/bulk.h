@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Writes the bulk tables, and their indexes, as pages. A b-tree is built in order
+ * Writes the large tables, and their indexes, as pages. A b-tree is built in order
  * of id, so a row whose place has been passed is a straggler, left to libsqlite3.
  */
 #pragma once
@@ -16,6 +16,8 @@ struct bulk;
 int bulk__open(struct bulk **opened, struct sql *sql, struct page_file *file, const char *folder);
 /* The ids are from 0 to below ROWID_LIMIT. */
 int bulk__append(struct bulk *bulk, enum table_id table, const int64_t *rows, size_t count);
+/* A row of tracepoint_fields: the one large table that holds more than integers. */
+int bulk__insert(struct bulk *bulk, enum table_id table, const struct value *row);
 /* Ends the tables, and builds their indexes. */
 int bulk__finish(struct bulk *bulk);
 struct spool *bulk__stragglers(struct bulk *bulk);

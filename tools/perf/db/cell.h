@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Rows of integers as SQLite's b-tree cells (https://sqlite.org/fileformat2.html).
+ * Rows as SQLite's b-tree cells (https://sqlite.org/fileformat2.html).
  *
  *   table leaf:  varint record size, varint rowid, record
  *   index:       varint record size, record of the key and the rowid
@@ -17,13 +17,18 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "base/value.h"
 
 /* Room for any cell, and for the bytes past its end that encoding may touch. */
 #define CELL_ROOM 288
 /* Ids stay below this, and so never need the irregular ninth byte of a varint. */
 #define ROWID_LIMIT (1LL << 56)
 
-enum { SERIAL_NULL = 0, SERIAL_ZERO = 8, SERIAL_ONE = 9 };
+/* A text's or a blob's type has twice its size added. */
+enum { SERIAL_NULL = 0, SERIAL_ZERO = 8, SERIAL_BLOB = 12, SERIAL_TEXT = 13 };
+
+/* A row of any types, whose first is the id. Returns 0 if it is too long, or has a real. */
+size_t cell__put_values(uint8_t *cell, const struct value *row, size_t count);
 
 static inline uint8_t *cell__put_varint(uint8_t *at, uint64_t value)
 {

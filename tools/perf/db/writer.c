@@ -3,9 +3,9 @@
  * A database is written in three phases.
  *
  * 1. libsqlite3 creates the schema. Every table and index is an empty root page.
- * 2. Rows come. Those of the bulk tables become pages at the end of the file, and
+ * 2. Rows come. Those of the large tables become pages at the end of the file, and
  *    at last the roots are replaced. The other rows are spooled.
- * 3. libsqlite3 opens the file again, and inserts the spooled rows and the bulk
+ * 3. libsqlite3 opens the file again, and inserts the spooled rows and the large
  *    tables' stragglers.
  *
  * The second phase is a pipeline: the caller makes rows, the bulk module encodes
@@ -43,6 +43,7 @@ struct db_writer {
 	struct bulk *bulk;
 	struct relay *batches; /* NULL if the caller's thread encodes */
 	size_t batched; /* bytes in the relay's buffer */
+	struct spool fields; /* tracepoint_fields, which become pages at the end of phase two */
 	struct spool small_rows;
 	struct hash comms_with_calls;
 };
@@ -169,6 +170,7 @@ static int db_writer__add_row(struct db_writer *writer, enum table_id id,
 			      const struct value *values, size_t count)
 {
 	const struct table *table = schema__table(id);
+	struct spool *spool = id == TABLE_TRACEPOINT_FIELDS ? &writer->fields : &writer->small_rows;
 	size_t integer_columns = table->bulk ? table->arity : 1;
 	int64_t integers[TABLE_MAX_ARITY] = {};
 	struct value row[TABLE_MAX_ARITY];
@@ -184,8 +186,7 @@ static int db_writer__add_row(struct db_writer *writer, enum table_id id,
 
 	for (size_t i = 0; i < table->arity; i++)
 		row[i] = i < count ? values[i] : value__integer(0);
-	return db_writer__check_id(writer, id, integers[0]) ?:
-		       spool__add(&writer->small_rows, id, row);
+	return db_writer__check_id(writer, id, integers[0]) ?: spool__add(spool, id, row);
 }
 
 int db_writer__insert(struct db_writer *writer, enum table_id table, const struct value *values,
@@ -216,7 +217,7 @@ static int db_writer__start(struct db_writer *writer, const struct db_options *o
 
 	if (err)
 		return err;
-	writer->small_rows.folder = writer->output.folder;
+	writer->fields.folder = writer->small_rows.folder = writer->output.folder;
 	*sql = (struct sql){
 		.fd = writer->output.fd,
 		.page_size = options->page_size ?: DEFAULT_PAGE_SIZE,
@@ -257,12 +258,18 @@ int db_writer__open(struct db_writer **opened, const struct db_options *options,
 	return err;
 }
 
+static int encode_row(void *bulk, enum table_id table, const struct value *row)
+{
+	return bulk__insert(bulk, table, row);
+}
+
 static int db_writer__finish_pages(struct db_writer *writer)
 {
 	int err = 0;
 
 	if (writer->batches)
 		err = db_writer__pass_batches(writer) ?: relay__drain(writer->batches);
+	err = err ?: spool__replay(&writer->fields, encode_row, writer->bulk);
 	err = err ?: bulk__finish(writer->bulk);
 	return err ?: page_file__finish(&writer->pages);
 }
@@ -306,6 +313,7 @@ void db_writer__close(struct db_writer *writer)
 	page_file__close(&writer->pages);
 	bulk__close(writer->bulk);
 	sql__close(&writer->sql);
+	spool__free(&writer->fields);
 	spool__free(&writer->small_rows);
 	hash__free(&writer->comms_with_calls);
 	output__close(&writer->output);
