@@ -66,10 +66,10 @@ static int add_rows(struct db_writer *writer, int64_t count)
 	for (int64_t id = 1; id <= count && !err; id++) {
 		struct value field[] = { value__integer(id), value__integer(id), value__text("x") };
 		struct call_row call = { id, .parent_id = id / 2 };
+		enum table_id table = id % 2 ? TABLE_TRACEPOINT_FIELDS : TABLE_DSOS;
 
-		err = db_writer__append(writer, TABLE_CALLS, &call.id, 1) ?:
-			      db_writer__insert(writer, TABLE_TRACEPOINT_FIELDS, field,
-						ARRAY_SIZE(field));
+		err = db_writer__append(writer, TABLE_CALLS, &call.id, 1);
+		err = err ?: db_writer__insert(writer, table, field, ARRAY_SIZE(field));
 	}
 	return err;
 }
@@ -240,6 +240,7 @@ int main(void)
 	test_bad_ids(TABLE_SAMPLES);
 	test_bad_ids(TABLE_CALLS);
 	test_bad_ids(TABLE_SYMBOLS);
+	test_bad_ids(TABLE_TRACEPOINT_FIELDS);
 	test_name_is_taken();
 	test_replacing_through_a_link();
 	test_working_folder_changes();

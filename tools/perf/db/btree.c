@@ -107,6 +107,7 @@ static int btree__write_full_page(struct btree *tree, struct btree_level *level)
 {
 	const uint8_t *key, *key_end, *right_child = NULL;
 	uint8_t rowid[sizeof(int64_t)];
+	int err;
 
 	if (level == tree->leaf && !tree->is_index) {
 		key = rowid;
@@ -120,8 +121,8 @@ static int btree__write_full_page(struct btree *tree, struct btree_level *level)
 			key += CHILD_SIZE;
 		}
 	}
-	return btree__write_page(tree, level, right_child) ?:
-		       btree__add_divider(tree, level, key, key_end);
+	err = btree__write_page(tree, level, right_child);
+	return err ?: btree__add_divider(tree, level, key, key_end);
 }
 
 /* The new cell lies after the level's others. */

@@ -100,9 +100,9 @@ static int bulk__open_index(struct bulk *bulk, const struct table_index *schema,
 		.sorter = { .folder = bulk->stragglers.folder, .run_length = RUN_LENGTH },
 	};
 
-	return vector__push(&table->indexes, index) ?:
-		       open_tree(&vector__last(&table->indexes)->tree, sql, file, schema->name,
-				 true);
+	if (vector__push(&table->indexes, index))
+		return -ENOMEM;
+	return open_tree(&vector__last(&table->indexes)->tree, sql, file, schema->name, true);
 }
 
 int bulk__open(struct bulk **opened, struct sql *sql, struct page_file *file, const char *folder)

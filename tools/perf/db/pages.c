@@ -79,10 +79,9 @@ int page_file__replace(struct page_file *file, uint32_t number, const uint8_t *p
 int page_file__finish(struct page_file *file)
 {
 	uint32_t count = htobe32(file->page_count);
+	int err = relay__pass(file->relay, file->buffered) ?: relay__drain(file->relay);
 
-	return relay__pass(file->relay, file->buffered) ?:
-		       relay__drain(file->relay)	?:
-		       io__write_at(file->fd, &count, sizeof(count), HEADER_PAGE_COUNT_OFFSET);
+	return err ?: io__write_at(file->fd, &count, sizeof(count), HEADER_PAGE_COUNT_OFFSET);
 }
 
 void page_file__close(struct page_file *file)

@@ -198,10 +198,13 @@ static int sorter__merge(struct sorter *sorter, sorter_consumer *consume, void *
 
 int sorter__finish(struct sorter *sorter, sorter_consumer *consume, void *context)
 {
+	int err = sorter->spilled ? sorter__spill(sorter) : sorter__sort_run(sorter);
+
+	if (err)
+		return err;
 	if (sorter->spilled)
-		return sorter__spill(sorter) ?: sorter__merge(sorter, consume, context);
-	return sorter__sort_run(sorter) ?:
-		       consume(context, sorter->entries.items, sorter->entries.count);
+		return sorter__merge(sorter, consume, context);
+	return consume(context, sorter->entries.items, sorter->entries.count);
 }
 
 void sorter__free(struct sorter *sorter)

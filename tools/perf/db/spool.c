@@ -18,6 +18,7 @@
 static int spool__spill(struct spool *spool)
 {
 	uint64_t size = spool->block.count;
+	int err;
 
 	if (!spool->spilled)
 		spool->fd = io__scratch_file(spool->folder);
@@ -25,8 +26,8 @@ static int spool__spill(struct spool *spool)
 		return spool->fd;
 	spool->spilled += sizeof(size) + size;
 	spool->block.count = 0;
-	return io__write(spool->fd, &size, sizeof(size)) ?:
-		       io__write(spool->fd, spool->block.items, size);
+	err = io__write(spool->fd, &size, sizeof(size));
+	return err ?: io__write(spool->fd, spool->block.items, size);
 }
 
 static inline int spool__put(struct spool *spool, const void *bytes, size_t size)
@@ -118,10 +119,12 @@ int spool__replay(struct spool *spool, spool_consumer *consume, void *context)
 	if (!spool->spilled)
 		return spool__replay_block(spool, consume, context);
 	/* Every block has been in this memory before, so it fits again. */
-	for (err = spool__spill(spool); !err && offset < spool->spilled;)
-		err = spool__read(spool, size, sizeof(*size), &offset)		     ?:
-			      spool__read(spool, spool->block.items, *size, &offset) ?:
-			      spool__replay_block(spool, consume, context);
+	err = spool__spill(spool);
+	while (!err && offset < spool->spilled) {
+		err = spool__read(spool, size, sizeof(*size), &offset);
+		err = err ?: spool__read(spool, spool->block.items, *size, &offset);
+		err = err ?: spool__replay_block(spool, consume, context);
+	}
 	return err;
 }
 

@@ -37,17 +37,14 @@ static int sql__prepare(struct sql *sql, const char *text, sqlite3_stmt **statem
 
 int sql__begin(struct sql *sql)
 {
+	static const char opening[] = "PRAGMA page_size = %u; PRAGMA auto_vacuum = NONE;"
+				      "PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY;"
+				      "PRAGMA cache_size = -8192; BEGIN";
 	int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
-	int result = fd_vfs__register(&sql->vfs, sql->fd) ?:
-			     sqlite3_open_v2("database", &sql->db, flags, sql->vfs.name);
+	int result = fd_vfs__register(&sql->vfs, sql->fd);
 
-	return sql__check(sql, result) ?:
-					 sql__run(sql,
-						  sqlite3_mprintf(
-							  "PRAGMA page_size = %u; PRAGMA auto_vacuum = NONE;"
-									    "PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY;"
-									    "PRAGMA cache_size = -8192; BEGIN",
-							  sql->page_size));
+	result = result ?: sqlite3_open_v2("database", &sql->db, flags, sql->vfs.name);
+	return sql__check(sql, result) ?: sql__run(sql, sqlite3_mprintf(opening, sql->page_size));
 }
 
 static void sql__describe_table(const struct sql *sql, enum table_id id, sqlite3_str *script)
@@ -166,9 +163,8 @@ int sql__mark_comm(struct sql *sql, int64_t comm_id)
 	static const char update[] = "UPDATE comms SET has_calls = 1 WHERE id = ?";
 	int err = sql->mark_comm ? 0 : sql__prepare(sql, update, &sql->mark_comm);
 
-	return err   ?:
-		       sql__check(sql, sqlite3_bind_int64(sql->mark_comm, 1, comm_id) ?:
-					       step_and_reset(sql->mark_comm));
+	err = err ?: sql__check(sql, sqlite3_bind_int64(sql->mark_comm, 1, comm_id));
+	return err ?: sql__check(sql, step_and_reset(sql->mark_comm));
 }
 
 int sql__commit(struct sql *sql)

@@ -21,7 +21,7 @@
 #include "base/interrupt.h"
 #include "db/bulk.h"
 #include "db/cell.h"
-#include "db/output.h"
+#include "db/file.h"
 
 #define DEFAULT_PAGE_SIZE 4096
 
@@ -37,7 +37,7 @@ struct db_writer {
 	struct error cause; /* the message, before the name is put to it */
 	int failure; /* once there is one, nothing more is done */
 
-	struct output output;
+	struct db_file file;
 	struct sql sql;
 	struct page_file pages;
 	struct bulk *bulk;
@@ -213,13 +213,13 @@ static int db_writer__add_unknown_rows(struct db_writer *writer)
 static int db_writer__start(struct db_writer *writer, const struct db_options *options)
 {
 	struct sql *sql = &writer->sql;
-	int err = output__open(&writer->output, options, &writer->cause);
+	int err = db_file__open(&writer->file, options, &writer->cause);
 
 	if (err)
 		return err;
-	writer->fields.folder = writer->small_rows.folder = writer->output.folder;
+	writer->fields.folder = writer->small_rows.folder = writer->file.folder;
 	*sql = (struct sql){
-		.fd = writer->output.fd,
+		.fd = writer->file.fd,
 		.page_size = options->page_size ?: DEFAULT_PAGE_SIZE,
 		.branch_columns = options->branch_columns,
 		.error = &writer->cause,
@@ -227,7 +227,7 @@ static int db_writer__start(struct db_writer *writer, const struct db_options *o
 	err = sql__begin(sql) ?: sql__create_schema(sql);
 	err = err ?: sql__commit(sql);
 	err = err ?: page_file__open(&writer->pages, sql->fd, sql->page_size, options->jobs > 2);
-	err = err ?: bulk__open(&writer->bulk, sql, &writer->pages, writer->output.folder);
+	err = err ?: bulk__open(&writer->bulk, sql, &writer->pages, writer->file.folder);
 	/* libsqlite3 must remember nothing of the pages that are about to change. */
 	sql__close(sql);
 	if (!err && options->jobs > 1) {
@@ -247,7 +247,7 @@ int db_writer__open(struct db_writer **opened, const struct db_options *options,
 	if (!writer)
 		return -ENOMEM;
 	writer->error = error;
-	writer->output.fd = -1;
+	writer->file.fd = -1;
 	writer->name = strdup(options->path);
 	err = writer->name ? db_writer__conclude(writer, db_writer__start(writer, options)) :
 			     -ENOMEM;
@@ -298,7 +298,7 @@ int db_writer__finish(struct db_writer *writer)
 	err = err ?: db_writer__finish_pages(writer);
 	err = err ?: db_writer__insert_the_rest(writer);
 	err = err ?: db_writer__may_continue(writer);
-	err = err ?: output__publish(&writer->output, &writer->cause);
+	err = err ?: db_file__publish(&writer->file, &writer->cause);
 	if (err)
 		return db_writer__conclude(writer, err);
 	writer->failure = -EBADF;
@@ -316,7 +316,7 @@ void db_writer__close(struct db_writer *writer)
 	spool__free(&writer->fields);
 	spool__free(&writer->small_rows);
 	hash__free(&writer->comms_with_calls);
-	output__close(&writer->output);
+	db_file__close(&writer->file);
 	free(writer->name);
 	free(writer);
 }

@@ -3,7 +3,7 @@
  * The file is made with O_TMPFILE, so that not even SIGKILL leaves it behind. On a
  * file system without that, it has a hidden name until it is whole.
  */
-#include "db/output.h"
+#include "db/file.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -43,7 +43,7 @@ static int check_target(const char *path, bool replace, struct error *error)
 }
 
 /* A symbolic link is followed, as it would be by a program that wrote in place. */
-static int output__locate(struct output *output, const char *path)
+static int db_file__locate(struct db_file *file, const char *path)
 {
 	char target[PATH_MAX];
 	const char *name;
@@ -55,13 +55,13 @@ static int output__locate(struct output *output, const char *path)
 	if (!*name)
 		return -ENOENT;
 	/* dirname() writes into its argument. */
-	strcpy(output->path, target);
-	if (!realpath(dirname(output->path), output->folder))
+	strcpy(file->path, target);
+	if (!realpath(dirname(file->path), file->folder))
 		return -errno;
-	return join(output->path, output->folder, "/", name);
+	return join(file->path, file->folder, "/", name);
 }
 
-static int output__pick_temporary_name(const struct output *output, char path[PATH_MAX])
+static int db_file__pick_temporary_name(const struct db_file *file, char path[PATH_MAX])
 {
 	uint64_t random;
 	char suffix[17];
@@ -69,125 +69,125 @@ static int output__pick_temporary_name(const struct output *output, char path[PA
 	if (getrandom(&random, sizeof(random), 0) < 0)
 		return -errno;
 	snprintf(suffix, sizeof(suffix), "%016" PRIx64, random);
-	return join(path, output->folder, "/.perf-db-", suffix);
+	return join(path, file->folder, "/.perf-db-", suffix);
 }
 
-static int output__create(struct output *output, mode_t mode)
+static int db_file__create(struct db_file *file, mode_t mode)
 {
 	char path[PATH_MAX];
 	int err;
 
 	/* Without /proc, a file that has no name cannot be given one. */
 	if (!access("/proc/self/fd", F_OK))
-		output->fd = open(output->folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
-	if (output->fd >= 0)
+		file->fd = open(file->folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+	if (file->fd >= 0)
 		return 0;
-	err = output__pick_temporary_name(output, path);
+	err = db_file__pick_temporary_name(file, path);
 	if (err)
 		return err;
-	output->fd = open(path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
-	if (output->fd < 0)
+	file->fd = open(path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+	if (file->fd < 0)
 		return -errno;
-	strcpy(output->temporary, path);
+	strcpy(file->temporary, path);
 	return 0;
 }
 
 /* In another group than the mode was meant for, only what everybody was allowed is safe. */
-static int output__fit_mode_to_group(const struct output *output, const struct db_options *options)
+static int db_file__fit_mode_to_group(const struct db_file *file, const struct db_options *options)
 {
 	mode_t everybody = options->mode & options->mode >> 3 & S_IRWXO;
 	struct stat status;
 	mode_t mode;
 
-	if (fstat(output->fd, &status))
+	if (fstat(file->fd, &status))
 		return -errno;
 	mode = status.st_mode & (S_IRWXU | everybody << 3 | everybody);
 	if (status.st_gid == options->group || mode == (status.st_mode & ACCESSPERMS))
 		return 0;
 	/* A file system that has no modes, such as FAT, refuses. */
-	return fchmod(output->fd, mode) && errno != EPERM ? -errno : 0;
+	return fchmod(file->fd, mode) && errno != EPERM ? -errno : 0;
 }
 
-int output__open(struct output *output, const struct db_options *options, struct error *error)
+int db_file__open(struct db_file *file, const struct db_options *options, struct error *error)
 {
-	*output = (struct output){ .fd = -1, .replace = options->replace };
-	return check_target(options->path, options->replace, error)	   ?:
-		       output__locate(output, options->path)		   ?:
-		       output__create(output, options->mode & DEFFILEMODE) ?:
-		       output__fit_mode_to_group(output, options);
+	int err = check_target(options->path, options->replace, error);
+
+	*file = (struct db_file){ .fd = -1, .replace = options->replace };
+	err = err ?: db_file__locate(file, options->path);
+	err = err ?: db_file__create(file, options->mode & DEFFILEMODE);
+	return err ?: db_file__fit_mode_to_group(file, options);
 }
 
 /* Fails if @path exists. */
-static int output__link(const struct output *output, const char *path)
+static int db_file__link(const struct db_file *file, const char *path)
 {
 	char self[32];
 
-	snprintf(self, sizeof(self), "/proc/self/fd/%d", output->fd);
+	snprintf(self, sizeof(self), "/proc/self/fd/%d", file->fd);
 	return linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW) ? -errno : 0;
 }
 
 /* SQLite would apply an earlier database's journal to whatever file has its name. */
-static int output__remove_journals(const struct output *output, struct error *error)
+static int db_file__remove_journals(const struct db_file *file, struct error *error)
 {
 	static const char *const suffixes[] = { "-journal", "-wal", "-shm" };
 	char path[PATH_MAX];
 
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++)
-		if (!join(path, output->path, suffixes[i], "") && !access(path, F_OK) &&
-		    unlink(path))
+		if (!join(path, file->path, suffixes[i], "") && !access(path, F_OK) && unlink(path))
 			return error__from_errno(error, "cannot remove %s", path);
 	return 0;
 }
 
-static int output__take_free_name(struct output *output)
+static int db_file__take_free_name(struct db_file *file)
 {
-	if (!output->temporary[0])
-		return output__link(output, output->path);
+	if (!file->temporary[0])
+		return db_file__link(file, file->path);
 	/* FAT has no links, and NFS has no RENAME_NOREPLACE. */
-	if (link(output->temporary, output->path) &&
-	    renameat2(AT_FDCWD, output->temporary, AT_FDCWD, output->path, RENAME_NOREPLACE))
+	if (link(file->temporary, file->path) &&
+	    renameat2(AT_FDCWD, file->temporary, AT_FDCWD, file->path, RENAME_NOREPLACE))
 		return -errno;
 	return 0;
 }
 
 /* Only rename() replaces a file in one step, and it needs a name to start from. */
-static int output__take_temporary_name(struct output *output)
+static int db_file__take_temporary_name(struct db_file *file)
 {
 	char path[PATH_MAX];
-	int err = output__pick_temporary_name(output, path) ?: output__link(output, path);
+	int err = db_file__pick_temporary_name(file, path) ?: db_file__link(file, path);
 
 	if (!err)
-		strcpy(output->temporary, path);
+		strcpy(file->temporary, path);
 	return err;
 }
 
 /* NFS reports a failed write only when a descriptor is closed. */
-static int output__flush(const struct output *output)
+static int db_file__flush(const struct db_file *file)
 {
-	int copy = fcntl(output->fd, F_DUPFD_CLOEXEC, 0);
+	int copy = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
 
 	return copy < 0 || close(copy) ? -errno : 0;
 }
 
-int output__publish(struct output *output, struct error *error)
+int db_file__publish(struct db_file *file, struct error *error)
 {
-	int err = output__flush(output) ?: check_target(output->path, output->replace, error);
+	int err = db_file__flush(file) ?: check_target(file->path, file->replace, error);
 
-	if (!err && output->replace && !output->temporary[0])
-		err = output__take_temporary_name(output);
-	err = err ?: output__remove_journals(output, error);
+	if (!err && file->replace && !file->temporary[0])
+		err = db_file__take_temporary_name(file);
+	err = err ?: db_file__remove_journals(file, error);
 	if (err)
 		return err;
-	if (output->replace)
-		return rename(output->temporary, output->path) ? -errno : 0;
-	err = output__take_free_name(output);
+	if (file->replace)
+		return rename(file->temporary, file->path) ? -errno : 0;
+	err = db_file__take_free_name(file);
 	return err == -EEXIST ? already_exists(error) : err;
 }
 
-void output__close(struct output *output)
+void db_file__close(struct db_file *file)
 {
-	if (output->fd >= 0)
-		close(output->fd);
-	if (output->temporary[0])
-		unlink(output->temporary);
+	if (file->fd >= 0)
+		close(file->fd);
+	if (file->temporary[0])
+		unlink(file->temporary);
 }

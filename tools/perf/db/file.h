@@ -6,7 +6,7 @@
 
 #include "db/writer.h"
 
-struct output {
+struct db_file {
 	int fd;
 	bool replace;
 	/* Absolute, since a script may change the working folder. */
@@ -15,6 +15,6 @@ struct output {
 };
 
 /* Messages in @error leave the file's name to the caller. Close it even if this fails. */
-int output__open(struct output *output, const struct db_options *options, struct error *error);
-int output__publish(struct output *output, struct error *error);
-void output__close(struct output *output);
+int db_file__open(struct db_file *file, const struct db_options *options, struct error *error);
+int db_file__publish(struct db_file *file, struct error *error);
+void db_file__close(struct db_file *file);
