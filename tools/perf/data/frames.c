@@ -61,7 +61,7 @@ static inline struct frame peek(struct frames *frames, uint64_t at)
 	frame.header = record_header__read(&cursor);
 	if (likely(frame.header.type < TOOL_ATTR))
 		return frame;
-	if (frame.header.type == TOOL_AUXTRACE)
+	if (frame.header.type == TOOL_AUXTRACE && !(frame.header.size % 8))
 		frame.payload_size = cursor__u64(&cursor);
 	else if (frame.header.type == TOOL_TRACING_DATA && frame.header.size <= PEEK_SIZE)
 		frame.payload_size = cursor__u32(&cursor);
@@ -136,7 +136,9 @@ static bool take_record(struct frames *frames, struct raw_record *raw)
 	size_t size;
 
 	if (unlikely(frames->end - start < RECORD_HEADER_SIZE)) {
-		source__damaged(frames->source, start, "cut short in the record");
+		/* No little-endian record begins with a zero: that is padding. */
+		if (frames->swapped || *view(frames, start, 1))
+			source__damaged(frames->source, start, "cut short in the record");
 		frames->at = frames->end;
 		return false;
 	}

@@ -14,10 +14,11 @@ static void take_task(struct cursor *body, struct record *record)
 
 static const char *take_string(struct cursor *body)
 {
-	if (body->left && memchr(body->at, '\0', body->left))
-		return (const char *)body->at;
-	body->overrun = true;
-	return "";
+	size_t size = body->left ? strnlen((const char *)body->at, body->left) + 1 : 1;
+	const char *string = cursor__take(body, size);
+
+	cursor__take(body, min(body->left, -size % 8));
+	return string ?: "";
 }
 
 static void parse_sample_id(struct cursor body, struct record *record)
@@ -75,6 +76,7 @@ static void parse_task(struct cursor *body, struct record *record)
 	record->task.parent_pid = (int32_t)cursor__u32(body);
 	record->tid = (int32_t)cursor__u32(body);
 	record->task.parent_tid = (int32_t)cursor__u32(body);
+	cursor__take(body, min(body->left, sizeof(uint64_t))); /* the time */
 }
 
 static void parse_switch(bool cpu_wide, struct cursor *body, struct record *record)
@@ -160,6 +162,14 @@ static int parse_sideband(const struct parser *parser, uint16_t type, struct cur
 	}
 }
 
+/* A size that lies may yet point to a record, and so swallow those in between. */
+static bool hides_records(const struct raw_record *raw, struct cursor rest)
+{
+	if (raw->type != PERF_RECORD_SAMPLE && raw->event->attr.sample_id_all)
+		cursor__take(&rest, event__size_of(raw->event, SAMPLE_ID_FIELDS));
+	return rest.left && record_header__is_convincing(record_header__read(&rest));
+}
+
 int parser__parse(struct parser *parser, const struct raw_record *raw, struct record *record)
 {
 	struct cursor body = raw_record__body(raw);
@@ -181,5 +191,5 @@ int parser__parse(struct parser *parser, const struct raw_record *raw, struct re
 	if (kind < 0)
 		return 0;
 	record->kind = kind;
-	return body.overrun ? -EBADMSG : 1;
+	return body.overrun || hides_records(raw, body) ? -EBADMSG : 1;
 }

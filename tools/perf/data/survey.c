@@ -103,6 +103,9 @@ static int take_in(struct survey *survey, const struct raw_record *raw)
 	struct cursor body = raw_record__body(raw);
 	uint64_t feature;
 
+	/* Before Linux 4.2 took these numbers, Google's perf used them for strings. */
+	if ((raw->type == TOOL_AUXTRACE_INFO || raw->type == TOOL_AUXTRACE) && raw->size % 8)
+		return 0;
 	switch (raw->type) {
 	case TOOL_FINISHED_ROUND:
 		catalog->has_rounds = true;
