@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/build_id.h"
 
+#include <sha1.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "base/io.h"
 
 char *build_id__format(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE])
 {
@@ -28,4 +31,23 @@ void build_id__cache_root(char *path, size_t size)
 		snprintf(path, size, "%s", chosen);
 	else
 		snprintf(path, size, "%s/.debug", home && *home ? home : ".");
+}
+
+int build_id__from_contents(struct build_id *id, int fd)
+{
+	uint8_t block[32 << 10];
+	uint64_t offset = 0;
+	SHA1_CTX sha1;
+	ssize_t size;
+
+	SHA1Init(&sha1);
+	while ((size = io__read_at(fd, block, sizeof(block), offset)) > 0) {
+		SHA1Update(&sha1, block, size);
+		offset += size;
+	}
+	if (size < 0)
+		return (int)size;
+	SHA1Final(id->bytes, &sha1);
+	id->size = SHA1_DIGEST_LENGTH;
+	return 0;
 }

@@ -18,3 +18,5 @@ char *build_id__format(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE])
 bool build_id__equal(const struct build_id *a, const struct build_id *b);
 /* The root of perf's build-id cache: $PERF_BUILDID_DIR, or ~/.debug. */
 void build_id__cache_root(char *path, size_t size);
+/* What stands in for the id of a file that has none: the SHA-1 of its bytes. 0 or -errno. */
+int build_id__from_contents(struct build_id *id, int fd);
