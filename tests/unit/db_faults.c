@@ -10,7 +10,7 @@
 
 #include "base/interrupt.h"
 #include "db.h"
-#include "db/window.h"
+#include "db/reorder.h"
 #include "db/writer.h"
 
 static struct error error;
@@ -146,7 +146,8 @@ static void test_bad_id(enum table_id table, struct value id, const char *compla
 
 static void test_bad_ids(enum table_id table)
 {
-	test_bad_id(table, value__integer(0), "two rows with the id 0");
+	if (schema__table(table)->unknown_row)
+		test_bad_id(table, value__integer(0), "two rows with the id 0");
 	test_bad_id(table, value__integer(5), "two rows with the id 5");
 	test_bad_id(table, value__integer(1 << 20), "two rows with the id 1048576");
 	test_bad_id(table, value__integer(-1), "cannot have the id -1");

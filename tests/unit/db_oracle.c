@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "db.h"
-#include "db/window.h"
+#include "db/reorder.h"
 #include "db/writer.h"
 
 #define MAX_BATCH 1500

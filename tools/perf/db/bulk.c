@@ -3,7 +3,7 @@
 
 #include "db/btree.h"
 #include "db/sorter.h"
-#include "db/window.h"
+#include "db/reorder.h"
 
 #define RUN_LENGTH (1 << 19) /* 8 MiB for each index, and as much again while one is sorted */
 
@@ -18,7 +18,7 @@ struct bulk_table {
 	size_t arity;
 	uint8_t picks[TABLE_MAX_ARITY]; /* the values that are stored, but for the id */
 	size_t pick_count;
-	struct window *window; /* NULL where rows come in order */
+	struct reorder *window; /* NULL where rows come in order */
 	struct btree tree;
 	VECTOR(struct bulk_index) indexes;
 	struct spool *stragglers;
@@ -84,7 +84,7 @@ static int bulk__open_table(struct bulk *bulk, enum table_id id, struct sql *sql
 		if (column__is_stored(&schema->columns[i], sql->branch_columns))
 			table->picks[table->pick_count++] = i;
 	if (id == TABLE_CALLS) {
-		table->window = window__new(table->arity, bulk_table__write, table);
+		table->window = reorder__new(table->arity, bulk_table__write, table);
 		if (!table->window)
 			return -ENOMEM;
 	}
@@ -132,7 +132,7 @@ int bulk__append(struct bulk *bulk, enum table_id id, const int64_t *rows, size_
 	struct bulk_table *table = &bulk->tables[id];
 
 	for (const int64_t *row = rows; count--; row += table->arity) {
-		int err = table->window ? window__add(table->window, row) :
+		int err = table->window ? reorder__add(table->window, row) :
 					  bulk_table__write(table, row);
 
 		if (unlikely(err))
@@ -182,7 +182,7 @@ static int bulk_index__write(void *context, const struct index_entry *entries, s
 
 static int bulk_table__finish(struct bulk_table *table)
 {
-	int err = table->window ? window__flush(table->window) : 0;
+	int err = table->window ? reorder__flush(table->window) : 0;
 
 	err = err ?: btree__finish(&table->tree);
 	vector__for_each(index, &table->indexes) {
@@ -224,7 +224,7 @@ void bulk__close(struct bulk *bulk)
 		}
 		vector__free(&table->indexes);
 		btree__close(&table->tree);
-		window__free(table->window);
+		reorder__free(table->window);
 	}
 	spool__free(&bulk->stragglers);
 	free(bulk);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "db/window.h"
+#include "db/reorder.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -9,8 +9,8 @@
 
 #define WORD_BITS 64
 
-struct window {
-	window_consumer *consume;
+struct reorder {
+	reorder_consumer *consume;
 	void *context;
 	size_t arity;
 	uint64_t first; /* the lowest id that has a slot; a multiple of WORD_BITS */
@@ -18,9 +18,9 @@ struct window {
 	int64_t rows[];
 };
 
-struct window *window__new(size_t arity, window_consumer *consume, void *context)
+struct reorder *reorder__new(size_t arity, reorder_consumer *consume, void *context)
 {
-	struct window *window = calloc(1, sizeof(*window) + WINDOW_ROWS * arity * sizeof(int64_t));
+	struct reorder *window = calloc(1, sizeof(*window) + WINDOW_ROWS * arity * sizeof(int64_t));
 
 	if (!window)
 		return NULL;
@@ -30,25 +30,26 @@ struct window *window__new(size_t arity, window_consumer *consume, void *context
 	return window;
 }
 
-static int64_t *window__slot(struct window *window, uint64_t id)
+static int64_t *reorder__slot(struct reorder *window, uint64_t id)
 {
 	return &window->rows[id % WINDOW_ROWS * window->arity];
 }
 
-static uint64_t *window__word(struct window *window, uint64_t id)
+static uint64_t *reorder__word(struct reorder *window, uint64_t id)
 {
 	return &window->occupied[id % WINDOW_ROWS / WORD_BITS];
 }
 
 /* Delivers the rows whose ids are below @first. */
-static int window__advance(struct window *window, uint64_t first)
+static int reorder__advance(struct reorder *window, uint64_t first)
 {
 	uint64_t end = min(first, window->first + WINDOW_ROWS);
 
 	for (uint64_t id = window->first; id < end; id += WORD_BITS) {
-		for (uint64_t *word = window__word(window, id); *word; *word &= *word - 1) {
-			int err = window->consume(
-				window->context, window__slot(window, id + __builtin_ctzll(*word)));
+		for (uint64_t *word = reorder__word(window, id); *word; *word &= *word - 1) {
+			int err =
+				window->consume(window->context,
+						reorder__slot(window, id + __builtin_ctzll(*word)));
 
 			if (err)
 				return err;
@@ -58,15 +59,15 @@ static int window__advance(struct window *window, uint64_t first)
 	return 0;
 }
 
-int window__add(struct window *window, const int64_t *row)
+int reorder__add(struct reorder *window, const int64_t *row)
 {
 	uint64_t id = row[0], bit = 1ULL << id % WORD_BITS;
-	uint64_t *word = window__word(window, id);
+	uint64_t *word = reorder__word(window, id);
 
 	if (id < window->first)
 		return window->consume(window->context, row);
 	if (id >= window->first + WINDOW_ROWS) {
-		int err = window__advance(window, id - id % WORD_BITS + WORD_BITS - WINDOW_ROWS);
+		int err = reorder__advance(window, id - id % WORD_BITS + WORD_BITS - WINDOW_ROWS);
 
 		if (err)
 			return err;
@@ -74,16 +75,16 @@ int window__add(struct window *window, const int64_t *row)
 	if (*word & bit)
 		return -EEXIST;
 	*word |= bit;
-	memcpy(window__slot(window, id), row, window->arity * sizeof(*row));
+	memcpy(reorder__slot(window, id), row, window->arity * sizeof(*row));
 	return 0;
 }
 
-int window__flush(struct window *window)
+int reorder__flush(struct reorder *window)
 {
-	return window__advance(window, window->first + WINDOW_ROWS);
+	return reorder__advance(window, window->first + WINDOW_ROWS);
 }
 
-void window__free(struct window *window)
+void reorder__free(struct reorder *window)
 {
 	free(window);
 }

@@ -11,12 +11,12 @@
 
 #define WINDOW_ROWS (1 << 16)
 
-struct window;
+struct reorder;
 
-typedef int window_consumer(void *context, const int64_t *row);
+typedef int reorder_consumer(void *context, const int64_t *row);
 
-struct window *window__new(size_t arity, window_consumer *consume, void *context);
+struct reorder *reorder__new(size_t arity, reorder_consumer *consume, void *context);
 /* row[0] is the id, which is not negative. -EEXIST if a row of that id is waiting. */
-int window__add(struct window *window, const int64_t *row);
-int window__flush(struct window *window);
-void window__free(struct window *window);
+int reorder__add(struct reorder *window, const int64_t *row);
+int reorder__flush(struct reorder *window);
+void reorder__free(struct reorder *window);
