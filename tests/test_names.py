@@ -137,7 +137,7 @@ def test_frame_states_are_those_of_readelf():
 def test_landing_pad_begins_the_catch(program):
     code = run("objdump", "-d", "--disassemble=main", program).stdout
     calls = {name: int(at, 16) for at, name in re.findall(r"(\w+):.*call.*<(.*)>", code)}
-    throws, cannot = describe(program, [calls["_ZN6shapes4areaEi"], calls["__cxa_begin_catch@plt"]])
+    throws, cannot = describe(program, [calls["_ZN6shapes4areaEi"], address_of(program, "main")])
     assert describe(program, [throws.pad])[0].function == address_of(program, "main")
     assert throws.pad > calls["twin"] and cannot.pad == 0
 

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/build_id.h"
 
+#include <elf.h>
 #include <sha1.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/cursor.h"
 #include "base/io.h"
+#include "base/macros.h"
 
 char *build_id__format(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE])
 {
@@ -21,6 +24,26 @@ bool build_id__equal(const struct build_id *a, const struct build_id *b)
 		if ((i < a->size ? a->bytes[i] : 0) != (i < b->size ? b->bytes[i] : 0))
 			return false;
 	return true;
+}
+
+struct build_id build_id__from_notes(const void *bytes, size_t size)
+{
+	struct cursor notes = cursor__over(bytes, size);
+	struct build_id id = { 0 };
+
+	while (notes.left && !id.size) {
+		uint64_t owner_size = cursor__u32(&notes), value_size = cursor__u32(&notes);
+		uint32_t type = cursor__u32(&notes);
+		const char *owner = cursor__take(&notes, (owner_size + 3) & ~3ULL);
+		const void *value = cursor__take(&notes, (value_size + 3) & ~3ULL);
+
+		if (owner && value && type == NT_GNU_BUILD_ID && owner_size == 4 &&
+		    !memcmp(owner, "GNU", 4)) {
+			id.size = min(value_size, BUILD_ID_MAX);
+			memcpy(id.bytes, value, id.size);
+		}
+	}
+	return id;
 }
 
 void build_id__cache_root(char *path, size_t size)

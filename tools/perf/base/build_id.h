@@ -16,6 +16,8 @@ struct build_id {
 char *build_id__format(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE]);
 /* Older recorders pad a short id with zeros, so padding does not count. */
 bool build_id__equal(const struct build_id *a, const struct build_id *b);
+/* The id among ELF notes, if there is one. */
+struct build_id build_id__from_notes(const void *bytes, size_t size);
 /* The root of perf's build-id cache: $PERF_BUILDID_DIR, or ~/.debug. */
 void build_id__cache_root(char *path, size_t size);
 /* What stands in for the id of a file that has none: the SHA-1 of its bytes. 0 or -errno. */

@@ -71,7 +71,19 @@ static int read_segments(struct elf_file *file)
 	return 0;
 }
 
-static int identify(struct elf_file *file, const struct build_id *wanted)
+/* The recorder identifies a file that has no build id by its contents. */
+static bool matches(const struct elf_file *file, int fd, const struct build_id *wanted)
+{
+	struct build_id id = file->build_id;
+
+	if (!wanted || !wanted->size)
+		return true;
+	if (!id.size && (fd < 0 || build_id__from_contents(&id, fd)))
+		return false;
+	return build_id__equal(wanted, &id);
+}
+
+static int identify(struct elf_file *file, int fd, const struct build_id *wanted)
 {
 	const void *id;
 	ssize_t id_size;
@@ -86,9 +98,7 @@ static int identify(struct elf_file *file, const struct build_id *wanted)
 		file->build_id.size = min(id_size, BUILD_ID_MAX);
 		memcpy(file->build_id.bytes, id, file->build_id.size);
 	}
-	if (wanted && wanted->size && !build_id__equal(wanted, &file->build_id))
-		return -ESTALE;
-	return read_segments(file);
+	return matches(file, fd, wanted) ? read_segments(file) : -ESTALE;
 }
 
 int elf_file__open(struct elf_file *file, const char *path, const struct build_id *wanted)
@@ -99,7 +109,7 @@ int elf_file__open(struct elf_file *file, const char *path, const struct build_i
 		return fd;
 	*file = (struct elf_file){ .elf = elf_begin(fd, ELF_C_READ_MMAP, NULL),
 				   .path = strdup(path) };
-	err = file->path ? identify(file, wanted) : -ENOMEM;
+	err = file->path ? identify(file, fd, wanted) : -ENOMEM;
 	if (err)
 		elf_file__close(file);
 	else
@@ -113,7 +123,7 @@ int elf_file__adopt(struct elf_file *file, void *image, size_t size, const struc
 	int err;
 
 	*file = (struct elf_file){ .elf = elf_memory(image, size), .owned_image = image };
-	err = identify(file, wanted);
+	err = identify(file, -1, wanted);
 	if (err)
 		elf_file__close(file);
 	return err;

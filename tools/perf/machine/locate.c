@@ -127,28 +127,32 @@ static bool is_running_release(const struct search_paths *paths)
 	return !*paths->symfs && !uname(&system) && !strcmp(system.release, paths->os_release);
 }
 
-static int copy_own_vdso(const struct build_id *id, struct elf_file *file)
+static struct cursor own_vdso(void)
 {
 	const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
-	size_t size;
-	void *image;
 
 	if (!header)
-		return -ENOENT;
-	size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-	image = malloc(size);
-	if (!image)
-		return -ENOMEM;
-	return elf_file__adopt(file, memcpy(image, header, size), size, id);
+		return cursor__over(NULL, 0);
+	return cursor__over(header, header->e_shoff + header->e_shnum * header->e_shentsize);
+}
+
+static void search__try_image(struct search *search, struct cursor image)
+{
+	void *copy = search->err && image.left ? malloc(image.left) : NULL;
+
+	if (copy && !elf_file__adopt(search->file, memcpy(copy, image.at, image.left), image.left,
+				     search->id))
+		search->err = 0;
 }
 
 int locate__vdso(const struct search_paths *paths, const struct build_id *id, struct elf_file *file)
 {
 	struct search search = search__for(file, id);
 
+	search__try_image(&search, paths->vdso);
 	search__try_caches(&search, paths, "/vdso");
-	if (search.err && (id->size || is_running_release(paths)) && !copy_own_vdso(id, file))
-		return 0;
+	if (id->size || is_running_release(paths))
+		search__try_image(&search, own_vdso());
 	return search.err;
 }
 
@@ -262,37 +266,17 @@ int locate__mini_debug_info(const struct elf_file *binary, struct elf_file *file
 	return -ENOEXEC;
 }
 
-static struct build_id running_kernel_id(void)
-{
-	struct build_id id = { 0 };
-	struct cursor notes;
-	size_t size;
-	char *bytes;
-
-	if (read_regular_file("/sys/kernel/notes", &bytes, &size))
-		return id;
-	for (notes = cursor__over(bytes, size); notes.left && !id.size;) {
-		uint64_t owner_size = cursor__u32(&notes), value_size = cursor__u32(&notes);
-		uint32_t type = cursor__u32(&notes);
-		const char *owner = cursor__take(&notes, (owner_size + 3) & ~3ULL);
-		const void *value = cursor__take(&notes, (value_size + 3) & ~3ULL);
-
-		if (owner && value && type == NT_GNU_BUILD_ID && owner_size == 4 &&
-		    !memcmp(owner, "GNU", 4)) {
-			id.size = min(value_size, BUILD_ID_MAX);
-			memcpy(id.bytes, value, id.size);
-		}
-	}
-	free(bytes);
-	return id;
-}
-
 bool locate__is_running_kernel(const struct search_paths *paths, const struct build_id *id)
 {
 	struct build_id running;
+	size_t size;
+	char *notes;
 
 	if (!id->size)
 		return is_running_release(paths);
-	running = running_kernel_id();
+	if (read_regular_file("/sys/kernel/notes", &notes, &size))
+		return false;
+	running = build_id__from_notes(notes, size);
+	free(notes);
 	return build_id__equal(id, &running);
 }

@@ -9,6 +9,7 @@
 struct search_paths {
 	const char *symfs; /* "" for none */
 	const char *os_release; /* the recording's, or "" */
+	struct cursor vdso; /* the recording's own, if it has one */
 	char cache[PATH_MAX];
 };
 

@@ -30,6 +30,7 @@ struct machine *machine__new(int32_t pid, const struct machine_options *options)
 	elf_version(EV_CURRENT);
 	state->machine.pid = pid;
 	state->paths.symfs = state->paths.os_release = "";
+	state->paths.vdso = cursor__over(options->vdso, options->vdso_size);
 	build_id__cache_root(state->paths.cache, sizeof(state->paths.cache));
 	if (!copy_option(state, &state->paths.symfs, options->symfs))
 		goto fail;

@@ -36,6 +36,8 @@ struct machine_options {
 	const char *kallsyms;
 	const char *vmlinux;
 	const char *os_release; /* of the recording, to tell whether this kernel is the same */
+	const void *vdso; /* an image that came with the recording; it must outlive the machine */
+	size_t vdso_size;
 };
 
 struct machine {
