@@ -62,7 +62,7 @@ static void sift_down(struct run_head *heap, size_t count, struct run_head head)
 	heap[at] = head;
 }
 
-static int close_run(struct order *order)
+int order__close_run(struct order *order)
 {
 	size_t size = order->open_run.count;
 	struct run *run;
@@ -88,7 +88,7 @@ int order__add(struct order *order, const struct raw_record *raw)
 	size_t size = stored_size(raw);
 
 	if ((raw->time < order->open_run_time || order->open_run.count >= RUN_SIZE_MAX) &&
-	    close_run(order))
+	    order__close_run(order))
 		return -ENOMEM;
 	if (vector__reserve(&order->open_run, order->open_run.count + size))
 		return -ENOMEM;
@@ -107,13 +107,13 @@ int order__end_round(struct order *order)
 	if (order->newest_of_round)
 		order->newest_of_last_round = order->newest_of_round;
 	order->newest_of_round = 0;
-	return close_run(order);
+	return order__close_run(order);
 }
 
 int order__end_input(struct order *order)
 {
 	order->safe_time = UINT64_MAX;
-	return close_run(order);
+	return order__close_run(order);
 }
 
 const struct raw_record *order__take(struct order *order)

@@ -19,6 +19,8 @@ struct order {
 
 /* These return 0 or -ENOMEM. */
 int order__add(struct order *order, const struct raw_record *raw);
+/* Makes those just added ready to be taken; it happens by itself before long. */
+int order__close_run(struct order *order);
 int order__end_round(struct order *order);
 int order__end_input(struct order *order);
 

@@ -163,11 +163,14 @@ static int parse_sideband(const struct parser *parser, uint16_t type, struct cur
 }
 
 /* A size that lies may yet point to a record, and so swallow those in between. */
-static bool hides_records(const struct raw_record *raw, struct cursor rest)
+static size_t hidden_size(const struct raw_record *raw, struct cursor rest)
 {
+	size_t size;
+
 	if (raw->type != PERF_RECORD_SAMPLE && raw->event->attr.sample_id_all)
 		cursor__take(&rest, event__size_of(raw->event, SAMPLE_ID_FIELDS));
-	return rest.left && record_header__is_convincing(record_header__read(&rest));
+	size = rest.left;
+	return size && record_header__is_convincing(record_header__read(&rest)) ? size : 0;
 }
 
 int parser__parse(struct parser *parser, const struct raw_record *raw, struct record *record)
@@ -191,5 +194,6 @@ int parser__parse(struct parser *parser, const struct raw_record *raw, struct re
 	if (kind < 0)
 		return 0;
 	record->kind = kind;
-	return body.overrun || hides_records(raw, body) ? -EBADMSG : 1;
+	parser->hidden_size = hidden_size(raw, body);
+	return body.overrun ? -EBADMSG : 1;
 }

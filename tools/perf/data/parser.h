@@ -9,6 +9,7 @@
 /* Room for what a record cannot point to where it lies. */
 struct parser {
 	const struct catalog *catalog;
+	size_t hidden_size; /* of other records, at the end of the last one parsed */
 	size_t words_used;
 	uint64_t words[RECORD_WORDS_MAX];
 	struct counter_value counters[RECORD_WORDS_MAX];

@@ -12,6 +12,7 @@ struct raw_record {
 	uint64_t position;
 	uint16_t type, misc, size; /* the body's size */
 	bool swapped;
+	bool was_hidden; /* see timeline__uncover() */
 	/* events__identify() fills these. */
 	const struct event *event;
 	uint64_t time;

@@ -90,6 +90,9 @@ static int explain(const char *path, int code, struct error *error)
 			error,
 			"%s: past the limits of %d events, %d event ids and %d MiB of tables", path,
 			EVENTS_MAX, EVENT_IDS_MAX, CATALOG_SIZE_MAX >> 20);
+	else if (code == -EOVERFLOW)
+		error__describe(error, "%s: its data unpacks to more than %d times its size", path,
+				COMPRESSION_RATIO_MAX);
 	else if (code == -ENODATA)
 		error__describe(error, "%s: it shrank while it was being read", path);
 	else if (code != -EINTR)
@@ -163,6 +166,7 @@ static int take_in(struct recording *recording, const struct raw_record *raw)
 		source__damaged(&recording->source, raw->position, "a sample belongs to no event");
 		return 0;
 	}
+	recording->parser.hidden_size = 0;
 	if (unlikely(raw->type == RECORD_TYPE_DEFERRED_CALLCHAIN))
 		result = deferred__supply(deferred, raw);
 	else
@@ -171,6 +175,10 @@ static int take_in(struct recording *recording, const struct raw_record *raw)
 		source__damaged(&recording->source, raw->position,
 				"a record does not fit its size");
 		return 0;
+	}
+	if (unlikely(recording->parser.hidden_size) && !raw->was_hidden) {
+		source__damaged(&recording->source, raw->position, "a record has a wrong size");
+		return timeline__uncover(&recording->timeline, raw, recording->parser.hidden_size);
 	}
 	if (result > 0 && unlikely(deferred->oldest || deferred__is_needed(&recording->record)))
 		return deferred__hold(deferred, raw, &recording->record);

@@ -11,8 +11,6 @@
 #include "base/interrupt.h"
 
 #define BUFFER_SIZE (256 << 10)
-/* Idle stack dumps, the dullest real data, shrink about a thousandfold. */
-#define RATIO_MAX 4096
 #define RATIO_GRACE (16 << 20)
 /* What zstd's highest level uses. */
 #define WINDOW_LOG_MAX 27
@@ -74,15 +72,15 @@ static int feed(struct stream *stream, const struct raw_record *raw)
 	unpacker->broken = false;
 	unpacker->in = (ZSTD_inBuffer){ body.at, body.left, 0 };
 	unpacker->position = raw->position;
-	unpacker->taken += body.left;
 	return 0;
 }
 
-static void give_up(struct stream *stream, const char *why)
+static void give_up(struct stream *stream)
 {
 	struct unpacker *unpacker = stream->unpacker;
 
-	source__damaged(stream->frames.source, unpacker->position, why);
+	source__damaged(stream->frames.source, unpacker->position,
+			"compressed data that cannot be unpacked");
 	ZSTD_DCtx_reset(unpacker->zstd, ZSTD_reset_session_only);
 	unpacker->broken = true;
 	unpacker->holds_more = false;
@@ -93,20 +91,17 @@ static void give_up(struct stream *stream, const char *why)
 static void unpack_more(struct stream *stream)
 {
 	struct unpacker *unpacker = stream->unpacker;
-	size_t kept = unpacker->filled - unpacker->at, result;
+	size_t kept = unpacker->filled - unpacker->at, taken_before = unpacker->in.pos, result;
 	ZSTD_outBuffer out = { unpacker->buffer, BUFFER_SIZE, kept };
 
 	memmove(unpacker->buffer, unpacker->buffer + unpacker->at, kept);
 	unpacker->at = 0;
-	if (unpacker->given > RATIO_GRACE + unpacker->taken * RATIO_MAX) {
-		give_up(stream, "data that claims to be compressed more than 4096 times");
-		return;
-	}
 	result = ZSTD_decompressStream(unpacker->zstd, &out, &unpacker->in);
 	if (ZSTD_isError(result)) {
-		give_up(stream, "compressed data that cannot be unpacked");
+		give_up(stream);
 		return;
 	}
+	unpacker->taken += unpacker->in.pos - taken_before;
 	unpacker->given += out.pos - kept;
 	unpacker->filled = out.pos;
 	unpacker->holds_more = out.pos == out.size;
@@ -157,6 +152,8 @@ static int next_unpacked(struct stream *stream, struct raw_record *raw)
 			return 0;
 		if (interrupted())
 			return -EINTR;
+		if (unpacker->given > RATIO_GRACE + unpacker->taken * COMPRESSION_RATIO_MAX)
+			return -EOVERFLOW;
 		unpack_more(stream);
 	}
 	return 1;

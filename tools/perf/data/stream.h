@@ -4,6 +4,9 @@
 
 #include "data/frames.h"
 
+/* Idle stack dumps, the dullest real data, shrink about a thousandfold. Past it: -EOVERFLOW. */
+#define COMPRESSION_RATIO_MAX 4096
+
 struct stream {
 	struct frames frames;
 	struct unpacker *unpacker; /* NULL until a compressed record comes */

@@ -7,6 +7,7 @@ struct survey {
 	struct catalog *catalog;
 	struct stream stream;
 	VECTOR(uint8_t) pieces; /* of a record that simpleperf split */
+	bool in_foreign_prelude;
 };
 
 static int add_attr(struct catalog *catalog, struct cursor body)
@@ -96,6 +97,19 @@ static int join_pieces(struct survey *survey)
 	return 0;
 }
 
+/*
+ * Before perf gave a meaning to the types from 69 on, Google's began a pipe with its features
+ * under those numbers. A real index of ids cannot come before the events.
+ */
+static bool is_in_foreign_prelude(struct survey *survey, const struct raw_record *raw)
+{
+	if (raw->type == TOOL_ID_INDEX && !survey->catalog->events.all.count)
+		survey->in_foreign_prelude = true;
+	else if (raw->type == TOOL_ATTR)
+		survey->in_foreign_prelude = false;
+	return survey->in_foreign_prelude;
+}
+
 static int take_in(struct survey *survey, const struct raw_record *raw)
 {
 	const struct frames *frames = &survey->stream.frames;
@@ -103,8 +117,7 @@ static int take_in(struct survey *survey, const struct raw_record *raw)
 	struct cursor body = raw_record__body(raw);
 	uint64_t feature;
 
-	/* Before Linux 4.2 took these numbers, Google's perf used them for strings. */
-	if ((raw->type == TOOL_AUXTRACE_INFO || raw->type == TOOL_AUXTRACE) && raw->size % 8)
+	if (is_in_foreign_prelude(survey, raw))
 		return 0;
 	switch (raw->type) {
 	case TOOL_FINISHED_ROUND:

@@ -85,6 +85,30 @@ int timeline__next(struct timeline *timeline, const struct raw_record **raw)
 	return 1;
 }
 
+int timeline__uncover(struct timeline *timeline, const struct raw_record *raw, size_t hidden_size)
+{
+	struct cursor rest = raw_record__body(raw);
+	struct raw_record piece = *raw;
+	int err = 0;
+
+	piece.was_hidden = true;
+	piece.size -= hidden_size;
+	while (!err && (piece.body = cursor__take(&rest, piece.size))) {
+		struct perf_event_header header = record_header__read(&rest);
+
+		if (piece.type <= RECORD_TYPE_DEFERRED_CALLCHAIN) {
+			events__identify(&timeline->catalog->events, &piece);
+			err = order__add(&timeline->order, &piece);
+		}
+		if (!record_header__is_sane(header))
+			break;
+		piece.type = header.type;
+		piece.misc = header.misc;
+		piece.size = header.size - RECORD_HEADER_SIZE;
+	}
+	return err ?: order__close_run(&timeline->order);
+}
+
 void timeline__free(struct timeline *timeline)
 {
 	vector__for_each(lane, &timeline->lanes)

@@ -25,4 +25,6 @@ struct timeline {
 void timeline__start(struct timeline *timeline, struct catalog *catalog);
 /* Returns 1 and an identified record that lasts until the next call, 0 at the end, or -errno. */
 int timeline__next(struct timeline *timeline, const struct raw_record **raw);
+/* Takes back the last record, whose last @hidden_size bytes turned out to be further records. */
+int timeline__uncover(struct timeline *timeline, const struct raw_record *raw, size_t hidden_size);
 void timeline__free(struct timeline *timeline);
