@@ -14,6 +14,15 @@
 #include "db/writer.h"
 
 static struct error error;
+static bool hide_proc;
+
+/* Without /proc the writer uses a temporary name, as on a file system that lacks O_TMPFILE. */
+int access(const char *path, int how)
+{
+	if (hide_proc && !strcmp(path, "/proc/self/fd"))
+		return -1;
+	return faccessat(AT_FDCWD, path, how, 0);
+}
 
 static int open_writer(struct db_writer **writer, struct db_options options)
 {
@@ -226,6 +235,19 @@ static bool has_nameless_files(void)
 	return fd >= 0 && !close(fd);
 }
 
+static void test_with_a_temporary_name(void)
+{
+	struct db_writer *writer;
+
+	hide_proc = true;
+	CHECK(!open_writer(&writer, (struct db_options){}) && count_files() == 1);
+	CHECK(!finish_and_close(writer) && !unlink("trace.db") && !count_files());
+	test_signal(SIGINT, 2);
+	test_name_is_taken();
+	test_replacing_through_a_link();
+	test_modes();
+}
+
 int main(void)
 {
 	char folder[] = "faults-XXXXXX";
@@ -246,6 +268,7 @@ int main(void)
 	test_replacing_through_a_link();
 	test_working_folder_changes();
 	test_modes();
+	test_with_a_temporary_name();
 	CHECK(!chdir("..") && !rmdir(folder));
 	return 0;
 }
