@@ -33,8 +33,11 @@ enum branch_trait {
 	TRAIT_LOADS_STACK = 1 << 3, /* the code before it switched to another stack pointer */
 	TRAIT_RESTORES_STACK = 1 << 4, /* or took it from the frame pointer */
 	TRAIT_TO_STUB = 1 << 5, /* the target is a PLT entry or a thunk */
-	TRAIT_TO_SETJMP = 1 << 6, /* the target saves its return address and stack pointer */
-	TRAIT_AFTER_GAP = 1 << 7, /* some of the trace before it is missing */
+	TRAIT_TO_LAZY_STUB = 1 << 6, /* the one that goes on to the lazy resolver */
+	TRAIT_TO_RETURN_THUNK = 1 << 7,
+	TRAIT_TO_SETJMP = 1 << 8, /* the target saves its return address and stack pointer */
+	TRAIT_AFTER_GAP = 1 << 9, /* some of the trace before it is missing */
+	TRAIT_AFTER_NO_CODE = 1 << 10, /* the flow comes from code that we could not read */
 };
 
 struct branch {
@@ -47,3 +50,8 @@ struct branch {
 };
 
 _Static_assert(sizeof(struct branch) == 72, "one is written and read for every branch");
+
+static inline bool is_kernel_address(uint64_t ip)
+{
+	return ip >> 63;
+}

@@ -96,3 +96,10 @@ void dso__prepare_source_lines(struct dso *dso);
 
 /* Why the dso's file could not be used, or NULL: not found, another build id... */
 const char *dso__problem(struct dso *dso);
+
+static inline struct source_line location__source_line(struct location location)
+{
+	return location.symbol ?
+		       dso__source_line(location.symbol->dso, location__address(location)) :
+		       (struct source_line){ 0 };
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * PT leaves out all that the code itself tells. Each packet that says something
+ * of the flow sets a goal, and the walk follows the code, a block at a time,
+ * until the goal is used up.
+ */
+#pragma once
+
+#include "decode/flow.h"
+
+/* Hardware compresses a return only if its call is among the last 64. */
+#define RETURN_STACK_SIZE 256
+
+enum pt_goal {
+	GOAL_NONE, /* read a packet */
+	GOAL_TNT, /* spend the taken/not-taken bits */
+	GOAL_TIP, /* the next indirect branch goes to the goal's ip */
+	GOAL_DISABLE, /* and tracing ends there */
+	GOAL_FUP, /* reach the goal's ip */
+};
+
+struct pt_walk {
+	struct flow flow;
+	enum pt_goal goal;
+	uint64_t goal_ip;
+	uint64_t tnt; /* the next bit is bit tnt_count - 1 */
+	unsigned int tnt_count;
+
+	uint64_t returns[RETURN_STACK_SIZE];
+	unsigned int return_top, return_count;
+
+	/* To notice a loop of direct jumps, which no packet would ever end. */
+	uint64_t jumps, marked_ip;
+};
+
+static inline void pt_walk__aim(struct pt_walk *walk, enum pt_goal goal, uint64_t ip)
+{
+	walk->goal = goal;
+	walk->goal_ip = ip;
+	walk->jumps = 0;
+}
+
+/* Walks until the goal is GOAL_NONE or the chunk is full. Returns 0, or an enum trace_fault. */
+int pt_walk__run(struct pt_walk *walk);
