@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * A trace has branches, not calls, and no stack pointer. This file charges each
+ * branch to the function that took it, matches plain returns, and hands the
+ * rest on: jumps.c for calls, stubs and tail calls; unwind.c for longjmp,
+ * exceptions and coroutines; interrupts.c for signals and the kernel.
+ */
+#include "calls/frames.h"
+
+/* The most branches that we wait for, to learn where an ambiguous jump went. */
+#define MAX_LOOKAHEAD 16384
+
+#define UNUSUAL_FLAGS (~(BRANCH | BRANCH_CONDITIONAL | BRANCH_IN_TX))
+#define UNUSUAL_TRAITS (~(TRAIT_FRAME_LIVE | TRAIT_TO_SETJMP))
+#define KERNEL_FLAGS (BRANCH_SYSCALL | BRANCH_INTERRUPT | BRANCH_VM_ENTRY | BRANCH_VM_EXIT)
+
+struct call_stack *call_stack__new(struct call_context *context, struct thread *thread,
+				   struct call_stack *sibling)
+{
+	struct call_stack *calls = calloc(1, sizeof(*calls));
+
+	if (!calls)
+		return NULL;
+	calls->parking = sibling ? sibling->parking : calloc(1, sizeof(*calls->parking));
+	if (!calls->parking) {
+		free(calls);
+		return NULL;
+	}
+	calls->parking->users++;
+	calls->context = context;
+	calls->stack.thread = thread;
+	return calls;
+}
+
+void call_stack__delete(struct call_stack *calls)
+{
+	if (!calls)
+		return;
+	parking__release(calls->parking);
+	stack__free(&calls->stack);
+	vector__free(&calls->rolled_back);
+	vector__free(&calls->deferred);
+	vector__free(&calls->returns_ahead);
+	free(calls);
+}
+
+static bool is_plain(const struct branch *branch, uint16_t flag)
+{
+	return (branch->flags & ~BRANCH_IN_TX) == (BRANCH | flag) &&
+	       !(branch->traits & TRAIT_ACTS_AS_JUMP);
+}
+
+static int follow_return(struct call_stack *calls, const struct branch *branch)
+{
+	struct stack *stack = &calls->stack;
+	size_t start = stack__chain_start(stack, stack->frames.count - 1);
+	const struct frame *frame = &stack->frames.items[start];
+	bool from_handler = start && frame->return_to == ANY_ADDRESS && !calls->switched &&
+			    !frame__is_call(frame - 1);
+	bool matches = frame->return_to == branch->to && start &&
+		       !(calls->switched && parking__awaits(calls->parking, branch->to));
+
+	calls->transfer.kind = TRANSFER_NONE;
+	if (!frame__is_call(frame) || !(matches || from_handler))
+		return unwind__far_jump(calls, branch);
+	calls->switched = false;
+	return frames__return(calls, start);
+}
+
+static int follow_unusual(struct call_stack *calls, const struct branch *branch)
+{
+	uint16_t flags = branch->flags;
+
+	if (branch->traits & (TRAIT_LOADS_STACK | TRAIT_RESTORES_STACK))
+		calls->switched = branch->traits & TRAIT_LOADS_STACK;
+	if (is_plain(branch, BRANCH_CALL))
+		return jumps__call(calls, branch);
+	if (is_plain(branch, BRANCH_RETURN))
+		return follow_return(calls, branch);
+
+	if (flags & BRANCH_TRACE_BEGIN)
+		return interrupts__resume(calls, branch);
+	if (flags & BRANCH_TX_ABORT)
+		return interrupts__abort_transaction(calls, branch);
+	if (flags & BRANCH_TRACE_END) {
+		interrupts__leave(calls, branch);
+		return 0;
+	}
+	if ((flags & KERNEL_FLAGS) && (flags & BRANCH_CALL))
+		return interrupts__enter_kernel(calls, branch);
+	if ((flags & KERNEL_FLAGS) ||
+	    (is_kernel_address(branch->from) && !is_kernel_address(branch->to)))
+		return interrupts__leave_kernel(calls, branch);
+	if (flags & BRANCH)
+		return jumps__jump(calls, branch);
+
+	/* A branch in code that we cannot read: only a change of function tells anything. */
+	if (function_at(branch->source) == function_at(branch->target))
+		return 0;
+	return unwind__after_gap(calls, branch->target, branch->to, branch->traits);
+}
+
+/* Makes sure that the top frame is the function that takes the branch. */
+static int find_footing(struct call_stack *calls, const struct branch *branch)
+{
+	bool begins = !branch->from ||
+		      (!(branch->flags & BRANCH) && is_kernel_address(branch->from) &&
+		       !is_kernel_address(branch->to));
+
+	if (calls->stack.frames.count)
+		return begins ? 0 :
+				unwind__after_gap(calls, branch->source, branch->from,
+						  branch->traits);
+	if (!begins)
+		return frames__open_unseen(calls, branch->source, branch->from, 0);
+	calls->left_at = calls->resume_at = branch->to;
+	return frames__open_unseen(calls, branch->target, branch->to, 0);
+}
+
+static int follow(struct call_stack *calls, const struct branch *branch, uint64_t sample,
+		  const struct call_path **path)
+{
+	struct stack *stack = &calls->stack;
+	uint64_t elapsed = stack->counts.branches && branch->time > stack->time ?
+				   branch->time - stack->time :
+				   0;
+	struct frame *top;
+
+	stack->sample = sample;
+	stack->time = max(stack->time, branch->time);
+	if (unlikely(!stack->frames.count || (branch->traits & TRAIT_AFTER_GAP))) {
+		int result = find_footing(calls, branch);
+
+		if (result)
+			return result;
+	}
+
+	top = stack__top(stack);
+	*path = top->path;
+	top->path->self.branches++;
+	top->path->self.insns += branch->insns;
+	top->path->self.time += elapsed;
+	stack->counts.branches++;
+	stack->counts.insns += branch->insns;
+	stack->counts.cycles += branch->cycles;
+
+	if (!(branch->flags & UNUSUAL_FLAGS) && !(branch->traits & UNUSUAL_TRAITS) &&
+	    branch->source.symbol == branch->target.symbol && branch->flags &&
+	    calls->transfer.kind == TRANSFER_NONE)
+		return loops__jump(&calls->context->loops, &top->skipped, branch);
+	return follow_unusual(calls, branch);
+}
+
+/* Takes the ambiguous jump, and then the branches that waited, which may defer again. */
+static int stop_looking_ahead(struct call_stack *calls)
+{
+	__typeof__(calls->deferred) deferred = calls->deferred;
+	const struct call_path *path;
+	int result;
+
+	calls->deferred = (__typeof__(deferred)){ 0 };
+	calls->looked_ahead = true;
+	result = unwind__far_jump(calls, &deferred.items[0].branch);
+	calls->looked_ahead = false;
+	calls->returns_ahead.count = calls->calls_ahead = 0;
+	for (size_t i = 1; !result && i < deferred.count; i++)
+		result = call_stack__branch(calls, &deferred.items[i].branch,
+					    deferred.items[i].sample, &path);
+	vector__free(&deferred);
+	return result;
+}
+
+static int look_ahead(struct call_stack *calls, const struct branch *branch, uint64_t sample)
+{
+	struct deferred_branch deferred = { *branch, sample };
+
+	if (vector__push(&calls->deferred, deferred))
+		return -ENOMEM;
+	/* After another far jump, or a signal, returns no longer speak of this one. */
+	if ((branch->traits & (TRAIT_LOADS_STACK | TRAIT_AFTER_GAP | TRAIT_AFTER_NO_CODE)) ||
+	    ((branch->flags & BRANCH_TRACE_BEGIN) && is_function_start(branch->target)) ||
+	    calls->deferred.count == MAX_LOOKAHEAD)
+		return stop_looking_ahead(calls);
+
+	if (is_plain(branch, BRANCH_CALL)) {
+		calls->calls_ahead++;
+	} else if (is_plain(branch, BRANCH_RETURN) && calls->calls_ahead) {
+		calls->calls_ahead--;
+	} else if (is_plain(branch, BRANCH_RETURN)) {
+		if (vector__push(&calls->returns_ahead, branch->to))
+			return -ENOMEM;
+		if (unwind__is_decided(calls))
+			return stop_looking_ahead(calls);
+	}
+	return 0;
+}
+
+int call_stack__branch(struct call_stack *calls, const struct branch *branch, uint64_t sample,
+		       const struct call_path **path)
+{
+	if (likely(!calls->deferred.count))
+		return follow(calls, branch, sample, path);
+	*path = call_stack__path(calls);
+	return look_ahead(calls, branch, sample);
+}
+
+const struct call_path *call_stack__path(const struct call_stack *calls)
+{
+	return calls->stack.frames.count ? stack__top(&calls->stack)->path : NULL;
+}
+
+static int settle(struct call_stack *calls)
+{
+	int result = 0;
+
+	while (!result && calls->deferred.count)
+		result = stop_looking_ahead(calls);
+	return result;
+}
+
+int call_stack__inherit(struct call_stack *child, struct call_stack *parent)
+{
+	struct stack *stack = &child->stack;
+	int result = settle(parent);
+
+	stack->sample = parent->stack.sample;
+	stack->time = parent->stack.time;
+	vector__for_each(inherited, &parent->stack.frames) {
+		struct frame frame = *inherited;
+
+		frame.flags |= CALL_NOT_SEEN;
+		frame.sample = stack->sample;
+		if (!result && frame__is_call(&frame))
+			result = frames__open(child, &frame,
+					      (struct location){ frame.path->symbol, 0 },
+					      frame.path->ip);
+		else if (!result)
+			result = frames__open_hidden(child, frame.kind, frame.return_to,
+						     frame.site);
+	}
+	vector__for_each(landing, &parent->stack.landings)
+		result = result ?: vector__push(&stack->landings, *landing);
+	child->left_at = parent->left_at;
+	child->resume_at = parent->resume_at;
+	return result;
+}
+
+int call_stack__end(struct call_stack *calls)
+{
+	int result = settle(calls);
+
+	calls->in_transaction = false;
+	/* A child that was not traced made none of the calls that it inherited. */
+	if (!calls->stack.counts.branches && !calls->parking->stacks.count)
+		return result;
+	return result ?: frames__unwind(calls, &calls->stack, 0) ?: parking__end(calls);
+}

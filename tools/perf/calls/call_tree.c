@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "calls/call_tree.h"
+
+#include <errno.h>
+
+static struct call_path *add_path(struct call_tree *tree, struct call_path *parent,
+				  struct symbol *symbol, uint64_t ip)
+{
+	struct call_path *path = arena__alloc(&tree->memory, sizeof(*path));
+
+	if (!path || vector__push(&tree->paths, path))
+		return NULL;
+	*path = (struct call_path){
+		.parent = parent, .symbol = symbol, .ip = ip, .id = tree->paths.count
+	};
+	return path;
+}
+
+int call_tree__init(struct call_tree *tree)
+{
+	*tree = (struct call_tree){ 0 };
+	return add_path(tree, NULL, NULL, 0) ? 0 : -ENOMEM;
+}
+
+void call_tree__free(struct call_tree *tree)
+{
+	vector__free(&tree->paths);
+	hash__free(&tree->children);
+	arena__free(&tree->memory);
+}
+
+struct call_path *call_tree__child(struct call_tree *tree, struct call_path *parent,
+				   struct symbol *symbol, uint64_t ip)
+{
+	struct symbol *function = symbol ? symbol->function : NULL;
+	bool known = function && function->kind != SYMBOL_UNKNOWN;
+	/* Unknown code goes by its address. Its dso is mixed into bits that no id reaches. */
+	uint64_t first = parent->id | (known ? 0 : (hash__mix((uintptr_t)function, 0) | 1) << 32);
+	uint64_t second = known ? (uintptr_t)function : ip;
+	struct call_path *path = hash__find(&tree->children, first, second);
+
+	if (path)
+		return path;
+	path = add_path(tree, parent, function, known ? 0 : ip);
+	return path && !hash__put(&tree->children, first, second, path) ? path : NULL;
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Counts the jumps back to each loop head.
+ *
+ * Not every jump back closes a loop: compilers move a rare block to the end of
+ * its function, and jump back from there. Such a jump lands on code that the
+ * flow has just jumped over, and a head that is mostly reached so is no loop.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/vector.h"
+#include "machine/branch.h"
+
+struct loop {
+	struct location head;
+	uint64_t iterations;
+	uint64_t after_skip; /* those that landed on code just jumped over */
+};
+
+struct loops {
+	VECTOR(struct loop *) all; /* in order of first iteration */
+	struct hash by_head;
+	struct arena memory;
+	struct loop *latest;
+};
+
+/* One call's longest jump forward since it last jumped back over it. */
+struct skipped_code {
+	uint64_t from, to;
+};
+
+int loops__jump_back(struct loops *loops, struct skipped_code *skipped, const struct branch *jump);
+
+/* For a direct jump within a function. */
+static inline int loops__jump(struct loops *loops, struct skipped_code *skipped,
+			      const struct branch *jump)
+{
+	if (jump->to <= jump->from)
+		return loops__jump_back(loops, skipped, jump);
+	if (jump->to - jump->from > skipped->to - skipped->from)
+		*skipped = (struct skipped_code){ jump->from, jump->to };
+	return 0;
+}
+
+bool loop__is_real(const struct loop *loop);
+void loops__free(struct loops *loops);
