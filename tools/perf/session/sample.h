@@ -3,22 +3,13 @@
 #pragma once
 
 #include "base/value.h"
+#include "calls/call_tree.h"
 #include "data/record.h"
-#include "machine/branch.h"
+#include "decode/trace.h"
 #include "machine/machine.h"
 
-/* The attr.type of events that a decoder makes up, and their configs: perf's numbers. */
+/* The attr.type of events that a decoder makes up. Their config is an enum synth_config. */
 #define PERF_TYPE_SYNTH 0x80000000U
-
-enum synth_config {
-	SYNTH_PTWRITE,
-	SYNTH_MWAIT,
-	SYNTH_PWRE,
-	SYNTH_EXSTOP,
-	SYNTH_PWRX,
-	SYNTH_CBR,
-	SYNTH_PSB,
-};
 
 struct chain_frame {
 	uint64_t ip;
@@ -66,6 +57,13 @@ struct trace_error {
 	uint64_t sample_id; /* the last before it */
 	uint64_t ip, time;
 	int32_t cpu;
+};
+
+struct crash {
+	int signal;
+	uint64_t address, ip;
+	struct thread *thread;
+	struct location at;
 };
 
 struct marker {

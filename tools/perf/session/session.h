@@ -6,8 +6,7 @@
 #include "session/sample.h"
 
 struct session;
-struct call;
-struct call_tree;
+struct call_context;
 
 /* What to make from a branch trace: perf's --itrace. */
 struct itrace_options {
@@ -54,6 +53,20 @@ void session__delete(struct session *session);
 /* Delivers everything, then warns of what was lost or not decoded. */
 int session__run(struct session *session, struct session_sink *sink);
 
+/* After the run: each kind of thing that was lost or not decoded, and how many. */
+struct loss {
+	const char *name;
+	uint64_t count;
+};
+
+/* False past the last. */
+bool session__loss(const struct session *session, size_t index, struct loss *loss);
+
+/* The call paths and loops so far. */
+const struct call_context *session__calls(const struct session *session);
+/* The thread that a core or a flight recording says crashed; NULL if none did. */
+const struct crash *session__crash(const struct session *session);
+const struct session_options *session__options(const struct session *session);
 const struct recording *session__recording(const struct session *session);
 /* The recorded events, then those that the decoder makes up. NULL past the last. */
 const struct event *session__event(const struct session *session, size_t index);

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * perf pads each buffer to 8 bytes, and the next one's offset tells by how much.
+ * Snapshots are copies of a ring, so one may repeat the end of the one before.
+ * Their offsets wrap with the ring: only their bytes tell.
+ */
+#include "session/aux_source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "abi/bts.h"
+
+#define MAX_PADDING 7
+/* Larger snapshots are not compared, and count as a gap. */
+#define MAX_COMPARED_SIZE (64 << 20)
+#define PROBE_SIZE sizeof(struct bts_record)
+/* Loops make a trace repeat itself, so many places can begin like the next snapshot. */
+#define MAX_COMPARISONS 1024
+
+/* BTS buffers that we write end with a record of padding, which the offsets need not count. */
+static bool follows_on(const struct aux_buffer *before, const struct aux_buffer *buffer)
+{
+	return before->offset + before->size - buffer->offset <= sizeof(struct bts_record);
+}
+
+static uint64_t unpadded_size(const struct aux_source *aux)
+{
+	const struct aux_buffer *buffer = aux->buffer, *next = buffer + 1;
+	uint64_t padding = next < aux->end ? buffer->offset + buffer->size - next->offset : 0;
+
+	return buffer->size - (padding <= min(buffer->size, MAX_PADDING) ? padding : 0);
+}
+
+static uint8_t *load(const struct aux_source *aux, const struct aux_buffer *buffer)
+{
+	uint8_t *bytes = buffer->size <= MAX_COMPARED_SIZE ? malloc(buffer->size + 1) : NULL;
+
+	if (bytes && recording__read_aux(aux->recording, buffer->position, bytes, buffer->size)) {
+		free(bytes);
+		return NULL;
+	}
+	return bytes;
+}
+
+/* The size of the longest end of @old, less its padding, with which @new begins. */
+static size_t longest_repeat(const uint8_t *old, size_t old_size, const uint8_t *new,
+			     size_t new_size)
+{
+	const uint8_t *end = old + old_size, *at = old;
+
+	for (size_t padding = 0; padding < MAX_PADDING && end > old && !end[-1]; padding++)
+		end--;
+	for (int tries = 0; tries < MAX_COMPARISONS && new_size >= PROBE_SIZE && at < end;
+	     tries++) {
+		size_t size;
+
+		at = memmem(at, end - at, new, PROBE_SIZE);
+		if (!at)
+			break;
+		size = end - at;
+		if (size <= new_size && !memcmp(at, new, size)) {
+			/* Zeros that both have were no padding after all. */
+			while (at + size < old + old_size && size < new_size && !new[size])
+				size++;
+			return size;
+		}
+		at++;
+	}
+	return 0;
+}
+
+static size_t repeated_size(const struct aux_source *aux)
+{
+	const struct aux_buffer *buffer = aux->buffer, *before = buffer - 1;
+	uint8_t *old = load(aux, before), *new = load(aux, buffer);
+	size_t size = old && new ? longest_repeat(old, before->size, new, buffer->size) : 0;
+
+	free(old);
+	free(new);
+	return size;
+}
+
+/* Returns whether something is missing before the buffer. */
+static bool start_buffer(struct aux_source *aux)
+{
+	const struct aux_buffer *buffer = aux->buffer;
+
+	aux->started = true;
+	aux->done = 0;
+	if (buffer == aux->first || follows_on(buffer - 1, buffer))
+		return false;
+	if (!aux->snapshots)
+		return buffer->offset > buffer[-1].offset + buffer[-1].size;
+	aux->done = repeated_size(aux);
+	return !aux->done;
+}
+
+static int read_piece(struct trace_source *source, uint8_t *bytes, size_t room,
+		      struct trace_piece *piece)
+{
+	struct aux_source *aux = container_of(source, struct aux_source, source);
+
+	*piece = (struct trace_piece){ 0 };
+	for (; aux->buffer < aux->end; aux->buffer++, aux->started = false) {
+		uint64_t start;
+
+		if (!aux->started) {
+			piece->starts_buffer = true;
+			piece->after_gap |= start_buffer(aux);
+		}
+		start = aux->done;
+		if (start >= unpadded_size(aux))
+			continue;
+		piece->size = min(room, unpadded_size(aux) - start);
+		piece->offset = aux->buffer->offset + start;
+		piece->reference = aux->buffer->reference;
+		aux->done += piece->size;
+		aux->bytes_read += piece->size;
+		return recording__read_aux(aux->recording, aux->buffer->position + start, bytes,
+					   piece->size);
+	}
+	return 0;
+}
+
+void aux_source__init(struct aux_source *aux, const struct recording *recording,
+		      const struct aux_buffer *buffers, size_t count, bool snapshots)
+{
+	*aux = (struct aux_source){ .source.read = read_piece,
+				    .recording = recording,
+				    .first = buffers,
+				    .buffer = buffers,
+				    .end = buffers + count,
+				    .snapshots = snapshots };
+}

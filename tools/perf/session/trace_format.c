@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "session/trace_format.h"
+
+#include <string.h>
+
+/* The words of AUXTRACE_INFO. Older recorders write fewer. */
+enum {
+	WORD_PMU_TYPE,
+	WORD_TIME_SHIFT,
+	WORD_TIME_MULTIPLIER,
+	WORD_TIME_ZERO,
+	WORD_HAS_TIME_ZERO,
+	WORD_BTS_SNAPSHOTS,
+
+	WORD_PT_TSC_BIT = WORD_BTS_SNAPSHOTS,
+	WORD_PT_NO_RETURN_COMPRESSION_BIT,
+	WORD_PT_HAS_SWITCHES,
+	WORD_PT_SNAPSHOTS,
+	WORD_PT_PER_CPU,
+	WORD_PT_MTC_BIT,
+	WORD_PT_MTC_PERIOD_BITS,
+	WORD_PT_TSC_CTC_NUMERATOR,
+	WORD_PT_TSC_CTC_DENOMINATOR,
+	WORD_PT_CYC_BIT,
+	WORD_PT_MAX_NONTURBO_RATIO,
+};
+
+/* Bits of the PT event's config. The branch bit counts only beside the first. */
+#define PT_CONFIG_PASS_THROUGH (1 << 0)
+#define PT_CONFIG_BRANCH (1 << 13)
+
+static uint64_t word(const struct recording_info *info, size_t index)
+{
+	return index < info->aux_parameter_count ? info->aux_parameters[index] : 0;
+}
+
+static const struct perf_event_attr *traced_attr(const struct recording_info *info)
+{
+	static const struct perf_event_attr none;
+
+	for (size_t i = 0; i < info->event_count; i++)
+		if (info->events[i]->attr.type == word(info, WORD_PMU_TYPE))
+			return &info->events[i]->attr;
+	return &none;
+}
+
+static void read_pt_words(struct trace_format *format, const struct recording_info *info,
+			  const struct perf_event_attr *attr)
+{
+	struct trace_config *config = &format->config;
+	uint64_t mtc_bits = word(info, WORD_PT_MTC_PERIOD_BITS);
+
+	config->clock.usable &= attr->config & word(info, WORD_PT_TSC_BIT) &&
+				attr->sample_type & PERF_SAMPLE_TIME;
+	config->has_branches = !(attr->config & PT_CONFIG_PASS_THROUGH) ||
+			       (attr->config & PT_CONFIG_BRANCH);
+	config->mtc_shift = mtc_bits ? (attr->config & mtc_bits) >> __builtin_ctzll(mtc_bits) & 15 :
+				       0;
+	config->tsc_ctc_numerator = word(info, WORD_PT_TSC_CTC_NUMERATOR);
+	config->tsc_ctc_denominator = word(info, WORD_PT_TSC_CTC_DENOMINATOR);
+	config->max_nonturbo_ratio = (uint8_t)word(info, WORD_PT_MAX_NONTURBO_RATIO);
+	format->snapshots = word(info, WORD_PT_SNAPSHOTS);
+	format->follows_switches = word(info, WORD_PT_HAS_SWITCHES);
+	format->has_time = config->clock.usable;
+}
+
+/* perf spells out the modifiers that the traced event had. */
+#define WITH_MODIFIERS(name)                                    \
+	{                                                       \
+		{ name, name ":H" }, { name ":u", name ":uH" }, \
+		{                                               \
+			name ":k", name ":kH"                   \
+		}                                               \
+	}
+
+static const char *hardware_event_name(enum made_event kind, const struct perf_event_attr *attr)
+{
+	static const char *const names[][3][2] = {
+		[EVENT_BRANCHES] = WITH_MODIFIERS("branches"),
+		[EVENT_INSTRUCTIONS] = WITH_MODIFIERS("instructions"),
+	};
+	int level = attr->exclude_kernel ? 1 : attr->exclude_user ? 2 : 0;
+
+	return names[kind][level][level && attr->exclude_guest];
+}
+
+static void make_event(struct trace_format *format, const struct recording_info *info,
+		       enum made_event kind, const struct itrace_options *itrace)
+{
+	static const char *const synth_names[] = { "ptwrite", "mwait", "pwre", "exstop",
+						   "pwrx",    "cbr",   "psb" };
+	const struct perf_event_attr *traced = traced_attr(info);
+	struct event *event = &format->events[format->event_count];
+	struct perf_event_attr *attr = &event->attr;
+
+	*attr = (struct perf_event_attr){
+		.size = sizeof(*attr),
+		.type = PERF_TYPE_HARDWARE,
+		.sample_period = 1,
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD |
+			       (format->has_time ? PERF_SAMPLE_TIME : 0) |
+			       (word(info, WORD_PT_PER_CPU) ? PERF_SAMPLE_CPU : 0),
+		.exclude_user = traced->exclude_user,
+		.exclude_kernel = traced->exclude_kernel,
+		.exclude_hv = traced->exclude_hv,
+		.exclude_guest = traced->exclude_guest,
+	};
+	if (kind == EVENT_BRANCHES) {
+		attr->config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
+		attr->sample_type |= PERF_SAMPLE_ADDR;
+		event->name = hardware_event_name(kind, attr);
+	} else if (kind == EVENT_INSTRUCTIONS) {
+		attr->config = PERF_COUNT_HW_INSTRUCTIONS;
+		attr->sample_period = itrace->period;
+		event->name = hardware_event_name(kind, attr);
+	} else if (kind == EVENT_TRANSACTIONS) {
+		attr->config = PERF_COUNT_HW_INSTRUCTIONS;
+		event->name = "transactions";
+	} else {
+		attr->type = PERF_TYPE_SYNTH;
+		attr->config = kind - EVENT_SYNTH;
+		attr->sample_type |= PERF_SAMPLE_RAW;
+		event->name = synth_names[attr->config];
+	}
+	event->index = info->event_count + format->event_count++;
+	format->by_kind[kind] = event;
+}
+
+static bool is_wanted(enum made_event kind, const struct itrace_options *itrace)
+{
+	switch ((int)kind) {
+	case EVENT_BRANCHES:
+		return itrace->branches || itrace->calls || itrace->returns;
+	case EVENT_INSTRUCTIONS:
+		return itrace->instructions;
+	case EVENT_TRANSACTIONS:
+		return itrace->transactions;
+	case EVENT_SYNTH + SYNTH_PTWRITE:
+		return itrace->ptwrites;
+	default:
+		return itrace->power;
+	}
+}
+
+int trace_format__read(struct trace_format *format, const struct recording_info *info,
+		       const struct itrace_options *itrace, struct error *error)
+{
+	struct trace_config *config = &format->config;
+	bool is_pt = info->aux_type == AUXTRACE_INTEL_PT;
+
+	memset(format, 0, sizeof(*format));
+	if (!is_pt && info->aux_type != AUXTRACE_INTEL_BTS)
+		return 0;
+	config->clock = (struct tsc_clock){
+		.shift = word(info, WORD_TIME_SHIFT) % 64,
+		.multiplier = word(info, WORD_TIME_MULTIPLIER),
+		.zero = word(info, WORD_TIME_ZERO),
+		.usable = word(info, WORD_HAS_TIME_ZERO) && word(info, WORD_TIME_MULTIPLIER),
+	};
+	if (is_pt)
+		read_pt_words(format, info, traced_attr(info));
+	else
+		format->snapshots = word(info, WORD_BTS_SNAPSHOTS);
+
+	if (itrace->instructions && itrace->period_is_time && !format->has_time)
+		return error__set(
+			error, -EINVAL,
+			"%s: the trace has no time: give --itrace a period in instructions, such as i1000i",
+			info->path);
+	if (itrace->instructions)
+		*(itrace->period_is_time ? &config->time_period :
+					   &config->insn_period) = itrace->period;
+
+	for (int kind = 0; kind < (is_pt ? MADE_EVENT_COUNT : EVENT_TRANSACTIONS); kind++)
+		if (is_wanted(kind, itrace))
+			make_event(format, info, kind, itrace);
+	if (format->event_count || itrace->errors)
+		format->type = info->aux_type;
+	return 0;
+}
