@@ -7,7 +7,7 @@
 
 /*
  * A row comes after the rows that it refers to, but for a call's parent, which
- * returns later. A function that returns -errno ends the export with it.
+ * returns later, and a sample that is still in its batch. A function that returns -errno ends the export with it.
  */
 struct row_sink {
 	int (*row)(struct row_sink *sink, enum table_id table, const struct value *values,
@@ -22,7 +22,7 @@ struct row_sink {
 		     size_t size);
 	/* Batches of one row, so that all tables interleave as they do under perf. */
 	bool unbatched;
-	/* May be NULL. It gets the errors, switches, records and progress too. */
+	/* May be NULL. It gets the samples, errors, switches, records and progress too. */
 	struct session_sink *observer;
 };
 
@@ -33,7 +33,7 @@ struct export_filter {
 	const int32_t *tids;
 	size_t tid_count;
 	const char *under; /* a function's name */
-	uint64_t min_call_insns;
+	uint64_t min_call_insns, min_call_time;
 };
 
 /* Runs the session. */

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cmd/export.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+#include "abi/bts.h"
+#include "cmd/progress.h"
+
+/* Typical sizes, to guess at the database's before it is written. */
+#define BYTES_PER_SAMPLE 65.0
+#define CALL_BYTES_PER_BRANCH 8.0
+#define PT_BYTES_PER_BRANCH 0.8
+#define RECORDED_BYTES_PER_SAMPLE 64.0
+
+struct database_sink {
+	struct row_sink sink;
+	struct db_writer *writer;
+};
+
+static int write_row(struct row_sink *sink, enum table_id table, const struct value *values,
+		     size_t count)
+{
+	return db_writer__insert(container_of(sink, struct database_sink, sink)->writer, table,
+				 values, count);
+}
+
+static int write_batch(struct row_sink *sink, enum table_id table, const int64_t *rows,
+		       size_t count)
+{
+	return db_writer__append(container_of(sink, struct database_sink, sink)->writer, table,
+				 rows, count);
+}
+
+static double expected_size(const struct export_job *job, const struct recording_info *info)
+{
+	const struct export_filter *filter = &job->filter;
+	double branches = (double)info->aux_size / (info->aux_type == AUXTRACE_INTEL_PT ?
+							    PT_BYTES_PER_BRANCH :
+							    (double)sizeof(struct bts_record));
+	double samples = branches + (double)(info->size - min(info->size, info->aux_size)) /
+					    RECORDED_BYTES_PER_SAMPLE;
+
+	/* There is no telling how much these leave. */
+	if (filter->under || filter->tid_count || filter->from_time || filter->to_time)
+		return 0;
+	return (filter->no_samples ? 0 : samples * BYTES_PER_SAMPLE) +
+	       (filter->no_calls || filter->min_call_insns || filter->min_call_time ?
+			0 :
+			branches * CALL_BYTES_PER_BRANCH);
+}
+
+static void warn_of_small_disk(const struct export_job *job, const struct recording_info *info)
+{
+	double needed = expected_size(job, info), available;
+	struct statvfs disk;
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s", job->db.path);
+	if (statvfs(dirname(path), &disk) || !disk.f_blocks)
+		return;
+	available = (double)disk.f_bavail * (double)disk.f_frsize;
+	if (needed > available)
+		warning("%s may need %.0f MB, and its disk has %.0f MB free; --no-samples or --totals-only make it smaller",
+			job->db.path, needed / 1e6, available / 1e6);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
+static int check_request(struct export_job *job, const struct recording_info *info)
+{
+	const struct export_filter *filter = &job->filter;
+
+	if (is_same_file(info->path, job->db.path))
+		return error__set(&job->input.error, -EINVAL,
+				  "%s: this is the recording; the database needs another name",
+				  job->db.path);
+	if (info->aux_type == AUXTRACE_INTEL_BTS &&
+	    (filter->from_time || filter->to_time || filter->min_call_time))
+		return error__set(
+			&job->input.error, -EINVAL,
+			"%s: a BTS trace has no time to narrow it by; record with -e intel_pt//u",
+			info->path);
+	warn_of_small_disk(job, info);
+	return 0;
+}
+
+static int write_database(struct export_job *job)
+{
+	struct input *input = &job->input;
+	const struct recording_info *info = recording__info(input->recording);
+	struct progress_bar bar;
+	struct database_sink database = {
+		.sink = { .row = write_row, .batch = write_batch, .observer = &bar.sink }
+	};
+	int result;
+
+	input->options.calls = input->options.call_chains = true;
+	job->db.mode = info->mode;
+	job->db.group = info->group;
+	job->db.jobs = input->options.jobs;
+	progress_bar__init(&bar);
+	result = check_request(job, info)			  ?:
+			 input__start(input, ITRACE_EVERY_BRANCH) ?:
+			 db_writer__open(&database.writer, &job->db, &input->error);
+	if (result)
+		return result;
+	result = export__run(input->session, &job->filter, &database.sink) ?:
+			 db_writer__finish(database.writer);
+	db_writer__close(database.writer);
+	progress_bar__erase(&bar);
+	return result;
+}
+
+int export_job__run(struct export_job *job)
+{
+	int result = (job->input.recording ? 0 : input__open(&job->input)) ?: write_database(job);
+
+	vector__free(&job->tids);
+	return input__finish(&job->input, result);
+}
+
+static int export_main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		INPUT_LONG_OPTIONS,
+		EXPORT_LONG_OPTIONS,
+		{ "output", required_argument, NULL, 'o' },
+		{ "time", required_argument, NULL, OPTION_TIME },
+		{ "tid", required_argument, NULL, OPTION_TID },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	struct export_job job;
+	int found, status = STATUS_DONE;
+
+	export_job__init(&job);
+	while (!status && (found = getopt_long(argc, argv, ":" INPUT_SHORT_OPTIONS "o:fh", options,
+					       NULL)) != -1) {
+		if (found == 'h') {
+			vector__free(&job.tids);
+			return command__help(&export_command);
+		}
+		status = export_job__option(&job, &export_command, found, argv);
+	}
+	if (!status && optind < argc)
+		status = command__misuse(&export_command, "unexpected '%s': name the input with -i",
+					 argv[optind]);
+	if (!status)
+		return export_job__run(&job);
+	vector__free(&job.tids);
+	return status;
+}
+
+const struct command export_command = {
+	.name = "export",
+	.summary = "turn a recording into an SQLite database",
+	.help = "usage: perf-db export [-i perf.data] [-o trace.db] [OPTION...]\n\n"
+		"Decodes a recording into a database with perf's schema, the call tree and its\n"
+		"totals. Options that leave rows out never change the totals.\n\n"
+		"options:\n" INPUT_HELP EXPORT_HELP
+		"      --time A,B        keep only rows between these times, in seconds\n"
+		"      --tid LIST        keep only rows of these threads\n\n"
+		"examples:\n"
+		"  perf-db export\n"
+		"  perf-db export -i core -o crash.db\n"
+		"  perf-db export -f --no-samples --min-cost 10000\n"
+		"  perf record -g -o - -- make | perf-db export -i -\n",
+	.main = export_main,
+};

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cmd/progress.h"
+
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#define BAR "##############################"
+#define BAR_WIDTH ((int)sizeof(BAR) - 1)
+#define SECONDS_PER_FRAME 0.1
+
+static double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void draw(struct session_sink *sink, double done)
+{
+	struct progress_bar *bar = container_of(sink, struct progress_bar, sink);
+	double time = now();
+
+	if (bar->visible && time - bar->drawn < SECONDS_PER_FRAME)
+		return;
+	bar->drawn = time;
+	bar->visible = true;
+	fprintf(stderr, "\r\033[K[%-*.*s] %3.0f%%", BAR_WIDTH, (int)(done * BAR_WIDTH), BAR,
+		done * 100);
+	if (done > 0.01 && time - bar->started > 1)
+		fprintf(stderr, "  %.0f s left", (time - bar->started) * (1 - done) / done);
+}
+
+void progress_bar__init(struct progress_bar *bar)
+{
+	*bar = (struct progress_bar){ .sink.progress = isatty(STDERR_FILENO) ? draw : NULL,
+				      .started = now() };
+}
+
+void progress_bar__erase(struct progress_bar *bar)
+{
+	if (bar->visible)
+		fputs("\r\033[K", stderr);
+	bar->visible = false;
+}

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "export/exporter.h"
+
+#define SWITCH_OUT 1
+#define SWITCH_PREEMPTED 2
+
+/* What perf passes for a sample without PERF_SAMPLE_DATA_SRC. */
+#define NO_DATA_SOURCE                                                                             \
+	(PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(LOCK, NA) | \
+	 PERF_MEM_S(TLB, NA) | PERF_MEM_S(LVLNUM, NA))
+
+static struct exporter *exporter_of(struct session_sink *sink)
+{
+	return container_of(sink, struct exporter, session_sink);
+}
+
+/* Calls the observer's @function, if there is one, and unless the export has failed. */
+#define OBSERVE(exporter, function, ...)                                                         \
+	((exporter)->result ?:                                                                   \
+		 (exporter)->sink->observer && (exporter)->sink->observer->function ?            \
+		 (exporter)->sink->observer->function((exporter)->sink->observer, __VA_ARGS__) : \
+		 0)
+
+static void find_origin(struct exporter *exporter, const struct sample *sample)
+{
+	struct sample_origin *origin = &exporter->origin;
+
+	origin->event = sample->event;
+	origin->thread = sample->thread;
+	origin->evsel_id = entities__event(exporter, sample->event);
+	origin->thread_id = entities__thread(exporter, sample->thread);
+	origin->machine_id = sample->thread->machine->row_id;
+	origin->comm_id = sample->thread->leader->exec_comm->row_id;
+	origin->is_recorded = sample->event->index <
+			      recording__info(session__recording(exporter->session))->event_count;
+	origin->data_src = origin->is_recorded && !(sample->event->attr.sample_type &
+						    PERF_SAMPLE_DATA_SRC) ?
+				   NO_DATA_SOURCE :
+				   0;
+}
+
+static void send_sample(struct exporter *exporter, const struct sample *sample)
+{
+	const struct sample_origin *origin = &exporter->origin;
+	const struct sample_fields *fields = sample->fields;
+	int64_t symbol_id, to_symbol_id, path_id = 0;
+
+	if (unlikely(origin->thread != sample->thread || origin->event != sample->event))
+		find_origin(exporter, sample);
+	symbol_id = entities__symbol(exporter, sample->at.symbol);
+	if (exporter->with_chains && (!origin->is_recorded || sample->chain_size))
+		path_id = entities__path(exporter, sample->path);
+	to_symbol_id = entities__symbol(exporter, sample->to.symbol);
+
+	*(struct sample_row *)rows__next(exporter, BATCH_SAMPLES) = (struct sample_row){
+		.id = sample->id,
+		.evsel_id = origin->evsel_id,
+		.machine_id = origin->machine_id,
+		.thread_id = origin->thread_id,
+		.comm_id = origin->comm_id,
+		.dso_id = symbol_id ? sample->at.symbol->dso->row_id : 0,
+		.symbol_id = symbol_id,
+		.sym_offset = symbol_id ? sample->at.offset : 0,
+		.ip = sample->ip,
+		.time = sample->time,
+		.cpu = sample->cpu,
+		.to_dso_id = to_symbol_id ? sample->to.symbol->dso->row_id : 0,
+		.to_symbol_id = to_symbol_id,
+		.to_sym_offset = to_symbol_id ? sample->to.offset : 0,
+		.to_ip = sample->to_ip,
+		.period = sample->period,
+		.weight = fields->weight,
+		.transaction = fields->transaction,
+		.data_src = fields->data_src | origin->data_src,
+		.branch_type = sample->flags & BRANCH_TYPE_MASK,
+		.in_tx = !!(sample->flags & BRANCH_IN_TX),
+		.call_path_id = path_id,
+		.insn_count = sample->insns,
+		.cyc_count = sample->cycles,
+		.flags = sample->flags,
+		.event_id = fields->id,
+		.stream_id = fields->stream_id,
+		.ins_lat = fields->ins_lat,
+	};
+	rows__commit(exporter, BATCH_SAMPLES);
+	if (unlikely(fields->raw || fields->transaction || fields->branch_stack_size))
+		sample_details__send(exporter, sample);
+}
+
+static int on_sample(struct session_sink *sink, const struct sample *sample)
+{
+	struct exporter *exporter = exporter_of(sink);
+
+	exporter->sample_count++;
+	exporter->branch_count += sample->event == exporter->branch_event;
+	if (likely(!exporter->filter.narrows) || filter__keeps_sample(exporter, sample))
+		send_sample(exporter, sample);
+	return OBSERVE(exporter, sample, sample);
+}
+
+static int on_call(struct session_sink *sink, const struct call *call)
+{
+	struct exporter *exporter = exporter_of(sink);
+	int64_t path_id;
+
+	if (unlikely(exporter->filter.narrows) && !filter__keeps_call(exporter, call))
+		return exporter->result;
+	if (unlikely(!call->thread->row_id || !call->comm->row_id))
+		entities__exec_comm(exporter, call->thread, call->comm);
+	path_id = entities__path(exporter, call->path);
+	*(struct call_row *)rows__next(exporter, BATCH_CALLS) = (struct call_row){
+		.id = call->id,
+		.thread_id = call->thread->row_id,
+		.comm_id = call->comm->row_id,
+		.call_path_id = path_id,
+		.call_time = call->call_time,
+		.return_time = call->return_time,
+		.branch_count = call->branches,
+		.call_id = call->call_sample,
+		.return_id = call->return_sample,
+		.parent_call_path_id = call->path->parent->id,
+		.flags = call->flags,
+		.parent_id = call->parent_id,
+		.insn_count = call->insns,
+		.cyc_count = call->cycles,
+	};
+	rows__commit(exporter, BATCH_CALLS);
+	return exporter->result;
+}
+
+static int on_marker(struct session_sink *sink, const struct sample *sample,
+		     const struct marker *marker)
+{
+	sample_details__send_marker(exporter_of(sink), sample, marker);
+	return exporter_of(sink)->result;
+}
+
+struct switched_thread {
+	int64_t thread_id, comm_id;
+	bool traced;
+};
+
+/* A thread that no record has named is one that was not traced. */
+static struct switched_thread describe_switched(struct exporter *exporter, struct thread *thread)
+{
+	int64_t thread_id;
+
+	if (!thread || (thread->tid && thread->comm->name[0] == ':'))
+		return (struct switched_thread){ 0 };
+	thread_id = entities__thread(exporter, thread);
+	return (struct switched_thread){ thread_id, thread->leader->exec_comm->row_id,
+					 thread->tid };
+}
+
+static int on_context_switch(struct session_sink *sink, const struct context_switch *event)
+{
+	struct exporter *exporter = exporter_of(sink);
+	int64_t machine_id = entities__machine(exporter, event->thread->machine);
+	struct switched_thread own = describe_switched(exporter, event->thread);
+	struct switched_thread other = describe_switched(exporter, event->other);
+	const struct switched_thread *out = event->out ? &own : &other,
+				     *in = event->out ? &other : &own;
+	int flags = event->out ? SWITCH_OUT | (event->preempted ? SWITCH_PREEMPTED : 0) : 0;
+
+	if (own.traced || other.traced) {
+		int64_t id = NEXT_ID(exporter, TABLE_CONTEXT_SWITCHES);
+
+		SEND_ROW(exporter, TABLE_CONTEXT_SWITCHES, INTEGER(id), INTEGER(machine_id),
+			 INTEGER(event->time), INTEGER(event->cpu), INTEGER(out->thread_id),
+			 INTEGER(out->comm_id), INTEGER(in->thread_id), INTEGER(in->comm_id),
+			 INTEGER(flags));
+	}
+	return OBSERVE(exporter, context_switch, event);
+}
+
+static int on_error(struct session_sink *sink, const struct trace_error *error)
+{
+	struct exporter *exporter = exporter_of(sink);
+	int64_t thread_id = entities__thread(exporter, error->thread);
+	int64_t id = NEXT_ID(exporter, TABLE_TRACE_ERRORS);
+
+	SEND_ROW(exporter, TABLE_TRACE_ERRORS, INTEGER(id), INTEGER(thread_id),
+		 INTEGER(error->sample_id), INTEGER(error->ip), TEXT(error->kind),
+		 TEXT(error->message), INTEGER(error->time), INTEGER(error->cpu));
+	return OBSERVE(exporter, error, error);
+}
+
+/* The rows wait for the end, so that threads and dsos are numbered as under perf. */
+static int on_mmap(struct session_sink *sink, struct thread *thread, const struct record *record,
+		   struct dso *dso)
+{
+	struct kept_mmap kept = { thread ? thread->leader : NULL,
+				  dso,
+				  record->mmap.start,
+				  record->mmap.size,
+				  record->mmap.offset,
+				  record->time,
+				  record->mmap.prot };
+
+	return vector__push(&exporter_of(sink)->mmaps, kept);
+}
+
+static int on_record(struct session_sink *sink, const struct record *record)
+{
+	struct exporter *exporter = exporter_of(sink);
+
+	/* It may rename the thread. */
+	exporter->origin.thread = NULL;
+	return OBSERVE(exporter, record, record);
+}
+
+static void on_progress(struct session_sink *sink, double done)
+{
+	struct session_sink *observer = exporter_of(sink)->sink->observer;
+
+	if (observer && observer->progress)
+		observer->progress(observer, done);
+}
+
+static const struct event *find_branch_event(const struct session *session)
+{
+	const struct event *first_made =
+		session__event(session, recording__info(session__recording(session))->event_count);
+
+	return first_made && first_made->attr.type == PERF_TYPE_HARDWARE &&
+			       first_made->attr.config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS ?
+		       first_made :
+		       NULL;
+}
+
+int export__run(struct session *session, const struct export_filter *filter, struct row_sink *sink)
+{
+	struct exporter exporter = {
+		.session_sink = { .sample = on_sample,
+				  .marker = on_marker,
+				  .call = on_call,
+				  .context_switch = on_context_switch,
+				  .error = on_error,
+				  .mmap = on_mmap,
+				  .record = on_record,
+				  .progress = on_progress },
+		.session = session,
+		.sink = sink,
+		.tree = &session__calls(session)->tree,
+		.lines = { .lock = PTHREAD_MUTEX_INITIALIZER, .more = PTHREAD_COND_INITIALIZER },
+		.with_chains = session__options(session)->call_chains,
+		.branch_event = find_branch_event(session),
+	};
+
+	filter__init(&exporter.filter, filter);
+	exporter.result = rows__init(&exporter);
+	entities__send_branch_types(&exporter);
+	if (!exporter.result)
+		rows__fail(&exporter, session__run(session, &exporter.session_sink));
+	if (!exporter.result) {
+		filter__conclude(&exporter);
+		summary__send(&exporter);
+	}
+
+	line_loader__stop(&exporter.lines);
+	rows__free(&exporter);
+	filter__free(&exporter.filter);
+	vector__free(&exporter.event_ids);
+	vector__free(&exporter.mmaps);
+	hash__free(&exporter.comm_threads);
+	hash__free(&exporter.marker_values);
+	arena__free(&exporter.memory);
+	return exporter.result;
+}

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Leaves out rows, never work: the totals are those of the whole trace, and the
+ * rows that stay have the ids that they would have had. A call that stays keeps
+ * its ancestors, which return after it.
+ */
+#include <string.h>
+
+#include "export/exporter.h"
+
+void filter__init(struct row_filter *filter, const struct export_filter *options)
+{
+	*filter = (struct row_filter){
+		.options = options,
+		.narrows = options->no_samples || options->no_calls || options->from_time ||
+			   options->to_time || options->tid_count || options->under ||
+			   options->min_call_insns || options->min_call_time,
+	};
+}
+
+void filter__free(struct row_filter *filter)
+{
+	vector__free(&filter->under);
+	hash__free(&filter->needed_calls);
+}
+
+/* A C++ name matches with or without its parameters. */
+static bool is_named(const struct symbol *symbol, const char *name)
+{
+	size_t length = strlen(name);
+
+	return symbol && !strncmp(symbol->name, name, length) &&
+	       (!symbol->name[length] || symbol->name[length] == '(');
+}
+
+static bool is_under(struct exporter *exporter, const struct call_path *path)
+{
+	struct row_filter *filter = &exporter->filter;
+
+	if (!filter->options->under || !path)
+		return !filter->options->under;
+	while (filter->under.count < path->id) {
+		const struct call_path *next = exporter->tree->paths.items[filter->under.count];
+		bool under = is_named(next->symbol, filter->options->under) ||
+			     (next->parent && filter->under.items[next->parent->id - 1]);
+
+		if (vector__push(&filter->under, under)) {
+			rows__fail(exporter, -ENOMEM);
+			return false;
+		}
+	}
+	return filter->under.items[path->id - 1];
+}
+
+static bool is_chosen(const struct export_filter *options, const struct thread *thread,
+		      uint64_t start, uint64_t end)
+{
+	bool found = !options->tid_count;
+
+	for (size_t i = 0; !found && i < options->tid_count; i++)
+		found = options->tids[i] == thread->tid;
+	return found && end >= options->from_time &&
+	       (!options->to_time || start <= options->to_time);
+}
+
+bool filter__keeps_sample(struct exporter *exporter, const struct sample *sample)
+{
+	const struct export_filter *options = exporter->filter.options;
+
+	return !options->no_samples &&
+	       is_chosen(options, sample->thread, sample->time, sample->time) &&
+	       is_under(exporter, sample->path);
+}
+
+bool filter__keeps_call(struct exporter *exporter, const struct call *call)
+{
+	struct row_filter *filter = &exporter->filter;
+	const struct export_filter *options = filter->options;
+
+	if (options->no_calls)
+		return false;
+	if (!hash__remove(&filter->needed_calls, call->id, 0) &&
+	    !(call->insns >= options->min_call_insns &&
+	      call->return_time - call->call_time >= options->min_call_time &&
+	      is_chosen(options, call->thread, call->call_time, call->return_time) &&
+	      is_under(exporter, call->path)))
+		return false;
+	if (call->parent_id)
+		rows__fail(exporter, hash__put(&filter->needed_calls, call->parent_id, 0, filter));
+	return true;
+}
+
+void filter__conclude(struct exporter *exporter)
+{
+	const char *name = exporter->filter.options->under;
+
+	if (!name)
+		return;
+	vector__for_each(path, &exporter->tree->paths)
+		if (is_named((*path)->symbol, name))
+			return;
+	warning("no function named '%s' ran, so --under kept no rows", name);
+}

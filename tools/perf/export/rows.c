@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "export/exporter.h"
+
+int rows__init(struct exporter *exporter)
+{
+	static const enum table_id tables[BATCH_KINDS] = {
+		[BATCH_CALL_PATHS] = TABLE_CALL_PATHS,
+		[BATCH_SAMPLES] = TABLE_SAMPLES,
+		[BATCH_CALLS] = TABLE_CALLS,
+		[BATCH_BRANCH_STACKS] = TABLE_BRANCH_STACKS,
+		[BATCH_PATH_TOTALS] = TABLE_CALL_PATH_TOTALS,
+	};
+
+	for (int kind = 0; kind < BATCH_KINDS; kind++) {
+		struct batch *batch = &exporter->batches[kind];
+
+		batch->table = tables[kind];
+		batch->arity = schema__table(batch->table)->arity;
+		batch->limit = exporter->sink->unbatched ? 1 : BATCH_ROWS;
+		batch->rows = calloc(batch->limit * batch->arity, sizeof(*batch->rows));
+		if (!batch->rows)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void rows__free(struct exporter *exporter)
+{
+	for (int kind = 0; kind < BATCH_KINDS; kind++)
+		free(exporter->batches[kind].rows);
+}
+
+void rows__fail(struct exporter *exporter, int result)
+{
+	exporter->result = exporter->result ?: result;
+}
+
+void rows__send(struct exporter *exporter, enum table_id table, const struct value *values,
+		size_t count)
+{
+	if (!exporter->result)
+		exporter->result = exporter->sink->row(exporter->sink, table, values, count);
+}
+
+void rows__flush(struct exporter *exporter, enum batch_kind last)
+{
+	for (struct batch *batch = exporter->batches; batch <= exporter->batches + last; batch++) {
+		if (batch->count && !exporter->result)
+			exporter->result = exporter->sink->batch(exporter->sink, batch->table,
+								 batch->rows, batch->count);
+		batch->count = 0;
+	}
+}
