@@ -38,7 +38,7 @@ def create(path: str, *, branch_columns: bool = False, replace: bool = False) ->
     if recording is None:
         return Writer(path, branch_columns=branch_columns, replace=replace)
     return Writer(path, branch_columns=branch_columns, replace=replace,
-                  mode=recording["mode"] | 0o600, group=recording["group"], jobs=recording["jobs"])
+                  mode=recording["mode"], group=recording["group"], jobs=recording["jobs"])
 
 
 def add_handlers(namespace: dict[str, Any], sink: Sink) -> None:

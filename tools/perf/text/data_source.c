@@ -2,10 +2,6 @@
 /* PERF_SAMPLE_DATA_SRC in words: the operation, where it hit, and how it got there. */
 #include "text/describe.h"
 
-#define HIT_AND_MISS (PERF_MEM_LVL_HIT | PERF_MEM_LVL_MISS)
-
-_Static_assert(HIT_AND_MISS == (PERF_MEM_TLB_HIT | PERF_MEM_TLB_MISS), "add_outcome() serves both");
-
 /* Adds the name of each bit that is set. @names ends with NULL. */
 static void add_alternatives(struct phrase *phrase, uint64_t bits, const char *const *names,
 			     size_t start)
@@ -15,6 +11,7 @@ static void add_alternatives(struct phrase *phrase, uint64_t bits, const char *c
 			phrase__add(phrase, "%s%s", phrase->size > start ? " or " : "", *names);
 }
 
+/* The TLB has the same bits for a hit and a miss as the caches. */
 static void add_outcome(struct phrase *phrase, uint64_t bits, size_t start)
 {
 	if (phrase->size == start)

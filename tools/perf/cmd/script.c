@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <stdio.h>
+
+#include "cmd/input.h"
+#include "python/script.h"
+#include "text/printer.h"
+
+enum { OPTION_NANOSECONDS = OPTION_AFTER_INPUT };
+
+struct request {
+	struct input input;
+	struct columns columns;
+	struct script_options script;
+	bool help;
+};
+
+static int take_option(struct request *request, int found, char **argv)
+{
+	struct error error = { 0 };
+
+	switch (found) {
+	case 's':
+		request->script.name = optarg;
+		return STATUS_DONE;
+	case 'F':
+		if (columns__parse(&request->columns, optarg, &error))
+			return command__misuse(&script_command, "%s", error.message);
+		return STATUS_DONE;
+	case 'G':
+		request->columns.no_call_chains = true;
+		return STATUS_DONE;
+	case OPTION_NANOSECONDS:
+		request->columns.nanoseconds = true;
+		return STATUS_DONE;
+	case 'f':
+		return STATUS_DONE;
+	case 'h':
+		request->help = true;
+		return STATUS_DONE;
+	default:
+		return input__option(&request->input, &script_command, found, argv);
+	}
+}
+
+static int parse(struct request *request, int argc, char **argv)
+{
+	static const struct option options[] = {
+		INPUT_LONG_OPTIONS,
+		{ "script", required_argument, NULL, 's' },
+		{ "fields", required_argument, NULL, 'F' },
+		{ "hide-call-graph", no_argument, NULL, 'G' },
+		{ "ns", no_argument, NULL, OPTION_NANOSECONDS },
+		{ "force", no_argument, NULL, 'f' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	int found;
+
+	while ((found = getopt_long(argc, argv, "+:s:F:Gfh" INPUT_SHORT_OPTIONS, options, NULL)) !=
+	       -1) {
+		int status = take_option(request, found, argv);
+
+		if (status)
+			return status;
+	}
+	if (optind < argc && !request->script.name)
+		return command__misuse(&script_command, "'%s' needs a script: name one with -s",
+				       argv[optind]);
+	request->script.argc = argc - optind;
+	request->script.argv = argv + optind;
+	return STATUS_DONE;
+}
+
+static int print_text(struct request *request)
+{
+	struct input *input = &request->input;
+	int err = input__open(input) ?: input__start(input, ITRACE_CALLS);
+
+	if (!err)
+		err = printer__run(input->session, &request->columns, stdout, &input->error);
+	return input__finish(input, err);
+}
+
+static int run_script(struct request *request)
+{
+	struct input *input = &request->input;
+	struct script *script = NULL;
+	int err = input__open(input);
+	int status, own_status = STATUS_DONE;
+
+	if (!err) {
+		request->script.input = recording__info(input->recording);
+		request->script.session = &input->options;
+		err = script__start(&script, &request->script, &input->error);
+	}
+	if (!err)
+		err = input__start(input,
+				   script__exports(script) ? ITRACE_EVERY_BRANCH : ITRACE_CALLS);
+	if (!err)
+		err = script__run(script, input->session);
+	status = input__finish(input, script__stop(script, err, &own_status));
+	return own_status ?: status;
+}
+
+static int script_main(int argc, char **argv)
+{
+	struct request request = { 0 };
+	int status;
+
+	input__init(&request.input);
+	status = parse(&request, argc, argv);
+	if (status)
+		return status;
+	if (request.help)
+		return command__help(&script_command);
+	return request.script.name ? run_script(&request) : print_text(&request);
+}
+
+const struct command script_command = {
+	.name = "script",
+	.summary = "print a recording's events, or pass them to a Python script",
+	.help = "usage: perf-db script [OPTION...] [-s SCRIPT.py [--] [ARG...]]\n\n"
+		"Print each event as 'perf script' does, or call the handlers of a Python script.\n"
+		"Of a branch trace only the calls are shown, unless --itrace or the script says\n"
+		"otherwise; a script that sets perf_db_export_mode gets every branch.\n\n"
+		"  -s, --script FILE     a path, or the name of one of our scripts or of perf's\n"
+		"  -F, --fields LIST     [TYPE:]FIELD,... or +FIELD,-FIELD,... to change the defaults\n"
+		"                        types: hw sw trace raw break synth\n"
+		"                        fields: comm pid tid cpu misc time period event flags trace\n"
+		"                        synth addr data_src weight ins_lat ip sym symoff dso srcline\n"
+		"                        iregs uregs brstack brstacksym insn insnlen phys_addr\n"
+		"                        data_page_size code_page_size ipc\n"
+		"  -G, --hide-call-graph leave call chains out of the text\n"
+		"      --ns              show times in nanoseconds\n"
+		"  -f, --force           accepted, as perf takes it; changes nothing\n" INPUT_HELP
+		"\nexamples:\n"
+		"  perf-db script --itrace=b -F tid,flags,ip,addr,sym\n"
+		"  perf-db script -s export-to-sqlite.py trace.db branches calls\n"
+		"  perf-db script -s stackcollapse.py -- --include-pid\n",
+	.main = script_main,
+};
