@@ -15,6 +15,7 @@
 #define NOTE_CRASH_PID "crash.pid"
 #define NOTE_CRASH_TID "crash.tid"
 #define NOTE_CRASH_IP "crash.ip"
+#define NOTE_VDSO "vdso" /* its ELF image */
 #define NOTE_OVERWRITTEN "overwritten" /* samples that a ring lost */
 #define NOTE_PERF_MAP "perf-map." /* and the pid: the text of /tmp/perf-PID.map */
 

@@ -43,6 +43,7 @@ struct call {
 	struct thread *thread;
 	struct comm *comm;
 	const struct call_path *path;
+	struct location site; /* of the call or jump, in the parent; unknown if it was not seen */
 	uint64_t call_time, return_time;
 	uint64_t call_sample, return_sample;
 	uint64_t branches, insns, cycles;

@@ -63,6 +63,7 @@ static int report(struct call_stack *calls, const struct stack *stack, uint8_t f
 		.thread = stack->thread,
 		.comm = stack->comm,
 		.path = frame->path,
+		.site = frame->site,
 		.call_time = frame->time,
 		.return_time = stack->time,
 		.call_sample = frame->sample,

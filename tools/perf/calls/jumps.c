@@ -65,6 +65,7 @@ static int tail_call(struct call_stack *calls, const struct transfer *jump,
 	struct frame frame = { .kind = FRAME_TAIL_CALL,
 			       .flags = CALL_IS_JUMP | CALL_NO_RETURN,
 			       .return_to = stack__top(stack)->return_to,
+			       .site = jump->site,
 			       .sample = jump->sample };
 
 	/* The code that returns from a signal is in no call of its own. */

@@ -63,9 +63,15 @@ static void consider_landings(const struct call_stack *calls, struct choice *cho
 						     false });
 }
 
+/* A function that made a tail call has left the stack. */
+static bool is_called_from(const struct frame *frame, struct location function)
+{
+	return frame->kind != FRAME_TAIL_CALL && function_at(frame->site) == function_at(function);
+}
+
 static bool lands_at(const struct frame *frame, struct location target)
 {
-	return function_at(frame->site) == function_at(target) && !is_unknown(target) &&
+	return is_called_from(frame, target) && !is_unknown(target) &&
 	       dso__landing_pad(target.symbol->dso, location__address(frame->site)) ==
 		       location__address(target);
 }
@@ -118,7 +124,7 @@ static struct choice choose(const struct call_stack *calls, const struct branch 
 		return choice;
 
 	for (size_t i = running->frames.count; i-- && choice.count < 2;)
-		if (function_at(running->frames.items[i].site) == function_at(branch->target))
+		if (is_called_from(&running->frames.items[i], branch->target))
 			consider(calls, &choice, (struct candidate){ RUNNING_STACK, i, false });
 	return choice;
 }

@@ -45,10 +45,15 @@ static const char *name_kernel_address(void *context, uint64_t address, uint64_t
 
 static int prepare(struct session *session)
 {
+	const struct note *vdso = recording__note(session->recording, NOTE_VDSO);
 	const struct recording_info *info = session->info;
 	int result;
 
 	session->options.machine.os_release = info->os_release;
+	if (vdso) {
+		session->options.machine.vdso = vdso->value;
+		session->options.machine.vdso_size = vdso->size;
+	}
 	session->host = machine__new(HOST_PID, &session->options.machine);
 	if (!session->host)
 		return -ENOMEM;
