@@ -30,7 +30,8 @@ class Guest:
              "-accel", "tcg", "-smp", "2,sockets=2", "-m", "2G", "-nic", "none",
              "-cpu", f"qemu64,vendor={vendor}",
              "-kernel", CACHE / "bzImage", "-initrd", self.make_initramfs(),
-             "-append", "console=ttyS0 loglevel=7 panic=-1 oops=panic no_timer_check",
+             "-append", "console=ttyS0 loglevel=7 panic=-1 oops=panic no_timer_check "
+                        "coredump_filter=0x33",  # with ELF headers, as on Debian
              "-serial", "file:console", "-serial", "stdio",
              "-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,"
                         "multidevs=remap",

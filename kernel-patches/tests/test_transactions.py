@@ -14,11 +14,11 @@ FLAGS = ("elision", "transaction_", "sync", "async", "retry", "conflict", "capac
 
 
 def test_transaction_flags_arrive_in_sql(guest, program):
+    aborts = program("aborts.c")
     guest.shell(f"""
-        cp {program("aborts.c")} /tmp/aborts
-        perf probe -x /tmp/aborts test:aborted=aborted
+        perf probe -x {aborts} test:aborted=aborted
         trap 'perf probe -d test:aborted' EXIT
-        perf record --transaction -e test:aborted -- /tmp/aborts {" ".join(map(hex, WORDS))}""")
+        perf record --transaction -e test:aborted -- {aborts} {" ".join(map(hex, WORDS))}""")
     rows = export().execute(f"SELECT symbol, abort_code, {', '.join(FLAGS)}"
                             " FROM transactions_view ORDER BY id").fetchall()
     assert rows == [("aborted", word >> 32, *(flag in names for flag in FLAGS))

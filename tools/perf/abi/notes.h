@@ -18,6 +18,7 @@
 #define NOTE_VDSO "vdso" /* its ELF image */
 #define NOTE_OVERWRITTEN "overwritten" /* samples that a ring lost */
 #define NOTE_PERF_MAP "perf-map." /* and the pid: the text of /tmp/perf-PID.map */
+#define NOTE_VDSO "vdso" /* its ELF image */
 
 /* The ELF note of a core file whose contents are a whole perf.data. */
 #define CORE_NOTE_OWNER "PERF-DB"

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/core.h"
 
-#include <elf.h>
 #include <string.h>
 
 #include "abi/notes.h"
 #include "base/interrupt.h"
+#include "data/kernel_core.h"
+
+#define MAX_NOTES (1 << 20) /* a few for each thread */
 
 /* libelf would do, but it refuses a core that is cut short, which is when the trace matters. */
 
@@ -14,16 +16,26 @@ static uint64_t padded(uint64_t size)
 	return (size + 3) & ~3ULL;
 }
 
-static int visit_segment(const struct source *source, const Elf64_Phdr *segment, uint64_t *budget,
-			 int (*visit)(const struct core_note *, void *), void *context)
+struct note_walk {
+	const struct source *source;
+	uint64_t notes_left;
+	int (*visit)(const struct core_note *note, void *context);
+	void *context;
+};
+
+static int visit_notes(const Elf64_Phdr *segment, void *context)
 {
+	struct note_walk *walk = context;
+	const struct source *source = walk->source;
 	uint64_t file_size = source->files.items[0].end;
 	uint64_t at = min(segment->p_offset, file_size);
 	uint64_t end = at + min(segment->p_filesz, file_size - at);
 	Elf64_Nhdr header;
 	int result = 0;
 
-	while (!result && *budget && at + sizeof(header) <= end &&
+	if (segment->p_type != PT_NOTE)
+		return 0;
+	while (!result && walk->notes_left && at + sizeof(header) <= end &&
 	       !source__read(source, at, &header, sizeof(header))) {
 		struct core_note note = { .type = header.n_type };
 
@@ -34,9 +46,9 @@ static int visit_segment(const struct source *source, const Elf64_Phdr *segment,
 		note.size = min(header.n_descsz, end - note.position);
 		if (header.n_namesz < sizeof(note.owner))
 			result = source__read(source, at, note.owner, header.n_namesz);
-		result = result ?: visit(&note, context);
+		result = result ?: walk->visit(&note, walk->context);
 		at = note.position + padded(header.n_descsz);
-		--*budget;
+		walk->notes_left--;
 	}
 	return result;
 }
@@ -51,10 +63,9 @@ static uint32_t count_segments(const struct source *source, const Elf64_Ehdr *el
 										 overflow.sh_info;
 }
 
-int core__for_each_note(const struct source *source,
-			int (*visit)(const struct core_note *note, void *context), void *context)
+int core__for_each_segment(const struct source *source,
+			   int (*visit)(const Elf64_Phdr *segment, void *context), void *context)
 {
-	uint64_t notes_left = 1 << 20; /* a few for each thread */
 	Elf64_Phdr segment;
 	Elf64_Ehdr elf;
 	uint32_t count;
@@ -70,10 +81,17 @@ int core__for_each_note(const struct source *source,
 		if (source__read(source, elf.e_phoff + i * sizeof(segment), &segment,
 				 sizeof(segment)))
 			break;
-		if (segment.p_type == PT_NOTE)
-			result = visit_segment(source, &segment, &notes_left, visit, context);
+		result = visit(&segment, context);
 	}
 	return result;
+}
+
+int core__for_each_note(const struct source *source,
+			int (*visit)(const struct core_note *note, void *context), void *context)
+{
+	struct note_walk walk = { source, MAX_NOTES, visit, context };
+
+	return core__for_each_segment(source, visit_notes, &walk);
 }
 
 static int narrow_to_recording(const struct core_note *note, void *context)
@@ -97,10 +115,11 @@ int core__find_recording(struct source *source, struct error *error)
 				  source->path);
 	if (found < 0)
 		return error__set(error, found, "%s: %s", source->path, strerror(-found));
+	found = found ?: kernel_core__convert(source, error);
 	if (!found)
 		return error__set(error, -ENODATA,
 				  "%s: this core file holds no trace; to make one that does, run "
 				  "\"perf-db record --last N --core FILE -- COMMAND\"",
 				  source->path);
-	return 0;
+	return min(found, 0);
 }

@@ -2,6 +2,8 @@
 /* Finds a recording among the notes of an x86-64 core file. */
 #pragma once
 
+#include <elf.h>
+
 #include "data/source.h"
 
 struct core_note {
@@ -10,7 +12,9 @@ struct core_note {
 	uint64_t position, size; /* of as much of its contents as the file holds */
 };
 
-/* Calls @visit until it returns other than 0, and returns that. -ENOEXEC: this is no such core. */
+/* These call @visit until it returns other than 0, and return that. -ENOEXEC: no such core. */
+int core__for_each_segment(const struct source *source,
+			   int (*visit)(const Elf64_Phdr *segment, void *context), void *context);
 int core__for_each_note(const struct source *source,
 			int (*visit)(const struct core_note *note, void *context), void *context);
 
