@@ -78,7 +78,8 @@ def test_bytes_missing_from_a_pipe():
     assert reading.column() == [1, 2, 3, 4, 6, 7, 8, 9, 10] and reading.damage
 
 
-@pytest.mark.parametrize("field", [pd.CALLCHAIN, pd.BRANCH_STACK, pd.RAW, pd.STACK_USER, pd.AUX, pd.READ])
+@pytest.mark.parametrize("field", [
+    pd.CALLCHAIN, pd.BRANCH_STACK, pd.RAW, pd.STACK_USER, pd.AUX, pd.READ])
 @pytest.mark.parametrize("count", [9, 2**61 + 2**20, 2**64 - 1])
 def test_a_false_count_loses_only_its_sample(field, count):
     data = PerfData(Event(pd.USUAL | field, read_format=0b1100))
@@ -144,7 +145,8 @@ def test_cut_and_damaged_compressed_records():
     assert cut.column() == list(range(1, 51)) and "cut short" in cut.damage
     ruined = Reading(data.pipe(frames[0] + overwritten(frames[1], 12, b"\xff" * 8) + frames[2]))
     assert ruined.column() == [*range(1, 51), *range(101, 151)] and "unpacked" in ruined.damage
-    inside = Reading(data.pipe(data.compressed(pd.zstd(data.samples(2) + bytes(9) + data.samples(2, 3)))))
+    with_a_hole = data.samples(2) + bytes(9) + data.samples(2, 3)
+    inside = Reading(data.pipe(data.compressed(pd.zstd(with_a_hole))))
     assert inside.column() == [1, 2, 3, 4] and inside.damage
 
 

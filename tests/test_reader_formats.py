@@ -41,8 +41,9 @@ def test_every_sample_field(order):
     assert reading.samples == [dict(
         kind=0, event=b"cpu-clock", ip=0x1234, time=5, cpu=0, pid=100, tid=100, addr=0xadd, id=1,
         stream_id=77, period=50, time_enabled=60, time_running=70, counter_count=1,
-        first_of_group=1, callchain=[0xa, 0xb], raw=b"data", branch_stack=[0xf0, 0x70, 300 << 4 | 1],
-        user_regs=[11, 12], user_stack_size=8, weight=1, ins_lat=2, retire_lat=3, data_src=21,
+        first_of_group=1, callchain=[0xa, 0xb], raw=b"data",
+        branch_stack=[0xf0, 0x70, 300 << 4 | 1], user_regs=[11, 12], user_stack_size=8,
+        weight=1, ins_lat=2, retire_lat=3, data_src=21,
         transaction=22, intr_regs=[13, 14], phys_addr=23, cgroup=24, data_page_size=25,
         code_page_size=26, aux_size=8)]
     assert not reading.damage
@@ -71,7 +72,8 @@ def test_unnamed_events_are_spelled_as_perf_does(event, order):
 
 
 def test_events_with_different_fields_and_without_identifier():
-    for first, second in [(pd.USUAL, pd.IDENTIFIER | pd.IP | pd.TIME), [pd.IP | pd.TIME | pd.ID] * 2]:
+    few = pd.IP | pd.TIME
+    for first, second in [(pd.USUAL, pd.IDENTIFIER | few), (pd.ID | few, pd.ID | few)]:
         data = PerfData(Event(first), Event(second, config=1, id=2))
         reading = Reading(data.file(data.sample(8, 2, event=data.events[1]) + data.sample(7, 1)))
         assert reading.column() == [7, 8] == stock_ips()
@@ -143,8 +145,8 @@ def test_memory_does_not_grow_with_the_file(with_rounds, most):
             file.seek(50056 - len(start), os.SEEK_CUR)
             file.write(data.round() if with_rounds else data.sample(2, time, bytes(8)))
     # The child starts as a copy of this process, and its peak with it.
-    floor = peak_memory("true")
-    assert peak_memory(BUILD / "tests/dump_records", "perf.data", "--info") <= max(most, floor * 1.1)
+    most = max(most, peak_memory("true") * 1.1)
+    assert peak_memory(BUILD / "tests/dump_records", "perf.data", "--info") <= most
 
 
 @either_mode
@@ -270,7 +272,7 @@ def test_trace_data_is_indexed_by_ring(mode):
 
 def test_simpleperf_ids_and_split_records():
     data = PerfData(Event(), Event(type=pd.TRACEPOINT, config=7, id=2))
-    tracing = data.tracing_data([pd.tracepoint_format([], '""', f"probe{n}", n) for n in range(300)])
+    tracing = data.tracing_data([pd.tracepoint_format([], '""', f"p{n}", n) for n in range(300)])
     size = 12 + len(tracing)
     whole = data.pack("IHHI", 32777, size >> 16, size & 0xffff, len(tracing)) + tracing
     assert size > 0xffff
@@ -278,7 +280,7 @@ def test_simpleperf_ids_and_split_records():
     for tracing_records in [split + data.record(32773), whole]:
         reading = Reading(data.file(tracing_records + data.record(32774, data.words(1, 1, 55))
                                     + data.sample(1, event=Event(id=55))))
-        assert (reading.column("event"), reading.damage) == ([b"test:probe7"], "")
+        assert (reading.column("event"), reading.damage) == ([b"test:p7"], "")
 
 
 def test_recording_in_a_core_file():

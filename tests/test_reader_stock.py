@@ -26,7 +26,8 @@ def assert_same_samples(reading, recording="perf.data"):
     ours = [[str(s["tid"]), f"{s['time'] // 10**9}.{s['time'] % 10**9:09}:", str(s["period"]),
              s["event"].decode() + ":", f"{s['ip']:x}"] for s in reading.samples]
     assert ours and not reading.damage
-    assert sorted(ours) == sorted(stock_lines("tid,time,period,event,ip", recording, ["--ns", "-G"]))
+    theirs = stock_lines("tid,time,period,event,ip", recording, ["--ns", "-G"])
+    assert sorted(ours) == sorted(theirs)
 
 
 @pytest.mark.parametrize("flags", [
@@ -40,7 +41,8 @@ def test_samples(flags):
 
 
 def test_pipe():
-    Path("saved").write_bytes(stock_record(*CLOCK, "-g", output="-", text=False, errors=None).stdout)
+    done = stock_record(*CLOCK, "-g", output="-", text=False, errors=None)
+    Path("saved").write_bytes(done.stdout)
     with subprocess.Popen(["cat", "saved"], stdout=subprocess.PIPE) as cat:
         assert_same_samples(Reading("-", stdin=cat.stdout), "saved")
 
@@ -67,7 +69,7 @@ def test_tracepoints(output):
 
 def test_public_recordings():
     with corpus("MANIFEST.tsv").open() as manifest:
-        entries = [entry for entry in csv.DictReader(manifest, delimiter="\t") if entry["samples"] != "-"]
+        entries = [row for row in csv.DictReader(manifest, delimiter="\t") if row["samples"] != "-"]
     assert entries
     for entry in entries:
         db = export("--no-itrace", recording=corpus(entry["file"]))

@@ -157,7 +157,8 @@ class PerfData:
             sections += section
         bits = sum(1 << feature for feature in self.features)
         header = self.words(104, self.attr_size + 16, 104 + len(ids), len(attrs), self.data_offset,
-                            len(records), 0, 0, *(bits >> at & 2**64 - 1 for at in range(0, 256, 64)))
+                            len(records), 0, 0)
+        header += self.words(*(bits >> at & 2**64 - 1 for at in range(0, 256, 64)))
         return self.magic() + header + ids + attrs + records + table + sections
 
     def pipe(self, records):
@@ -193,7 +194,7 @@ def core_file(*notes):
     segment = b"".join(struct.pack("<III", len(owner) + 1, len(contents), kind)
                        + padded(owner + b"\0", 4) + padded(contents, 4)
                        for owner, kind, contents in notes)
-    return (struct.pack("<4s3B9xHHI3QI6H", b"\x7fELF", 2, 1, 1, 4, 62, 1, 0, 64, 0, 0, 64, 56, 1, 0, 0, 0)
+    return (b"\x7fELF" + struct.pack("<3B9xHHI3QI3H6x", 2, 1, 1, 4, 62, 1, 0, 64, 0, 0, 64, 56, 1)
             + struct.pack("<II6Q", 4, 0, 120, 0, 0, len(segment), 0, 4) + segment)
 
 

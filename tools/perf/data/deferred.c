@@ -93,7 +93,7 @@ static void join(struct deferred *deferred, const struct user_chain *chain,
 	size_t size = sample->callchain_size - 2;
 
 	memcpy(deferred->joined, sample->callchain, size * sizeof(uint64_t));
-	if (chain->size) {
+	if (chain->ips && chain->size) {
 		deferred->joined[size++] = PERF_CONTEXT_USER;
 		memcpy(deferred->joined + size, chain->ips, chain->size * sizeof(uint64_t));
 	}

@@ -190,7 +190,7 @@ const void *tracepoint_field__bytes(const struct tracepoint_field *field, const 
 
 static uint64_t take_integer(struct cursor *bytes, size_t size, bool is_signed)
 {
-	uint64_t value = cursor__uint(bytes, size), sign = 1ULL << (8 * size - 1);
+	uint64_t value = cursor__uint(bytes, size), sign = size ? 1ULL << (8 * size - 1) : 0;
 
 	return is_signed ? (value ^ sign) - sign : value;
 }
