@@ -78,3 +78,14 @@ void summary__print(const char *database_path, FILE *out)
 		print_hints(&report);
 	database__close(&database);
 }
+
+int summary__print_top(const char *database_path, FILE *out, struct error *error)
+{
+	struct report_options options = { .database = database_path, .rows = REPORT_DEFAULT };
+	struct database database;
+	struct report report = { &options, &database, .out = out };
+	int err = database__open(&database, database_path, error) ?: report__top(&report);
+
+	database__close(&database);
+	return err ?: fflush(out) ? error__from_errno(error, "standard output") : 0;
+}

@@ -5,5 +5,9 @@
 
 #include <stdio.h>
 
+#include "base/error.h"
+
 /* The ending of "run": the top functions, and what to ask next. A failure is only a warning. */
 void summary__print(const char *database_path, FILE *out);
+/* As "report top", for a database that will not stay to be asked more. */
+int summary__print_top(const char *database_path, FILE *out, struct error *error);

@@ -12,7 +12,6 @@
 #include "session/marker.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 
 #include "base/cursor.h"
 #include "base/text.h"
@@ -23,29 +22,43 @@
 
 enum marker_source { FROM_NOWHERE, FROM_ENGINE, FROM_PROBE, FROM_SWITCH, FROM_KERNEL };
 
-/* perf's name for a tracepoint may go on with terms or modifiers. */
-static bool is_tracepoint(const struct event *event, const char *pattern)
+static const char *skip_prefix(const char *text, const char *prefix)
 {
-	char name[64];
+	return text && !strncmp(text, prefix, strlen(prefix)) ? text + strlen(prefix) : NULL;
+}
 
-	snprintf(name, sizeof(name), "%.*s", (int)strcspn(event->name, "/"), event->name);
-	return event->attr.type == PERF_TYPE_TRACEPOINT && !fnmatch(pattern, name, FNM_EXTMATCH);
+/* perf's name for a tracepoint may go on with terms or modifiers. */
+static bool is_named(const char *name, const char *wanted)
+{
+	const char *rest = skip_prefix(name, wanted);
+
+	return rest && strchr("/:", *rest);
 }
 
 static enum marker_source source_of(const struct event *event)
 {
+	const char *pid = skip_prefix(event->name, MARKER_PROBE_GROUP);
+
 	if (!strcmp(event->name, MARKER_EVENT_NAME))
 		return FROM_ENGINE;
 	if (!strcmp(event->name, MARKER_SWITCH_EVENT))
 		return FROM_SWITCH;
-	if (is_tracepoint(event, MARKER_PROBE_GROUP "*:" MARKER_PROBE_EVENT "?(:*)"))
+	if (pid && is_named(pid + strspn(pid, "0123456789"), ":" MARKER_PROBE_EVENT))
 		return FROM_PROBE;
-	return is_tracepoint(event, KERNEL_MARKER_EVENT "?(:*)") ? FROM_KERNEL : FROM_NOWHERE;
+	return is_named(event->name, KERNEL_MARKER_EVENT) ? FROM_KERNEL : FROM_NOWHERE;
 }
 
 bool marker_reader__wants(const struct event *event)
 {
 	return source_of(event) != FROM_NOWHERE;
+}
+
+bool marker_reader__is_bookkeeping(const struct sample *sample)
+{
+	const struct sample_fields *fields = sample->fields;
+	const struct event *leader = fields->counter_count ? fields->counters[0].event : NULL;
+
+	return marker_reader__wants(leader ?: sample->event);
 }
 
 static int set_text(struct marker_reader *reader, const char *bytes, size_t size)
@@ -196,6 +209,9 @@ static int read_marker(struct marker_reader *reader, const struct sample *sample
 	case FROM_ENGINE:
 		return read_engine_marker(reader, sample);
 	case FROM_PROBE:
+		/* After lost samples, a switch's reading may be put down to the probe. */
+		if (!field_bytes(sample, "text").left)
+			return read_group(reader, sample);
 		return read_text_field(reader, sample, true) ?: read_group(reader, sample) ?: 1;
 	case FROM_SWITCH:
 		return read_group(reader, sample);

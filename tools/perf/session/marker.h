@@ -19,11 +19,13 @@ struct marker_reader {
 	struct arena arena;
 };
 
-/* Whether marker_reader__read() has a use for the event's samples. Ask once for each event. */
+/* Whether marker_reader__read() has a use for the event's samples. */
 bool marker_reader__wants(const struct event *event);
+/* A marker, or a reading of its counters: its period is no cost of the function that it hit. */
+bool marker_reader__is_bookkeeping(const struct sample *sample);
 
 /*
- * Takes the samples in order, a group read only once, as its leader's sample.
+ * Takes the samples in order, a group read only once, as the first sample that it gives.
  * Returns 1 and a marker that lasts until the next call, 0 if the sample is
  * none, or -ENOMEM.
  */

@@ -86,7 +86,8 @@ static int find_path(struct session *session, struct sample *sample)
 		path = call_tree__child(tree, path, sample->at.symbol, 0);
 	if (!path)
 		return -ENOMEM;
-	path->self.period += sample->period;
+	if (!marker_reader__is_bookkeeping(sample))
+		path->self.period += sample->period;
 	sample->path = path;
 	return 0;
 }
@@ -144,7 +145,10 @@ static int resolve(struct session *session, struct sample *sample)
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		sample->tracepoint = tracepoints__find(session->tracepoints, attr->config);
 	result = resolve_chain(session, sample);
-	if (!result && (session->options.calls || session->options.call_chains))
+	if (!result && session->probes)
+		result = probe_calls__sample(session->probes, sample, &sample->path);
+	if (!result && (!sample->path || sample->chain_size) &&
+	    (session->options.calls || session->options.call_chains))
 		result = find_path(session, sample);
 	return result ?: sample->tracepoint ? follow_sched_switch(session, sample) : 0;
 }

@@ -64,6 +64,10 @@ static int prepare(struct session *session)
 		 tracepoints__new(&session->tracepoints, &info->tracing) ?:
 		 tracepoints__name_symbols(session->tracepoints, name_kernel_address, session);
 	traced_samples__connect(session);
+	/* A branch trace has every call already. */
+	if (!result && session->options.calls && !session->format.type)
+		result = probe_calls__new(&session->probes, &session->calls, info,
+					  session->tracepoints);
 	return result;
 }
 
@@ -97,6 +101,7 @@ void session__delete(struct session *session)
 	vector__free(&session->threads);
 	call_tree__free(&session->calls.tree);
 	loops__free(&session->calls.loops);
+	probe_calls__delete(session->probes);
 	tracepoints__delete(session->tracepoints);
 	marker_reader__free(&session->markers);
 	vector__free(&session->chain);
@@ -172,6 +177,7 @@ int session__run(struct session *session, struct session_sink *sink)
 	return deliver_records(session)					      ?:
 		       streams__deliver_until(&session->streams, END_OF_TIME) ?:
 		       traced_samples__end(session)			      ?:
+		       probe_calls__end(session->probes)		      ?:
 		       find_crash(session)				      ?:
 		       losses__conclude(session);
 }

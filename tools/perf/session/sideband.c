@@ -91,6 +91,12 @@ static int change_code(struct session *session, struct machine *machine,
 			     record->text_poke.size);
 }
 
+static int end_calls(struct session *session, struct thread *thread, const struct record *record)
+{
+	return traced_samples__end_thread(session, thread) ?:
+		       probe_calls__end_thread(session->probes, thread, record->time);
+}
+
 static int apply_comm(struct session *session, struct machine *machine, const struct record *record)
 {
 	struct thread *thread = machine__thread(machine, record->pid, record->tid);
@@ -98,7 +104,7 @@ static int apply_comm(struct session *session, struct machine *machine, const st
 
 	if (!result && record->comm.exec)
 		result = streams__thread_execs(&session->streams, record->tid) ?:
-				 traced_samples__end_thread(session, thread);
+				 end_calls(session, thread, record);
 	return result ?:
 			machine__set_comm(machine, thread, record->comm.name, record->time,
 					  record->comm.exec);
@@ -115,8 +121,10 @@ static int apply_fork(struct session *session, struct machine *machine, const st
 
 	if (!child)
 		return -ENOMEM;
-	return made_up || child->pid == parent->pid ? 0 :
-						      traced_samples__fork(session, parent, child);
+	if (made_up || child->pid == parent->pid)
+		return 0;
+	return traced_samples__fork(session, parent, child) ?:
+		       probe_calls__fork(session->probes, parent, child, record->time);
 }
 
 static int apply_exit(struct session *session, struct machine *machine, const struct record *record)
@@ -124,7 +132,7 @@ static int apply_exit(struct session *session, struct machine *machine, const st
 	int result = streams__thread_exits(&session->streams, record->tid);
 	struct thread *thread = machine__find_thread(machine, record->tid);
 
-	return result || !thread ? result : traced_samples__end_thread(session, thread);
+	return result || !thread ? result : end_calls(session, thread, record);
 }
 
 static int apply_switch(struct session *session, struct machine *machine,

@@ -5,6 +5,7 @@
 #include "calls/call_stack.h"
 #include "decode/tracepoint.h"
 #include "session/marker.h"
+#include "session/probe_calls.h"
 #include "session/session.h"
 #include "session/streams.h"
 
@@ -50,6 +51,7 @@ struct session {
 
 	struct tracepoints *tracepoints;
 	struct marker_reader markers;
+	struct probe_calls *probes; /* NULL unless calls come from return probes */
 	VECTOR(struct chain_frame) chain;
 
 	uint64_t sample_id; /* the newest */

@@ -1,0 +1,325 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/interrupt.h"
+#include "base/io.h"
+#include "cmd/export.h"
+#include "record/profile_ring.h"
+#include "report/summary.h"
+
+#define DEFAULT_RATE 99
+#define DEFAULT_SIZE 65536
+#define MAX_RATE 100000
+#define MAX_SIZE (1 << 24)
+
+enum { OPTION_SIZE = OPTION_AFTER_EXPORT, OPTION_BPF };
+
+struct request {
+	struct profile_ring_options ring;
+	bool wants_bpf;
+	VECTOR(pid_t) pids;
+	struct export_job job;
+	bool has_output;
+};
+
+struct action {
+	const char *name, *short_options;
+	const struct option *options;
+	int (*run)(struct request *request); /* returns the exit status */
+};
+
+static bool uses_system_profile(void)
+{
+	return !profile_ring__running() && system_profile__exists();
+}
+
+static int conclude(const struct error *error, int err)
+{
+	return err ? command__fail(error, err) : STATUS_DONE;
+}
+
+static int empty_system_profile(void)
+{
+	struct error error = {};
+	int err = system_profile__reset(&error);
+
+	if (!err)
+		notice(SYSTEM_PROFILE " always samples, and is empty now");
+	return conclude(&error, err);
+}
+
+static int start(struct request *request)
+{
+	struct error error = {};
+
+	if (!request->wants_bpf && uses_system_profile())
+		return empty_system_profile();
+	request->ring.pids = request->pids.items;
+	request->ring.pid_count = request->pids.count;
+	return conclude(&error, profile_ring__start(&request->ring, &error));
+}
+
+static int stop(struct request *request)
+{
+	struct error *error = &request->job.input.error;
+
+	return uses_system_profile() ? empty_system_profile() :
+				       conclude(error, profile_ring__stop(error));
+}
+
+static int reset(struct request *request)
+{
+	struct error *error = &request->job.input.error;
+	struct profile_ring *ring;
+	int err;
+
+	if (uses_system_profile())
+		return conclude(error, system_profile__reset(error));
+	err = profile_ring__open(&ring, error);
+	if (!err) {
+		profile_ring__consume(ring);
+		profile_ring__close(ring);
+	}
+	return conclude(error, err);
+}
+
+/* Reading the kernel's ring consumes it, so a database that cannot be made must show before. */
+static int try_output(const struct db_options *options, struct error *error)
+{
+	struct db_writer *writer;
+	int err = db_writer__open(&writer, options, error);
+
+	if (!err)
+		db_writer__close(writer);
+	return err;
+}
+
+static int collect(struct request *request, struct profile *profile, struct profile_ring **ring)
+{
+	struct input *input = &request->job.input;
+
+	if (input->path)
+		return profile__import_cris(profile, input->path, &input->error);
+	if (!uses_system_profile())
+		return profile_ring__open(ring, &input->error) ?:
+								 profile_ring__peek(*ring, profile);
+	return (request->has_output ? try_output(&request->job.db, &input->error) : 0) ?:
+		       system_profile__drain(profile, &input->error);
+}
+
+static int open_as_recording(struct profile *profile, struct input *input)
+{
+	int fd = io__scratch_file(NULL);
+	int err = fd < 0 ? fd : profile__write(profile, fd);
+
+	if (!err) {
+		lseek(fd, 0, SEEK_SET);
+		return recording__open_fd(&input->recording, fd, input->path ?: "profile",
+					  &input->error);
+	}
+	if (fd >= 0)
+		close(fd);
+	return error__set(&input->error, err, "a temporary file in $TMPDIR: %s", strerror(-err));
+}
+
+static int export_and_print_top(struct export_job *job)
+{
+	char folder[PATH_MAX], path[PATH_MAX + 16];
+	struct error error = {};
+	int status;
+
+	snprintf(folder, sizeof(folder), "%s/perf-db-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
+	if (!mkdtemp(folder))
+		return input__finish(&job->input,
+				     error__from_errno(&job->input.error, "%s", folder));
+	snprintf(path, sizeof(path), "%s/profile.db", folder);
+	job->db.path = path;
+	job->filter.no_samples = true;
+	status = export_job__run(job) ?: conclude(&error, summary__print_top(path, stdout, &error));
+	job->db.path = NULL;
+	unlink(path);
+	rmdir(folder);
+	return status;
+}
+
+static int deliver(struct request *request, struct profile *profile)
+{
+	struct export_job *job = &request->job;
+	int err;
+
+	if (profile->imported)
+		notice("%zu samples", profile->samples.count);
+	else
+		notice("%zu samples, %" PRIu64 " overwritten", profile->samples.count,
+		       profile->overwritten);
+	if (!profile->samples.count && !request->has_output)
+		return STATUS_DONE;
+	err = open_as_recording(profile, &job->input);
+	if (err)
+		return command__fail(&job->input.error, err);
+	return request->has_output ? export_job__run(job) : export_and_print_top(job);
+}
+
+static int read_profile(struct request *request)
+{
+	struct profile_ring *ring = NULL;
+	struct profile profile = {};
+	int status;
+
+	interrupt__catch();
+	status = conclude(&request->job.input.error, collect(request, &profile, &ring)) ?:
+			 deliver(request, &profile);
+	if (ring && status == STATUS_DONE)
+		profile_ring__consume(ring);
+	profile_ring__close(ring);
+	profile__free(&profile);
+	return status;
+}
+
+static const struct option start_options[] = {
+	{ "pid", required_argument, NULL, 'p' },
+	{ "rate", required_argument, NULL, 'F' },
+	{ "freq", required_argument, NULL, 'F' },
+	{ "size", required_argument, NULL, OPTION_SIZE },
+	{ "bpf", no_argument, NULL, OPTION_BPF },
+	{ "help", no_argument, NULL, 'h' },
+	{},
+};
+
+static const struct option read_options[] = {
+	{ "input", required_argument, NULL, 'i' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "force", no_argument, NULL, 'f' },
+	{ "symfs", required_argument, NULL, OPTION_SYMFS },
+	{ "vmlinux", required_argument, NULL, 'k' },
+	{ "kallsyms", required_argument, NULL, OPTION_KALLSYMS },
+	{ "help", no_argument, NULL, 'h' },
+	{},
+};
+
+static const struct option only_help[] = { { "help", no_argument, NULL, 'h' }, {} };
+
+static const struct action actions[] = {
+	{ "start", ":p:F:h", start_options, start },
+	{ "read", ":i:o:fk:h", read_options, read_profile },
+	{ "reset", ":h", only_help, reset },
+	{ "stop", ":h", only_help, stop },
+};
+
+static int add_pid(struct request *request, const char *word)
+{
+	unsigned long long pid;
+
+	if (command__number(word, 1, INT32_MAX, &pid))
+		return command__misuse(&profile_command, "--pid takes process ids, not '%s'", word);
+	vector__for_each(known, &request->pids)
+		if (*known == (pid_t)pid)
+			return STATUS_DONE;
+	return conclude(&request->job.input.error, vector__push(&request->pids, (pid_t)pid));
+}
+
+static int set_number(uint32_t *value, const char *option, uint32_t most)
+{
+	unsigned long long number;
+
+	if (command__number(optarg, 1, most, &number))
+		return command__misuse(&profile_command, "%s takes a number from 1 to %u", option,
+				       most);
+	*value = number;
+	return STATUS_DONE;
+}
+
+static int take_option(struct request *request, int found, char **argv)
+{
+	int status = STATUS_DONE;
+
+	switch (found) {
+	case 'p':
+		while (optarg && !status)
+			status = add_pid(request, strsep(&optarg, ","));
+		break;
+	case 'F':
+		status = set_number(&request->ring.rate, "--rate", MAX_RATE);
+		break;
+	case OPTION_SIZE:
+		status = set_number(&request->ring.size, "--size", MAX_SIZE);
+		break;
+	case OPTION_BPF:
+		break;
+	default:
+		request->has_output |= found == 'o';
+		return export_job__option(&request->job, &profile_command, found, argv);
+	}
+	request->wants_bpf = true;
+	return status;
+}
+
+static int run_action(const struct action *action, struct request *request, int argc, char **argv)
+{
+	int found;
+
+	while ((found = getopt_long(argc, argv, action->short_options, action->options, NULL)) !=
+	       -1) {
+		int status;
+
+		if (found == 'h')
+			return command__help(&profile_command);
+		status = take_option(request, found, argv);
+		if (status)
+			return status;
+	}
+	if (optind < argc)
+		return command__misuse(&profile_command, "unexpected '%s'", argv[optind]);
+	return action->run(request);
+}
+
+static int profile_main(int argc, char **argv)
+{
+	struct request request = { .ring = { .rate = DEFAULT_RATE, .size = DEFAULT_SIZE } };
+	const char *name = argc > 1 ? argv[1] : "";
+
+	if (!strcmp(name, "--help") || !strcmp(name, "-h"))
+		return command__help(&profile_command);
+	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
+		int status;
+
+		if (strcmp(name, actions[i].name) != 0)
+			continue;
+		export_job__init(&request.job);
+		status = run_action(&actions[i], &request, argc - 1, argv + 1);
+		vector__free(&request.pids);
+		return status;
+	}
+	return command__misuse(&profile_command, "choose start, read, reset or stop");
+}
+
+const struct command profile_command = {
+	.name = "profile",
+	.summary = "keep an always-on profile in a ring, and read it later",
+	.help = "usage: perf-db profile start [-p PID,...] [-F HZ] [--size N] [--bpf]\n"
+		"       perf-db profile read [-i DUMP] [-o FILE [-f]]\n"
+		"       perf-db profile reset | stop\n\n"
+		"start samples (pid, ip) from the CPU clock into a ring, and leaves no process\n"
+		"behind. read drains the ring and prints the top functions, reset empties it,\n"
+		"and stop removes it. All but read -i need root.\n\n"
+		"options:\n"
+		"  -p, --pid LIST        start: only these processes (all)\n"
+		"  -F, --rate HZ         start: samples for each second of CPU time (99)\n"
+		"      --size N          start: samples that the ring holds (65536)\n"
+		"      --bpf             start: the BPF ring, even if /proc/system_profile exists\n"
+		"  -o, --output FILE     read: write a database in place of printing\n"
+		"  -f, --force           read: replace it if it exists\n"
+		"  -i, --input DUMP      read: a saved /proc/system_profile in the CRIS layout\n"
+		"      --symfs DIR       read: look for binaries under DIR\n"
+		"  -k, --vmlinux FILE    read: the kernel's image\n"
+		"      --kallsyms FILE   read: the kernel's symbols\n\n"
+		"examples:\n"
+		"  perf-db profile start --pid $(pidof -s postgres)\n"
+		"  perf-db profile read\n"
+		"  perf-db profile read -o slow.db\n"
+		"  perf-db profile stop\n",
+	.main = profile_main,
+};
