@@ -172,3 +172,14 @@ def test_a_bomb_of_whole_records_is_refused():
 def test_a_zstd_window_of_gigabytes_is_not_allocated():
     data = PerfData()
     assert "unpacked" in Reading(data.pipe(data.compressed(zstd_frame(31, bytes(9))))).damage
+
+
+@pytest.mark.parametrize("base", [0x108000, 0x401000, 0x510000])
+def test_addresses_in_a_cut_trace_are_not_taken_for_records(base):
+    data, chance = PerfData(), random.Random(base)
+    trace = b"".join(data.words(base + chance.randrange(64), base + chance.randrange(64), 0)
+                     for _ in range(4000))
+    recording = data.pipe(data.auxtrace(trace))
+    for missing in chance.sample(range(1, 20000), 8):
+        reading = Reading(recording[:-missing])
+        assert reading.info["queues"][0][0]["bytes"] == trace[:-missing] and not reading.records

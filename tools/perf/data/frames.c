@@ -2,9 +2,12 @@
 /*
  * Records have no checksum and no sync mark, so a size is believed when a sane
  * header stands where it points. If none does, either the size lies or what
- * follows is damaged. A search decides: it looks for two convincing headers in
- * a row, which other bytes all but never resemble. Finding them inside the
- * record means that the record really ends there.
+ * follows is damaged. A search decides: it looks for convincing headers that
+ * lead from one to the next. Finding them inside the record means that the
+ * record really ends there.
+ *
+ * Two are enough where a record would be aligned. Elsewhere, and in trace data,
+ * it takes more: the top of a low address and the zeros after it read as a type.
  */
 #include "data/frames.h"
 
@@ -14,6 +17,8 @@
 #define PAGE 4096
 /* A header, and the word after it, where a payload's size is. */
 #define PEEK_SIZE 16
+#define SHORT_CHAIN 2
+#define LONG_CHAIN 8
 
 struct frame {
 	struct perf_event_header header;
@@ -71,26 +76,45 @@ static inline struct frame peek(struct frames *frames, uint64_t at)
 	return frame;
 }
 
-/* Whether a record can end here: at the end, or before a header that @passes. */
-static inline bool is_boundary(struct frames *frames, uint64_t at,
-			       bool (*passes)(struct perf_event_header))
+static inline bool can_end_at(struct frames *frames, uint64_t at)
 {
 	if (at > frames->end)
 		return false;
-	return frames->end - at < RECORD_HEADER_SIZE || passes(peek(frames, at).header);
+	return frames->end - at < RECORD_HEADER_SIZE ||
+	       record_header__is_sane(peek(frames, at).header);
+}
+
+/* Whether @wanted convincing records follow one another from @at, or @fewest and then the end. */
+static bool starts_chain(struct frames *frames, uint64_t at, int wanted, int fewest)
+{
+	for (int count = 0; count < wanted; count++) {
+		struct frame frame;
+
+		if (at >= frames->end)
+			return at == frames->end && count >= fewest;
+		frame = peek(frames, at);
+		if (!record_header__is_convincing(frame.header))
+			return false;
+		at += frame.header.size + frame.payload_size;
+	}
+	return true;
+}
+
+static bool starts_record(struct frames *frames, uint64_t at, bool in_trace)
+{
+	bool aligned = !((at - frames->at) % 8);
+
+	if (in_trace)
+		return aligned && starts_chain(frames, at, LONG_CHAIN, SHORT_CHAIN);
+	return starts_chain(frames, at, aligned ? SHORT_CHAIN : LONG_CHAIN, 1);
 }
 
 /* The first record that starts from @at on and before @limit, or else @limit. */
-static uint64_t search(struct frames *frames, uint64_t at, uint64_t limit)
+static uint64_t search(struct frames *frames, uint64_t at, uint64_t limit, bool in_trace)
 {
-	for (; at < limit && frames->end - at >= RECORD_HEADER_SIZE && !frames->failure; at++) {
-		struct frame frame;
-
+	for (; at < limit && !frames->failure; at++) {
 		view(frames, at, min(PEEK_SIZE, frames->end - at));
-		frame = peek(frames, at);
-		if (record_header__is_convincing(frame.header) &&
-		    is_boundary(frames, at + frame.header.size + frame.payload_size,
-				record_header__is_convincing))
+		if (starts_record(frames, at, in_trace))
 			return at;
 	}
 	return limit;
@@ -101,7 +125,8 @@ static uint64_t find_end(struct frames *frames, const struct frame *frame)
 {
 	uint64_t claimed = frames->at + frame->header.size + frame->payload_size;
 	uint64_t limit = min(claimed, frames->end);
-	uint64_t found = search(frames, frames->at + RECORD_HEADER_SIZE, limit);
+	uint64_t found = search(frames, frames->at + RECORD_HEADER_SIZE, limit,
+				frame->header.type == TOOL_AUXTRACE);
 
 	if (found < limit)
 		source__damaged(frames->source, frames->at, "a record has a wrong size");
@@ -144,13 +169,13 @@ static bool take_record(struct frames *frames, struct raw_record *raw)
 	}
 	frame = peek(frames, start);
 	if (unlikely(!record_header__is_sane(frame.header))) {
-		frames->at = search(frames, start + 1, frames->end);
+		frames->at = search(frames, start + 1, frames->end, false);
 		if (!is_chatter(frames, start, frames->at))
 			source__damaged(frames->source, start, "bytes that are no record");
 		return false;
 	}
 	end = start + frame.header.size + frame.payload_size;
-	if (likely(is_boundary(frames, end, record_header__is_sane))) {
+	if (likely(can_end_at(frames, end))) {
 		frames->at = end;
 	} else {
 		frames->at = find_end(frames, &frame);
