@@ -6,7 +6,7 @@
  * lead from one to the next. Finding them inside the record means that the
  * record really ends there.
  *
- * Two are enough where a record would be aligned. Elsewhere, and in trace data,
+ * Little is needed where a record would be aligned. Elsewhere, and in trace data,
  * it takes more: the top of a low address and the zeros after it read as a type.
  */
 #include "data/frames.h"
@@ -17,8 +17,8 @@
 #define PAGE 4096
 /* A header, and the word after it, where a payload's size is. */
 #define PEEK_SIZE 16
-#define SHORT_CHAIN 2
-#define LONG_CHAIN 8
+#define WEAK_EVIDENCE 2
+#define STRONG_EVIDENCE 8
 
 struct frame {
 	struct perf_event_header header;
@@ -84,20 +84,30 @@ static inline bool can_end_at(struct frames *frames, uint64_t at)
 	       record_header__is_sane(peek(frames, at).header);
 }
 
-/* Whether @wanted convincing records follow one another from @at, or @fewest and then the end. */
+/* How much a header speaks for being one. Chance seldom gives it a CPU mode as well. */
+static int evidence_of(struct perf_event_header header)
+{
+	bool has_mode = header.type == PERF_RECORD_SAMPLE || header.type == PERF_RECORD_MMAP ||
+			header.type == PERF_RECORD_MMAP2;
+
+	if (!record_header__is_convincing(header))
+		return 0;
+	return has_mode && header.misc & PERF_RECORD_MISC_CPUMODE_MASK ? STRONG_EVIDENCE / 2 : 1;
+}
+
+/* Whether the records from @at give the @wanted evidence, or are @fewest and lead to the end. */
 static bool starts_chain(struct frames *frames, uint64_t at, int wanted, int fewest)
 {
-	for (int count = 0; count < wanted; count++) {
-		struct frame frame;
+	for (; wanted > 0 && at < frames->end; fewest--) {
+		struct frame frame = peek(frames, at);
+		int evidence = evidence_of(frame.header);
 
-		if (at >= frames->end)
-			return at == frames->end && count >= fewest;
-		frame = peek(frames, at);
-		if (!record_header__is_convincing(frame.header))
+		if (!evidence)
 			return false;
+		wanted -= evidence;
 		at += frame.header.size + frame.payload_size;
 	}
-	return true;
+	return wanted <= 0 || (at == frames->end && fewest <= 0);
 }
 
 static bool starts_record(struct frames *frames, uint64_t at, bool in_trace)
@@ -105,8 +115,8 @@ static bool starts_record(struct frames *frames, uint64_t at, bool in_trace)
 	bool aligned = !((at - frames->at) % 8);
 
 	if (in_trace)
-		return aligned && starts_chain(frames, at, LONG_CHAIN, SHORT_CHAIN);
-	return starts_chain(frames, at, aligned ? SHORT_CHAIN : LONG_CHAIN, 1);
+		return aligned && starts_chain(frames, at, STRONG_EVIDENCE, 2);
+	return starts_chain(frames, at, aligned ? WEAK_EVIDENCE : STRONG_EVIDENCE, 1);
 }
 
 /* The first record that starts from @at on and before @limit, or else @limit. */
@@ -136,16 +146,19 @@ static uint64_t find_end(struct frames *frames, const struct frame *frame)
 }
 
 /* After "perf record -o - 2>&1", lines of text stand between the records. Nothing is lost. */
-static bool is_chatter(struct frames *frames, uint64_t at, uint64_t end)
+static bool skip_chatter(struct frames *frames)
 {
-	uint8_t byte = 0;
+	for (uint64_t at = frames->at; at < frames->end && !frames->failure;) {
+		uint8_t byte = *view(frames, at++, 1);
 
-	for (; at < end && !frames->failure; at++) {
-		byte = *view(frames, at, 1);
 		if (byte < ' ' && byte != '\n' && byte != '\t')
-			return false;
+			break;
+		if (byte == '\n' && (at == frames->end || evidence_of(peek(frames, at).header))) {
+			frames->at = at;
+			return true;
+		}
 	}
-	return byte == '\n';
+	return false;
 }
 
 /* Of a record that is cut short, only trace data and compressed records are worth having. */
@@ -169,9 +182,10 @@ static bool take_record(struct frames *frames, struct raw_record *raw)
 	}
 	frame = peek(frames, start);
 	if (unlikely(!record_header__is_sane(frame.header))) {
+		if (skip_chatter(frames))
+			return false;
+		source__damaged(frames->source, start, "bytes that are no record");
 		frames->at = search(frames, start + 1, frames->end, false);
-		if (!is_chatter(frames, start, frames->at))
-			source__damaged(frames->source, start, "bytes that are no record");
 		return false;
 	}
 	end = start + frame.header.size + frame.payload_size;

@@ -72,7 +72,14 @@ struct recording_info {
 	uint64_t bytes_read; /* trace data aside; with aux_size it approaches size */
 };
 
-enum auxtrace_type { AUXTRACE_NONE, AUXTRACE_INTEL_PT, AUXTRACE_INTEL_BTS };
+enum auxtrace_type {
+	AUXTRACE_NONE,
+	AUXTRACE_INTEL_PT,
+	AUXTRACE_INTEL_BTS,
+	AUXTRACE_ARM_CORESIGHT,
+	AUXTRACE_ARM_SPE,
+	AUXTRACE_SIMPLEPERF_CORESIGHT = 100,
+};
 
 /* @path may be "-". Fails only where nothing at all can be read. */
 int recording__open(struct recording **opened, const char *path, struct error *error);

@@ -17,8 +17,7 @@ static const struct {
 	[LOSS_OVERWRITTEN] = { "overwritten_samples", "samples overwritten in the ring" },
 	[LOSS_THROTTLES] = { "throttles", "times that sampling was throttled" },
 	[LOSS_TRUNCATED_TRACES] = { "truncated_traces", "times that the trace buffer was full" },
-	[LOSS_UNDECODED_BYTES] = { "undecoded_trace_bytes",
-				   "bytes of a trace that is neither BTS nor PT" },
+	[LOSS_UNDECODED_BYTES] = { "undecoded_trace_bytes", NULL },
 	[LOSS_STACK_DUMPS] = { "undecoded_stack_dumps", "DWARF stack dumps" },
 	[LOSS_AUX_SAMPLES] = { "undecoded_aux_samples", "pieces of trace inside samples" },
 	[LOSS_UNKNOWN_RECORDS] = { "unknown_records", "records of unknown types" },
@@ -78,6 +77,21 @@ static int report_missing_files(struct session *session, struct machine *machine
 	return result;
 }
 
+static const char *describe(const struct session *session, enum loss_kind kind)
+{
+	if (kind != LOSS_UNDECODED_BYTES)
+		return kinds[kind].description;
+	switch (session->info->aux_type) {
+	case AUXTRACE_ARM_CORESIGHT:
+	case AUXTRACE_SIMPLEPERF_CORESIGHT:
+		return "bytes of an ARM CoreSight trace";
+	case AUXTRACE_ARM_SPE:
+		return "bytes of an ARM SPE trace";
+	default:
+		return "bytes of a trace that is neither BTS nor PT";
+	}
+}
+
 static void warn_of(const struct session *session, const char *heading, enum loss_kind first,
 		    enum loss_kind last)
 {
@@ -87,7 +101,7 @@ static void warn_of(const struct session *session, const char *heading, enum los
 	for (enum loss_kind kind = first; kind <= last; kind++)
 		if (session->losses[kind])
 			size += snprintf(list + size, sizeof(list) - size, "%s%s: %" PRIu64,
-					 size ? "; " : "", kinds[kind].description,
+					 size ? "; " : "", describe(session, kind),
 					 session->losses[kind]);
 	if (size)
 		warning("%s: %s%s", session->info->path, heading, list);
