@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, run
+from support import BUILD, export, run
 from support import perf_data as pd
 from support.perf_data import Event, PerfData, Reading, stock_ips, stock_lines
 
@@ -300,3 +300,16 @@ def test_core_file_without_a_trace_says_how_to_make_one():
     Path("core").write_bytes(pd.core_file((b"CORE", 0x50444201, b"odd")))
     message = run(BUILD / "tests/dump_records", "core", status=1).stderr
     assert "core: " in message and "record --last N --core FILE" in message
+
+
+@pytest.mark.parametrize("feature", [128, 132])
+def test_simpleperf_names_the_functions_of_a_missing_file(feature):
+    """The function is at address 0x70, and address 0x60 is at offset 0x20."""
+    data = PerfData()
+    entry = {128: b"/app.so\0" + data.pack("IQIQI5sQ", 2, 0x60, 1, 0x70, 8, b"draw", 0x20),
+             132: b"\x0a\x07/app.so\x10\2\x18\x60\x22\x0a\x08\x70\x10\x08\x1a\4draw\x32\2\x08\x20"}
+    data.features[feature] = data.pack("I", len(entry[feature])) + entry[feature]
+    Path("perf.data").write_bytes(data.file(
+        data.mmap(b"/app.so", 0x1000) + data.sample(0x1037) + data.sample(0x1038)))
+    assert export().execute("SELECT symbol FROM samples_view WHERE id > 0").fetchall() == [
+        ("draw",), ("unknown",)]

@@ -17,6 +17,7 @@
 #define NOTE_CRASH_IP "crash.ip"
 #define NOTE_VDSO "vdso" /* its ELF image */
 #define NOTE_OVERWRITTEN "overwritten" /* samples that a ring lost */
+#define NOTE_SYMBOLS "symbols." /* and a file's path: a perf map of offsets in that file */
 #define NOTE_PERF_MAP "perf-map." /* and the pid: the text of /tmp/perf-PID.map */
 #define NOTE_VDSO "vdso" /* its ELF image */
 

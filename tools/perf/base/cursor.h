@@ -54,6 +54,16 @@ static inline struct cursor cursor__split(struct cursor *cursor, uint64_t size)
 	return (struct cursor){ start, start ? size : 0, cursor->swapped, cursor->overrun };
 }
 
+/* A string that ends with a NUL, which is stepped over and left out. */
+static inline struct cursor cursor__string(struct cursor *cursor)
+{
+	size_t length = cursor->left ? strnlen((const char *)cursor->at, cursor->left) : 0;
+	struct cursor string = cursor__split(cursor, length);
+
+	cursor__take(cursor, 1);
+	return string;
+}
+
 /* An unsigned integer of 1 to 8 bytes. */
 static inline uint64_t cursor__uint(struct cursor *cursor, size_t size)
 {

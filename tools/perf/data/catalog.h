@@ -42,6 +42,8 @@ struct catalog {
 int catalog__add_feature(struct catalog *catalog, uint64_t feature, struct cursor bytes);
 int catalog__add_build_id(struct catalog *catalog, uint16_t misc, struct cursor body);
 int catalog__add_tracing_data(struct catalog *catalog, struct cursor bytes);
+int catalog__add_note(struct catalog *catalog, struct cursor key, struct cursor value);
+int catalog__add_simpleperf_symbols(struct catalog *catalog, struct cursor bytes, bool newer);
 int catalog__add_aux_info(struct catalog *catalog, struct cursor body);
 int catalog__add_aux_buffer(struct catalog *catalog, struct cursor body, uint64_t position,
 			    uint64_t size);

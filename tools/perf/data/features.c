@@ -84,24 +84,37 @@ static int read_build_ids(struct catalog *catalog, struct cursor *bytes)
 	return err;
 }
 
+int catalog__add_note(struct catalog *catalog, struct cursor key, struct cursor value)
+{
+	struct note note = { .size = value.left };
+
+	if (catalog->notes.count == NOTES_MAX)
+		return -E2BIG;
+	note.key = arena__text(&catalog->arena, key.at, key.left);
+	note.value = arena__copy(&catalog->arena, value.at, value.left);
+	return note.key && note.value ? vector__push(&catalog->notes, note) : -ENOMEM;
+}
+
 static int read_notes(struct catalog *catalog, struct cursor *bytes)
 {
-	for (uint32_t left = cursor__u32(bytes); left; left--) {
-		struct cursor value;
-		struct note note;
-		int err = read_text(catalog, bytes, &note.key);
+	int err = 0;
 
-		value = take_sized(bytes);
-		if (err || value.overrun)
-			return err;
-		if (catalog->notes.count == NOTES_MAX)
-			return -E2BIG;
-		note.size = value.left;
-		note.value = arena__copy(&catalog->arena, value.at, value.left);
-		if (!note.value || vector__push(&catalog->notes, note))
-			return -ENOMEM;
+	for (uint32_t left = cursor__u32(bytes); !err && left; left--) {
+		struct cursor key = take_string(bytes), value = take_sized(bytes);
+
+		err = value.overrun ? -EBADMSG : catalog__add_note(catalog, key, value);
 	}
-	return 0;
+	return err;
+}
+
+static int read_simpleperf_files(struct catalog *catalog, struct cursor *bytes)
+{
+	return catalog__add_simpleperf_symbols(catalog, *bytes, false);
+}
+
+static int read_simpleperf_files2(struct catalog *catalog, struct cursor *bytes)
+{
+	return catalog__add_simpleperf_symbols(catalog, *bytes, true);
 }
 
 static int read_tracing_data(struct catalog *catalog, struct cursor *bytes)
@@ -135,6 +148,8 @@ static const struct feature_reader {
 	[FEATURE_COMMAND_LINE] = { .read = read_command_line },
 	[FEATURE_EVENT_DESCRIPTIONS] = { .read = read_event_names },
 	[FEATURE_DIRECTORY] = { .read = read_directory_format },
+	[FEATURE_SIMPLEPERF_FILES] = { .read = read_simpleperf_files },
+	[FEATURE_SIMPLEPERF_FILES2] = { .read = read_simpleperf_files2 },
 	[FEATURE_PERF_DB_NOTES] = { .read = read_notes },
 };
 

@@ -60,6 +60,8 @@ enum feature {
 	FEATURE_COMMAND_LINE = 11,
 	FEATURE_EVENT_DESCRIPTIONS = 12,
 	FEATURE_DIRECTORY = 24,
+	FEATURE_SIMPLEPERF_FILES = 128,
+	FEATURE_SIMPLEPERF_FILES2 = 132,
 };
 
 static inline bool record_type__is_simpleperf(uint32_t type)

@@ -15,13 +15,6 @@
 #define MAGIC "\x17\x08\x44tracing"
 #define NAME_SIZE_MAX 512
 
-static const char *take_name(struct cursor *bytes)
-{
-	size_t length = bytes->left ? strnlen((const char *)bytes->at, bytes->left) : 0;
-
-	return cursor__take(bytes, length + 1) ?: "";
-}
-
 static struct cursor take_file(struct cursor *bytes)
 {
 	return cursor__split(bytes, cursor__u64(bytes));
@@ -47,7 +40,7 @@ static int add_format(struct catalog *catalog, const char *system, struct cursor
 	return format.name ? vector__push(&catalog->formats, format) : -ENOMEM;
 }
 
-static int add_system(struct catalog *catalog, const char *name, struct cursor *bytes)
+static int add_system(struct catalog *catalog, struct cursor name, struct cursor *bytes)
 {
 	uint32_t count = cursor__u32(bytes);
 	const char *system;
@@ -55,7 +48,7 @@ static int add_system(struct catalog *catalog, const char *name, struct cursor *
 
 	if (!count)
 		return 0;
-	system = arena__text(&catalog->arena, name, strnlen(name, NAME_SIZE_MAX));
+	system = arena__text(&catalog->arena, name.at, min(name.left, NAME_SIZE_MAX));
 	if (!system)
 		return -ENOMEM;
 	while (!err && count--)
@@ -72,17 +65,17 @@ int catalog__add_tracing_data(struct catalog *catalog, struct cursor bytes)
 
 	if (!magic || memcmp(magic, MAGIC, strlen(MAGIC)) != 0)
 		return -EBADMSG;
-	take_name(&bytes);
+	cursor__string(&bytes);
 	bytes.swapped = tracing->big_endian = cursor__u8(&bytes);
 	tracing->long_size = cursor__u8(&bytes) == 4 ? 4 : 8;
 	cursor__take(&bytes, sizeof(uint32_t));
 	for (int headers = 2; headers; headers--) {
-		take_name(&bytes);
+		cursor__string(&bytes);
 		take_file(&bytes);
 	}
-	err = add_system(catalog, "ftrace", &bytes);
+	err = add_system(catalog, cursor__over("ftrace", strlen("ftrace")), &bytes);
 	for (uint32_t left = cursor__u32(&bytes); !err && left && !bytes.overrun; left--)
-		err = add_system(catalog, take_name(&bytes), &bytes);
+		err = add_system(catalog, cursor__string(&bytes), &bytes);
 	cursor__take(&bytes, cursor__u32(&bytes));
 	printk = cursor__split(&bytes, cursor__u32(&bytes));
 	if (err || bytes.overrun)

@@ -77,7 +77,7 @@ void dso__load(struct dso_state *dso)
 
 		if (err) {
 			dso->symbols.entries.count = 0;
-			dso->problem = describe_problem(err);
+			dso->problem = dso__load_saved_symbols(dso) ? NULL : describe_problem(err);
 		}
 		__atomic_store_n(&dso->loaded, true, __ATOMIC_RELEASE);
 	}

@@ -75,7 +75,7 @@ struct machine_state {
 	VECTOR(struct dso_state *) dsos;
 	struct hash dsos_by_identity;
 	struct dso_state *kernel;
-	struct hash perf_maps; /* struct perf_map_text, by pid */
+	struct hash perf_maps; /* struct perf_map_text, by pid, or by the hash of a name and 1 */
 };
 
 static inline struct machine_state *machine__state(struct machine *machine)
@@ -108,6 +108,8 @@ void dso__release(struct dso_state *dso);
 int dso__load_kernel(struct dso_state *dso);
 int dso__load_module(struct dso_state *dso);
 int dso__load_perf_map(struct dso_state *dso);
+/* Whether the recording had names for it. */
+bool dso__load_saved_symbols(struct dso_state *dso);
 /* Code from the memory image that came with the symbols, if there is one. */
 size_t kallsyms__read_code(const struct kallsyms *kallsyms, uint64_t address, uint8_t *bytes,
 			   size_t size);

@@ -79,6 +79,9 @@ int machine__kernel_symbol(struct machine *machine, uint64_t address, uint32_t s
 			   const char *name, bool removed);
 /* The saved text of /tmp/perf-PID.map, used in place of that file. It must outlive the machine. */
 int machine__set_perf_map(struct machine *machine, int32_t pid, const char *text, size_t size);
+/* The same lines, with offsets, for a file that may not be found. @name is its long name. */
+int machine__set_saved_symbols(struct machine *machine, const char *name, const char *text,
+			       size_t size);
 
 enum address_kind { ADDRESS_ANY, ADDRESS_USER, ADDRESS_KERNEL };
 

@@ -37,6 +37,17 @@ static int add_line(struct dso_state *dso, char *line)
 	return symbol->name ? ranges__put(&dso->generated, &range) : -ENOMEM;
 }
 
+/* Frees @text, which is NULL if memory ran out. */
+static int add_lines(struct dso_state *dso, char *text)
+{
+	int err = text ? 0 : -ENOMEM;
+
+	for (char *rest = text, *line; !err && (line = strsep(&rest, "\r\n"));)
+		err = add_line(dso, line);
+	free(text);
+	return err;
+}
+
 /* Anyone can write to /tmp: trust only our own files and root's, unless we are root. */
 static int read_live_map(const char *path, char **text)
 {
@@ -52,20 +63,14 @@ static int add_map_of(struct dso_state *dso, const struct dso_state *owner)
 {
 	struct machine_state *machine = machine__state(dso->dso.machine);
 	const struct perf_map_text *saved = hash__find(&machine->perf_maps, owner->pid, 0);
-	char path[PATH_MAX], *text = NULL, *rest, *line;
-	int err = 0;
+	char path[PATH_MAX], *text = NULL;
 
 	snprintf(path, sizeof(path), "%s%s", machine->paths.symfs, owner->path);
 	if (saved)
 		text = strndup(saved->text, saved->size);
 	else if (read_live_map(path, &text) && read_live_map(owner->path, &text))
 		return 0;
-	if (!text)
-		return -ENOMEM;
-	for (rest = text; !err && (line = strsep(&rest, "\r\n"));)
-		err = add_line(dso, line);
-	free(text);
-	return err;
+	return add_lines(dso, text);
 }
 
 /* A forked child runs code that its ancestors named. */
@@ -82,7 +87,17 @@ int dso__load_perf_map(struct dso_state *dso)
 	return err;
 }
 
-int machine__set_perf_map(struct machine *machine, int32_t pid, const char *text, size_t size)
+bool dso__load_saved_symbols(struct dso_state *dso)
+{
+	const char *name = dso->dso.long_name;
+	const struct perf_map_text *saved = hash__find(&machine__state(dso->dso.machine)->perf_maps,
+						       hash__bytes(name, strlen(name)), 1);
+
+	return saved && !add_lines(dso, strndup(saved->text, saved->size));
+}
+
+static int save_text(struct machine *machine, uint64_t key, bool by_name, const char *text,
+		     size_t size)
 {
 	struct machine_state *state = machine__state(machine);
 	struct perf_map_text *saved = arena__alloc(&state->arena, sizeof(*saved));
@@ -90,5 +105,16 @@ int machine__set_perf_map(struct machine *machine, int32_t pid, const char *text
 	if (!saved)
 		return -ENOMEM;
 	*saved = (struct perf_map_text){ size ? text : "", size };
-	return hash__put(&state->perf_maps, pid, 0, saved);
+	return hash__put(&state->perf_maps, key, by_name, saved);
+}
+
+int machine__set_perf_map(struct machine *machine, int32_t pid, const char *text, size_t size)
+{
+	return save_text(machine, pid, false, text, size);
+}
+
+int machine__set_saved_symbols(struct machine *machine, const char *name, const char *text,
+			       size_t size)
+{
+	return save_text(machine, hash__bytes(name, strlen(name)), true, text, size);
 }

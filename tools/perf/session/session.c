@@ -25,6 +25,10 @@ static int lend_perf_maps(struct session *session)
 			result = machine__set_perf_map(
 				session->host, (int32_t)strtol(note->key + prefix, NULL, 10),
 				note->value, note->size);
+		else if (!strncmp(note->key, NOTE_SYMBOLS, strlen(NOTE_SYMBOLS)))
+			result = machine__set_saved_symbols(session->host,
+							    note->key + strlen(NOTE_SYMBOLS),
+							    note->value, note->size);
 	}
 	return result;
 }
