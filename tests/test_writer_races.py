@@ -13,7 +13,7 @@ SOURCE = ROOT / "tools/perf"
 def test_no_data_race():
     sources = [path for folder in ("base", "schema", "db") for path in SOURCE.glob(f"{folder}/*.c")]
     run("gcc", "-fsanitize=thread", "-O1", "-g", "-D_GNU_SOURCE", "-I", SOURCE, *sources,
-        ROOT / "tests/unit/db_faults.c", "-lsqlite3", "-o", "faults")
+        ROOT / "tests/unit/db_faults.c", "-lsqlite3", "-lmd", "-o", "faults")
     done = run("./faults", status=None)
     if "unexpected memory mapping" in done.stderr:
         pytest.skip("this kernel's address space is too random for ThreadSanitizer")
