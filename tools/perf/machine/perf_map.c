@@ -11,6 +11,16 @@
 
 #define ANCESTORS_MAX 8
 
+static const char *keep_name(struct dso_state *dso, const char *name)
+{
+	char *readable = name[0] == '_' ? symbol_name__readable(name) : strdup(name);
+	const char *text = readable ? arena__text(&dso->symbols.names, readable, strlen(readable)) :
+				      NULL;
+
+	free(readable);
+	return text;
+}
+
 static int add_line(struct dso_state *dso, char *line)
 {
 	char *size_text, *name;
@@ -28,7 +38,7 @@ static int add_line(struct dso_state *dso, char *line)
 		return -ENOMEM;
 	*symbol = (struct symbol){
 		.dso = &dso->dso,
-		.name = arena__text(&dso->symbols.names, name, strlen(name)),
+		.name = keep_name(dso, name),
 		.start = range.start,
 		.end = range.end,
 		.function = symbol,

@@ -247,8 +247,7 @@ struct symbol_entry *symbol_table__find(const struct symbol_table *table, uint64
 	return low ? innermost(&table->entries.items[low - 1], address) : NULL;
 }
 
-/* The caller frees the result. */
-static char *readable_name(const char *raw_name)
+char *symbol_name__readable(const char *raw_name)
 {
 	const int style = DMGL_PARAMS | DMGL_ANSI;
 	char *name = strndup(raw_name, name_length(raw_name)), *demangled;
@@ -274,7 +273,7 @@ static const char *make_name(struct symbol_table *table, const struct symbol_ent
 		length = asprintf(&whole, "%s+%#" PRIx64 "%s", symbol->dso->short_name,
 				  symbol->start, suffix);
 	} else {
-		name = readable_name(entry->raw_name);
+		name = symbol_name__readable(entry->raw_name);
 		length = name ? asprintf(&whole, "%s%s", name, suffix) : -1;
 		free(name);
 	}

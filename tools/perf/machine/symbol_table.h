@@ -31,6 +31,9 @@ struct symbol_table {
 	struct arena names;
 };
 
+/* Demangled, and without a version. The caller frees the result. */
+char *symbol_name__readable(const char *raw_name);
+
 int symbol_table__add(struct symbol_table *table, const struct symbol_entry *entry);
 /* Positive if @a is the better name for an address. */
 int symbol_entry__compare_aliases(const struct symbol_entry *a, const struct symbol_entry *b);
