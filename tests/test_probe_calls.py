@@ -35,12 +35,13 @@ def pairs(path, *functions):
 
 def trace(probes, *command):
     added = "".join(f"{kind}:{GROUP}/{name} {path}:{at:#x}\n" for kind, name, path, at in probes)
+    append = f"cat >>{TRACEFS}/uprobe_events"
     try:
-        with_tracefs("sh", "-c", f"cat >>{TRACEFS}/uprobe_events", input=added)
+        with_tracefs("sh", "-c", append, input=added)
         with_tracefs("perf", "record", "-N", "-o", "perf.data", "-e", f"{GROUP}:*", "--", *command)
     finally:
         for _, name, _, _ in probes:
-            with_tracefs("sh", "-c", f"echo -:{GROUP}/{name} >>{TRACEFS}/uprobe_events", status=None)
+            with_tracefs("sh", "-c", append, input=f"-:{GROUP}/{name}\n", status=None)
     return export()
 
 
@@ -50,7 +51,8 @@ def calls(db):
         JOIN threads t ON t.id = c.thread_id
         JOIN call_paths p ON p.id = c.call_path_id JOIN symbols y ON y.id = p.symbol_id
         LEFT JOIN calls pc ON pc.id = c.parent_id AND c.parent_id
-        LEFT JOIN call_paths pp ON pp.id = pc.call_path_id LEFT JOIN symbols py ON py.id = pp.symbol_id
+        LEFT JOIN call_paths pp ON pp.id = pc.call_path_id
+        LEFT JOIN symbols py ON py.id = pp.symbol_id
         WHERE c.id ORDER BY c.id""")]
 
 
@@ -82,8 +84,9 @@ def test_recursion(program):
 def test_each_thread_has_its_own_stack(program):
     found = calls(trace(pairs(program, "threads", "recurse"), program, "threads"))
     assert Counter((call.tid == call.pid, call.caller, call.name) for call in found) == {
-        (True, None, "threads"): 1, (True, "threads", "recurse"): 1, (True, "recurse", "recurse"): 2,
-        (False, None, "recurse"): 1, (False, "recurse", "recurse"): 2}
+        (True, None, "threads"): 1, (True, "threads", "recurse"): 1,
+        (True, "recurse", "recurse"): 2, (False, None, "recurse"): 1,
+        (False, "recurse", "recurse"): 2}
 
 
 def test_longjmp(program):
@@ -103,7 +106,8 @@ def test_vfork_returns_in_both_processes(program):
     assert [(call.name, call.caller, call.flags) for call in parent] == [
         ("spawner", None, 0), ("vfork", "spawner", 0), ("leaf", None, 0)]
     assert [(call.name, call.caller, call.flags) for call in child] == [
-        ("spawner", None, NO_CALL | NO_RETURN), ("vfork", "spawner", NO_CALL), ("leaf", "spawner", 0)]
+        ("spawner", None, NO_CALL | NO_RETURN), ("vfork", "spawner", NO_CALL),
+        ("leaf", "spawner", 0)]
     assert [child[1].end, parent[1].end] == stock_times("vfork__return")
     assert parent[1].start <= child[1].start <= child[1].end < child[2].end < parent[1].end
     assert scalar(db, "SELECT calls FROM functions_view WHERE name LIKE '%vfork'") == 1

@@ -15,7 +15,6 @@
 
 #include "decode/pt_packets.h"
 #include "decode/pt_synth.h"
-#include "decode/pt_time.h"
 #include "decode/pt_walk.h"
 
 #define MAX_WAITING_EVENTS 6
@@ -24,10 +23,10 @@ enum tx_change { TX_SAME, TX_BEGINS, TX_COMMITS, TX_ABORTS };
 
 struct pt_decoder {
 	struct pt_walk walk;
-	struct pt_time time;
 	uint64_t last_ip;
+	bool enabled; /* the CPU is tracing, whether or not we can follow it */
 	bool needs_full_ip; /* to start again */
-	bool in_psb, psb_has_ip;
+	bool in_psb, psb_has_ip, after_mode_exec;
 	uint8_t reported_core_ratio;
 
 	/* What the next FUP is for. */
@@ -43,7 +42,12 @@ struct pt_decoder {
 
 static void emit(struct pt_decoder *pt, const struct synth_event *event, uint64_t ip)
 {
-	flow__event(&pt->walk.flow, ITEM_SYNTH, event->config, ip)->raw = event->raw;
+	struct trace_item *item;
+
+	pt_walk__release_time(&pt->walk);
+	item = flow__event(&pt->walk.flow, ITEM_SYNTH, event->config, ip);
+	item->raw = event->raw;
+	item->branch.flags = 0; /* perf does not mark these as in a transaction */
 }
 
 static void emit_waiting(struct pt_decoder *pt, uint64_t ip)
@@ -64,10 +68,8 @@ static void fail(struct pt_decoder *pt, enum trace_fault fault)
 {
 	struct pt_walk *walk = &pt->walk;
 
-	flow__lose(&walk->flow, fault, walk->flow.placed ? walk->flow.ip : 0);
+	pt_walk__lose(walk, fault);
 	emit_waiting(pt, pt->walking_to_fup ? walk->goal_ip : 0);
-	walk->goal = GOAL_NONE;
-	walk->tnt_count = walk->return_count = 0;
 	pt->in_psb = pt->fup_is_bound = pt->walking_to_fup = pt->interrupted = false;
 	pt->tx_change = TX_SAME;
 	/* As perf does: a short address most likely lies in the same unreadable code. */
@@ -103,10 +105,17 @@ static void reach_fup(struct pt_decoder *pt, uint64_t ip)
 {
 	struct flow *flow = &pt->walk.flow;
 
+	/* A PSB's timing packets were read before the walk to it. */
+	if (pt->psb_has_ip)
+		pt->walk.untimed_insns = 0;
+	pt->psb_has_ip = false;
 	emit_waiting(pt, ip);
 	if (pt->tx_change == TX_BEGINS || pt->tx_change == TX_COMMITS) {
 		flow->mode = pt->tx_change == TX_BEGINS ? BRANCH_IN_TX : 0;
 		flow__event(flow, ITEM_TRANSACTION, 0, ip);
+		pt->tx_change = TX_SAME;
+	} else if (pt->tx_change == TX_ABORTS && !flow->placed) {
+		flow->mode = 0;
 		pt->tx_change = TX_SAME;
 	}
 	pt->interrupted = flow->placed && (!pt->fup_is_bound || pt->tx_change == TX_ABORTS);
@@ -122,8 +131,13 @@ static void go_to_fup(struct pt_decoder *pt)
 		pt->walking_to_fup = true;
 		return;
 	}
-	if (can_begin(pt))
-		flow__begin(flow, pt->last_ip);
+	flow->ip = pt->last_ip;
+	emit_waiting(pt, pt->last_ip);
+	/* Some CPUs follow such a PSB with a TIP.PGE, and only one of the two should show. */
+	if (can_begin(pt) && pt->psb_has_ip)
+		flow->placed = pt->walk.placed_silently = true;
+	else if (can_begin(pt))
+		pt_walk__begin(&pt->walk, pt->last_ip);
 	reach_fup(pt, pt->last_ip);
 }
 
@@ -149,14 +163,17 @@ static void on_tip(struct pt_decoder *pt, const struct pt_packet *packet)
 	uint64_t ip = has_ip ? pt->last_ip : 0;
 	struct flow *flow = &pt->walk.flow;
 
+	pt->enabled = !ends;
 	if (packet->type == ppt_tip_pge || (!flow->placed && !ends)) {
 		pt->interrupted = pt->fup_is_bound = false;
 		pt->walk.tnt_count = 0;
 		if (has_ip && can_begin(pt))
-			flow__begin(flow, ip);
+			pt_walk__begin(&pt->walk, ip);
 	} else if (pt->interrupted) {
 		take_interrupt(pt, ip, ends);
 	} else if (flow->placed) {
+		pt->walk.leaves_kernel = is_kernel_address(flow->ip) && ip &&
+					 !is_kernel_address(ip);
 		pt_walk__aim(&pt->walk, ends ? GOAL_DISABLE : GOAL_TIP, ip);
 	}
 }
@@ -180,7 +197,7 @@ static void on_tsx(struct pt_decoder *pt, const struct pt_packet_mode_tsx *tsx)
 {
 	struct flow *flow = &pt->walk.flow;
 
-	if (pt->in_psb || !flow->placed) {
+	if (pt->in_psb || !(flow->placed || pt->enabled)) {
 		flow->mode = tsx->intx ? BRANCH_IN_TX : 0;
 		return;
 	}
@@ -200,7 +217,7 @@ static void on_event(struct pt_decoder *pt, const struct pt_packet *packet)
 	if (has_fup || pt->waiting_count)
 		wait_for_address(pt, event);
 	else
-		emit(pt, &event, flow->placed ? flow->ip : 0);
+		emit(pt, &event, flow->placed || !flow->config->has_branches ? flow->ip : 0);
 }
 
 static void on_psb(struct pt_decoder *pt, const struct pt_packet *packet)
@@ -230,20 +247,28 @@ static void on_psb_end(struct pt_decoder *pt)
 static void on_timing(struct pt_decoder *pt, const struct pt_packet *packet)
 {
 	struct flow *flow = &pt->walk.flow;
+	uint64_t cycles = pt_time__update(&pt->walk.time, flow->config, packet,
+					  pt->packets.window.piece.reference);
 
-	pt_time__update(&pt->time, flow->config, packet, pt->packets.window.piece.reference);
-	if (pt->time.tsc)
-		flow__set_tsc(flow, pt->time.tsc);
-	if (packet->type == ppt_cyc)
-		flow->cycles += packet->payload.cyc.value;
-	if (pt->time.core_ratio != pt->reported_core_ratio) {
-		pt->reported_core_ratio = pt->time.core_ratio;
+	if (packet->type != ppt_cbr)
+		pt->walk.untimed_insns = 0;
+	if (flow->placed || pt->enabled)
+		pt->walk.held_cycles += cycles;
+	pt->walk.time_is_held = true;
+	if (!flow->placed || pt->interrupted)
+		pt_walk__release_time(&pt->walk);
+	if (pt->walk.time.core_ratio != pt->reported_core_ratio) {
+		pt->reported_core_ratio = pt->walk.time.core_ratio;
 		on_event(pt, packet);
 	}
 }
 
 static void on_packet(struct pt_decoder *pt, const struct pt_packet *packet)
 {
+	/* Event tracing reports a change of the interrupt flag as MODE.Exec and a FUP. */
+	pt->fup_is_bound |= pt->after_mode_exec && packet->type == ppt_fup && !pt->in_psb;
+	pt->after_mode_exec = packet->type == ppt_mode && packet->payload.mode.leaf == pt_mol_exec;
+
 	switch (packet->type) {
 	case ppt_tnt_8:
 	case ppt_tnt_64:
@@ -275,6 +300,7 @@ static void on_packet(struct pt_decoder *pt, const struct pt_packet *packet)
 	case ppt_ovf:
 		fail(pt, FAULT_OVERFLOW);
 		pt->walk.flow.mode = 0;
+		pt->last_ip = pt->walk.untimed_insns = 0;
 		pt->fup_is_bound = true;
 		break;
 	case ppt_stop:

@@ -9,6 +9,7 @@
 #define TSC_PACKET_BITS 56
 #define TMA_CTC_BITS 16
 #define MTC_BITS 8
+#define GUESSED_CYCLES_PER_INSN 2
 
 static uint64_t widen_tsc(uint64_t low, uint64_t near)
 {
@@ -39,9 +40,25 @@ static void apply_mtc(struct pt_time *time, const struct trace_config *config, u
 						config->tsc_ctc_denominator);
 }
 
-void pt_time__update(struct pt_time *time, const struct trace_config *config,
-		     const struct pt_packet *packet, uint64_t reference)
+static uint64_t cycles_to_ticks(const struct pt_time *time, const struct trace_config *config,
+				uint64_t cycles)
 {
+	if (!time->core_ratio || !config->max_nonturbo_ratio)
+		return cycles;
+	return cycles * config->max_nonturbo_ratio / time->core_ratio;
+}
+
+uint64_t pt_time__after(const struct pt_time *time, const struct trace_config *config,
+			uint64_t insns)
+{
+	return time->tsc + cycles_to_ticks(time, config, insns * GUESSED_CYCLES_PER_INSN);
+}
+
+uint64_t pt_time__update(struct pt_time *time, const struct trace_config *config,
+			 const struct pt_packet *packet, uint64_t reference)
+{
+	uint64_t before = time->tsc;
+
 	switch (packet->type) {
 	case ppt_tsc:
 		set_exact(time,
@@ -58,6 +75,8 @@ void pt_time__update(struct pt_time *time, const struct trace_config *config,
 		break;
 	case ppt_mtc:
 		apply_mtc(time, config, packet->payload.mtc.ctc);
+		if (!time->has_cyc && config->max_nonturbo_ratio && time->tsc > before)
+			return (time->tsc - before) * time->core_ratio / config->max_nonturbo_ratio;
 		break;
 	case ppt_cbr:
 		set_exact(time, time->tsc);
@@ -65,11 +84,12 @@ void pt_time__update(struct pt_time *time, const struct trace_config *config,
 		break;
 	case ppt_cyc:
 		time->cycles += packet->payload.cyc.value;
-		if (time->exact_tsc && time->core_ratio)
-			time->tsc = time->exact_tsc +
-				    time->cycles * config->max_nonturbo_ratio / time->core_ratio;
-		break;
+		time->has_cyc = true;
+		if (time->exact_tsc && time->core_ratio && config->max_nonturbo_ratio)
+			time->tsc = time->exact_tsc + cycles_to_ticks(time, config, time->cycles);
+		return packet->payload.cyc.value;
 	default:
 		break;
 	}
+	return 0;
 }

@@ -14,8 +14,15 @@ struct pt_time {
 	uint32_t ctc; /* the crystal clock's low bits, at the last TMA or MTC */
 	uint8_t ctc_bits; /* how many of them are known; 0 before a TMA */
 	uint8_t core_ratio;
+	bool has_cyc;
 };
 
-/* @reference is a TSC value near the packet, for the byte that a TSC packet lacks. */
-void pt_time__update(struct pt_time *time, const struct trace_config *config,
-		     const struct pt_packet *packet, uint64_t reference);
+/*
+ * Returns the core cycles that the packet accounts for. @reference is a TSC value
+ * near it, for the byte that a TSC packet lacks.
+ */
+uint64_t pt_time__update(struct pt_time *time, const struct trace_config *config,
+			 const struct pt_packet *packet, uint64_t reference);
+/* A guess at the TSC after @insns more instructions. */
+uint64_t pt_time__after(const struct pt_time *time, const struct trace_config *config,
+			uint64_t insns);

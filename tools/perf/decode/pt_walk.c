@@ -100,20 +100,35 @@ static int walk_indirect(struct pt_walk *walk, const struct block *block)
 	} else {
 		/* The CPU may send this branch's TIP after the TNT that it falls in. */
 		walk->goal = GOAL_NONE;
+		walk->untimed_insns -= block->insns;
 	}
 	return 0;
 }
 
-static int walk_block(struct pt_walk *walk)
+static bool holds_fup(const struct pt_walk *walk, const struct block *block)
+{
+	return unlikely(walk->goal == GOAL_FUP) &&
+	       (walk->goal_ip == walk->flow.ip || walk->goal_ip - walk->flow.ip < block->size);
+}
+
+static int walk_to_fup(struct pt_walk *walk, const struct block *block)
+{
+	uint32_t insns = walk->flow.insns;
+
+	walk->goal = GOAL_NONE;
+	if (!flow__run_to(&walk->flow, block, walk->goal_ip))
+		return FAULT_MISMATCH;
+	walk->untimed_insns += walk->flow.insns - insns;
+	return 0;
+}
+
+static int walk_block(struct pt_walk *walk, const struct block *block)
 {
 	struct flow *flow = &walk->flow;
-	const struct block *block = code_view__block(flow->view, flow->ip);
 
-	if (unlikely(walk->goal == GOAL_FUP) &&
-	    (walk->goal_ip == flow->ip || walk->goal_ip - flow->ip < block->size)) {
-		walk->goal = GOAL_NONE;
-		return flow__run_to(flow, block, walk->goal_ip) ? 0 : FAULT_MISMATCH;
-	}
+	if (holds_fup(walk, block))
+		return walk_to_fup(walk, block);
+	walk->untimed_insns += block->insns;
 	if (block->flags & BRANCH_CONDITIONAL)
 		return walk_conditional(walk, block);
 	if (block->traits & TRAIT_INDIRECT)
@@ -126,12 +141,72 @@ static int walk_block(struct pt_walk *walk)
 	return 0;
 }
 
+void pt_walk__release_time(struct pt_walk *walk)
+{
+	if (walk->time.tsc)
+		flow__set_tsc(&walk->flow, walk->time.tsc);
+	walk->flow.cycles += walk->held_cycles;
+	walk->held_cycles = 0;
+	walk->time_is_held = false;
+}
+
+/*
+ * Timing packets can be rare, and user code must come after the records, such as
+ * mmaps, that the kernel wrote before it. So, as in perf, its time is estimated.
+ */
+static void enter_user_mode(struct pt_walk *walk, uint64_t more_insns)
+{
+	if (walk->time.tsc)
+		flow__set_tsc(&walk->flow, pt_time__after(&walk->time, walk->flow.config,
+							  walk->untimed_insns + more_insns));
+	walk->leaves_kernel = false;
+}
+
+void pt_walk__begin(struct pt_walk *walk, uint64_t ip)
+{
+	pt_walk__release_time(walk);
+	if (!is_kernel_address(ip))
+		enter_user_mode(walk, 0);
+	flow__begin(&walk->flow, ip);
+	walk->placed_silently = false;
+}
+
+void pt_walk__lose(struct pt_walk *walk, enum trace_fault fault)
+{
+	pt_walk__release_time(walk);
+	flow__lose(&walk->flow, fault, walk->flow.placed ? walk->flow.ip : 0);
+	walk->goal = GOAL_NONE;
+	walk->tnt_count = walk->return_count = 0;
+	walk->leaves_kernel = walk->placed_silently = false;
+}
+
+static bool needs_packet(const struct pt_walk *walk, const struct block *block)
+{
+	return !block->size || block->flags & BRANCH_CONDITIONAL ||
+	       block->traits & TRAIT_INDIRECT || holds_fup(walk, block) ||
+	       (walk->goal == GOAL_DISABLE && walk->goal_ip == direct_target(&walk->flow, block));
+}
+
 int pt_walk__run(struct pt_walk *walk)
 {
-	const struct trace_chunk *chunk = walk->flow.chunk;
+	const bool pauses = walk->time_is_held || walk->leaves_kernel;
+	struct flow *flow = &walk->flow;
 	int fault = 0;
 
-	while (!fault && walk->goal != GOAL_NONE && chunk->count < chunk->limit)
-		fault = walk_block(walk);
+	if (unlikely(walk->placed_silently)) {
+		flow__begin(flow, flow->ip);
+		walk->placed_silently = false;
+	}
+	while (!fault && walk->goal != GOAL_NONE && flow->chunk->count < flow->chunk->limit) {
+		const struct block *block = code_view__block(flow->view, flow->ip);
+
+		if (unlikely(pauses) && needs_packet(walk, block)) {
+			pt_walk__release_time(walk);
+			if (walk->leaves_kernel)
+				enter_user_mode(walk, block->insns);
+			break;
+		}
+		fault = walk_block(walk, block);
+	}
 	return fault;
 }

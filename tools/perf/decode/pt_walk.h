@@ -3,10 +3,14 @@
  * PT leaves out all that the code itself tells. Each packet that says something
  * of the flow sets a goal, and the walk follows the code, a block at a time,
  * until the goal is used up.
+ *
+ * A timing packet dates the packet after it, not the direct branches that lead
+ * there. So its time is held back until the walk needs that packet.
  */
 #pragma once
 
 #include "decode/flow.h"
+#include "decode/pt_time.h"
 
 /* Hardware compresses a return only if its call is among the last 64. */
 #define RETURN_STACK_SIZE 256
@@ -31,6 +35,13 @@ struct pt_walk {
 
 	/* To notice a loop of direct jumps, which no packet would ever end. */
 	uint64_t jumps, marked_ip;
+
+	struct pt_time time;
+	uint64_t untimed_insns; /* since the last timing packet */
+	uint32_t held_cycles;
+	bool time_is_held;
+	bool leaves_kernel; /* at the goal */
+	bool placed_silently; /* the branch that begins the trace is still to be written */
 };
 
 static inline void pt_walk__aim(struct pt_walk *walk, enum pt_goal goal, uint64_t ip)
@@ -40,5 +51,11 @@ static inline void pt_walk__aim(struct pt_walk *walk, enum pt_goal goal, uint64_
 	walk->jumps = 0;
 }
 
-/* Walks until the goal is GOAL_NONE or the chunk is full. Returns 0, or an enum trace_fault. */
+/*
+ * Walks until the goal is GOAL_NONE, the chunk is full or the time has moved.
+ * Returns 0, or an enum trace_fault.
+ */
 int pt_walk__run(struct pt_walk *walk);
+void pt_walk__release_time(struct pt_walk *walk);
+void pt_walk__begin(struct pt_walk *walk, uint64_t ip);
+void pt_walk__lose(struct pt_walk *walk, enum trace_fault fault);
