@@ -19,7 +19,8 @@ JIT = 0x7000_0000
 def note(owner, kind, body):
     def padded(data):
         return data + bytes(-len(data) % 4)
-    return struct.pack("<3I", len(owner) + 1, len(body), kind) + padded(owner + b"\0") + padded(body)
+    owner += b"\0"
+    return struct.pack("<3I", len(owner), len(body), kind) + padded(owner) + padded(body)
 
 
 def trace_note(trace, tid=PID, pmu=b"intel_bts", ring=1 << 20, offset=0, flags=0, size=None):

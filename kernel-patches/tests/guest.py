@@ -26,7 +26,8 @@ class Guest:
         self.folder = Path(tempfile.mkdtemp(prefix="guest-", dir=scratch))
         self.console_seen = 0
         self.qemu = subprocess.Popen(
-            ["qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-reboot",
+            ["setpriv", "--pdeathsig", "KILL",
+             "qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-reboot",
              "-accel", "tcg", "-smp", "2,sockets=2", "-m", "2G", "-nic", "none",
              "-cpu", f"qemu64,vendor={vendor}",
              "-kernel", CACHE / "bzImage", "-initrd", self.make_initramfs(),

@@ -26,6 +26,11 @@ def attach(calls, times, flags=""):
         {RECORD} {flags} -p $program -D -1 --control fifo:/tmp/control,/tmp/ack & perf=$!
         echo enable >/tmp/control
         read -r </tmp/ack
+        user_time() {{ cut -d' ' -f14 /proc/$program/stat; }}
+        let_it_run() {{
+            local start=$(user_time)
+            until (( $(user_time) > start + 10 )); do sleep 0.1; done
+        }}
     """
 
 
@@ -83,9 +88,9 @@ def test_attach(guest, program):
 def test_detach_leaves_the_program_running(guest, program):
     calls = program("calls.c")
     guest.shell(attach(calls, 1 << 60) + """
-        : >/tmp/go; sleep 0.5
+        : >/tmp/go; let_it_run
         kill -TERM $perf; wait $perf || true
-        sleep 0.5; kill -TERM $program; wait $program""", status=128 + 15)
+        let_it_run; kill -TERM $program; wait $program""", status=128 + 15)
     assert calls_to(symbols(calls)["counted"])
 
 
@@ -143,8 +148,7 @@ def test_tracing_resumes_after_a_loss(guest, program, set_knob):
     set_knob(MAX_STALL, AN_HOUR)
     guest.shell(stall_reader(calls, 1 << 60) + f"""
         echo 0 >{MAX_STALL}
-        user_time() {{ cut -d' ' -f14 /proc/$program/stat; }}
-        start=$(user_time); until (( $(user_time) > start + 10 )); do sleep 0.1; done
+        let_it_run
         size=$(stat -c %s perf.data)
         kill -CONT $perf
         until (( $(stat -c %s perf.data) > size + 100000 )); do sleep 0.1; done
