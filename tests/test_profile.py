@@ -135,6 +135,19 @@ def test_process_that_has_exited_keeps_its_symbols(ring, spinner):
     assert set(functions(ring.read())) == {"spin_a"}
 
 
+def test_pids_are_those_of_the_pid_namespace(ring, spinner):
+    script = """
+        mount -t tmpfs none /run; mkfifo orders answers
+        ./spinner <orders >answers & exec 3>orders 4<answers
+        echo a0 >&3; read done <&4
+        "$0" profile start --pid $! -F 1000
+        echo a40 >&3; read done <&4
+        "$0" profile read -o trace.db; "$0" profile stop; echo $!"""
+    done = run("unshare", "-mpf", "--mount-proc", "sh", "-ec", script, PERF_DB)
+    assert open_db().execute("SELECT DISTINCT pid FROM samples_view WHERE symbol = 'spin_a'"
+                             ).fetchall() == [(int(done.stdout),)]
+
+
 def test_reset_empties_and_sampling_goes_on(ring, spinner):
     ring("start", "--pid", spinner.pid, "-F", 1000, "--size", 20)
     burn(spinner, "a60")
