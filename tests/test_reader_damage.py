@@ -183,3 +183,24 @@ def test_addresses_in_a_cut_trace_are_not_taken_for_records(base):
     for missing in chance.sample(range(1, 20000), 8):
         reading = Reading(recording[:-missing])
         assert reading.info["queues"][0][0]["bytes"] == trace[:-missing] and not reading.records
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_damage_loses_only_the_records_that_it_touches(seed):
+    """Low addresses and tids are the bytes most like headers."""
+    data, chance = PerfData(Event(pd.USUAL | pd.CALLCHAIN)), random.Random(seed)
+    records, spans = b"", []
+    for number in range(1, 300):
+        chain = [0x108000 + chance.randrange(999) for _ in range(chance.randrange(9))]
+        sample = data.sample(number, number, data.words(len(chain), *chain), tid=number % 23)
+        spans.append((len(records), len(records) + len(sample)))
+        records += sample
+    start, _ = chance.choice(spans[:200])
+    if seed % 2:
+        start, junk = start + 6, chance.randbytes(2)
+    else:
+        junk = chance.randbytes(chance.choice([8, 64, 3000]))
+    reading = Reading(data.file(overwritten(records, start, junk)))
+    untouched = {number for number, (first, end) in enumerate(spans, 1)
+                 if end <= start or first >= start + len(junk)}
+    assert reading.damage and untouched <= set(reading.column()) <= set(range(1, 300))

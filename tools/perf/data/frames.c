@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Records have no checksum and no sync mark, so a size is believed when a sane
+ * Records have no checksum and no sync mark, so a size is believed when a known
  * header stands where it points. If none does, either the size lies or what
- * follows is damaged. A search decides: it looks for convincing headers that
- * lead from one to the next. Finding them inside the record means that the
+ * follows is damaged or new. A search decides: it looks for convincing headers
+ * that lead from one to the next. Finding them inside the record means that the
  * record really ends there.
  *
- * Little is needed where a record would be aligned. Elsewhere, and in trace data,
- * it takes more: the top of a low address and the zeros after it read as a type.
+ * Little evidence is needed where a record would be aligned and nothing good can
+ * be spoiled. Elsewhere it takes more: a pid, or the top of a low address with
+ * the zeros after it, reads as a type.
  */
 #include "data/frames.h"
 
@@ -17,8 +18,11 @@
 #define PAGE 4096
 /* A header, and the word after it, where a payload's size is. */
 #define PEEK_SIZE 16
+#define SMALL_RECORD_SIZE 512
 #define WEAK_EVIDENCE 2
 #define STRONG_EVIDENCE 8
+
+enum place { IN_RUINS, IN_RECORD, IN_TRACE };
 
 struct frame {
 	struct perf_event_header header;
@@ -81,10 +85,10 @@ static inline bool can_end_at(struct frames *frames, uint64_t at)
 	if (at > frames->end)
 		return false;
 	return frames->end - at < RECORD_HEADER_SIZE ||
-	       record_header__is_sane(peek(frames, at).header);
+	       record_header__is_convincing(peek(frames, at).header);
 }
 
-/* How much a header speaks for being one. Chance seldom gives it a CPU mode as well. */
+/* How much a header speaks for being one. Chance seldom gives it a CPU mode, or a small size. */
 static int evidence_of(struct perf_event_header header)
 {
 	bool has_mode = header.type == PERF_RECORD_SAMPLE || header.type == PERF_RECORD_MMAP ||
@@ -92,7 +96,10 @@ static int evidence_of(struct perf_event_header header)
 
 	if (!record_header__is_convincing(header))
 		return 0;
-	return has_mode && header.misc & PERF_RECORD_MISC_CPUMODE_MASK ? STRONG_EVIDENCE / 2 : 1;
+	if (has_mode && header.misc & PERF_RECORD_MISC_CPUMODE_MASK)
+		return STRONG_EVIDENCE / 2;
+	return header.size <= SMALL_RECORD_SIZE || header.type >= TOOL_FEATURE ||
+	       header.type == RECORD_TYPE_DEFERRED_CALLCHAIN;
 }
 
 /* Whether the records from @at give the @wanted evidence, or are @fewest and lead to the end. */
@@ -110,21 +117,22 @@ static bool starts_chain(struct frames *frames, uint64_t at, int wanted, int few
 	return wanted <= 0 || (at == frames->end && fewest <= 0);
 }
 
-static bool starts_record(struct frames *frames, uint64_t at, bool in_trace)
+static bool starts_record(struct frames *frames, uint64_t at, enum place place)
 {
 	bool aligned = !((at - frames->at) % 8);
 
-	if (in_trace)
+	if (place == IN_TRACE)
 		return aligned && starts_chain(frames, at, STRONG_EVIDENCE, 2);
-	return starts_chain(frames, at, aligned ? WEAK_EVIDENCE : STRONG_EVIDENCE, 1);
+	return starts_chain(frames, at,
+			    aligned && place == IN_RUINS ? WEAK_EVIDENCE : STRONG_EVIDENCE, 1);
 }
 
 /* The first record that starts from @at on and before @limit, or else @limit. */
-static uint64_t search(struct frames *frames, uint64_t at, uint64_t limit, bool in_trace)
+static uint64_t search(struct frames *frames, uint64_t at, uint64_t limit, enum place place)
 {
 	for (; at < limit && !frames->failure; at++) {
 		view(frames, at, min(PEEK_SIZE, frames->end - at));
-		if (starts_record(frames, at, in_trace))
+		if (starts_record(frames, at, place))
 			return at;
 	}
 	return limit;
@@ -136,7 +144,7 @@ static uint64_t find_end(struct frames *frames, const struct frame *frame)
 	uint64_t claimed = frames->at + frame->header.size + frame->payload_size;
 	uint64_t limit = min(claimed, frames->end);
 	uint64_t found = search(frames, frames->at + RECORD_HEADER_SIZE, limit,
-				frame->header.type == TOOL_AUXTRACE);
+				frame->header.type == TOOL_AUXTRACE ? IN_TRACE : IN_RECORD);
 
 	if (found < limit)
 		source__damaged(frames->source, frames->at, "a record has a wrong size");
@@ -153,7 +161,7 @@ static bool skip_chatter(struct frames *frames)
 
 		if (byte < ' ' && byte != '\n' && byte != '\t')
 			break;
-		if (byte == '\n' && (at == frames->end || evidence_of(peek(frames, at).header))) {
+		if (byte == '\n' && can_end_at(frames, at)) {
 			frames->at = at;
 			return true;
 		}
@@ -185,7 +193,7 @@ static bool take_record(struct frames *frames, struct raw_record *raw)
 		if (skip_chatter(frames))
 			return false;
 		source__damaged(frames->source, start, "bytes that are no record");
-		frames->at = search(frames, start + 1, frames->end, false);
+		frames->at = search(frames, start + 1, frames->end, IN_RUINS);
 		return false;
 	}
 	end = start + frame.header.size + frame.payload_size;
