@@ -1,20 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <stdio.h>
+#include "cmd/script.h"
 
-#include "cmd/input.h"
-#include "python/script.h"
 #include "text/printer.h"
 
 enum { OPTION_NANOSECONDS = OPTION_AFTER_INPUT };
 
-struct request {
-	struct input input;
-	struct columns columns;
-	struct script_options script;
-	bool help;
-};
-
-static int take_option(struct request *request, int found, char **argv)
+static int take_option(struct script_request *request, int found, char **argv)
 {
 	struct error error = { 0 };
 
@@ -42,7 +33,7 @@ static int take_option(struct request *request, int found, char **argv)
 	}
 }
 
-static int parse(struct request *request, int argc, char **argv)
+static int parse(struct script_request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
 		INPUT_LONG_OPTIONS,
@@ -71,7 +62,7 @@ static int parse(struct request *request, int argc, char **argv)
 	return STATUS_DONE;
 }
 
-static int print_text(struct request *request)
+static int print_text(struct script_request *request)
 {
 	struct input *input = &request->input;
 	int err = input__open(input) ?: input__start(input, ITRACE_CALLS);
@@ -81,30 +72,9 @@ static int print_text(struct request *request)
 	return input__finish(input, err);
 }
 
-static int run_script(struct request *request)
-{
-	struct input *input = &request->input;
-	struct script *script = NULL;
-	int err = input__open(input);
-	int status, own_status = STATUS_DONE;
-
-	if (!err) {
-		request->script.input = recording__info(input->recording);
-		request->script.session = &input->options;
-		err = script__start(&script, &request->script, &input->error);
-	}
-	if (!err)
-		err = input__start(input,
-				   script__exports(script) ? ITRACE_EVERY_BRANCH : ITRACE_CALLS);
-	if (!err)
-		err = script__run(script, input->session);
-	status = input__finish(input, script__stop(script, err, &own_status));
-	return own_status ?: status;
-}
-
 static int script_main(int argc, char **argv)
 {
-	struct request request = { 0 };
+	struct script_request request = { .argc = argc, .argv = argv };
 	int status;
 
 	input__init(&request.input);
@@ -113,7 +83,7 @@ static int script_main(int argc, char **argv)
 		return status;
 	if (request.help)
 		return command__help(&script_command);
-	return request.script.name ? run_script(&request) : print_text(&request);
+	return request.script.name ? script_request__run(&request) : print_text(&request);
 }
 
 const struct command script_command = {

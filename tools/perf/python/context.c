@@ -20,10 +20,7 @@ static PyObject *common_field(PyObject *context, const char *name)
 {
 	const struct sample *sample = current_sample(context);
 
-	if (!sample)
-		return NULL;
-	return PyLong_FromLong(sample->tracepoint ? (int)sample__tracepoint_number(sample, name) :
-						    -1);
+	return sample ? PyLong_FromLong((int)sample__tracepoint_number(sample, name)) : NULL;
 }
 
 static PyObject *common_pc(PyObject *Py_UNUSED(module), PyObject *context)
@@ -136,7 +133,7 @@ PyObject *context_module__init(void)
 	static PyMethodDef functions[] = {
 		{ "common_pc", common_pc, METH_O, "The tracepoint's preempt count." },
 		{ "common_flags", common_flags, METH_O, "The tracepoint's interrupt state." },
-		{ "common_lock_depth", common_lock_depth, METH_O, "-1 since Linux 2.6.39." },
+		{ "common_lock_depth", common_lock_depth, METH_O, "0 since Linux 2.6.39." },
 		{ "perf_sample_insn", sample_insn, METH_O, "The instruction's bytes, or None." },
 		{ "perf_sample_srcline", sample_srcline, METH_O, "(file, line)" },
 		{ "perf_sample_srccode", sample_srccode, METH_O, "(file, line, its text)" },

@@ -72,7 +72,7 @@ void event_sink__close(struct event_sink *events);
 struct tracepoint_handlers *tracepoint_handlers__new(struct script *script, bool claimed);
 int tracepoint_handlers__call(struct tracepoint_handlers *handlers, const struct sample *sample);
 void tracepoint_handlers__delete(struct tracepoint_handlers *handlers);
-/* As perf reads it: all ones if there is no such field, and never sign-extended. */
+/* As perf reads it: 0 if there is no such field, and never sign-extended. */
 uint64_t sample__tracepoint_number(const struct sample *sample, const char *name);
 
 /* sample_dict.c */

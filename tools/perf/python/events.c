@@ -74,6 +74,15 @@ static int send_record(struct session_sink *sink, const struct record *record)
 					  record->tid));
 }
 
+static void send_progress(struct session_sink *sink, double done)
+{
+	const struct script *script = container_of(sink, struct event_sink, sink)->script;
+
+	/* Other scripts print as they go. */
+	if (script->exports && script->options.progress->progress)
+		script->options.progress->progress(script->options.progress, done);
+}
+
 int event_sink__open(struct event_sink *events, struct script *script, bool claimed)
 {
 	bool has_tracepoints = false;
@@ -97,6 +106,7 @@ int event_sink__open(struct event_sink *events, struct script *script, bool clai
 		.context_switch = events->context_switch ? send_switch : NULL,
 		.error = events->auxtrace_error ? send_error : NULL,
 		.record = send_record,
+		.progress = send_progress,
 	};
 	return events->tracepoints ? 0 : -ENOMEM;
 }

@@ -183,9 +183,7 @@ static bool put_branch(PyObject *dict, const struct sample *sample)
 static PyObject *make_numbers(const struct sample *sample)
 {
 	const struct sample_fields *fields = sample->fields;
-	const struct thread *thread = sample->thread;
-	PyObject *dict = Py_BuildValue("{sisisi}", "pid", thread->pid, "tid", thread->tid, "cpu",
-				       sample->cpu);
+	PyObject *dict = PyDict_New();
 	uint64_t data_source = sample->event->attr.sample_type & PERF_SAMPLE_DATA_SRC ?
 				       fields->data_src :
 				       NO_DATA_SOURCE;
@@ -195,6 +193,10 @@ static PyObject *make_numbers(const struct sample *sample)
 	} numbers[] = {
 		{ "id", fields->id },
 		{ "stream_id", fields->stream_id },
+		/* perf has these unsigned, even when they are -1. */
+		{ "pid", (uint32_t)sample->thread->pid },
+		{ "tid", (uint32_t)sample->thread->tid },
+		{ "cpu", (uint32_t)sample->cpu },
 		{ "ip", sample->ip },
 		{ "time", sample->time },
 		{ "period", sample->period },

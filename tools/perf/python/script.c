@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "python/engine.h"
 
+#include <poll.h>
+#include <signal.h>
 #include <sys/stat.h>
 
 #include "base/install.h"
@@ -38,14 +40,36 @@ static void note_exit(struct script *script)
 	Py_XDECREF(traceback);
 }
 
+/* As after "| head". */
+static bool reader_has_gone(void)
+{
+	struct pollfd output = { .fd = STDOUT_FILENO };
+
+	return poll(&output, 1, 0) > 0 && (output.revents & POLLERR);
+}
+
+/* Ends quietly, as SIGPIPE would, and keeps Python from flushing into the pipe again. */
+static void note_broken_pipe(struct script *script)
+{
+	PyErr_Clear();
+	PySys_SetObject("stdout", Py_None);
+	script->exited = true;
+	script->exit_status = 128 + SIGPIPE;
+}
+
 int script__fail(struct script *script)
 {
+	script->options.hide_progress(script->options.progress);
 	if (interrupted()) {
 		PyErr_Clear();
 		return -EINTR;
 	}
 	if (PyErr_ExceptionMatches(PyExc_SystemExit)) {
 		note_exit(script);
+		return -ECANCELED;
+	}
+	if (PyErr_ExceptionMatches(PyExc_BrokenPipeError) && reader_has_gone()) {
+		note_broken_pipe(script);
 		return -ECANCELED;
 	}
 	PyErr_PrintEx(0);
@@ -222,6 +246,7 @@ int script__run(struct script *script, struct session *session)
 
 	script->running = true;
 	err = script->exports ? tables__run(script, session) : events__run(script, session);
+	script->options.hide_progress(script->options.progress);
 	return err ?: script__call_optional(script, "trace_end", PyTuple_New(0));
 }
 

@@ -12,6 +12,9 @@ struct script_options {
 	char *const *argv;
 	const struct recording_info *input;
 	struct session_options *session; /* the script changes these as it starts */
+	/* An export's progress goes to this sink, which is told to make way before other output. */
+	struct session_sink *progress;
+	void (*hide_progress)(struct session_sink *progress);
 };
 
 /*

@@ -168,9 +168,11 @@ static uint64_t read_number(const struct tracepoint_field *field, const struct s
 
 uint64_t sample__tracepoint_number(const struct sample *sample, const char *name)
 {
-	const struct tracepoint_field *field = tracepoint__field(sample->tracepoint, name);
+	const struct tracepoint_field *field = sample->tracepoint ?
+						       tracepoint__field(sample->tracepoint, name) :
+						       NULL;
 
-	return field ? read_number(field, sample) : UINT64_MAX;
+	return field ? read_number(field, sample) : 0;
 }
 
 static PyObject *field_to_object(const struct tracepoint_field *field, const struct value *value,

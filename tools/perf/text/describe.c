@@ -32,11 +32,7 @@ const char *location__symbol_name(struct location location)
 
 const char *location__dso_name(struct location location)
 {
-	const struct dso *dso = location.symbol ? location.symbol->dso : NULL;
-
-	if (!dso)
-		return UNKNOWN_NAME;
-	return dso->is_kernel ? dso->short_name : dso->long_name;
+	return location.symbol ? location.symbol->dso->long_name : UNKNOWN_NAME;
 }
 
 bool event__is_branch(const struct event *event)

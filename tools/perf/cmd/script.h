@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Loading libpython doubles the time that a program takes to start, so perf-db does not link it.
+ * A second executable, perf-db-python, does, and has this one subcommand. They differ in which
+ * script_request__run() they have: script_handoff.c starts the other, script_python.c does the work.
+ */
+#pragma once
+
+#include "cmd/input.h"
+#include "python/script.h"
+#include "text/columns.h"
+
+struct script_request {
+	int argc; /* the subcommand's */
+	char **argv;
+	struct input input;
+	struct columns columns;
+	struct script_options script;
+	bool help;
+};
+
+/* Runs the Python script. Returns the exit status. */
+int script_request__run(struct script_request *request);
