@@ -81,6 +81,7 @@ def test_perf_db_profile_sees_the_whole_system(guest, program, options):
         taskset 1 {spin} 1000000 & first=$!
         taskset 2 {spin} 1000000 & second=$!
         trap 'kill $first $second' EXIT
+        echo $first $second
         grep -c perf-db-profile /proc/mounts >bpf-mounts || true
         for pid in $first $second; do
             until (( $(cut -d' ' -f14 /proc/$pid/stat) > 100 )); do sleep 0.2; done
