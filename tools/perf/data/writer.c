@@ -8,13 +8,6 @@
 #define FLUSH_SIZE (256 << 10)
 #define EVENT_UPDATE_NAME 2
 
-enum {
-	WRITTEN_FINISHED_ROUND = 68,
-	WRITTEN_AUXTRACE_INFO = 70,
-	WRITTEN_AUXTRACE = 71,
-	WRITTEN_EVENT_UPDATE = 78,
-};
-
 struct file_header {
 	char magic[8];
 	uint64_t size, attr_size;
@@ -122,13 +115,13 @@ struct perf_event_attr writer__event_attr(const struct event *event)
 static int write_header(struct writer *writer)
 {
 	struct file_header header = {
-		.magic = { 'P', 'E', 'R', 'F', 'I', 'L', 'E', '2' },
 		.size = sizeof(header),
 		.attr_size = sizeof(struct perf_event_attr) + sizeof(struct file_section),
 		.attrs = writer->attrs,
 		.data = writer->data,
 	};
 
+	memcpy(header.magic, FILE_MAGIC, sizeof(header.magic));
 	memcpy(header.features, writer->features, sizeof(header.features));
 	return writer__flush(writer) ?:
 		       writer__fail(writer, io__write_at(writer->fd, &header, sizeof(header),
@@ -157,7 +150,7 @@ static void put_attrs(struct writer *writer)
 static void put_event_name(struct writer *writer, const struct event *event)
 {
 	struct byte_buffer *out = &writer->pending;
-	size_t start = byte_buffer__begin_record(out, WRITTEN_EVENT_UPDATE, 0);
+	size_t start = byte_buffer__begin_record(out, TOOL_EVENT_UPDATE, 0);
 
 	byte_buffer__u64(out, EVENT_UPDATE_NAME);
 	byte_buffer__u64(out, writer__event_id(event));
@@ -169,7 +162,7 @@ static void put_aux_info(struct writer *writer)
 {
 	const struct writer_layout *layout = &writer->layout;
 	struct byte_buffer *out = &writer->pending;
-	size_t start = byte_buffer__begin_record(out, WRITTEN_AUXTRACE_INFO, 0);
+	size_t start = byte_buffer__begin_record(out, TOOL_AUXTRACE_INFO, 0);
 
 	byte_buffer__u64(out, layout->aux_type);
 	byte_buffer__put(out, layout->aux_parameters,
@@ -211,7 +204,7 @@ int writer__aux(struct writer *writer, uint32_t queue, const struct aux_buffer *
 		const void *bytes)
 {
 	struct byte_buffer *out = &writer->pending;
-	size_t start = byte_buffer__begin_record(out, WRITTEN_AUXTRACE, 0);
+	size_t start = byte_buffer__begin_record(out, TOOL_AUXTRACE, 0);
 	size_t padding = -buffer->size % 8;
 
 	byte_buffer__u64(out, buffer->size + padding);
@@ -236,7 +229,7 @@ int writer__aux(struct writer *writer, uint32_t queue, const struct aux_buffer *
 int writer__end_round(struct writer *writer)
 {
 	return writer__end_record(writer, byte_buffer__begin_record(&writer->pending,
-								    WRITTEN_FINISHED_ROUND, 0));
+								    TOOL_FINISHED_ROUND, 0));
 }
 
 int writer__finish(struct writer *writer)
@@ -250,13 +243,26 @@ int writer__finish(struct writer *writer)
 	return writer->failure;
 }
 
+int writer__resume(struct writer *writer)
+{
+	writer->written = writer->data.offset + writer->data.size;
+	writer->data.size = 0;
+	memset(writer->features, 0, sizeof(writer->features));
+	if (!write_header(writer) &&
+	    ftruncate(writer->fd, (off_t)(writer->origin + writer->written)) && errno != EINVAL)
+		writer__fail(writer, -errno);
+	return writer->failure;
+}
+
 void writer__free(struct writer *writer)
 {
 	if (!writer)
 		return;
 	vector__free(&writer->pending.bytes);
 	vector__free(&writer->build_ids.bytes);
-	vector__free(&writer->notes.bytes);
+	vector__for_each(note, &writer->notes)
+		vector__free(&note->bytes);
+	vector__free(&writer->notes);
 	vector__free(&writer->aux_index.bytes);
 	hash__free(&writer->known_files);
 	free(writer);

@@ -39,6 +39,8 @@ struct writer_layout {
 int writer__open(struct writer **opened, int fd, const struct writer_layout *layout);
 /* Writes the feature sections and the header, and leaves the offset of @fd at the end. */
 int writer__finish(struct writer *writer);
+/* Undoes writer__finish(), so that more can be added. The file must end with the perf.data. */
+int writer__resume(struct writer *writer);
 void writer__free(struct writer *writer);
 
 /*
@@ -58,6 +60,6 @@ int writer__flush(struct writer *writer);
 
 /* Adds a file to the table of build ids, unless it is there. */
 int writer__file(struct writer *writer, const struct recorded_file *file);
-/* See abi/notes.h. */
+/* See abi/notes.h. A note replaces an earlier one of the same key. */
 int writer__note(struct writer *writer, const char *key, const void *value, size_t size);
 int writer__note_number(struct writer *writer, const char *key, uint64_t number);

@@ -7,23 +7,11 @@
 #include <unistd.h>
 
 #include "abi/notes.h"
+#include "base/cursor.h"
 #include "base/install.h"
 #include "data/writer_internal.h"
 
 #define MISC_BUILD_ID_SIZE (1 << 15)
-
-enum written_feature {
-	WRITTEN_BUILD_ID = 2,
-	WRITTEN_HOSTNAME = 3,
-	WRITTEN_OS_RELEASE = 4,
-	WRITTEN_VERSION = 5,
-	WRITTEN_ARCH = 6,
-	WRITTEN_CPU_COUNTS = 7,
-	WRITTEN_CPU_DESCRIPTION = 8,
-	WRITTEN_COMMAND_LINE = 11,
-	WRITTEN_EVENT_DESCRIPTIONS = 12,
-	WRITTEN_AUX_INDEX = 18,
-};
 
 int writer__file(struct writer *writer, const struct recorded_file *file)
 {
@@ -51,14 +39,31 @@ static void put_counted(struct byte_buffer *out, const void *bytes, size_t size)
 	byte_buffer__put(out, bytes, size);
 }
 
+static struct byte_buffer *find_note(struct writer *writer, const char *key)
+{
+	vector__for_each(note, &writer->notes) {
+		struct cursor cursor = cursor__over(note->bytes.items, note->bytes.count);
+		uint32_t size = cursor__u32(&cursor);
+		const char *known = cursor__take(&cursor, size);
+
+		if (known && size == strlen(key) && !memcmp(known, key, size))
+			return note;
+	}
+	if (vector__push(&writer->notes, (struct byte_buffer){ 0 }))
+		return NULL;
+	return vector__last(&writer->notes);
+}
+
 int writer__note(struct writer *writer, const char *key, const void *value, size_t size)
 {
-	if (size > UINT32_MAX)
-		return writer__fail(writer, -E2BIG);
-	put_counted(&writer->notes, key, strlen(key));
-	put_counted(&writer->notes, value, size);
-	writer->note_count++;
-	return writer__fail(writer, writer->notes.failed ? -ENOMEM : 0);
+	struct byte_buffer *note = find_note(writer, key);
+
+	if (!note || size > UINT32_MAX)
+		return writer__fail(writer, note ? -E2BIG : -ENOMEM);
+	note->bytes.count = 0;
+	put_counted(note, key, strlen(key));
+	put_counted(note, value, size);
+	return writer__fail(writer, note->failed ? -ENOMEM : 0);
 }
 
 int writer__note_number(struct writer *writer, const char *key, uint64_t number)
@@ -97,20 +102,20 @@ static void put_cpu_description(struct byte_buffer *out)
 static void put_host_feature(struct byte_buffer *out, int feature, const struct utsname *host)
 {
 	switch (feature) {
-	case WRITTEN_HOSTNAME:
+	case FEATURE_HOSTNAME:
 		put_string(out, host->nodename);
 		break;
-	case WRITTEN_OS_RELEASE:
+	case FEATURE_OS_RELEASE:
 		put_string(out, host->release);
 		break;
-	case WRITTEN_ARCH:
+	case FEATURE_ARCH:
 		put_string(out, host->machine);
 		break;
-	case WRITTEN_CPU_COUNTS:
+	case FEATURE_CPU_COUNTS:
 		byte_buffer__u32(out, sysconf(_SC_NPROCESSORS_CONF));
 		byte_buffer__u32(out, sysconf(_SC_NPROCESSORS_ONLN));
 		break;
-	case WRITTEN_CPU_DESCRIPTION:
+	case FEATURE_CPU_DESCRIPTION:
 		put_cpu_description(out);
 		break;
 	}
@@ -146,36 +151,37 @@ static void put_event_descriptions(struct byte_buffer *out, const struct writer_
 static void put_feature(struct byte_buffer *out, int feature, const struct writer *writer)
 {
 	switch (feature) {
-	case WRITTEN_BUILD_ID:
+	case FEATURE_BUILD_ID:
 		put_collected(out, &writer->build_ids);
 		break;
-	case WRITTEN_VERSION:
+	case FEATURE_VERSION:
 		put_string(out, "perf-db " PERF_DB_VERSION);
 		break;
-	case WRITTEN_COMMAND_LINE:
+	case FEATURE_COMMAND_LINE:
 		if (writer->layout.command_line)
 			put_command_line(out, writer->layout.command_line);
 		break;
-	case WRITTEN_EVENT_DESCRIPTIONS:
+	case FEATURE_EVENT_DESCRIPTIONS:
 		put_event_descriptions(out, &writer->layout);
 		break;
-	case WRITTEN_AUX_INDEX:
+	case FEATURE_AUX_INDEX:
 		if (writer->layout.aux_type)
 			byte_buffer__u64(out, writer->aux_index.bytes.count /
 						      sizeof(struct file_section));
 		put_collected(out, &writer->aux_index);
 		break;
 	case FEATURE_PERF_DB_NOTES:
-		if (writer->note_count)
-			byte_buffer__u32(out, writer->note_count);
-		put_collected(out, &writer->notes);
+		if (writer->notes.count)
+			byte_buffer__u32(out, writer->notes.count);
+		vector__for_each(note, &writer->notes)
+			put_collected(out, note);
 		break;
 	}
 }
 
 void writer__put_features(struct writer *writer)
 {
-	struct file_section table[FEATURE_WORDS * 64];
+	struct file_section table[FEATURE_BITS];
 	struct byte_buffer bodies = { 0 };
 	struct utsname host;
 	bool describe_host = !writer->layout.foreign && !uname(&host);

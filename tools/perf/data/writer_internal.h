@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/vector.h"
+#include "data/format.h"
 #include "data/writer.h"
 
 /* Bytes under construction. Running out of memory sets @failed, to be checked once. */
@@ -18,7 +19,7 @@ struct file_section {
 	uint64_t offset, size;
 };
 
-#define FEATURE_WORDS 4
+#define FEATURE_WORDS (FEATURE_BITS / 64)
 
 struct writer {
 	struct writer_layout layout;
@@ -30,8 +31,8 @@ struct writer {
 	uint64_t features[FEATURE_WORDS];
 
 	/* The bodies of feature sections, collected on the way. */
-	struct byte_buffer build_ids, notes, aux_index;
-	uint32_t note_count;
+	struct byte_buffer build_ids, aux_index;
+	VECTOR(struct byte_buffer) notes;
 	struct hash known_files;
 };
 

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What the software engine, a Valgrind tool, tells the recorder.
+ *
+ * Each traced process has a ring of 64-bit words in shared memory, and a
+ * socket. Most words are runs. A run is a stretch of instructions of which only
+ * the last can branch, and its word is written when it starts. The word is a
+ * constant, so tracing costs one store: where the branch went is simply the
+ * start of the next run.
+ *
+ *	63    59 58    54 53        47 46            0
+ *	| kind  | count  | last offset | start address |
+ *
+ * Between the runs stand messages. One that needs a descriptor, or an answer
+ * before the program goes on, is a question and goes over the socket instead;
+ * the recorder reads the ring to its end before it answers. Any other packet on
+ * the socket is text from Valgrind's log.
+ */
+#pragma once
+
+#pragma once
+
+#define ENGINE_PROGRAM "perf-db-engine"
+
+#define RUN_KIND_SHIFT 59
+#define RUN_COUNT_SHIFT 54
+#define RUN_LAST_SHIFT 47
+#define RUN_COUNT_MAX 31
+#define RUN_LAST_MAX 127
+#define RUN_START_MASK ((1ULL << RUN_LAST_SHIFT) - 1)
+
+/* How a run ends. A kind below RUN_STRAIGHT is a conditional branch of that many bytes. */
+enum run_kind {
+	/* No branch. If the next run starts at the last instruction, that one is being repeated. */
+	RUN_STRAIGHT = 16,
+	RUN_DIRECT,
+	RUN_INDIRECT, /* returns too */
+	RUN_SYSCALL,
+	RUN_MESSAGE = 31, /* not a run: the first word of a message */
+};
+
+static inline unsigned int run__kind(unsigned long long run)
+{
+	return run >> RUN_KIND_SHIFT;
+}
+
+static inline unsigned int run__count(unsigned long long run)
+{
+	return run >> RUN_COUNT_SHIFT & RUN_COUNT_MAX;
+}
+
+static inline unsigned long long run__start(unsigned long long run)
+{
+	return run & RUN_START_MASK;
+}
+
+static inline unsigned long long run__last(unsigned long long run)
+{
+	return run__start(run) + (run >> RUN_LAST_SHIFT & RUN_LAST_MAX);
+}
+
+#define ENGINE_RING_WORDS (1ULL << 19)
+
+/* Positions count words from the start, and never wrap. */
+struct engine_ring {
+	_Alignas(64) unsigned long long head; /* written by the engine */
+	_Alignas(64) unsigned long long tail; /* written by the recorder */
+	_Alignas(4096) unsigned long long words[ENGINE_RING_WORDS];
+};
+
+enum engine_message_type {
+	/* In the ring. */
+	ENGINE_WRAP, /* the next word is the ring's first */
+	ENGINE_RESUME, /* the runs that follow are this thread's */
+	ENGINE_AT, /* the last run is over, and led to @address */
+	ENGINE_SIGNAL, /* a signal came before @address ran */
+	ENGINE_FAULT, /* the same inside the last run; payload: the code of it that did run */
+	ENGINE_PTWRITE, /* at @address, @number bytes of @value */
+	ENGINE_MARK, /* at @address; payload: the text */
+	ENGINE_CODE, /* payload: the code at @address, which no file holds */
+	ENGINE_THREAD, /* a new one, made by thread @number */
+	ENGINE_THREAD_EXIT,
+	ENGINE_NAME, /* payload: the thread's new name */
+	ENGINE_UNTRACED_EXEC, /* @number: enum engine_obstacle; payload: the path */
+	ENGINE_REGISTERS, /* for a core; payload: struct engine_registers */
+	ENGINE_SEGMENT, /* for a core; payload: struct engine_mapping */
+	ENGINE_AUXV, /* for a core; payload: the auxiliary vector */
+
+	/* On the socket. */
+	ENGINE_NUDGE, /* there is much to read; it gets no answer */
+	ENGINE_WAIT, /* the ring is full */
+	ENGINE_BEGIN, /* after fork or exec; the answer carries a new ring */
+	ENGINE_EXEC, /* payload: the new program's name */
+	ENGINE_MAP, /* payload: struct engine_mapping; carries the file, if it has one */
+	ENGINE_FORK, /* the answer carries the child's socket */
+	ENGINE_FATAL, /* signal @number with code @value at data address @address; payload: the
+		       * code at the thread's ip; carries the process's memory */
+	ENGINE_END,
+};
+
+#define ENGINE_MESSAGE_TAG 0xffffffffU
+#define ENGINE_PAYLOAD_MAX 8192
+
+/* The payload follows, padded to whole words. A string in it has no NUL. */
+struct engine_message {
+	unsigned short type, payload_size;
+	unsigned int tag;
+	int tid, number;
+	unsigned long long tsc, address, value;
+};
+
+static inline unsigned long engine_message__words(const struct engine_message *message)
+{
+	return (sizeof(*message) + message->payload_size + 7) / 8;
+}
+
+/* A message with room for any payload, and for a NUL after it. */
+struct engine_packet {
+	struct engine_message message;
+	_Alignas(8) char payload[ENGINE_PAYLOAD_MAX + 8];
+};
+
+struct engine_mapping {
+	unsigned long long start, size, offset, prot;
+	char path[]; /* empty for anonymous memory */
+};
+
+struct engine_registers {
+	unsigned long long general[16]; /* in the order of their encoding: rax, rcx, rdx, ... */
+	unsigned long long rip, rflags, fs_base, gs_base;
+	unsigned char fxsave[512];
+};
+
+/* Why the engine cannot run a program. */
+enum engine_obstacle {
+	OBSTACLE_NONE,
+	OBSTACLE_PRIVILEGED,
+	OBSTACLE_FOREIGN,
+	OBSTACLE_UNREADABLE,
+	OBSTACLE_NO_PROC,
+};
+
+#define ENGINE_ELF_PREFIX_SIZE 20
+
+/* Whether the first bytes of a file say that it is ELF, but not for x86-64. */
+static inline int engine__is_foreign_elf(const unsigned char prefix[ENGINE_ELF_PREFIX_SIZE])
+{
+	return prefix[0] == 0x7f && prefix[1] == 'E' && prefix[2] == 'L' && prefix[3] == 'F' &&
+	       (prefix[4] != 2 || prefix[18] != 62 || prefix[19] != 0);
+}

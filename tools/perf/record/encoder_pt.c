@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Intel PT packets, as a CPU writes them when it traces user space only: see
+ * the Intel SDM, volume 3, "Intel Processor Trace". Returns are not compressed,
+ * so that a decoder needs no history, wherever a ring has cut the stream. The
+ * time stamp counter counts nanoseconds.
+ */
+#include <string.h>
+
+#include "record/encoder.h"
+
+/* The first bytes of packets, as little-endian numbers. */
+enum pt_opcode {
+	PT_PAD = 0x00,
+	PT_TIP_PGD = 0x01,
+	PT_TIP = 0x0d,
+	PT_TIP_PGE = 0x11,
+	PT_TSC = 0x19,
+	PT_FUP = 0x1d,
+	PT_MODE_64_BIT = 0x0199,
+	PT_PSB_END = 0x2302,
+	PT_PTW_32_WITH_FUP = 0x9202,
+	PT_LONG_TNT = 0xa302,
+	PT_PTW_64_WITH_FUP = 0xb202,
+};
+
+#define PT_HALF_PSB 0x8202820282028202ULL
+#define SHORT_TNT_BITS 6
+#define LONG_TNT_BITS 47
+#define NO_OUTCOMES 1
+
+/* How much of an address a packet holds: the top three bits of its first byte. */
+enum pt_ip_form { IP_LOW_16 = 1 << 5, IP_LOW_32 = 2 << 5, IP_SIGNED_48 = 3 << 5, IP_FULL = 6 << 5 };
+
+static inline void put(struct encoder *encoder, uint64_t bytes, size_t size)
+{
+	memcpy(encoder->next, &bytes, sizeof(bytes));
+	encoder->next += size;
+}
+
+static void put_outcomes(struct encoder *encoder)
+{
+	uint64_t outcomes = encoder->pt.outcomes;
+	int left = 63 - __builtin_clzll(outcomes | NO_OUTCOMES);
+
+	encoder->pt.outcomes = NO_OUTCOMES;
+	if (left == LONG_TNT_BITS) {
+		put(encoder, outcomes << 16 | PT_LONG_TNT, 8);
+		return;
+	}
+	while (left) {
+		int count = min(left, SHORT_TNT_BITS);
+		uint64_t stop = 1ULL << count;
+
+		left -= count;
+		put(encoder, (stop | (outcomes >> left & (stop - 1))) << 1, 1);
+	}
+}
+
+static void put_ip(struct encoder *encoder, enum pt_opcode opcode, uint64_t ip)
+{
+	uint64_t changed = ip ^ encoder->pt.last_ip;
+
+	put_outcomes(encoder);
+	encoder->pt.last_ip = ip;
+	if (!(changed >> 16)) {
+		put(encoder, ip << 8 | IP_LOW_16 | opcode, 3);
+	} else if (!(changed >> 32)) {
+		put(encoder, ip << 8 | IP_LOW_32 | opcode, 5);
+	} else if (!(ip >> 47)) {
+		put(encoder, ip << 8 | IP_SIGNED_48 | opcode, 7);
+	} else {
+		put(encoder, IP_FULL | opcode, 1);
+		put(encoder, ip, 8);
+	}
+}
+
+static inline uint64_t add_outcome(uint64_t outcomes, uint64_t run, uint64_t to)
+{
+	bool conditional = run__kind(run) < RUN_STRAIGHT;
+
+	return outcomes << conditional | (conditional & run__branches(run, to));
+}
+
+static void put_if_due(struct encoder *encoder, uint64_t run, uint64_t to)
+{
+	if (!encoder->output->event->branches)
+		encoder->pt.outcomes = NO_OUTCOMES;
+	else if (run__kind(run) == RUN_INDIRECT)
+		put_ip(encoder, PT_TIP, to);
+	else if (encoder->pt.outcomes >> LONG_TNT_BITS)
+		put_outcomes(encoder);
+}
+
+static size_t pt__follow(struct encoder *encoder, const unsigned long long *runs, size_t count)
+{
+	uint64_t run = encoder->run, outcomes = encoder->pt.outcomes, instructions = 0,
+		 branches = 0;
+	size_t done;
+
+	for (done = 0; done < count; done++) {
+		uint64_t next = runs[done], to = run__start(next);
+
+		if (run__kind(next) == RUN_MESSAGE || run__kind(run) == RUN_SYSCALL)
+			break;
+		instructions += run__completed(run, to);
+		branches += run__branches(run, to);
+		outcomes = add_outcome(outcomes, run, to);
+		if (run__kind(run) == RUN_INDIRECT || outcomes >> LONG_TNT_BITS) {
+			encoder->pt.outcomes = outcomes;
+			put_if_due(encoder, run, to);
+			outcomes = NO_OUTCOMES;
+		}
+		run = next;
+	}
+	encoder->run = run;
+	encoder->pt.outcomes = encoder->output->event->branches ? outcomes : NO_OUTCOMES;
+	encoder->instructions += instructions;
+	encoder->branches += branches;
+	return done;
+}
+
+static void pt__branch(struct encoder *encoder, uint64_t to)
+{
+	encoder->pt.outcomes = add_outcome(encoder->pt.outcomes, encoder->run, to);
+	put_if_due(encoder, encoder->run, to);
+}
+
+static void pt__enter(struct encoder *encoder, uint64_t ip)
+{
+	if (!encoder->output->event->branches)
+		return;
+	put(encoder, PT_MODE_64_BIT, 2);
+	put_ip(encoder, PT_TIP_PGE, ip);
+}
+
+static void pt__syscall(struct encoder *encoder, uint64_t ip __attribute__((unused)))
+{
+	if (!encoder->output->event->branches)
+		return;
+	put_outcomes(encoder);
+	put(encoder, PT_TIP_PGD, 1);
+}
+
+static void pt__interrupt(struct encoder *encoder, uint64_t ip)
+{
+	if (!encoder->output->event->branches)
+		return;
+	put_ip(encoder, PT_FUP, ip);
+	put(encoder, PT_TIP_PGD, 1);
+}
+
+static void pt__time(struct encoder *encoder)
+{
+	put_outcomes(encoder);
+	put(encoder, encoder->time << 8 | PT_TSC, 8);
+}
+
+static void pt__sync(struct encoder *encoder)
+{
+	put_outcomes(encoder);
+	encoder->pt.last_sync = encoder->next;
+	encoder->pt.last_ip = 0;
+	put(encoder, PT_HALF_PSB, 8);
+	put(encoder, PT_HALF_PSB, 8);
+	pt__time(encoder);
+	put(encoder, PT_MODE_64_BIT, 2);
+	if (encoder->state >= ENCODER_AT && encoder->output->event->branches)
+		put_ip(encoder, PT_FUP, encoder->ip);
+	put(encoder, PT_PSB_END, 2);
+}
+
+static void pt__ptwrite(struct encoder *encoder, uint64_t ip, uint64_t value, int size)
+{
+	put_outcomes(encoder);
+	put(encoder, size == 8 ? PT_PTW_64_WITH_FUP : PT_PTW_32_WITH_FUP, 2);
+	put(encoder, value, size == 8 ? 8 : 4);
+	put_ip(encoder, PT_FUP, ip);
+}
+
+static void pt__close(struct encoder *encoder)
+{
+	put_outcomes(encoder);
+	put(encoder, PT_PAD, (encoder->buffer - encoder->next) & 7);
+}
+
+const struct encoder_format pt_format = {
+	.follow = pt__follow,
+	.branch = pt__branch,
+	.enter = pt__enter,
+	.syscall = pt__syscall,
+	.interrupt = pt__interrupt,
+	.close = pt__close,
+	.time = pt__time,
+	.sync = pt__sync,
+	.ptwrite = pt__ptwrite,
+};

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Cuts a block into runs, and has each append its word to the ring.
+ *
+ * The ring is not checked for room here: before a timeslice starts there is
+ * room for one word from every block of it. Runs that may add to that, and the
+ * calls and returns whose times matter, first see whether a timestamp is due,
+ * and taking one makes room again.
+ */
+#include "valgrind/engine.h"
+
+#include "libvex_guest_amd64.h"
+
+#define RIP_OFFSET offsetof(VexGuestAMD64State, guest_RIP)
+
+struct run {
+	Addr start;
+	struct instruction last;
+	UInt count;
+	Int end; /* the statement after it */
+};
+
+static void stamp(Addr address)
+{
+	stream__post_before_code((struct engine_message){ .type = ENGINE_AT, .address = address });
+}
+
+static void log_ptwrite(Addr address, ULong value, UWord width)
+{
+	stream__post_before_code((struct engine_message){
+		.type = ENGINE_PTWRITE, .address = address, .value = value, .number = width });
+}
+
+static IRExpr *load_word(IRSB *out, const void *address)
+{
+	return ir__bind(out, IRExpr_Load(Iend_LE, Ity_I64, mkIRExpr_HWord((HWord)address)));
+}
+
+static void add_call(IRSB *out, const HChar *name, void *function, IRExpr **args, IRExpr *guard)
+{
+	IRDirty *call = unsafeIRDirty_0_N(0, name, VG_(fnptr_to_fnentry)(function), args);
+
+	call->mFx = Ifx_Modify;
+	call->mAddr = mkIRExpr_HWord((HWord)&stream_cursor);
+	call->mSize = sizeof(stream_cursor);
+	if (guard)
+		call->guard = guard;
+	addStmtToIRSB(out, IRStmt_Dirty(call));
+}
+
+static void add_stamp_if_due(IRSB *out, Addr address)
+{
+	IRExpr *due = load_word(out, &stream_cursor.stamp_due);
+	IRExpr *next = load_word(out, &stream_cursor.next);
+
+	add_call(out, "stamp", stamp, mkIRExprVec_1(mkIRExpr_HWord(address)),
+		 ir__bind(out, IRExpr_Binop(Iop_CmpLE64U, due, next)));
+}
+
+static void add_run(IRSB *out, const struct run *run)
+{
+	ULong word = (ULong)run->last.kind << RUN_KIND_SHIFT |
+		     (ULong)run->count << RUN_COUNT_SHIFT |
+		     (run->last.address - run->start) << RUN_LAST_SHIFT | run->start;
+	IRExpr *next = load_word(out, &stream_cursor.next);
+
+	addStmtToIRSB(out, IRStmt_Store(Iend_LE, next, mkIRExpr_HWord(word)));
+	next = ir__bind(out, IRExpr_Binop(Iop_Add64, next, mkIRExpr_HWord(sizeof(word))));
+	addStmtToIRSB(out, IRStmt_Store(Iend_LE, mkIRExpr_HWord((HWord)&stream_cursor.next), next));
+}
+
+/* The place of the instruction that ends the block because Valgrind cannot run it, or 0. */
+static Addr undecoded_address(const IRSB *block)
+{
+	if (block->jumpkind != Ijk_NoDecode || block->next->tag != Iex_Const)
+		return 0;
+	return block->next->Iex.Const.con->Ico.U64;
+}
+
+/* The size of the instruction at a mark, or 0 if it will never run. */
+static UInt size_at(const IRSB *block, const IRStmt *mark)
+{
+	Addr address = mark->Ist.IMark.addr;
+
+	return address == undecoded_address(block) ? ptwrite__size(address) : mark->Ist.IMark.len;
+}
+
+/* Any instruction that can leave the block ends a run, so a run that starts is whole or faults. */
+static struct run find_run(const IRSB *block, Int first)
+{
+	Addr start = block->stmts[first]->Ist.IMark.addr;
+	struct run run = { .start = start, .last = { .address = start, .kind = RUN_STRAIGHT } };
+	Bool closed = False;
+
+	for (run.end = first; run.end < block->stmts_used; run.end++) {
+		const IRStmt *statement = block->stmts[run.end];
+		struct instruction next;
+
+		closed |= statement->tag == Ist_Exit;
+		if (statement->tag != Ist_IMark || !size_at(block, statement))
+			continue;
+		next = instruction__classify(statement->Ist.IMark.addr, size_at(block, statement));
+		if (closed || run.count + next.count > RUN_COUNT_MAX ||
+		    next.address - start > RUN_LAST_MAX)
+			break;
+		run.last = next;
+		run.count += next.count;
+		closed = next.kind != RUN_STRAIGHT;
+	}
+	return run;
+}
+
+static Bool divides(const IRStmt *statement)
+{
+	const IRExpr *value = statement->tag == Ist_WrTmp ? statement->Ist.WrTmp.data : NULL;
+
+	return value && value->tag == Iex_Binop && value->Iex.Binop.op >= Iop_DivU32 &&
+	       value->Iex.Binop.op <= Iop_DivModU32to32;
+}
+
+static void copy_statements(IRSB *out, const IRSB *in, Int first, Int end)
+{
+	Addr address = 0;
+
+	for (Int i = first; i < end; i++) {
+		IRStmt *statement = in->stmts[i];
+
+		if (statement->tag == Ist_IMark)
+			address = statement->Ist.IMark.addr;
+		/* Valgrind keeps the ip exact only for faults of memory. */
+		if (address && divides(statement))
+			addStmtToIRSB(out, IRStmt_Put(RIP_OFFSET, mkIRExpr_HWord(address)));
+		addStmtToIRSB(out, statement);
+	}
+}
+
+static void emulate_ptwrite(IRSB *out, Addr address)
+{
+	UInt width;
+	IRExpr *value = ptwrite__operand(out, address, &width);
+
+	add_call(out, "log_ptwrite", log_ptwrite,
+		 mkIRExprVec_3(mkIRExpr_HWord(address), value, mkIRExpr_HWord(width)), NULL);
+	out->next = mkIRExpr_HWord(address + ptwrite__size(address));
+	out->jumpkind = Ijk_Boring;
+}
+
+IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
+		 const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+		 IRType host_word)
+{
+	IRSB *out = deepCopyIRSBExceptStmts(in);
+	Addr undecoded = undecoded_address(in), start = extents->base[0];
+	UInt ptwrite_size = undecoded ? ptwrite__size(undecoded) : 0;
+	Int at = 0;
+
+	maps__publish_code(start, undecoded ? undecoded + ptwrite_size - start : extents->len[0]);
+	while (at < in->stmts_used && in->stmts[at]->tag != Ist_IMark)
+		at++;
+	copy_statements(out, in, 0, at);
+	while (at < in->stmts_used) {
+		struct run run = find_run(in, at);
+
+		if (run.start != start || run.last.calls || run.last.kind == RUN_INDIRECT)
+			add_stamp_if_due(out, run.start);
+		if (run.count)
+			add_run(out, &run);
+		copy_statements(out, in, at, run.end);
+		at = run.end;
+	}
+	if (ptwrite_size)
+		emulate_ptwrite(out, undecoded);
+	return out;
+}
