@@ -16,6 +16,8 @@
 
 #define SDT_OWNER "stapsdt"
 #define SDT_NOTE_TYPE 3
+/* Later ones are the files that the command works on, and each would cost a run of ldd. */
+#define MAX_SEARCHED_ARGUMENTS 32
 
 static const char *take_string(struct cursor *note)
 {
@@ -99,8 +101,9 @@ static int scan_sections(struct mark_sites *sites, int fd)
 /* -EEXIST for a file that is known; -ENOEXEC for one that is not ELF. */
 static int scan_file(struct mark_sites *sites, const char *path)
 {
+	size_t known_sites = sites->sites.count;
 	struct stat status;
-	int fd;
+	int fd, err;
 
 	if (stat(path, &status))
 		return -errno;
@@ -112,11 +115,13 @@ static int scan_file(struct mark_sites *sites, const char *path)
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return -errno;
-	if (vector__push(&sites->files, (struct marked_file){ fd, status.st_dev, status.st_ino })) {
+	err = vector__push(&sites->files, (struct marked_file){ -1, status.st_dev, status.st_ino }) ?:
+		      scan_sections(sites, fd);
+	if (sites->sites.count > known_sites)
+		vector__last(&sites->files)->fd = fd;
+	else
 		close(fd);
-		return -ENOMEM;
-	}
-	return scan_sections(sites, fd);
+	return err;
 }
 
 /* The output of ldd, which knows the loader's search rules; NULL if it cannot be had. */
@@ -210,15 +215,16 @@ int mark_sites__add_command(struct mark_sites *sites, char *const *command)
 {
 	int err = 0;
 
-	for (; *command && !err; command++)
-		err = scan_argument(sites, *command);
+	for (size_t i = 0; i < MAX_SEARCHED_ARGUMENTS && command[i] && !err; i++)
+		err = scan_argument(sites, command[i]);
 	return err;
 }
 
 void mark_sites__free(struct mark_sites *sites)
 {
 	vector__for_each(file, &sites->files)
-		close(file->fd);
+		if (file->fd >= 0)
+			close(file->fd);
 	vector__free(&sites->files);
 	vector__free(&sites->sites);
 }

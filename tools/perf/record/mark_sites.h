@@ -11,7 +11,7 @@
 #include "base/vector.h"
 
 struct marked_file {
-	int fd;
+	int fd; /* -1 if it has no sites */
 	dev_t device;
 	ino_t inode;
 };

@@ -57,6 +57,7 @@ static int map_array(struct mapped_array *array, const char *name, struct error 
 	struct bpf_map_info info = {};
 	uint32_t info_size = sizeof(info);
 	void *bytes = MAP_FAILED;
+	size_t size = 0;
 	char path[PATH_MAX];
 	int fd, err = 0;
 
@@ -65,13 +66,13 @@ static int map_array(struct mapped_array *array, const char *name, struct error 
 	if (fd < 0)
 		return error__from_errno(error, "%s", path);
 	if (!bpf_obj_get_info_by_fd(fd, &info, &info_size)) {
-		array->size = (size_t)info.value_size * info.max_entries;
-		bytes = mmap(NULL, array->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		size = (size_t)info.value_size * info.max_entries;
+		bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	}
 	if (bytes == MAP_FAILED)
 		err = error__from_errno(error, "%s", path);
 	else
-		array->bytes = bytes;
+		*array = (struct mapped_array){ bytes, size };
 	close(fd);
 	return err;
 }
