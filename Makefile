@@ -18,13 +18,18 @@ if [ -n "$$missing" ]; then \
 endef
 
 .NOTPARALLEL:
-.PHONY: all deps test sanitize lint format clean
+.PHONY: all deps demo test sanitize lint format clean
 
 all:
 	+@$(BUILD)
 
 deps:
 	$(call install_packages,$(shell sed '/^#/d' packages.txt))
+
+demo: all
+	$(O)/perf-db run -f -o $(O)/demo.db -- sqlite3 :memory: 'select 1'
+	$(O)/perf-db query -d $(O)/demo.db \
+		'select symbol, count(*) as calls from calls_view group by 1 order by 2 desc limit 10'
 
 test:
 	+@$(BUILD) all test-programs

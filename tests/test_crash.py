@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""From a real crash to its explanation, with nothing but the core and the binaries."""
+import os
+import re
+import signal
+from pathlib import Path
+
+import pytest
+
+from support import BTS, PROGRAMS, PT, compile_program, export, perf_db, record, scalar
+
+WRAPPED, WHOLE = 2000, 2000000
+
+# The signal, the fault address, the end of the stack, and the very last branch.
+CRASHES = {
+    "null": (signal.SIGSEGV, 0, ["null", "main"], r"call +main\S* at \S+ -> null"),
+    "wild": (signal.SIGSEGV, 0x1234567, ["0x1234567", "wild", "main"],
+             r"call +wild\S* at \S+:{wild} -> 0x1234567 \(not mapped\)"),
+    "call-zero": (signal.SIGSEGV, 0, ["0x0", "wild", "main"],
+                  r"call +wild\S* at \S+:{wild} -> 0x0 \(not mapped\)"),
+    "smash": (signal.SIGSEGV, 0x4141414141, ["smash", "main"],
+              r"return +smash\S* at \S+:{smash} -> 0x4141414141 \(not mapped\)"),
+    "abort": (signal.SIGABRT, None, ["abort", "give_up", "main"], r".*pthread_kill.*"),
+    "overflow": (signal.SIGSEGV, None, ["overflow"] * 20,
+                 r"call +overflow\S* at \S+:{overflow} -> overflow"),
+    "thread": (signal.SIGSEGV, 0, ["null", "doomed"], r"call +doomed\S* at \S+ -> null"),
+}
+LINES = {name: number
+         for number, line in enumerate((PROGRAMS / "crasher.c").read_text().splitlines(), 1)
+         for name in re.findall(r"line of (\w+)", line)}
+
+
+@pytest.fixture(scope="module")
+def crasher(tmp_path_factory):
+    output = tmp_path_factory.mktemp("crasher") / "crasher"
+    return compile_program("crasher.c", "-g", "-O0", "-pthread", output=output)
+
+
+@pytest.mark.parametrize("event, last", [(BTS, WRAPPED), (BTS, WHOLE), (PT, WRAPPED), (PT, WHOLE)])
+@pytest.mark.parametrize("how", CRASHES)
+def test_crash_shows_how_it_got_there(crasher, how, event, last):
+    number, address, stack, last_branch = CRASHES[how]
+    record(crasher, how, event=event, flags=["--last", last, "--core", "core"], status=128 + number)
+    for path in Path().glob("perf.data*"):
+        os.remove(path)
+
+    text = perf_db("crash", "core").stdout
+    assert f"died of {number.name}" in text
+    assert address is None or f"Fault address: {address:#x}\n" in text
+    assert " ".join(stack) in " ".join(re.findall(r"^  #\d+ +(\S+)", text, re.M))
+    assert re.fullmatch(last_branch.format(**LINES), text.splitlines()[-1].strip())
+
+    db = export(recording="core")
+    assert scalar(db, "SELECT signal FROM crash_view") == number
+    assert scalar(db, "SELECT value FROM trace_info WHERE key = 'trace_gaps'") == 0
+    began_at_start = scalar(db, "SELECT count(*) FROM functions_view WHERE name = '_start'")
+    assert bool(began_at_start) == (last == WHOLE)
+
+
+def test_frames_have_the_lines_of_their_calls(crasher):
+    record(crasher, "abort", flags=["--core", "core"], status=128 + signal.SIGABRT)
+    assert re.search(rf"#\d+ +give_up at \S*crasher.c:{LINES['give_up']}\n",
+                     perf_db("crash", "core").stdout)
+    assert "give_up" in perf_db("script", "-i", "core").stdout
+
+
+def test_a_recording_without_a_crash_says_how_to_make_one(crasher):
+    record(crasher)
+    assert "record --core" in perf_db("crash", "perf.data", status=1).stderr
