@@ -96,5 +96,5 @@ static inline bool run__branches(uint64_t run, uint64_t to)
 
 static inline unsigned int run__completed(uint64_t run, uint64_t to)
 {
-	return run__count(run) - ((run__kind(run) == RUN_STRAIGHT) & (to == run__last(run)));
+	return run__count(run) - ((int)(run__kind(run) == RUN_STRAIGHT) & (to == run__last(run)));
 }
