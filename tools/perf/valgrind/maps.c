@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Where code comes from. An ELF file is announced when it is mapped, while we
- * still have its descriptor. Any other memory is announced when code in it
- * first runs, and each block of such code is sent along as it is translated.
+ * Where code comes from. Memory is announced when it becomes executable, or
+ * failing that when code in it first runs. An ELF file goes with its descriptor.
+ * Of any other code, each block is sent along as it is translated.
  */
 #include "valgrind/engine.h"
 
@@ -163,6 +163,14 @@ static Addr find_source(Addr address, UWord *source)
 	return last + 1;
 }
 
+static void announce_rest(Addr start, SizeT size)
+{
+	UWord source;
+
+	for (Addr at = start; at < start + size && VG_(am_find_nsegment)(at);)
+		at = find_source(at, &source);
+}
+
 void maps__publish_code(Addr start, SizeT size)
 {
 	for (Addr at = start, end = start + size, next; at < end; at = next) {
@@ -199,14 +207,19 @@ static void on_mmap(Addr start, SizeT size, Bool readable, Bool writable, Bool e
 		    ULong debug_info)
 {
 	set_source(start, size, SOURCE_UNANNOUNCED);
-	if (executable && (writable || mapped_shared))
+	if (!executable)
+		return;
+	if (writable || mapped_shared)
 		distrust_files(start, size);
-	else if (executable)
+	else
 		announce_if_pristine(start, size, mapped_fd);
+	announce_rest(start, size);
 }
 
 static void on_mprotect(Addr start, SizeT size, Bool readable, Bool writable, Bool executable)
 {
+	if (executable)
+		announce_rest(start, size);
 	if (!writable)
 		return;
 	if (executable)
