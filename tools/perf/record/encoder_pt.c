@@ -44,6 +44,8 @@ static void put_outcomes(struct encoder *encoder)
 	int left = 63 - __builtin_clzll(outcomes | NO_OUTCOMES);
 
 	encoder->pt.outcomes = NO_OUTCOMES;
+	if (!encoder->output->event->branches)
+		return;
 	if (left == LONG_TNT_BITS) {
 		put(encoder, outcomes << 16 | PT_LONG_TNT, 8);
 		return;
@@ -75,79 +77,88 @@ static void put_ip(struct encoder *encoder, enum pt_opcode opcode, uint64_t ip)
 	}
 }
 
-static inline uint64_t add_outcome(uint64_t outcomes, uint64_t run, uint64_t to)
+/* With branch=0, the trace holds only time and PTWRITE. */
+static void put_flow_ip(struct encoder *encoder, enum pt_opcode opcode, uint64_t ip)
 {
-	bool conditional = run__kind(run) < RUN_STRAIGHT;
-
-	return outcomes << conditional | (conditional & run__branches(run, to));
-}
-
-static void put_if_due(struct encoder *encoder, uint64_t run, uint64_t to)
-{
-	if (!encoder->output->event->branches)
-		encoder->pt.outcomes = NO_OUTCOMES;
-	else if (run__kind(run) == RUN_INDIRECT)
-		put_ip(encoder, PT_TIP, to);
-	else if (encoder->pt.outcomes >> LONG_TNT_BITS)
-		put_outcomes(encoder);
-}
-
-static size_t pt__follow(struct encoder *encoder, const unsigned long long *runs, size_t count)
-{
-	uint64_t run = encoder->run, outcomes = encoder->pt.outcomes, instructions = 0,
-		 branches = 0;
-	size_t done;
-
-	for (done = 0; done < count; done++) {
-		uint64_t next = runs[done], to = run__start(next);
-
-		if (run__kind(next) == RUN_MESSAGE || run__kind(run) == RUN_SYSCALL)
-			break;
-		instructions += run__completed(run, to);
-		branches += run__branches(run, to);
-		outcomes = add_outcome(outcomes, run, to);
-		if (run__kind(run) == RUN_INDIRECT || outcomes >> LONG_TNT_BITS) {
-			encoder->pt.outcomes = outcomes;
-			put_if_due(encoder, run, to);
-			outcomes = NO_OUTCOMES;
-		}
-		run = next;
-	}
-	encoder->run = run;
-	encoder->pt.outcomes = encoder->output->event->branches ? outcomes : NO_OUTCOMES;
-	encoder->instructions += instructions;
-	encoder->branches += branches;
-	return done;
+	if (encoder->output->event->branches)
+		put_ip(encoder, opcode, ip);
 }
 
 static void pt__branch(struct encoder *encoder, uint64_t to)
 {
-	encoder->pt.outcomes = add_outcome(encoder->pt.outcomes, encoder->run, to);
-	put_if_due(encoder, encoder->run, to);
+	unsigned int kind = run__kind(encoder->run);
+
+	if (kind == RUN_INDIRECT)
+		put_flow_ip(encoder, PT_TIP, to);
+	else if (kind < RUN_STRAIGHT)
+		encoder->pt.outcomes = encoder->pt.outcomes << 1 | run__branches(encoder->run, to);
+	if (encoder->pt.outcomes >> LONG_TNT_BITS)
+		put_outcomes(encoder);
+}
+
+/* Most runs end in a conditional branch. This takes them while they fit in one packet. */
+static size_t follow_conditionals(struct encoder *encoder, const unsigned long long *runs,
+				  size_t count)
+{
+	uint64_t run = encoder->run, outcomes = encoder->pt.outcomes, instructions = 0, taken = 0;
+	size_t room = __builtin_clzll(outcomes) - (63 - LONG_TNT_BITS), done = 0;
+
+	for (count = min(count, room); done < count; done++) {
+		uint64_t next = runs[done];
+		bool jumped = run__start(next) != run__last(run) + run__kind(run);
+
+		if (run__kind(run) >= RUN_STRAIGHT || run__kind(next) == RUN_MESSAGE)
+			break;
+		outcomes += outcomes + jumped;
+		taken += jumped;
+		instructions += run__count(run);
+		run = next;
+	}
+	encoder->run = run;
+	encoder->instructions += instructions;
+	encoder->branches += taken;
+	encoder->pt.outcomes = outcomes;
+	if (outcomes >> LONG_TNT_BITS)
+		put_outcomes(encoder);
+	return done;
+}
+
+static size_t pt__follow(struct encoder *encoder, const unsigned long long *runs, size_t count)
+{
+	size_t done = 0;
+
+	while (done < count && run__kind(runs[done]) != RUN_MESSAGE &&
+	       run__kind(encoder->run) != RUN_SYSCALL) {
+		uint64_t to = run__start(runs[done]);
+
+		if (run__kind(encoder->run) < RUN_STRAIGHT) {
+			done += follow_conditionals(encoder, runs + done, count - done);
+			continue;
+		}
+		encoder->instructions += run__completed(encoder->run, to);
+		encoder->branches += run__branches(encoder->run, to);
+		pt__branch(encoder, to);
+		encoder->run = runs[done++];
+	}
+	return done;
 }
 
 static void pt__enter(struct encoder *encoder, uint64_t ip)
 {
-	if (!encoder->output->event->branches)
-		return;
-	put(encoder, PT_MODE_64_BIT, 2);
-	put_ip(encoder, PT_TIP_PGE, ip);
+	put_flow_ip(encoder, PT_TIP_PGE, ip);
 }
 
 static void pt__syscall(struct encoder *encoder, uint64_t ip __attribute__((unused)))
 {
-	if (!encoder->output->event->branches)
-		return;
 	put_outcomes(encoder);
-	put(encoder, PT_TIP_PGD, 1);
+	if (encoder->output->event->branches)
+		put(encoder, PT_TIP_PGD, 1);
 }
 
 static void pt__interrupt(struct encoder *encoder, uint64_t ip)
 {
-	if (!encoder->output->event->branches)
-		return;
-	put_ip(encoder, PT_FUP, ip);
-	put(encoder, PT_TIP_PGD, 1);
+	put_flow_ip(encoder, PT_FUP, ip);
+	pt__syscall(encoder, ip);
 }
 
 static void pt__time(struct encoder *encoder)
@@ -165,8 +176,8 @@ static void pt__sync(struct encoder *encoder)
 	put(encoder, PT_HALF_PSB, 8);
 	pt__time(encoder);
 	put(encoder, PT_MODE_64_BIT, 2);
-	if (encoder->state >= ENCODER_AT && encoder->output->event->branches)
-		put_ip(encoder, PT_FUP, encoder->ip);
+	if (encoder->state >= ENCODER_AT)
+		put_flow_ip(encoder, PT_FUP, encoder->ip);
 	put(encoder, PT_PSB_END, 2);
 }
 
