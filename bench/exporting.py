@@ -1,0 +1,175 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""From a recording to an answer: decoding, exporting and reporting."""
+import shutil
+import struct
+from pathlib import Path
+
+from bench.measure import (HERE, Bench, Failed, Skipped, ask, best, count, paragraph, run,
+                           table, time_and_memory)
+
+BTS, PT = "intel_bts//u", "intel_pt//u"
+STOCK_EXPORTER = Path("/usr/lib/perf-core/scripts/python/export-to-sqlite.py")
+ROWS = 3000  # about 3.8 M branches
+# Stock's rate does not depend on the size, so it gets shorter traces.
+STOCK_ROWS, BATCHED_ROWS = 200, 1000
+PERF_RECORD_AUXTRACE = 71
+
+
+def record_sqlite(bench: Bench, event: str, rows: int) -> Path:
+    """A real, stripped program that makes many calls: sqlite3 filling and indexing a table."""
+    path = bench.disk / f"{event.split('/')[0]}-{rows}.data"
+    if not path.exists():
+        run(bench.perf_db, "record", "--engine", "software", "-e", event, "-o", path, "--",
+            "sqlite3", ":memory:", "CREATE TABLE t(a INTEGER PRIMARY KEY, b TEXT);"
+            f"WITH RECURSIVE c(x) AS (SELECT 1 UNION ALL SELECT x+1 FROM c WHERE x<{rows})"
+            " INSERT INTO t SELECT x, hex(x*7919) FROM c;"
+            "CREATE INDEX i ON t(b); SELECT count(*), max(b) FROM t;")
+    return path
+
+
+def export_command(bench: Bench, recording: Path, database: Path) -> list[object]:
+    return [bench.perf_db, "export", "-i", recording, "-o", database, "--columns", "branches"]
+
+
+def print_exports(unit: str, database: Path, commands: dict[str, list[object]],
+                  check_table: str) -> None:
+    """Each command writes the database; the first is the one to compare with."""
+    measured = []
+    for label, command in commands.items():
+        seconds = best(*command, makes=database).seconds
+        if count(database, check_table) < 10:
+            raise Failed(f"{label} left {check_table} empty")
+        measured.append((label, count(database, "samples"), seconds))
+    stock_rate = measured[0][1] / measured[0][2]
+    table(["", unit.capitalize(), "Seconds", f"M {unit}/s", "Times stock"],
+          [(label, rows, seconds, rows / seconds / 1e6, rows / seconds / stock_rate)
+           for label, rows, seconds in measured])
+
+
+def branches(bench: Bench) -> None:
+    database = bench.memory / "trace.db"
+    arguments = [database, "branches", "calls"]
+    paragraph("sqlite3 building an index, exported with its calls and indexes into a memory file"
+              " system. The batched handlers, in `bench/peers`, are the fastest export that a user"
+              " of stock perf could write.")
+    for name, event in (("BTS", BTS), ("PT", PT)):
+        short, middle, long = (record_sqlite(bench, event, bench.scaled(rows))
+                               for rows in (STOCK_ROWS, BATCHED_ROWS, ROWS))
+        stock = ["perf", "script", "--itrace=b", "-i"]
+        print_exports("branches", database, {
+            f"{name}: stock perf, its export-to-sqlite.py":
+                [*stock, short, "-s", STOCK_EXPORTER, *arguments],
+            "stock perf, batched `sqlite3` handlers":
+                [*stock, middle, "-s", HERE / "peers/batched_sqlite3.py", database],
+            "`perf-db script -s export-to-sqlite.py`":
+                [bench.perf_db, "script", "-i", long, "-s", "export-to-sqlite.py", *arguments],
+            "`perf-db export -j 1`": [*export_command(bench, long, database), "-j", 1],
+            "`perf-db export`": export_command(bench, long, database),
+        }, check_table="calls")
+
+
+def samples(bench: Bench) -> None:
+    program = bench.compile("programs/nested_calls.c", "-O0")
+    recording, database = bench.disk / "sampled.data", bench.memory / "trace.db"
+    try:
+        run("perf", "record", "-N", "-e", "cpu-clock:u", "-c", 50_000, "-g", "-o", recording, "--",
+            program, bench.scaled(10_000))
+    except Failed:
+        raise Skipped("`perf record -e cpu-clock:u` does not work here") from None
+    paragraph("`perf record -e cpu-clock:u -g` of a recursive program with frame pointers.")
+    arguments = [database, "all", "calls", "callchains"]
+    print_exports("samples", database, {
+        "stock perf, its export-to-sqlite.py":
+            ["perf", "script", "-i", recording, "-s", STOCK_EXPORTER, *arguments],
+        "`perf-db script -s export-to-sqlite.py`":
+            [bench.perf_db, "script", "-i", recording, "-s", "export-to-sqlite.py", *arguments],
+        "`perf-db export`": [bench.perf_db, "export", "-i", recording, "-o", database],
+    }, check_table="call_paths")
+
+
+def aux_data(recording: Path) -> bytes:
+    """The packets of a recording of one thread."""
+    data, packets = recording.read_bytes(), []
+    at, size = struct.unpack_from("<QQ", data, 40)
+    end = at + size
+    while at < end:
+        kind, _, size = struct.unpack_from("<IHH", data, at)
+        payload = struct.unpack_from("<Q", data, at + 8)[0] if kind == PERF_RECORD_AUXTRACE else 0
+        packets.append(data[at + size:at + size + payload])
+        at += size + payload
+    return b"".join(packets)
+
+
+def decoding(bench: Bench) -> None:
+    recording = record_sqlite(bench, PT, bench.scaled(ROWS * 3))
+    database, packets = bench.disk / "trace.db", bench.disk / "packets.pt"
+    run(*export_command(bench, recording, database))
+    packets.write_bytes(aux_data(recording))
+    sections = [word for row in ask(database, """
+        SELECT long_name, offset, end - start, start FROM mmaps JOIN dsos ON dsos.id = dso_id
+        WHERE prot & 4 AND long_name GLOB '/[^/]*' ORDER BY mmaps.id""") for word in row]
+    total = count(database, "samples")
+    [(instructions,)] = ask(database, "SELECT sum(insn_count) FROM samples")
+
+    libipt = best(bench.compile("peers/libipt_blocks.c", "-lipt"), packets, *sections)
+    if abs(int(libipt.output) / instructions - 1) > 0.01:
+        raise Failed(f"libipt decoded {int(libipt.output)} instructions of {instructions}")
+    decode = ["script", "--itrace=e", "-i", recording]
+    times = {
+        "stock `perf script --itrace=e`": best("perf", *decode).seconds,
+        "libipt's block decoder, and nothing else": libipt.seconds,
+        "`perf-db script --itrace=e -j 1`": best(bench.perf_db, *decode, "-j", 1).seconds,
+    }
+    stock = next(iter(times.values()))
+    paragraph(f"Following {total:,} branches of sqlite3, and printing only errors.")
+    table(["", "Seconds", "M branches/s", "Times stock"],
+          [(label, seconds, total / seconds / 1e6, stock / seconds)
+           for label, seconds in times.items()])
+
+
+def reports(bench: Bench) -> None:
+    database = bench.memory / "trace.db"
+    run(*export_command(bench, record_sqlite(bench, PT, bench.scaled(ROWS)), database))
+    scan = "SELECT sum(insn_count) FROM samples"
+    times = {f"one scan: `{scan}`": best(bench.perf_db, "query", "-d", database, scan).seconds}
+    for report in ("top", "tree", "callers sqlite3VdbeExec", "callees sqlite3VdbeExec"):
+        times[f"`report {report}`"] = best(bench.perf_db, "report", "-d", database,
+                                           *report.split()).seconds
+    slowest = next(iter(times.values()))
+    paragraph(f"On a database of {count(database, 'samples'):,} branches.")
+    table(["", "Milliseconds", "Times faster than the scan"],
+          [(label, seconds * 1000, slowest / seconds) for label, seconds in times.items()])
+
+
+def check_integrity(database: Path) -> str:
+    verdict = run("sqlite3", "-readonly", database, "PRAGMA integrity_check").output.strip()
+    if verdict != "ok":
+        raise Failed(f"integrity_check: {verdict[:500]}")
+    return (f"The database of {database.stat().st_size / 2**30:.2f} GiB passes SQLite's"
+            " `integrity_check`.")
+
+
+def scale(bench: Bench) -> None:
+    database = bench.disk / "trace.db"
+    rows, totals_rows, notes, size = [], [], [], 0
+    for factor in (1, 10, 100):
+        database.unlink(missing_ok=True)
+        if shutil.disk_usage(bench.disk).free < 13 * size:
+            notes.append(f"The disk had no room for {factor} times the size.")
+            break
+        recording = record_sqlite(bench, PT, bench.scaled(ROWS) * factor)
+        seconds, peak = time_and_memory(*export_command(bench, recording, database))
+        [(total,)], size = ask(database, "SELECT max(id) FROM samples"), database.stat().st_size
+        rows.append((f"{factor} x", total / 1e6, seconds, seconds / total * 1e9, peak,
+                     size / 1e9, size / total))
+        if factor == 10:
+            notes.append(check_integrity(database))
+        database.unlink()
+        seconds, peak = time_and_memory(*export_command(bench, recording, database), "--totals-only")
+        totals_rows.append((f"{factor} x", total / 1e6, seconds, peak,
+                            database.stat().st_size / 1e6))
+    paragraph("`perf-db export --columns branches` of ever longer PT traces, to disk, once each.")
+    table(["Size", "M branches", "Seconds", "ns a branch", "Peak MiB", "Database GB",
+           "Bytes a branch"], rows)
+    paragraph(" ".join([*notes, "The same traces with `--totals-only`:"]))
+    table(["Size", "M branches", "Seconds", "Peak MiB", "Database MB"], totals_rows)
