@@ -19,7 +19,7 @@ valgrind_dependency() {
 }
 
 set -- $home/perf-db
-[ ! -d $home/scripts ] || set -- "$@" $home/scripts/python/*.so
+[ ! -d $home/scripts ] || set -- "$@" $home/perf-db-python $home/scripts/python/*.so
 strip --strip-unneeded --remove-section=.comment "$@"
 gzip -9n $root/usr/share/man/man1/*.1
 mv $root/usr/share/doc/perf-db/COPYING $root/usr/share/doc/perf-db/copyright

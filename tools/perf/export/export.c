@@ -4,11 +4,6 @@
 #define SWITCH_OUT 1
 #define SWITCH_PREEMPTED 2
 
-/* What perf passes for a sample without PERF_SAMPLE_DATA_SRC. */
-#define NO_DATA_SOURCE                                                                             \
-	(PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(LOCK, NA) | \
-	 PERF_MEM_S(TLB, NA) | PERF_MEM_S(LVLNUM, NA))
-
 static struct exporter *exporter_of(struct session_sink *sink)
 {
 	return container_of(sink, struct exporter, session_sink);

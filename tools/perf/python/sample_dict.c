@@ -17,10 +17,6 @@ static const struct place_keys target_keys = {
 	"addr_dso_map_end", "addr_symbol",  "addr_symoff",
 };
 
-#define NO_DATA_SOURCE                                                                             \
-	(PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(LOCK, NA) | \
-	 PERF_MEM_S(TLB, NA))
-
 bool dict__put(PyObject *dict, const char *key, PyObject *value)
 {
 	bool done = value && !PyDict_SetItemString(dict, key, value);

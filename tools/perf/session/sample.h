@@ -11,6 +11,11 @@
 /* The attr.type of events that a decoder makes up. Their config is an enum synth_config. */
 #define PERF_TYPE_SYNTH 0x80000000U
 
+/* What perf passes for a sample without PERF_SAMPLE_DATA_SRC. */
+#define NO_DATA_SOURCE                                                                             \
+	(PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(LOCK, NA) | \
+	 PERF_MEM_S(TLB, NA) | PERF_MEM_S(LVLNUM, NA))
+
 struct chain_frame {
 	uint64_t ip;
 	struct location location;
