@@ -9,8 +9,9 @@
 
 #include "base/hash.h"
 
-#define ROOT_PATH 1
 #define MOST_FRAMES_LOADED 16000000
+/* A tower of "unknown" says nothing, so such a frame is named "[its dso]". */
+#define NAME_OR_DSO "iif(y.name = 'unknown', '[' || trim(y.dso, '[]') || ']', y.name)"
 
 enum { PATH_ID, PATH_PARENT, PATH_SYMBOL, PATH_IS_ROOT, PATH_CALLS, PATH_SELF, PATH_TOTAL };
 
@@ -85,7 +86,7 @@ static int loader__prepare(struct loader *loader, sqlite3_stmt **statement)
 	const struct call_graph *graph = loader->graph;
 	struct report *report = loader->report;
 	/* Small paths add up when they merge: under a subject, and at a sample's unknown code. */
-	bool merges = graph->subject.count || !strcmp(report->metric, "period");
+	bool merges = graph->subject.count || report__is_sampled(report);
 
 	return report__prepare(
 		report, statement,
@@ -164,7 +165,7 @@ static int loader__name_frame(struct loader *loader, sqlite3_stmt *lookup, struc
 	frame->function = function = arena__alloc(arena, sizeof(*function));
 	if (!function)
 		return -ENOMEM;
-	function->name = found ? copy_column(arena, lookup, 0) : "unknown";
+	function->name = found ? copy_column(arena, lookup, 0) : "[unknown]";
 	function->dso = copy_column(arena, found ? lookup : NULL, 1);
 	function->source = copy_column(arena, found ? lookup : NULL, 2);
 	if (!function->name || !function->dso || !function->source)
@@ -179,9 +180,9 @@ static int loader__name_frames(struct loader *loader)
 	sqlite3_stmt *lookup;
 	int err = database__prepare(
 		loader->report->database, &lookup,
-		"SELECT y.name, y.dso, " SOURCE_OF(
-			"f") " FROM symbols_view y "
-			     "LEFT JOIN functions f ON f.id = y.id WHERE y.id = ?",
+		"SELECT " NAME_OR_DSO
+		", y.dso, " SOURCE_OF("f") " FROM symbols_view y "
+					   "LEFT JOIN functions f ON f.id = y.id WHERE y.id = ?",
 		NULL);
 
 	for (size_t i = 0; !err && i < graph->frames.count; i++)

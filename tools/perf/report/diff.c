@@ -14,7 +14,7 @@ static int choose_shared_metric(struct report *before, struct report *after)
 
 	if (err || !strcmp(before->metric, after->metric))
 		return err;
-	if (strcmp(before->metric, "period") != 0 && strcmp(after->metric, "period") != 0)
+	if (!report__is_sampled(before) && !report__is_sampled(after))
 		before->metric = "branches";
 	options.metric = before->metric;
 	err = report__choose_metric(&other);
@@ -55,10 +55,11 @@ static int64_t list_changes(struct report *report)
 		"       sum(old) AS before_$, sum(new) AS after_$,\n"
 		"%s"
 		"       name AS function, group_concat(DISTINCT dso) AS dso\n"
-		"FROM both GROUP BY name HAVING sum(new - old) OR sum(new_calls - old_calls)\n"
+		"FROM both GROUP BY name, iif(name = 'unknown', dso, NULL)\n"
+		"HAVING sum(new - old) OR sum(new_calls - old_calls)\n"
 		"ORDER BY abs(change_$) DESC, name LIMIT %lld",
 		sort, sort,
-		strcmp(report->metric, "period") != 0 ?
+		!report__is_sampled(report) ?
 			"       sum(old_calls) AS before_calls, sum(new_calls) AS after_calls,\n" :
 			"",
 		report__row_limit(report, USUAL_ROWS));
@@ -67,20 +68,18 @@ static int64_t list_changes(struct report *report)
 static int compare(struct report *before, struct report *after)
 {
 	int64_t rows = choose_shared_metric(before, after) ?: attach(before, after->database->path);
-	char old[32], new[32];
 
 	if (rows)
 		return (int)rows;
-	report__say(before, "From %s to %s: %s %s -> %s (%+.2f%%)", before->database->path,
-		    after->database->path, report__unit(before),
-		    report__cost_text(before, before->whole, old),
-		    report__cost_text(after, after->whole, new),
+	report__say(before, "From %s (%s) to %s (%s): %+.2f%%", before->database->path,
+		    report__cost(before, before->whole).text, after->database->path,
+		    report__cost(after, after->whole).text,
 		    100.0 * (double)(after->whole - before->whole) / (double)before->whole);
 	rows = list_changes(before);
 	if (rows < 0 || before->options->sql)
 		return (int)rows;
 	report__say(before, "%s", rows ? "" : "No function changed.");
-	if (strcmp(before->metric, "period") != 0)
+	if (!report__is_sampled(before))
 		return parting__report(before, after->database);
 	report__say(before, "Samples do not show where two runs part; that takes branch traces.");
 	return 0;

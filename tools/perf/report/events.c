@@ -9,7 +9,8 @@ int report__aborts(struct report *report)
 	if (!database__has_rows(report->database, "transactions"))
 		return report__lacks(report,
 				     "has no aborted transactions; they are recorded on a CPU with "
-				     "TSX, by Intel PT or by 'perf record --transaction -W'");
+				     "TSX, by Intel PT or by 'perf record --transaction -W', "
+				     "and left out by 'export --no-samples'");
 	rows = report__list(
 		report,
 		"SELECT count(*) AS aborts,\n"

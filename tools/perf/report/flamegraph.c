@@ -9,7 +9,6 @@
 
 #include "base/hash.h"
 #include "base/interrupt.h"
-#include "base/text.h"
 #include "report/call_graph.h"
 #include "report/quote.h"
 
@@ -50,7 +49,6 @@ static void print_frame(struct report *report, const struct frame *frame, int64_
 	const struct function *function = frame->function;
 	double scale = 100.0 / (double)(whole ?: 1), share = (double)frame->total * scale;
 	FILE *out = report->out;
-	char cost[32];
 
 	fprintf(out,
 		"<svg x=\"%.4f%%\" y=\"%" PRId64 "\" width=\"%.4f%%\" height=\"%d\""
@@ -59,10 +57,9 @@ static void print_frame(struct report *report, const struct frame *frame, int64_
 		ROW_HEIGHT, frame->start, frame->total,
 		share < LABELLED_PERCENT ? " class=\"narrow\"" : "");
 	quote__xml(out, function->name);
-	fprintf(out, " (%s %s, %.2f%%", report__unit(report),
-		report__cost_text(report, frame->total, cost), share);
+	fprintf(out, " (%s, %.2f%%", report__cost(report, frame->total).text, share);
 	if (frame->calls)
-		fprintf(out, ", %" PRId64 " call%s", frame->calls, frame->calls == 1 ? "" : "s");
+		fputs(phrase__count(frame->calls, ", %s call", ", %s calls").text, out);
 	fputs(function->dso[0] ? ") in " : ")", out);
 	quote__xml(out, function->dso);
 	fputs("</title><rect width=\"100%\" height=\"100%\" fill=\"", out);
@@ -117,25 +114,25 @@ static void print_folded_name(FILE *out, const char *name)
 
 static int print_folded(struct report *report, const struct call_graph *graph)
 {
-	VECTOR(const char *) stack = { 0 };
-	int err = 0;
+	const char **stack = calloc(graph->frames.count, sizeof(*stack));
+	int err = stack ? 0 : -ENOMEM;
 
 	for (size_t i = 0; !err && i < graph->frames.count; i++) {
 		const struct frame *frame = graph->frames.items[i];
 
-		stack.count = frame->depth;
-		err = interrupted() ? -EINTR : vector__push(&stack, frame->function->name);
-		if (err || !frame->unshown)
+		stack[frame->depth] = frame->function->name;
+		if (!frame->unshown)
 			continue;
 		/* The whole trace is no function, and is named only for what is under none. */
-		for (size_t j = frame->depth && !graph->subject.count; j < stack.count; j++) {
-			print_folded_name(report->out, stack.items[j]);
-			fputc(j + 1 < stack.count ? ';' : ' ', report->out);
+		for (int64_t j = frame->depth && !graph->subject.count; j <= frame->depth; j++) {
+			print_folded_name(report->out, stack[j]);
+			fputc(j < frame->depth ? ';' : ' ', report->out);
 		}
-		if (fprintf(report->out, "%" PRId64 "\n", frame->unshown) < 0)
-			err = -(errno ?: EIO);
+		fprintf(report->out, "%" PRId64 "\n", frame->unshown);
+		if (ferror(report->out) || interrupted())
+			err = interrupted() ? -EINTR : -EIO;
 	}
-	vector__free(&stack);
+	free(stack);
 	return err;
 }
 
@@ -154,7 +151,7 @@ int report__flamegraph(struct report *report)
 	if (!err && graph.too_deep)
 		notice("calls more than %" PRId64 " deep count as their callers' own; see --depth",
 		       graph.limits.depth);
-	if (!err && !strcmp(report->metric, "period") &&
+	if (!err && report__is_sampled(report) &&
 	    !database__has_rows(report->database, "call_edges"))
 		notice("the samples have no call chains, so the graph is flat; record with -g");
 	call_graph__free(&graph);

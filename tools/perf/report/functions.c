@@ -7,12 +7,6 @@
 
 #define USUAL_ROWS 20
 
-/* Samples do not count calls. */
-static bool counts_calls(const struct report *report)
-{
-	return strcmp(report->metric, "period") != 0;
-}
-
 /* A condition to add to a WHERE clause, or NULL after a failure. */
 static char *dso_condition(struct report *report, int *err)
 {
@@ -41,7 +35,7 @@ int report__top(struct report *report)
 		return err;
 	if (strcmp(sort, "calls") != 0)
 		snprintf(key, sizeof(key), "%s_%s", sort, report->metric);
-	else if (!counts_calls(report))
+	else if (report__is_sampled(report))
 		return report__lacks(report,
 				     "samples do not count calls; that takes a branch trace");
 	condition = dso_condition(report, &err);
@@ -57,7 +51,7 @@ int report__top(struct report *report)
 			     "     (SELECT total_$ AS whole FROM call_path_totals WHERE id = 1)\n"
 			     "WHERE (total_$ > 0 OR calls > 0)%z\n"
 			     "ORDER BY %s DESC, f.id LIMIT %lld",
-		counts_calls(report) ? "calls, " : "", condition, key,
+		report__is_sampled(report) ? "" : "calls, ", condition, key,
 		report__row_limit(report, USUAL_ROWS));
 	return (int)min(rows, 0);
 }
@@ -68,7 +62,8 @@ static int list_edges(struct report *report, const char *listed, const char *giv
 	struct subject subject = { 0 };
 	int64_t rows = report__choose_metric(report) ?: subject__find(&subject, report);
 
-	if (!rows && !counts_calls(report) && !database__has_rows(report->database, "call_edges"))
+	if (!rows && report__is_sampled(report) &&
+	    !database__has_rows(report->database, "call_edges"))
 		rows = report__lacks(report, "its samples have no call chains; record with -g");
 	if (!rows) {
 		subject__introduce(&subject, report);
@@ -84,8 +79,8 @@ static int list_edges(struct report *report, const char *listed, const char *giv
 				     "FROM call_edges e JOIN functions_view f ON f.id = e.%s_id\n"
 				     "WHERE e.%s_id IN subject\n"
 				     "GROUP BY f.id ORDER BY 2 DESC, f.id LIMIT %lld",
-			subject.ids, counts_calls(report) ? "sum(e.calls) AS calls, " : "", listed,
-			listed, given, report__row_limit(report, 0));
+			subject.ids, report__is_sampled(report) ? "" : "sum(e.calls) AS calls, ",
+			listed, listed, given, report__row_limit(report, 0));
 	}
 	if (!rows)
 		report__say(report, "It has no %ss in this trace.", listed);
@@ -111,7 +106,7 @@ int report__loops(struct report *report)
 
 	if (err)
 		return err;
-	if (!counts_calls(report) && !database__has_rows(report->database, "loops"))
+	if (report__is_sampled(report) && !database__has_rows(report->database, "loops"))
 		return report__lacks(report,
 				     "samples do not show loops; that takes a branch trace");
 	condition = dso_condition(report, &err);

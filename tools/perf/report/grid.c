@@ -7,11 +7,9 @@
 #include "report/grid.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/vector.h"
 #include "report/quote.h"
@@ -41,7 +39,6 @@ struct grid {
 	const struct column *columns;
 	size_t count, room;
 	bool coloured, laid_out;
-	char folder[PATH_MAX];
 	FILE *page; /* the cells' texts, each with its NUL */
 	char *text;
 	size_t text_size;
@@ -117,11 +114,9 @@ static int grid__add_cell(struct grid *grid, const struct column *column, struct
 			  const char *colour)
 {
 	struct cell cell = { ftell(grid->page), grid->coloured ? colour : NULL };
-	size_t prefix = strlen(grid->folder);
 
-	if (column->style == COLUMN_SOURCE && value.type == VALUE_TEXT && prefix &&
-	    !strncmp(value.text, grid->folder, prefix) && value.text[prefix] == '/')
-		value.text += prefix + 1;
+	if (column->style == COLUMN_SOURCE && value.type == VALUE_TEXT && grid->room != SIZE_MAX)
+		value.text = basename(value.text);
 	grid__print_value(grid->page, column, value);
 	fputc('\0', grid->page);
 	return vector__push(&grid->cells, cell);
@@ -255,8 +250,6 @@ int grid__open(struct grid **opened, FILE *out, const struct column *columns, si
 	grid->count = count;
 	grid->room = terminal__width(out);
 	grid->coloured = terminal__has_colour(out);
-	if (!getcwd(grid->folder, sizeof(grid->folder)))
-		grid->folder[0] = '\0';
 	grid->page = open_memstream(&grid->text, &grid->text_size);
 	err = grid->page ? 0 : -ENOMEM;
 	for (size_t i = 0; !err && i < count; i++)

@@ -9,7 +9,6 @@
  */
 #include "report/parting.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/arena.h"
@@ -215,22 +214,17 @@ static int describe_branch(struct report *report, struct database *database, int
 		report__say(report, "  %s: no more branches", database->path);
 		return 0;
 	}
-	err = database__prepare(
-		database, &row,
-		"SELECT printf('%s+0x%x -> %s+0x%x', v.symbol, v.sym_offset, v.to_symbol, "
-		"v.to_sym_offset), v.tid, ', in the function at ' || " SOURCE_OF(
-			"f") " "
-			     "FROM samples_view v JOIN samples s USING (id) "
-			     "LEFT JOIN functions f ON f.id = s.symbol_id WHERE v.id = ?",
-		NULL);
+	err = database__prepare(database, &row,
+				"SELECT printf('%s+0x%x -> %s+0x%x (sample %d, tid %d)', symbol, "
+				"sym_offset, to_symbol, to_sym_offset, id, tid) "
+				"FROM samples_view WHERE id = ?",
+				NULL);
 	if (err)
 		return err;
 	sqlite3_bind_int64(row, 1, sample);
 	err = database__step(database, row);
 	if (err > 0)
-		report__say(report, "  %s: %s (sample %" PRId64 ", tid %s%s)", database->path,
-			    statement__text(row, 0), sample, statement__text(row, 1),
-			    statement__text(row, 2));
+		report__say(report, "  %s: %s", database->path, statement__text(row, 0));
 	sqlite3_finalize(row);
 	return min(err, 0);
 }
@@ -239,16 +233,15 @@ static int report_pass(struct report *report, struct run runs[2], bool own_code,
 		       struct parting *parting)
 {
 	const char *opening = own_code ? "Outside libraries, they" : "The runs";
-	struct report counts = { 0 };
 	int err = find_parting(runs, own_code, parting);
-	char alike[32];
 
 	if (!err && !parting->found)
 		report__say(report, "%s take the same branches.", opening);
 	if (err || !parting->found)
 		return err;
-	report__say(report, "%s part after %s branches of thread %zu:", opening,
-		    report__cost_text(&counts, parting->alike, alike), parting->thread + 1);
+	report__say(report, "%s part after %s of thread %zu:", opening,
+		    phrase__count(parting->alike, "%s branch", "%s branches").text,
+		    parting->thread + 1);
 	return describe_branch(report, runs[0].database, parting->branches[0].sample) ?:
 		       describe_branch(report, runs[1].database, parting->branches[1].sample);
 }

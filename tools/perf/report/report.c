@@ -10,13 +10,13 @@
 #include "report/terminal.h"
 
 /* The most telling first. */
-static const struct {
-	const char *name, *unit, *source;
+static const struct metric {
+	const char *name, *unit, *phrase, *source;
 } metrics[] = {
-	{ "insns", "instructions", "a branch trace" },
-	{ "branches", "branches", "a branch trace" },
-	{ "period", "period", "a sampled recording, such as -e cpu-clock" },
-	{ "time", "time", "a trace with timestamps, such as -e intel_pt//u" },
+	{ "insns", "instructions", "%s instructions", "a branch trace" },
+	{ "branches", "branches", "%s branches", "a branch trace" },
+	{ "period", "period", "period %s", "a sampled recording, such as -e cpu-clock" },
+	{ "time", "time", "%s", "a trace with timestamps, such as -e intel_pt//u" },
 };
 
 void report__describe_lack(struct report *report, const char *format, ...)
@@ -28,6 +28,21 @@ void report__describe_lack(struct report *report, const char *format, ...)
 	vsnprintf(cause.message, sizeof(cause.message), format, arguments);
 	va_end(arguments);
 	error__describe(report->database->error, "%s: %s", report->database->path, cause.message);
+}
+
+static int warn_of_mixed_events(struct database *database)
+{
+	int64_t events;
+	int err = database__integer(database, &events,
+				    "SELECT count(DISTINCT name) FROM selected_events "
+				    "WHERE id > 0 AND name NOT GLOB 'branches*'");
+
+	/* Markers are events too, but have no period. */
+	if (!err && events > 1 + database__has_rows(database, "markers"))
+		warning("%s: the periods of all its events are added together; "
+			"in SQL, samples.evsel_id tells them apart",
+			database->path);
+	return err;
 }
 
 int report__choose_metric(struct report *report)
@@ -48,6 +63,8 @@ int report__choose_metric(struct report *report)
 		err = database__integer(report->database, &report->whole,
 					"SELECT total_%s FROM call_path_totals WHERE id = 1",
 					report->metric);
+		if (!err && report->whole > 0 && report__is_sampled(report))
+			err = warn_of_mixed_events(report->database);
 		if (err || report->whole > 0)
 			return err;
 		if (wanted)
@@ -57,25 +74,50 @@ int report__choose_metric(struct report *report)
 	return report__lacks(report, "this trace has no branches, and no samples with a period");
 }
 
-const char *report__unit(const struct report *report)
+bool report__is_sampled(const struct report *report)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++)
-		if (!strcmp(report->metric, metrics[i].name))
-			return metrics[i].unit;
-	return report->metric;
+	return !strcmp(report->metric, "period");
 }
 
-const char *report__cost_text(const struct report *report, int64_t cost, char text[static 32])
+static const struct metric *report__metric(const struct report *report)
 {
-	bool timed = report->metric && !strcmp(report->metric, "time");
-	struct column column = { .style = timed ? COLUMN_DURATION : COLUMN_COUNT };
-	FILE *memory = fmemopen(text, 32, "w");
+	size_t i = ARRAY_SIZE(metrics) - 1;
 
-	if (!memory)
-		return "?";
-	grid__print_value(memory, &column, value__integer(cost));
-	fclose(memory);
-	return text;
+	while (i && strcmp(report->metric, metrics[i].name) != 0)
+		i--;
+	return &metrics[i];
+}
+
+const char *report__unit(const struct report *report)
+{
+	return report__metric(report)->unit;
+}
+
+static struct phrase phrase__styled(const char *format, enum column_style style, int64_t number)
+{
+	struct column column = { .style = style };
+	struct phrase phrase;
+	char digits[32] = "";
+	FILE *memory = fmemopen(digits, sizeof(digits), "w");
+
+	if (memory) {
+		grid__print_value(memory, &column, value__integer(number));
+		fclose(memory);
+	}
+	snprintf(phrase.text, sizeof(phrase.text), format, digits);
+	return phrase;
+}
+
+struct phrase phrase__count(int64_t count, const char *one, const char *many)
+{
+	return phrase__styled(count == 1 ? one : many, COLUMN_COUNT, count);
+}
+
+struct phrase report__cost(const struct report *report, int64_t cost)
+{
+	return phrase__styled(report__metric(report)->phrase,
+			      !strcmp(report->metric, "time") ? COLUMN_DURATION : COLUMN_COUNT,
+			      cost);
 }
 
 long long report__row_limit(const struct report *report, int64_t usual)

@@ -54,12 +54,20 @@ int report__timeline(struct report *report);
 #define WHOLE_TRACE "(SELECT total_$ FROM call_path_totals WHERE id = 1)"
 #define SOURCE_OF(table) "nullif(" table ".file, '') || ':' || " table ".line"
 
+struct phrase {
+	char text[64];
+};
+
 /* Fails, saying what to do, if the database has no totals or lacks the metric asked for. */
 int report__choose_metric(struct report *report);
+/* Whether the metric comes from samples, which count no calls. */
+bool report__is_sampled(const struct report *report);
 /* "instructions" for "insns". */
 const char *report__unit(const struct report *report);
-/* A cost as a table shows it. */
-const char *report__cost_text(const struct report *report, int64_t cost, char text[static 32]);
+/* "1,234 instructions", or "1.23 ms". */
+struct phrase report__cost(const struct report *report, int64_t cost);
+/* @one and @many are formats, such as "%s call" and "%s calls". */
+struct phrase phrase__count(int64_t count, const char *one, const char *many);
 /* For LIMIT. */
 long long report__row_limit(const struct report *report, int64_t usual);
 /* Fails with "DATABASE: ...". */

@@ -107,13 +107,27 @@ static int subject__try(struct subject *subject, struct report *report, char *co
 	return min(err, 0);
 }
 
+/* What runs for glibc's strcmp is one of __strcmp_avx2, __strcmp_evex, __strcmp_sse42... */
+#define CPU_VARIANT "name GLOB '__%.*q_[aes][vs][xes]*'"
+
 /* @place is "" or a further condition. */
 static int subject__try_name(struct subject *subject, struct report *report, const char *name,
 			     int size, const char *place)
 {
-	int err = subject__try(subject, report,
-			       sqlite3_mprintf("name = %.*Q%s", size, name, place));
+	int64_t variants = 0;
+	int err = 0;
 
+	if (!strpbrk(name, "*?["))
+		err = database__integer(report->database, &variants,
+					"SELECT 1 FROM functions_view WHERE " CPU_VARIANT, size,
+					name);
+	if (!err && variants)
+		return subject__try(subject, report,
+				    sqlite3_mprintf("(name = %.*Q OR " CPU_VARIANT ")%s", size,
+						    name, size, name, place));
+	err = err   ?:
+		      subject__try(subject, report,
+				   sqlite3_mprintf("name = %.*Q%s", size, name, place));
 	if (err || subject->count)
 		return err;
 	return subject__try(subject, report,
@@ -148,20 +162,14 @@ int subject__find(struct subject *subject, struct report *report)
 
 void subject__introduce(const struct subject *subject, struct report *report)
 {
-	struct report counts = { 0 };
-	char calls[48] = "", total[32], number[32];
+	struct phrase calls = phrase__count(subject->calls, "%s call, ", "%s calls, ");
 
-	if (report->options->format != LISTING_TABLE)
-		return;
-	if (subject->calls)
-		snprintf(calls, sizeof(calls), "%s call%s, ",
-			 report__cost_text(&counts, subject->calls, number),
-			 subject->calls == 1 ? "" : "s");
-	report__say(report, "%s: %s%s %s (%.2f%% of the trace, %.2f%% in its own code)",
-		    report->options->subject, calls, report__unit(report),
-		    report__cost_text(report, subject->total, total),
-		    100.0 * (double)subject->total / (double)report->whole,
-		    100.0 * (double)subject->self / (double)report->whole);
+	if (report->options->format == LISTING_TABLE)
+		report__say(report, "%s: %s%s (%.2f%% of the trace, %.2f%% self)",
+			    report->options->subject, subject->calls ? calls.text : "",
+			    report__cost(report, subject->total).text,
+			    100.0 * (double)subject->total / (double)report->whole,
+			    100.0 * (double)subject->self / (double)report->whole);
 }
 
 void subject__free(struct subject *subject)

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <string.h>
-
 #include "report/call_graph.h"
 #include "report/terminal.h"
 
@@ -11,7 +9,6 @@
 enum { DEPTH, TOTAL_PCT, SELF_PCT, TOTAL, CALLS, FUNCTION, DSO, SOURCE, COLUMNS };
 
 struct tree {
-	struct report *report;
 	struct listing *listing;
 	int64_t whole, top_depth;
 	int step, widest_indent;
@@ -60,13 +57,12 @@ static int tree__add(struct tree *tree, const struct frame *frame)
 static int print_tree(struct report *report, const struct call_graph *graph)
 {
 	struct tree tree = {
-		.report = report,
 		.whole = graph->frames.items[0]->total,
 		.top_depth = !graph->subject.count,
 		.step = 2,
 		.widest_indent = (int)min(terminal__width(report->out) / 5, WIDEST_INDENT),
 		.skipped = report->options->format == LISTING_TABLE,
-		.counts_calls = strcmp(report->metric, "period") != 0,
+		.counts_calls = !report__is_sampled(report),
 	};
 	char total[32];
 	struct column columns[COLUMNS] = {
@@ -109,7 +105,7 @@ int report__tree(struct report *report)
 	if (!err && graph.too_deep)
 		report__say(report, "Calls more than %lld deep are left out; see --depth.",
 			    (long long)graph.limits.depth);
-	if (!err && !strcmp(report->metric, "period") &&
+	if (!err && report__is_sampled(report) &&
 	    !database__has_rows(report->database, "call_edges"))
 		report__say(report, "The samples have no call chains; record with -g for a tree.");
 	call_graph__free(&graph);
