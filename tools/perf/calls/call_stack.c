@@ -21,12 +21,11 @@ struct call_stack *call_stack__new(struct call_context *context, struct thread *
 
 	if (!calls)
 		return NULL;
-	calls->parking = sibling ? sibling->parking : calloc(1, sizeof(*calls->parking));
+	calls->parking = parking__share(sibling ? sibling->parking : NULL);
 	if (!calls->parking) {
 		free(calls);
 		return NULL;
 	}
-	calls->parking->users++;
 	calls->context = context;
 	calls->stack.thread = thread;
 	return calls;
@@ -58,13 +57,17 @@ static int follow_return(struct call_stack *calls, const struct branch *branch)
 	bool from_handler = start && frame->return_to == ANY_ADDRESS && !calls->switched &&
 			    !frame__is_call(frame - 1);
 	bool matches = frame->return_to == branch->to && start &&
-		       !(calls->switched && parking__awaits(calls->parking, branch->to));
+		       !(calls->switched && parking__first_waiter(calls->parking, WAITS_TO_RETURN, branch->to));
 
 	calls->transfer.kind = TRANSFER_NONE;
-	if (!frame__is_call(frame) || !(matches || from_handler))
-		return unwind__far_jump(calls, branch);
-	calls->switched = false;
-	return frames__return(calls, start);
+	if (likely(frame__is_call(frame) && (matches || from_handler))) {
+		calls->switched = false;
+		return frames__return(calls, start);
+	}
+	/* It has pushed the address of a function. */
+	if (!calls->switched && frame->return_to != ANY_ADDRESS && is_function_start(branch->target))
+		return jumps__jump(calls, branch);
+	return unwind__far_jump(calls, branch);
 }
 
 static int follow_unusual(struct call_stack *calls, const struct branch *branch)
@@ -225,19 +228,8 @@ int call_stack__inherit(struct call_stack *child, struct call_stack *parent)
 
 	stack->sample = parent->stack.sample;
 	stack->time = parent->stack.time;
-	vector__for_each(inherited, &parent->stack.frames) {
-		struct frame frame = *inherited;
-
-		frame.flags |= CALL_NOT_SEEN;
-		frame.sample = stack->sample;
-		if (!result && frame__is_call(&frame))
-			result = frames__open(child, &frame,
-					      (struct location){ frame.path->symbol, 0 },
-					      frame.path->ip);
-		else if (!result)
-			result = frames__open_hidden(child, frame.kind, frame.return_to,
-						     frame.site);
-	}
+	vector__for_each(frame, &parent->stack.frames)
+		result = result ?: frames__reopen(child, frame);
 	vector__for_each(landing, &parent->stack.landings)
 		result = result ?: vector__push(&stack->landings, *landing);
 	child->left_at = parent->left_at;
@@ -251,7 +243,7 @@ int call_stack__end(struct call_stack *calls)
 
 	calls->in_transaction = false;
 	/* A child that was not traced made none of the calls that it inherited. */
-	if (!calls->stack.counts.branches && !calls->parking->stacks.count)
+	if (!calls->stack.counts.branches && !parking__oldest(calls->parking))
 		return result;
 	return result ?: frames__unwind(calls, &calls->stack, 0) ?: parking__end(calls);
 }

@@ -54,6 +54,18 @@ int frames__open_hidden(struct call_stack *calls, enum frame_kind kind, uint64_t
 	return 0;
 }
 
+int frames__reopen(struct call_stack *calls, const struct frame *frame)
+{
+	struct frame copy = *frame;
+
+	if (!frame__is_call(frame))
+		return frames__open_hidden(calls, frame->kind, frame->return_to, frame->site);
+	copy.flags |= CALL_NOT_SEEN;
+	copy.sample = calls->stack.sample;
+	return frames__open(calls, &copy, (struct location){ frame->path->symbol, 0 },
+			    frame->path->ip);
+}
+
 static int report(struct call_stack *calls, const struct stack *stack, uint8_t flags)
 {
 	const struct frame *frame = stack__top(stack);

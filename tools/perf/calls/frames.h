@@ -2,6 +2,8 @@
 /* The state behind a struct call_stack, and the steps that change it. Private to this folder. */
 #pragma once
 
+#include <sys/queue.h>
+
 #include "calls/call_stack.h"
 
 /* The return address of a frame whose call we did not see, or that the kernel made. */
@@ -56,27 +58,37 @@ struct stack {
 	struct thread *thread; /* the last to run on it */
 	struct comm *comm;
 	uint64_t sample, time; /* of its last branch */
-};
-
-struct parked_stack {
-	uint64_t resume_at; /* its top frame's return address */
-	struct stack stack;
-};
-
-/* The coroutines of a process that are not running, oldest first. */
-struct parking {
-	VECTOR(struct parked_stack) stacks;
-	size_t users;
+	bool is_coroutine; /* we saw it start, */
+	bool finished; /* and its first function return */
+	bool guessed; /* it may have been taken for another */
 };
 
 /* Where a jump may have gone: the first @depth frames of the running stack, or of a parked one. */
 struct candidate {
-	size_t parked; /* an index, or RUNNING_STACK */
+	struct parked_stack *parked; /* NULL for the running one */
 	size_t depth;
 	bool returns; /* the frame above those returns normally */
 };
 
-#define RUNNING_STACK SIZE_MAX
+enum wait_reason {
+	WAITS_TO_RETURN, /* from the function that switched, to an address */
+	WAITS_FOR_LONGJMP, /* to an address */
+	WAITS_IN_FUNCTION, /* a symbol, into which the switch may be inlined */
+};
+
+/* One way in which a parked stack could go on, in line with the others that wait there. */
+struct waiter {
+	TAILQ_ENTRY(waiter) link;
+	TAILQ_HEAD(waiters, waiter) *queue;
+	struct candidate candidate;
+};
+
+struct parked_stack {
+	TAILQ_ENTRY(parked_stack) link;
+	struct stack stack;
+	size_t waiter_count;
+	struct waiter waiters[];
+};
 
 struct deferred_branch {
 	struct branch branch;
@@ -146,7 +158,9 @@ int frames__open_unseen(struct call_stack *calls, struct location at, uint64_t i
 /* Opens a frame that is no call, and holds the transfer under way until it closes. */
 int frames__open_hidden(struct call_stack *calls, enum frame_kind kind, uint64_t return_to,
 			struct location site);
-/* Closes such a frame at the top, and takes up its transfer again. */
+/* Opens a copy of a frame that was closed, or is on another stack. */
+int frames__reopen(struct call_stack *calls, const struct frame *frame);
+/* Closes a frame that is no call at the top, and takes up its transfer again. */
 int frames__close_hidden(struct call_stack *calls);
 /* Closes frames of any stack, flagged "no return", until @depth are left. */
 int frames__unwind(struct call_stack *calls, struct stack *stack, size_t depth);
@@ -167,10 +181,14 @@ int unwind__after_gap(struct call_stack *calls, struct location at, uint64_t ip,
 bool unwind__is_decided(const struct call_stack *calls);
 
 /* parking.c */
-bool parking__awaits(const struct parking *parking, uint64_t address);
-/* Parks the running stack, and runs the parked one at @index, or a new one for RUNNING_STACK. */
-int parking__switch(struct call_stack *calls, size_t index);
-/* Ends the stacks that this thread parked. */
+/* Adds a user, to a new one if @parking is NULL. */
+struct parking *parking__share(struct parking *parking);
+const struct waiter *parking__first_waiter(const struct parking *parking, enum wait_reason reason,
+					   uint64_t place);
+struct parked_stack *parking__oldest(const struct parking *parking);
+/* Parks the running stack and runs @next, or a new one if that is NULL. */
+int parking__switch(struct call_stack *calls, struct parked_stack *next);
+/* Ends the parked stacks, unless another thread could still run them. */
 int parking__end(struct call_stack *calls);
 void parking__release(struct parking *parking);
 

@@ -113,13 +113,7 @@ int interrupts__abort_transaction(struct call_stack *calls, const struct branch 
 	calls->in_transaction = false;
 	calls->transfer.kind = TRANSFER_NONE;
 	result = frames__unwind(calls, &calls->stack, calls->transaction_depth);
-	while (!result && calls->rolled_back.count) {
-		struct frame frame = calls->rolled_back.items[--calls->rolled_back.count];
-
-		frame.flags |= CALL_NOT_SEEN;
-		frame.sample = calls->stack.sample;
-		result = frames__open(calls, &frame, (struct location){ frame.path->symbol, 0 },
-				      frame.path->ip);
-	}
+	while (!result && calls->rolled_back.count)
+		result = frames__reopen(calls, &calls->rolled_back.items[--calls->rolled_back.count]);
 	return result;
 }

@@ -90,23 +90,29 @@ static int rejoin(struct call_stack *calls, const struct symbol *function)
 static int finish_jump(struct call_stack *calls, const struct transfer *jump,
 		       const struct branch *arrival)
 {
+	const struct stack *stack = &calls->stack;
+	const struct frame *top = stack__top(stack);
 	bool indirect = (jump->traits & TRAIT_INDIRECT) || jump->through_stub;
 	bool frame_live = jump->traits & TRAIT_FRAME_LIVE;
 	struct symbol *source = function_at(jump->site), *target = function_at(arrival->target);
 
+	if ((jump->traits & TRAIT_AFTER_POP) && !calls->switched && arrival->to == top->return_to)
+		return frames__return(calls, stack__chain_start(stack, stack->frames.count - 1));
+	/* A switch that is inlined resumes just after itself. */
+	if (indirect && calls->switched && (source != target || arrival->to == jump->return_to) &&
+	    (source != target || parking__oldest(calls->parking)))
+		return unwind__far_jump(calls, arrival);
 	if (source == target && !(indirect && !frame_live && is_function_start(arrival->target)))
 		return 0;
-	if (indirect && calls->switched)
-		return unwind__far_jump(calls, arrival);
 	if (is_function_start(arrival->target)) {
 		bool cold_part = jump->conditional && target->possible_owner == source;
 
 		return frame_live || cold_part ? 0 : tail_call(calls, jump, arrival);
 	}
-	if (target == stack__top(&calls->stack)->path->symbol)
+	if (target == top->path->symbol)
 		return 0;
 	if (is_unknown(arrival->target) && !frame_live &&
-	    arrival->to != stack__top(&calls->stack)->return_to)
+	    arrival->to != top->return_to)
 		return tail_call(calls, jump, arrival);
 	return indirect ? unwind__far_jump(calls, arrival) : rejoin(calls, target);
 }

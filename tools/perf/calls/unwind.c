@@ -3,11 +3,11 @@
  * Where did the flow go, when it neither returned to its caller nor made a
  * tail call? The evidence, strongest first:
  *
- * 1. A parked stack was waiting at that address: a coroutine switch.
+ * 1. A parked stack was waiting to return there: a coroutine switch.
  * 2. A call of setjmp returned there before: a longjmp.
- * 3. An open call returns there, or has its landing pad there: an exception.
- * 4. A function starts there: a new coroutine.
- * 5. The function is on the stack.
+ * 3. A function starts there: a new coroutine.
+ * 4. An open call has its landing pad there, or returns there: an exception.
+ * 5. The function is on the stack, or a parked stack stopped in it.
  *
  * Several stacks or frames can fit: coroutines that share a yield function, or
  * setjmp in recursion. The returns that follow tell them apart, so the caller
@@ -15,21 +15,15 @@
  */
 #include "calls/frames.h"
 
-/* Of those that fit, in order of likelihood. */
+/* Of those that fit, in order of likelihood. The count stops at two. */
 struct choice {
 	struct candidate best;
 	size_t count;
 };
 
-static const struct stack *stack_of(const struct call_stack *calls, size_t parked)
-{
-	return parked == RUNNING_STACK ? &calls->stack :
-					 &calls->parking->stacks.items[parked].stack;
-}
-
 static bool fits_returns_ahead(const struct call_stack *calls, const struct candidate *candidate)
 {
-	const struct stack *stack = stack_of(calls, candidate->parked);
+	const struct stack *stack = candidate->parked ? &candidate->parked->stack : &calls->stack;
 	size_t depth = candidate->depth;
 
 	vector__for_each(address, &calls->returns_ahead) {
@@ -51,82 +45,72 @@ static void consider(const struct call_stack *calls, struct choice *choice,
 		choice->best = candidate;
 }
 
-static void consider_landings(const struct call_stack *calls, struct choice *choice, size_t parked,
+static void consider_parked(const struct call_stack *calls, struct choice *choice,
+			    enum wait_reason reason, uint64_t place)
+{
+	for (const struct waiter *waiter = parking__first_waiter(calls->parking, reason, place);
+	     waiter && choice->count < 2; waiter = TAILQ_NEXT(waiter, link))
+		consider(calls, choice, waiter->candidate);
+}
+
+static void consider_landings(const struct call_stack *calls, struct choice *choice,
 			      uint64_t address)
 {
-	const struct stack *stack = stack_of(calls, parked);
+	const struct stack *stack = &calls->stack;
 
 	for (size_t i = stack->landings.count; i-- && choice->count < 2;)
 		if (stack->landings.items[i].address == address)
 			consider(calls, choice,
-				 (struct candidate){ parked, stack->landings.items[i].depth,
-						     false });
-}
-
-/* A function that made a tail call has left the stack. */
-static bool is_called_from(const struct frame *frame, struct location function)
-{
-	return frame->kind != FRAME_TAIL_CALL && function_at(frame->site) == function_at(function);
+				 (struct candidate){ .depth = stack->landings.items[i].depth });
+	consider_parked(calls, choice, WAITS_FOR_LONGJMP, address);
 }
 
 static bool lands_at(const struct frame *frame, struct location target)
 {
-	return is_called_from(frame, target) && !is_unknown(target) &&
+	return function_at(frame->site) == function_at(target) &&
 	       dso__landing_pad(target.symbol->dso, location__address(frame->site)) ==
 		       location__address(target);
 }
 
-static bool find_open_call(const struct stack *stack, const struct branch *branch,
-			   struct choice *choice)
+/* Pads come first: one may lie just after a call that never returns. */
+static struct choice choose_open_call(const struct stack *stack, const struct branch *branch)
 {
-	for (size_t i = stack->frames.count; i--;) {
-		const struct frame *frame = &stack->frames.items[i];
-		bool returns = frame->kind == FRAME_CALL && frame->return_to == branch->to &&
-			       branch->to != ANY_ADDRESS;
+	for (size_t i = is_unknown(branch->target) ? 0 : stack->frames.count; i--;)
+		if (lands_at(&stack->frames.items[i], branch->target))
+			return (struct choice){ { .depth = i }, 1 };
+	for (size_t i = branch->to == ANY_ADDRESS ? 0 : stack->frames.count; i--;)
+		if (stack->frames.items[i].kind == FRAME_CALL &&
+		    stack->frames.items[i].return_to == branch->to)
+			return (struct choice){ { .depth = i, .returns = true }, 1 };
+	return (struct choice){ 0 };
+}
 
-		if (returns || lands_at(frame, branch->target)) {
-			*choice = (struct choice){ { RUNNING_STACK, i, returns }, 1 };
-			return true;
-		}
-	}
-	return false;
+static struct choice choose_by_function(const struct call_stack *calls, const struct branch *branch)
+{
+	const struct symbol *function = function_at(branch->target);
+	const struct stack *stack = &calls->stack;
+	struct choice choice = { 0 };
+
+	if (calls->switched)
+		consider_parked(calls, &choice, WAITS_IN_FUNCTION, (uintptr_t)function);
+	for (size_t i = stack->frames.count; i-- && choice.count < 2;)
+		if (function_at(stack->frames.items[i].site) == function)
+			consider(calls, &choice, (struct candidate){ .depth = i });
+	return choice;
 }
 
 static struct choice choose(const struct call_stack *calls, const struct branch *branch)
 {
-	const struct parking *parking = calls->parking;
-	const struct stack *running = &calls->stack;
 	struct choice choice = { 0 };
 
-	for (size_t i = 0; i < parking->stacks.count && choice.count < 2; i++) {
-		const struct stack *stack = &parking->stacks.items[i].stack;
-
-		if (parking->stacks.items[i].resume_at == branch->to && branch->to != ANY_ADDRESS)
-			consider(calls, &choice,
-				 (struct candidate){
-					 i, stack__chain_start(stack, stack->frames.count - 1),
-					 true });
-	}
-	if (choice.count)
+	consider_parked(calls, &choice, WAITS_TO_RETURN, branch->to);
+	if (!choice.count && stack__top(&calls->stack)->return_to != branch->to)
+		consider_landings(calls, &choice, branch->to);
+	if (choice.count || is_function_start(branch->target))
 		return choice;
-
-	if (stack__top(running)->return_to != branch->to) {
-		consider_landings(calls, &choice, RUNNING_STACK, branch->to);
-		for (size_t i = 0; i < parking->stacks.count && choice.count < 2; i++)
-			consider_landings(calls, &choice, i, branch->to);
-	}
-	if (choice.count || is_function_start(branch->target) || is_unknown(branch->target)) {
-		if (!choice.count && is_unknown(branch->target))
-			find_open_call(running, branch, &choice);
-		return choice;
-	}
-	if (find_open_call(running, branch, &choice))
-		return choice;
-
-	for (size_t i = running->frames.count; i-- && choice.count < 2;)
-		if (is_called_from(&running->frames.items[i], branch->target))
-			consider(calls, &choice, (struct candidate){ RUNNING_STACK, i, false });
-	return choice;
+	choice = choose_open_call(&calls->stack, branch);
+	return choice.count || is_unknown(branch->target) ? choice :
+							    choose_by_function(calls, branch);
 }
 
 bool unwind__is_decided(const struct call_stack *calls)
@@ -134,32 +118,60 @@ bool unwind__is_decided(const struct call_stack *calls)
 	return choose(calls, &calls->deferred.items[0].branch).count < 2;
 }
 
-static int go_to(struct call_stack *calls, const struct candidate *candidate,
-		 const struct branch *branch)
+static int go_to(struct call_stack *calls, const struct choice *choice, const struct branch *branch)
 {
-	int result = candidate->parked == RUNNING_STACK ? 0 :
-							  parking__switch(calls, candidate->parked);
+	const struct candidate *best = &choice->best;
+	int result = best->parked ? parking__switch(calls, best->parked) : 0;
 
 	if (result)
 		return result;
-	result = candidate->returns ? frames__return(calls, candidate->depth) :
-				      frames__unwind(calls, &calls->stack, candidate->depth);
+	result = best->returns ? frames__return(calls, best->depth) :
+				 frames__unwind(calls, &calls->stack, best->depth);
 	if (!result && !calls->stack.frames.count)
 		result = frames__open_unseen(calls, branch->target, branch->to, 0);
-	return result;
+	if (result || choice->count == 1)
+		return result;
+	calls->stack.guessed = true;
+	return frames__doubt(calls, DOUBT_WHICH_FRAME, branch);
 }
 
 static int start_coroutine(struct call_stack *calls, const struct branch *branch)
 {
 	struct frame frame = { .sample = calls->stack.sample };
-	int result = parking__switch(calls, RUNNING_STACK);
+	int result = parking__switch(calls, NULL);
 
 	if (result)
 		return result;
-	if (is_function_start(branch->target))
-		return frames__open(calls, &frame, branch->target, branch->to);
-	return frames__open_unseen(calls, branch->target, branch->to, 0) ?:
+	if (!is_function_start(branch->target))
+		return frames__open_unseen(calls, branch->target, branch->to, 0) ?:
 		       frames__doubt(calls, DOUBT_NO_FRAME, branch);
+	calls->stack.is_coroutine = true;
+	return frames__open(calls, &frame, branch->target, branch->to);
+}
+
+/*
+ * A return has shown that we took one coroutine for another, @other, in which
+ * the call at @depth is the one that returns. Each goes on in the other's place.
+ */
+static int change_places(struct call_stack *calls, struct parked_stack *other, size_t depth)
+{
+	struct stack *stack = &calls->stack;
+	int result = frames__return(calls, stack__chain_start(stack, stack->frames.count - 1));
+
+	for (size_t i = depth; !result && i < other->stack.frames.count; i++)
+		result = frames__reopen(calls, &other->stack.frames.items[i]);
+	return result ?: parking__switch(calls, other) ?: frames__unwind(calls, stack, depth);
+}
+
+static struct candidate find_mistaken_stack(const struct call_stack *calls, uint64_t return_to)
+{
+	for (struct parked_stack *parked = parking__oldest(calls->parking); parked;
+	     parked = TAILQ_NEXT(parked, link))
+		for (size_t i = parked->stack.frames.count; i-- > 1;)
+			if (parked->stack.frames.items[i].kind == FRAME_CALL &&
+			    parked->stack.frames.items[i].return_to == return_to)
+				return (struct candidate){ parked, i, true };
+	return (struct candidate){ 0 };
 }
 
 /* The frame ends all the same; who it returns to is a guess unless the stack began above it. */
@@ -167,17 +179,24 @@ static int return_to_stranger(struct call_stack *calls, const struct branch *bra
 {
 	struct stack *stack = &calls->stack;
 	size_t start = stack__chain_start(stack, stack->frames.count - 1);
-	bool expected = !start && stack->frames.items[0].return_to == ANY_ADDRESS;
+	struct candidate other = { 0 };
 
-	if (expected)
+	if (!start && stack->frames.items[0].return_to == ANY_ADDRESS) {
+		stack->finished = stack->is_coroutine;
 		return frames__return(calls, 0) ?:
-			       frames__open_unseen(calls, branch->target, branch->to, 0);
+		       frames__open_unseen(calls, branch->target, branch->to, 0);
+	}
 	/* A smashed return address: the frames stay, to show where it happened. */
 	if (!branch->target.symbol)
 		return frames__doubt(calls, DOUBT_NO_FRAME, branch);
+	if (stack->guessed && start && frame__is_call(&stack->frames.items[start]))
+		other = find_mistaken_stack(calls, branch->to);
+	if (other.parked)
+		return frames__doubt(calls, DOUBT_WHICH_FRAME, branch) ?:
+		       change_places(calls, other.parked, other.depth);
 	return frames__doubt(calls, DOUBT_NO_FRAME, branch) ?:
-		       frames__unwind(calls, stack, start)  ?:
-		       unwind__after_gap(calls, branch->target, branch->to, TRAIT_AFTER_NO_CODE);
+	       frames__unwind(calls, stack, start) ?:
+	       unwind__after_gap(calls, branch->target, branch->to, TRAIT_AFTER_NO_CODE);
 }
 
 int unwind__far_jump(struct call_stack *calls, const struct branch *branch)
@@ -192,11 +211,8 @@ int unwind__far_jump(struct call_stack *calls, const struct branch *branch)
 
 	calls->switched = false;
 	if (choice.count)
-		return go_to(calls, &choice.best, branch) ?:
-			       choice.count > 1 ? frames__doubt(calls, DOUBT_WHICH_FRAME, branch) :
-						  0;
-	if (switched || (is_return && is_function_start(branch->target) &&
-			 stack__top(&calls->stack)->return_to != ANY_ADDRESS))
+		return go_to(calls, &choice, branch);
+	if (switched)
 		return start_coroutine(calls, branch);
 	return is_return ? return_to_stranger(calls, branch) : 0;
 }

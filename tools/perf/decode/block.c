@@ -37,6 +37,7 @@ enum stack_use {
 	LOADS_STACK = 1 << 4,
 	RESTORES_STACK = 1 << 5,
 	MOVES_STACK = 1 << 6,
+	POPS = 1 << 7,
 };
 
 static void scanner__start(struct scanner *scanner, struct dso *dso, uint64_t address,
@@ -91,6 +92,9 @@ static enum stack_use stack_use(const struct scanner *scanner)
 		return RESTORES_STACK;
 	case ZYDIS_MNEMONIC_PUSH:
 		return MOVES_STACK;
+	case ZYDIS_MNEMONIC_POP:
+		/* 0x5c is pop %rsp. */
+		return scanner->insn.opcode == 0x5c && !scanner->insn.raw.rex.B ? LOADS_STACK : POPS;
 	case ZYDIS_MNEMONIC_MOV:
 	case ZYDIS_MNEMONIC_LEA:
 	case ZYDIS_MNEMONIC_XCHG:
@@ -193,7 +197,7 @@ static void describe_branch(struct block *block, const struct scanner *scanner,
 	if (direct)
 		block->displacement = (int32_t)scanner->insn.raw.imm[0].value.s;
 	else
-		block->traits |= TRAIT_INDIRECT;
+		block->traits |= TRAIT_INDIRECT | (last_use == POPS ? TRAIT_AFTER_POP : 0);
 	target = scanner->address + block->displacement;
 
 	if (block->flags == (BRANCH | BRANCH_CALL) && direct) {
@@ -253,7 +257,10 @@ struct block block__decode(struct location start, uint64_t limit)
 			describe_branch(&block, &scanner, use, work);
 			break;
 		}
-		work += scanner.insn.mnemonic != ZYDIS_MNEMONIC_ENDBR64;
+		if (scanner.insn.mnemonic == ZYDIS_MNEMONIC_ENDBR64 ||
+		    scanner.insn.mnemonic == ZYDIS_MNEMONIC_LFENCE)
+			continue;
+		work++;
 		use = stack_use(&scanner);
 		if (!(early_uses & MOVES_STACK))
 			early_uses |= use;

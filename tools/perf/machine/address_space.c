@@ -143,7 +143,8 @@ static struct dso_state *describe_kernel_map(struct machine_state *machine,
 		/* The bounds are zero where they were hidden, and start too low in old files. */
 		if (dso && dso->type == DSO_KERNEL && !mapping->size)
 			map->end = UINT64_MAX;
-		if (dso && dso->type == DSO_KERNEL && map->end > KERNEL_HALF)
+		if (dso && dso->type == DSO_KERNEL && map->end > KERNEL_HALF &&
+		    (!mapping->offset || mapping->offset >= KERNEL_HALF))
 			map->start = max(map->start, KERNEL_HALF);
 	}
 	map->value = dso;

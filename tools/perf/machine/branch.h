@@ -38,6 +38,7 @@ enum branch_trait {
 	TRAIT_TO_SETJMP = 1 << 8, /* the target saves its return address and stack pointer */
 	TRAIT_AFTER_GAP = 1 << 9, /* some of the trace before it is missing */
 	TRAIT_AFTER_NO_CODE = 1 << 10, /* the flow comes from code that we could not read */
+	TRAIT_AFTER_POP = 1 << 11, /* an indirect jump that may be a return */
 };
 
 struct branch {
