@@ -51,7 +51,9 @@ _perf_db_candidates() {
 		_perf_db_scripts "$program" "$word"
 	elif [[ $previous == -* ]]; then
 		_perf_db_values "$previous"
-	elif [[ $command =~ ^(report|profile)$ ]]; then
+	elif [[ $command == profile ]]; then
+		((COMP_CWORD == 2)) && printf '%s\n' start read reset stop
+	elif [[ $command == report ]]; then
 		terms=$("$program" "$command" --help | _perf_db_terms)
 		for term in $terms; do
 			[[ $before == *" $term "* ]] && return

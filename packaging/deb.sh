@@ -11,15 +11,9 @@ cd "$1"
 root=debian/perf-db
 home=$root/usr/libexec/perf-db
 
-# The engine's tool is linked with one release of Valgrind, and works with no other.
-valgrind_dependency() {
-	[ -d $home/valgrind ] || return 0
-	installed=$(dpkg-query -W -f '${Version}' valgrind)
-	printf ', valgrind (>= %s), valgrind (<< %s.)' "${installed%-*}" "${installed%-*}"
-}
-
+# The engine is static, Valgrind's core included, and so needs no package.
 set -- $home/perf-db
-[ ! -d $home/scripts ] || set -- "$@" $home/perf-db-python $home/scripts/python/*.so
+[ ! -e $home/perf-db-python ] || set -- "$@" $home/perf-db-python $home/scripts/python/*.so
 strip --strip-unneeded --remove-section=.comment "$@"
 gzip -9n $root/usr/share/man/man1/*.1
 mv $root/usr/share/doc/perf-db/COPYING $root/usr/share/doc/perf-db/copyright
@@ -36,7 +30,7 @@ Version: $version
 Architecture: $(dpkg --print-architecture)
 Maintainer: ${DEBFULLNAME:-The perf-db project}${DEBEMAIL:+ <$DEBEMAIL>}
 Installed-Size: $(du -sk $root/usr | cut -f1)
-Depends: ${libraries#*=}$(valgrind_dependency)
+Depends: ${libraries#*=}
 Recommends: linux-perf
 Suggests: sqlite3
 Section: devel

@@ -47,9 +47,17 @@ static inline uint8_t *cell__put_integer(uint8_t *type, uint8_t *at, int64_t val
 	uint64_t bits = value;
 	unsigned int top_byte, size;
 
-	if (bits <= 1) {
+	if (likely(bits <= 1)) {
 		*type = SERIAL_ZERO + bits;
 		return at;
+	}
+	/* Ids and offsets cross from one byte to two too often for a branch to be predicted. */
+	if (likely(bits <= INT16_MAX)) {
+		size = 1 + (bits > INT8_MAX);
+		*type = size;
+		at[0] = bits >> 8;
+		at[size - 1] = bits;
+		return at + size;
 	}
 	/* The sign bit is the highest that differs from the bit below it. */
 	top_byte = (63 ^ __builtin_clzll(bits ^ bits << 1)) / 8;
