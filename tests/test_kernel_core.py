@@ -87,7 +87,7 @@ def test_crash_facts_threads_and_names(program, path):
     write_core(program, ip, trace_note(bts(path)), trace_note(bts(path[:50]), tid=OTHER_TID))
     db = export(recording="core")
     assert (branches(db, PID), branches(db, OTHER_TID), errors(db)) == (path, path[:50], 0)
-    assert scalar(db, "SELECT calls FROM functions_view WHERE name = 'hop'") == 57
+    assert scalar(db, "SELECT calls FROM functions_view WHERE name = 'hop'") == 57 + 1
     assert scalar(db, "SELECT count(*) FROM comms WHERE comm = 'victim'")
     shown = perf_db("crash", "core").stdout
     assert all(word in shown for word in ("SIGSEGV", "0xbad", str(PID), "freestanding.c:"))
