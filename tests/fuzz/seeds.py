@@ -7,6 +7,7 @@ from pathlib import Path
 
 from support import BTS, PT, compile_program, record
 from support import perf_data as pd
+from support.kernel_core import kernel_core, trace_note
 from support.perf_data import Event, PerfData
 
 TEXT = 0x401000
@@ -61,6 +62,8 @@ def sample_seeds(program):
 
 def reader_seeds(program):
     yield from sample_seeds(program)
+    yield kernel_core(Path(os.fsdecode(program)), TEXT, trace_note(bytes(99), ring=128, offset=90),
+                      generated=b"\xc3")
     data, records = sampled(program)
     for kind in pd.COMPRESSED, pd.COMPRESSED2:
         yield data.pipe(data.compressed(pd.zstd(records), kind, piece=99))

@@ -124,9 +124,8 @@ static int read_note(const struct core_note *note, void *context)
 	} else if (note->type == NT_PRPSINFO) {
 		process->pid = body.process.pr_pid;
 		memcpy(process->name, body.process.pr_fname, sizeof(body.process.pr_fname));
-	} else if (note->type == NT_SIGINFO) {
-		/* A signal that a process sent has the sender there instead. */
-		process->has_fault_address = body.signal.si_code > 0;
+	} else if (note->type == NT_SIGINFO && body.signal.si_code > 0) {
+		/* Any other was sent by a process, and has the sender there instead. */
 		process->fault_address = (uint64_t)body.signal.si_addr;
 	} else if (note->type == NT_AUXV) {
 		for (size_t i = 0; i < ARRAY_SIZE(body.vector); i++)

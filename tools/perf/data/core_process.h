@@ -21,7 +21,6 @@ struct core_process {
 	int32_t pid, crashed_tid;
 	char name[17];
 	int signal;
-	bool has_fault_address;
 	uint64_t fault_address, ip;
 	VECTOR(struct core_region) regions; /* by address */
 	char *file_note; /* holds the paths */

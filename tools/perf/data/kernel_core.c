@@ -136,7 +136,7 @@ static int write_region(struct conversion *conversion, const struct core_region 
 
 	if (!strcmp(region->path, VDSO_PATH))
 		return write_vdso(conversion, region);
-	/* Code is only in the core if no file has it: it was generated, or patched. */
+	/* Code that has no file to vouch for it comes from the core, if it is there. */
 	return region->build_id.size ? 0 : write_generated_code(conversion, region);
 }
 
@@ -187,8 +187,7 @@ static void write_crash(struct writer *writer, const struct core_process *proces
 	writer__note_number(writer, NOTE_CRASH_PID, process->pid);
 	writer__note_number(writer, NOTE_CRASH_TID, process->crashed_tid);
 	writer__note_number(writer, NOTE_CRASH_IP, process->ip);
-	if (process->has_fault_address)
-		writer__note_number(writer, NOTE_CRASH_ADDRESS, process->fault_address);
+	writer__note_number(writer, NOTE_CRASH_ADDRESS, process->fault_address);
 }
 
 static int write_contents(struct conversion *conversion)
