@@ -17,19 +17,16 @@ RUNTIME = perf-db perf-db-engine perf-db-python scripts
 BUILT_RUNTIME = $(notdir $(wildcard $(addprefix $(O)/,$(RUNTIME))))
 REMOVE_RUNTIME = rm -rf $(foreach name,$(RUNTIME),'$(HOME_DIR)/$(name)')
 
-.PHONY: man install uninstall deb dist
+.PHONY: install uninstall deb dist
 
-man: all
-	@packaging/man-pages.sh $(O)/perf-db $(O)/man
-
-install: man
+install: all
 	$(REMOVE_RUNTIME)
 	umask 022 && mkdir -p '$(HOME_DIR)' '$(DESTDIR)$(bindir)' '$(DESTDIR)$(docdir)'
 	tar -C $(O) -c --exclude=__pycache__ --mode=u=rwX,go=rX $(BUILT_RUNTIME) | \
 		tar -C '$(HOME_DIR)' -xp --no-same-owner
 	ln -sfr '$(HOME_DIR)/perf-db' '$(DESTDIR)$(bindir)/perf-db'
 	install -D -m 644 -t '$(DESTDIR)$(includedir)' include/perf_db.h
-	install -D -m 644 -t '$(DESTDIR)$(mandir)/man1' $(O)/man/*.1
+	packaging/man-pages.sh $(O)/perf-db '$(DESTDIR)$(mandir)/man1'
 	install -D -m 644 -t '$(DESTDIR)$(docdir)' $(wildcard README.md) COPYING
 	install -D -m 644 -t '$(DESTDIR)$(docdir)/Documentation' Documentation/*.*
 	install -D -m 644 packaging/completion.bash '$(COMPLETION)'

@@ -3,6 +3,7 @@
 # usage: man-pages.sh PERF_DB FOLDER
 # Writes a man page for the program and for each subcommand, from their --help.
 set -eu
+umask 022
 
 program=$1
 folder=$2
@@ -17,7 +18,6 @@ page() {
 			-f "$(dirname "$0")/help-to-man.awk" >"$folder/$1.1"
 }
 
-rm -rf "$folder"
 mkdir -p "$folder"
 page perf-db "record every branch that a program takes, and query them in SQL" "$overview" \
 	"$(printf '%s\n' "$commands" | awk '{ printf "perf-db-%s ", $1 }') perf sqlite3"

@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The man pages and the completion, which are both made from --help."""
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from support import BUILD, PERF_DB, ROOT, need, perf_db, run
+
+COMMANDS = "run record export script query report crash mark profile".split()
+
+
+def test_man_pages_have_every_word_of_the_help():
+    need("groff")
+    run(ROOT / "packaging/man-pages.sh", PERF_DB, "man")
+    assert len(list(Path("man").iterdir())) == 1 + len(COMMANDS)
+    for command in ["", *COMMANDS]:
+        page = run("groff", "-man", "-Tascii", "-ww", "-rLL=200n", "-P-cbou",
+                   f"man/perf-db{command and '-'}{command}.1")
+        assert not page.stderr
+        shown = iter(page.stdout.split())
+        text = re.sub(r"^(usage:|\w+( \w+)?:$)", "", perf_db(*command.split(), "--help").stdout,
+                      flags=re.M)
+        assert [word for word in text.split() if word not in shown] == []
+        assert not command or "\nEXAMPLE" in page.stdout
+
+
+def complete(line):
+    words = shlex.join(line.split(" "))
+    return run("bash", "-c", f"""
+        PATH={BUILD}:$PATH
+        . {ROOT}/packaging/completion.bash
+        COMP_WORDS=({words})
+        COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+        _perf_db perf-db "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"
+        printf '%s\\n' "${{COMPREPLY[@]}}"
+        """).stdout.split()
+
+
+@pytest.mark.parametrize("line, candidates", [
+    ("perf-db ", COMMANDS),
+    ("perf-db re", ["record", "report"]),
+    ("perf-db export --col", ["--columns"]),
+    ("perf-db export --columns ", ["all", "branches"]),
+    ("perf-db export -i ", []),
+    ("perf-db query --", ["--database", "--format", "--help"]),
+    ("perf-db report -d x.db call", ["callers", "callees"]),
+    ("perf-db report diff ", []),
+    ("perf-db profile st", ["start", "stop"]),
+    ("perf-db script -s export-to-s", ["export-to-sqlite.py"]),
+    ("perf-db record -- perf-db-e", ["perf-db-engine"]),
+    ("perf-db record -- ls --", []),
+    ("perf-db nonsense --", ["--help"]),
+])
+def test_completion(line, candidates):
+    assert complete(line) == candidates
