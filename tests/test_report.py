@@ -66,6 +66,10 @@ def test_self_costs_add_up_to_the_samples_and_totals_stay_within_them():
     assert 90 < everything[0]["total_pct"] <= 100
 
 
+def test_one_library():
+    assert {row["dso"] for row in rows("top", "--dso", "libc")} == {"libc.so.6"}
+
+
 def test_time_needs_timestamps():
     assert "self_time" in report("top", "--by", "time")
     assert "has no time" in perf_db("report", "-d", "bts.db", "--by", "time", status=1).stderr

@@ -31,7 +31,7 @@ def test_output_fits_the_terminal(words, columns):
                  ("main", *"abcdefghijklmnopqrstuvwxyz" * 2, CONTROL_NAME): 10**11})
     shown = on_terminal("report", *words, columns=columns, NO_COLOR="1")
     assert max(map(cells, shown.splitlines())) <= columns and "\x1b" not in shown
-    assert "std::vec" in shown and "_back" in shown
+    assert "std::" in shown and "_back" in shown
 
 
 def test_colour_and_cuts_are_only_for_a_terminal():
@@ -62,15 +62,27 @@ def test_near_names_are_suggested(wanted, offered):
 
 
 def test_functions_that_share_a_name():
-    db = from_stacks({("a", "init"): 1, ("b", "second"): 3, ("c", "init(int)"): 5})
+    db = from_stacks({("a", "init"): 1, ("b", "second"): 3, ("c", "C::init(int)"): 5})
     db.executescript("""UPDATE functions SET file = '/src/b.c' WHERE id = 4;
                         INSERT INTO dsos (id, short_name) VALUES (2, 'libb.so');
-                        UPDATE symbols SET name = 'init', dso_id = 2 WHERE id = 4;
-                        UPDATE symbols SET name = 'C::init(int)' WHERE id = 6""")
+                        UPDATE symbols SET name = 'init', dso_id = 2 WHERE id = 4""")
     assert [row["function"] for row in rows("top")].count("init") == 2
     assert "2 functions" in perf_db("report", "callers", "init").stderr
     for name, callers in ("init", "ba"), ("init@libb.so", "b"), ("init@b.c", "b"), ("C::init", "c"):
         assert [row["caller"] for row in rows("callers", name)] == list(callers)
+
+
+@pytest.mark.parametrize("name, shown, asked", [
+    ("void ns::List<ARGS>::add<int>(ARGS) const", "void ns::List<..>::add<..>(..) const", "add"),
+    ("A::operator<<(ARGS) [clone .isra.0]", "A::operator<<(..) [clone .isra.0]", "operator<<"),
+    ("(anonymous namespace)::F::operator()(ARGS)", "(anonymous namespace)::F::operator()(..)",
+     "F::operator()"),
+    ("name[abi:cxx11](ARGS)", "name[abi:cxx11](..)", "name")])
+def test_a_long_cxx_name_loses_its_arguments_and_can_be_typed_without(name, shown, asked):
+    from_stacks({("main", name.replace("ARGS", LONG)): 1, ("other", "badd(ns::add<int>)"): 1})
+    assert shown in on_terminal("report", "callees", "main", columns=100)
+    for wanted in shown, asked:
+        assert [row["caller"] for row in rows("callers", wanted)] == ["main"]
 
 
 def test_glibc_s_variants_answer_to_the_plain_name():

@@ -7,21 +7,26 @@
 
 #define USUAL_ROWS 20
 
-/* A condition to add to a WHERE clause, or NULL after a failure. */
-static char *dso_condition(struct report *report, int *err)
+/* A condition to add to a WHERE clause, which the caller frees. "libc" will do for libc.so.6. */
+static int dso_condition(struct report *report, char **condition)
 {
 	const char *dso = report->options->dso;
-	int64_t known = 1;
+	int64_t exact, library;
+	int err;
 
-	*err = dso ? database__integer(report->database, &known,
-				       "SELECT 1 FROM dsos WHERE short_name = %Q", dso) :
-		     0;
-	if (!*err && !known)
-		*err = report__lacks(report, "no dso '%s'; see 'select short_name from dsos'", dso);
-	if (*err)
-		return NULL;
-	*err = -ENOMEM;
-	return dso ? sqlite3_mprintf(" AND dso = %Q", dso) : sqlite3_mprintf("");
+	*condition = NULL;
+	if (!dso)
+		return 0;
+	err = database__integer(report->database, &exact, "SELECT 1 FROM dsos WHERE short_name = %Q", dso) ?:
+		      database__integer(report->database, &library,
+					"SELECT 1 FROM dsos WHERE instr(short_name, '%q.so') = 1",
+					dso);
+	if (err)
+		return err;
+	if (!exact && !library)
+		return report__lacks(report, "no dso '%s'; see 'select short_name from dsos'", dso);
+	*condition = sqlite3_mprintf(exact ? " AND dso = %Q" : " AND instr(dso, '%q.so') = 1", dso);
+	return *condition ? 0 : -ENOMEM;
 }
 
 int report__top(struct report *report)
@@ -38,8 +43,8 @@ int report__top(struct report *report)
 	else if (report__is_sampled(report))
 		return report__lacks(report,
 				     "samples do not count calls; that takes a branch trace");
-	condition = dso_condition(report, &err);
-	if (!condition)
+	err = dso_condition(report, &condition);
+	if (err)
 		return err;
 	rows = report__list(
 		report,
@@ -109,8 +114,8 @@ int report__loops(struct report *report)
 	if (report__is_sampled(report) && !database__has_rows(report->database, "loops"))
 		return report__lacks(report,
 				     "samples do not show loops; that takes a branch trace");
-	condition = dso_condition(report, &err);
-	if (!condition)
+	err = dso_condition(report, &condition);
+	if (err)
 		return err;
 	rows = report__list(
 		report,

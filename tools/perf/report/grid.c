@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "base/vector.h"
+#include "report/name.h"
 #include "report/quote.h"
 #include "report/terminal.h"
 
@@ -198,6 +199,18 @@ static void grid__lay_out(struct grid *grid)
 	grid->laid_out = true;
 }
 
+/* Returns the width used. */
+static size_t print_cell(FILE *out, const char *text, size_t width, enum column_style style)
+{
+	char *shorter = NULL;
+
+	if (style == COLUMN_FUNCTION && terminal__text_width(text) > width)
+		shorter = name__abbreviate(text);
+	width = terminal__print_cut(out, shorter ?: text, width, style == COLUMN_SOURCE);
+	free(shorter);
+	return width;
+}
+
 static void grid__print_row(struct grid *grid, const struct cell *cells)
 {
 	size_t blanks = 0;
@@ -215,8 +228,7 @@ static void grid__print_row(struct grid *grid, const struct cell *cells)
 		}
 		if (*text) {
 			fprintf(grid->out, "%*s%s", (int)blanks, "", cells[i].colour ?: "");
-			width -= terminal__print_cut(grid->out, text, width,
-						     grid->columns[i].style == COLUMN_SOURCE);
+			width -= print_cell(grid->out, text, width, grid->columns[i].style);
 			fputs(cells[i].colour ? COLOUR_RESET : "", grid->out);
 			blanks = 0;
 		}

@@ -18,6 +18,7 @@ enum column_style {
 	COLUMN_COUNT, /* 1,234,567 */
 	COLUMN_DURATION, /* nanoseconds, as 1.23 ms */
 	COLUMN_PERCENT, /* coloured when large */
+	COLUMN_FUNCTION, /* loses its C++ arguments before it is cut */
 	COLUMN_SOURCE, /* file:line; without its folders on a terminal */
 };
 

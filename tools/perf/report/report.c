@@ -189,6 +189,8 @@ void report__describe_column(struct column *column)
 		{ "aborts", .style = COLUMN_COUNT },
 		{ "value", COLUMN_COUNT, .expendable = 2 },
 		{ "delta", .style = COLUMN_COUNT },
+		{ "function", .style = COLUMN_FUNCTION },
+		{ "calle[er]", .style = COLUMN_FUNCTION },
 		{ "source", COLUMN_SOURCE, .expendable = 1 },
 		{ "dso", COLUMN_PLAIN, .expendable = 4 },
 	};

@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "report/name.h"
+
 #define SUGGESTIONS 5
 #define SUGGESTION_BYTES 120
 #define LONGEST_COMPARED 128
@@ -107,6 +109,31 @@ static int subject__try(struct subject *subject, struct report *report, char *co
 	return min(err, 0);
 }
 
+/* The condition lists ids, since plain SQL could not find them. */
+static int subject__try_loosely(struct subject *subject, struct report *report, const char *name,
+				int size, const char *place)
+{
+	sqlite3_str *ids = sqlite3_str_new(NULL);
+	char *wanted = sqlite3_mprintf("%.*s", size, name);
+	sqlite3_stmt *row;
+	int err = database__prepare(report->database, &row, "SELECT id, name FROM functions_view",
+				    NULL);
+
+	while (!err && wanted && (err = database__step(report->database, row)) > 0) {
+		if (name__answers_to(statement__text(row, 1), wanted))
+			sqlite3_str_appendf(ids, "%s%lld", sqlite3_str_length(ids) ? ", " : "",
+					    sqlite3_column_int64(row, 0));
+		err = 0;
+	}
+	sqlite3_finalize(row);
+	if (!err)
+		err = subject__try(subject, report,
+				   sqlite3_mprintf("id IN (%s)%s", sqlite3_str_value(ids), place));
+	sqlite3_free(sqlite3_str_finish(ids));
+	sqlite3_free(wanted);
+	return err;
+}
+
 /* What runs for glibc's strcmp is one of __strcmp_avx2, __strcmp_evex, __strcmp_sse42... */
 #define CPU_VARIANT "name GLOB '__%.*q_[aes][vs][xes]*'"
 
@@ -130,8 +157,7 @@ static int subject__try_name(struct subject *subject, struct report *report, con
 				   sqlite3_mprintf("name = %.*Q%s", size, name, place));
 	if (err || subject->count)
 		return err;
-	return subject__try(subject, report,
-			    sqlite3_mprintf("instr(name, '%.*q(') = 1%s", size, name, place));
+	return subject__try_loosely(subject, report, name, size, place);
 }
 
 int subject__find(struct subject *subject, struct report *report)

@@ -12,7 +12,7 @@ struct subject {
 };
 
 /*
- * Takes NAME, NAME@DSO or NAME@FILE, and a C++ name without its parameters.
+ * Takes NAME, NAME@DSO or NAME@FILE, and a C++ name without its arguments or scopes.
  * If nothing matches, the error suggests near names. Needs the metric.
  */
 int subject__find(struct subject *subject, struct report *report);

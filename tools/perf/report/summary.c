@@ -70,8 +70,11 @@ void summary__print(const char *database_path, FILE *out)
 	struct error error = { 0 };
 	struct database database;
 	struct report report = { &options, &database, .out = out };
-	int err = database__open(&database, database_path, &error) ?: report__top(&report);
+	int err;
 
+	/* The program's own output may lack its last newline. */
+	fputc('\n', out);
+	err = database__open(&database, database_path, &error) ?: report__top(&report);
 	if (err)
 		warning("%s", error__message(&error, err));
 	else
