@@ -18,11 +18,11 @@ strip --strip-unneeded --remove-section=.comment "$@"
 gzip -9n $root/usr/share/man/man1/*.1
 mv $root/usr/share/doc/perf-db/COPYING $root/usr/share/doc/perf-db/copyright
 
-# dpkg-shlibdeps insists on this file, though it needs nothing from it.
+# dpkg-shlibdeps insists on these, though it reads nothing from them.
 touch debian/control
+mkdir $root/DEBIAN
 libraries=$(dpkg-shlibdeps -O --warnings=0 "$@")
 
-mkdir -p $root/DEBIAN
 (cd $root && find usr -type f -print0 | sort -z | xargs -0 md5sum) >$root/DEBIAN/md5sums
 cat >$root/DEBIAN/control <<EOF
 Package: perf-db
