@@ -58,7 +58,7 @@ def assert_sound(db):
         LEFT JOIN calls p ON p.id = c.parent_id AND p.id > 0 WHERE c.id > 0 AND (
             path.parent_id != coalesce(p.call_path_id, 1) OR c.call_time > c.return_time OR
             c.branch_count > p.branch_count OR c.insn_count > p.insn_count)""") == 0
-    branches = scalar(db, "SELECT count(*) FROM samples WHERE id > 0")
+    branches = scalar(db, "SELECT count(*) FROM samples WHERE branch_type OR to_ip")
     assert db.execute("SELECT sum(self_branches), max(total_branches) <= ? FROM functions_view",
                       [branches]).fetchone() == (branches, 1)
 

@@ -188,6 +188,7 @@ int dso__poke(struct dso_state *dso, uint64_t address, const uint8_t *bytes, siz
 	bool changes = would_change(dso, address, bytes, size);
 
 	dso->code_version += changes;
+	dso->lacked_code = false;
 	return pokes__write(&dso->pokes, address, bytes, size) ?: changes;
 }
 
