@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fcntl.h>
 #include <getopt.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "abi/notes.h"
 #include "base/io.h"
 #include "cmd/commands.h"
 #include "../../../include/perf_db.h"
@@ -25,6 +27,7 @@ static int mark_main(int argc, char **argv)
 {
 	static const struct option options[] = { { "help", no_argument, NULL, 'h' }, {} };
 	int found = getopt_long(argc, argv, "+:h", options, NULL);
+	char text[MARKER_TEXT_MAX + 1];
 
 	if (found == 'h')
 		return command__help(&mark_command);
@@ -32,8 +35,10 @@ static int mark_main(int argc, char **argv)
 		return command__bad_option(&mark_command, found, argv);
 	if (argc - optind != 1)
 		return command__misuse(&mark_command, "give the text as one argument");
-	perf_db_mark(argv[optind]);
-	mark_in_kernel(argv[optind]);
+	/* Cut here already, because a uprobe fetches nothing of a very long string. */
+	snprintf(text, sizeof(text), "%s", argv[optind]);
+	perf_db_mark(text);
+	mark_in_kernel(text);
 	return STATUS_DONE;
 }
 

@@ -90,7 +90,7 @@ static int read_engine_marker(struct marker_reader *reader, const struct sample 
 									   1;
 }
 
-/* The bytes of a tracepoint's field; none if it has no such field. */
+/* The bytes of a tracepoint's field; overrun if the sample does not hold it. */
 static struct cursor field_bytes(const struct sample *sample, const char *name)
 {
 	const struct tracepoint_field *field = sample->tracepoint ?
@@ -102,7 +102,8 @@ static struct cursor field_bytes(const struct sample *sample, const char *name)
 	if (field)
 		bytes = tracepoint_field__bytes(field, sample->fields->raw,
 						sample->fields->raw_size, &size);
-	return bytes ? cursor__over(bytes, size) : cursor__over("", 0);
+	return bytes ? cursor__over(bytes, size) :
+		       (struct cursor){ (const uint8_t *)"", .overrun = true };
 }
 
 /* A uprobe sees the text as the program gave it; the kernel's own marker has trimmed it already. */
@@ -210,7 +211,7 @@ static int read_marker(struct marker_reader *reader, const struct sample *sample
 		return read_engine_marker(reader, sample);
 	case FROM_PROBE:
 		/* After lost samples, a switch's reading may be put down to the probe. */
-		if (!field_bytes(sample, "text").left)
+		if (field_bytes(sample, "text").overrun)
 			return read_group(reader, sample);
 		return read_text_field(reader, sample, true) ?: read_group(reader, sample) ?: 1;
 	case FROM_SWITCH:
