@@ -82,7 +82,7 @@ def same_as_stock(*flags, itrace="bxwpe", columns=COLUMNS, nanoseconds_off=0):
     db = export(*flags)
     ours = our_samples(db)
     assert stock and pick(ours, *columns) == pick(stock, *columns)
-    assert nanoseconds_off is None or [sample["time"] for sample in ours] == pytest.approx(
+    assert [sample["time"] for sample in ours] == pytest.approx(
         [sample["time"] for sample in stock], rel=0, abs=nanoseconds_off)
     return db
 
@@ -166,6 +166,13 @@ def test_cycles(kit, encoding):
     stock = sum(sample["cyc_count"] for sample in stock_samples("--itrace=b"))
     ours = scalar(export("--itrace=b"), "SELECT sum(cyc_count) FROM samples")
     assert stock > 0 and ours == pytest.approx(stock, rel=0 if cpu.cyc else 0.1)
+
+
+def test_trace_that_states_no_frequency(kit):
+    cpu = wander(Cpu(kit.user).start())
+    cpu.packets = [packet for packet in cpu.packets if packet[0] != "cbr"]
+    save(kit, cpu)
+    assert_synth_tables(same_as_stock())
 
 
 def test_trace_without_time(kit):
@@ -456,7 +463,7 @@ def test_itrace_letters(kit, letters):
     cpu.run_to("asleep")
     cpu.sleep(0x10, 1, 0, 1, 25)
     save(kit, wander(cpu, 20))
-    same_as_stock(itrace=letters, columns=("event", "ip", "period"), nanoseconds_off=None)
+    same_as_stock(itrace=letters, columns=("event", "ip", "period"))
 
 
 def test_instructions_by_time(kit):

@@ -27,7 +27,7 @@ struct pt_decoder {
 	bool enabled; /* the CPU is tracing, whether or not we can follow it */
 	bool needs_full_ip; /* to start again */
 	bool in_psb, psb_has_ip, after_mode_exec;
-	uint8_t reported_core_ratio;
+	int reported_core_ratio; /* -1 before the first */
 
 	/* What the next FUP is for. */
 	bool fup_is_bound;
@@ -220,6 +220,25 @@ static void on_event(struct pt_decoder *pt, const struct pt_packet *packet)
 		emit(pt, &event, flow->placed || !flow->config->has_branches ? flow->ip : 0);
 }
 
+static void on_timing(struct pt_decoder *pt, const struct pt_packet *packet)
+{
+	struct flow *flow = &pt->walk.flow;
+	uint64_t cycles = pt_time__update(&pt->walk.time, flow->config, packet,
+					  pt->packets.window.piece.reference);
+
+	if (packet->type != ppt_cbr)
+		pt->walk.untimed_insns = 0;
+	if (flow->placed || pt->enabled)
+		pt->walk.held_cycles += cycles;
+	pt->walk.time_is_held = true;
+	if (!flow->placed || pt->interrupted)
+		pt_walk__release_time(&pt->walk);
+	if (packet->type == ppt_cbr && pt->walk.time.core_ratio != pt->reported_core_ratio) {
+		pt->reported_core_ratio = pt->walk.time.core_ratio;
+		on_event(pt, packet);
+	}
+}
+
 static void on_psb(struct pt_decoder *pt, const struct pt_packet *packet)
 {
 	uint64_t offset = pt_packets__offset(&pt->packets) - packet->size;
@@ -236,30 +255,14 @@ static void on_psb_end(struct pt_decoder *pt)
 	if (!pt->in_psb)
 		return;
 	pt->in_psb = false;
+	/* perf reports a first ratio even for a trace that states none. */
+	if (pt->reported_core_ratio < 0)
+		on_timing(pt, &(struct pt_packet){ .type = ppt_cbr });
 	if (pt->psb_has_ip) {
 		pt->fup_is_bound = true;
 		go_to_fup(pt);
 	} else {
 		emit_waiting(pt, 0);
-	}
-}
-
-static void on_timing(struct pt_decoder *pt, const struct pt_packet *packet)
-{
-	struct flow *flow = &pt->walk.flow;
-	uint64_t cycles = pt_time__update(&pt->walk.time, flow->config, packet,
-					  pt->packets.window.piece.reference);
-
-	if (packet->type != ppt_cbr)
-		pt->walk.untimed_insns = 0;
-	if (flow->placed || pt->enabled)
-		pt->walk.held_cycles += cycles;
-	pt->walk.time_is_held = true;
-	if (!flow->placed || pt->interrupted)
-		pt_walk__release_time(&pt->walk);
-	if (pt->walk.time.core_ratio != pt->reported_core_ratio) {
-		pt->reported_core_ratio = pt->walk.time.core_ratio;
-		on_event(pt, packet);
 	}
 }
 
@@ -387,6 +390,7 @@ struct trace_decoder *pt_decoder__new(struct trace_source *source,
 		return NULL;
 	flow__init(&pt->walk.flow, config);
 	pt->walk.flow.decoder.decode = decode;
+	pt->reported_core_ratio = -1;
 	pt->packets.window.source = source;
 	return &pt->walk.flow.decoder;
 }

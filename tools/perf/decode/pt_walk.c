@@ -187,6 +187,22 @@ static bool needs_packet(const struct pt_walk *walk, const struct block *block)
 	       (walk->goal == GOAL_DISABLE && walk->goal_ip == direct_target(&walk->flow, block));
 }
 
+/* The new time is that of the block's branch: samples of the instructions before keep the old. */
+static int walk_after_pause(struct pt_walk *walk, const struct block *block)
+{
+	uint64_t branch_ip = walk->flow.ip + block->size - block->last_length;
+	struct trace_chunk *chunk = walk->flow.chunk;
+	size_t first = chunk->count;
+	int fault = walk_block(walk, block);
+
+	for (struct trace_item *item = chunk->items + first; item < chunk->items + chunk->count;
+	     item++)
+		if (item->kind == ITEM_INSTRUCTION && item->branch.from != branch_ip)
+			item->branch.time = walk->time_before;
+	walk->time_before = 0;
+	return fault;
+}
+
 int pt_walk__run(struct pt_walk *walk)
 {
 	const bool pauses = walk->time_is_held || walk->leaves_kernel;
@@ -197,10 +213,14 @@ int pt_walk__run(struct pt_walk *walk)
 		flow__begin(flow, flow->ip);
 		walk->placed_silently = false;
 	}
+	if (unlikely(walk->time_before))
+		return walk_after_pause(walk, code_view__block(flow->view, flow->ip));
 	while (!fault && walk->goal != GOAL_NONE && flow->chunk->count < flow->chunk->limit) {
 		const struct block *block = code_view__block(flow->view, flow->ip);
 
 		if (unlikely(pauses) && needs_packet(walk, block)) {
+			/* A sample by time is due to the new time, so it keeps that. */
+			walk->time_before = flow->config->insn_period ? flow->decoder.time : 0;
 			pt_walk__release_time(walk);
 			if (walk->leaves_kernel)
 				enter_user_mode(walk, block->insns);

@@ -38,6 +38,7 @@ struct pt_walk {
 
 	struct pt_time time;
 	uint64_t untimed_insns; /* since the last timing packet */
+	uint64_t time_before; /* just after a pause, the time up to it; else 0 */
 	uint32_t held_cycles;
 	bool time_is_held;
 	bool leaves_kernel; /* at the goal */
