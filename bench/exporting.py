@@ -158,16 +158,17 @@ def scale(bench: Bench) -> None:
             notes.append(f"The disk had no room for {factor} times the size.")
             break
         recording = record_sqlite(bench, PT, bench.scaled(ROWS) * factor)
-        seconds, peak = time_and_memory(*export_command(bench, recording, database))
+        export = export_command(bench, recording, database)
+        seconds, peak = time_and_memory(*export)
         [(total,)], size = ask(database, "SELECT max(id) FROM samples"), database.stat().st_size
         rows.append((f"{factor} x", total / 1e6, seconds, seconds / total * 1e9, peak,
                      size / 1e9, size / total))
         if factor == 10:
             notes.append(check_integrity(database))
         database.unlink()
-        seconds, peak = time_and_memory(*export_command(bench, recording, database), "--totals-only")
-        totals_rows.append((f"{factor} x", total / 1e6, seconds, peak,
-                            database.stat().st_size / 1e6))
+        seconds, peak = time_and_memory(*export, "--totals-only")
+        megabytes = database.stat().st_size / 1e6
+        totals_rows.append((f"{factor} x", total / 1e6, seconds, peak, megabytes))
     paragraph("`perf-db export --columns branches` of ever longer PT traces, to disk, once each.")
     table(["Size", "M branches", "Seconds", "ns a branch", "Peak MiB", "Database GB",
            "Bytes a branch"], rows)
