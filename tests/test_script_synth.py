@@ -23,8 +23,8 @@ def recording(kit, in_scratch_folder):  # noqa: F811
 
 
 def both_loosely(*argv):
-    """perf takes the labels inside a function for symbols, and the time of an error is a guess."""
-    return [[re.sub(r"\w+\+0x\w+|\.\d{9}(?=.*Overflow)", "", line) for line in lines]
+    """perf takes the labels inside a function for symbols, and times after a gap are guesses."""
+    return [[re.sub(r"\w+\+0x\w+|\.\d{9}", "", line) for line in lines]
             for lines in both(*argv)]
 
 
