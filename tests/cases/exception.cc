@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // build: g++ -O2 $SRC -o $OUT
+// fixed: level
 // calls: main > a 3
 // calls: a > b 3
 // calls: a > cleanup 3

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Loading the stack pointer is not always a switch: arrays of variable size, a call on a spare stack.
 // build: gcc -O2 $SRC -o $OUT
+// fixed: symbols
 // calls: main > sized 3
 // calls: sized > use 9
 // calls: sized > last 3

@@ -7,9 +7,6 @@
  */
 #include "calls/frames.h"
 
-/* The most branches that we wait for, to learn where an ambiguous jump went. */
-#define MAX_LOOKAHEAD 16384
-
 #define UNUSUAL_FLAGS (~(BRANCH | BRANCH_CONDITIONAL | BRANCH_IN_TX))
 #define UNUSUAL_TRAITS (~(TRAIT_FRAME_LIVE | TRAIT_TO_SETJMP))
 #define KERNEL_FLAGS (BRANCH_SYSCALL | BRANCH_INTERRUPT | BRANCH_VM_ENTRY | BRANCH_VM_EXIT)
@@ -57,7 +54,8 @@ static int follow_return(struct call_stack *calls, const struct branch *branch)
 	bool from_handler = start && frame->return_to == ANY_ADDRESS && !calls->switched &&
 			    !frame__is_call(frame - 1);
 	bool matches = frame->return_to == branch->to && start &&
-		       !(calls->switched && parking__first_waiter(calls->parking, WAITS_TO_RETURN, branch->to));
+		       !(calls->switched &&
+			 parking__first_waiter(calls->parking, WAITS_TO_RETURN, branch->to));
 
 	calls->transfer.kind = TRANSFER_NONE;
 	if (likely(frame__is_call(frame) && (matches || from_handler))) {
@@ -65,7 +63,8 @@ static int follow_return(struct call_stack *calls, const struct branch *branch)
 		return frames__return(calls, start);
 	}
 	/* It has pushed the address of a function. */
-	if (!calls->switched && frame->return_to != ANY_ADDRESS && is_function_start(branch->target))
+	if (!calls->switched && frame->return_to != ANY_ADDRESS &&
+	    is_function_start(branch->target))
 		return jumps__jump(calls, branch);
 	return unwind__far_jump(calls, branch);
 }
@@ -154,11 +153,55 @@ static int follow(struct call_stack *calls, const struct branch *branch, uint64_
 	return follow_unusual(calls, branch);
 }
 
+/* Whether the branches up to this one have said all that they can about the ambiguous jump. */
+static int gather_evidence(struct call_stack *calls, const struct branch *branch, bool *enough)
+{
+	/* After another far jump, or a signal, returns no longer speak of this one. */
+	*enough = (branch->traits & (TRAIT_LOADS_STACK | TRAIT_AFTER_GAP | TRAIT_AFTER_NO_CODE)) ||
+		  ((branch->flags & BRANCH_TRACE_BEGIN) && is_function_start(branch->target)) ||
+		  calls->deferred.count == MAX_LOOKAHEAD;
+	if (*enough)
+		return 0;
+	if (is_plain(branch, BRANCH_CALL)) {
+		calls->calls_ahead++;
+	} else if (is_plain(branch, BRANCH_RETURN) && calls->calls_ahead) {
+		calls->calls_ahead--;
+	} else if (is_plain(branch, BRANCH_RETURN)) {
+		if (vector__push(&calls->returns_ahead, branch->to))
+			return -ENOMEM;
+		*enough = unwind__is_decided(calls);
+	}
+	return 0;
+}
+
+static int stop_looking_ahead(struct call_stack *calls);
+
+static int look_ahead(struct call_stack *calls, const struct deferred_branch *next)
+{
+	bool enough = false;
+	int result = vector__push(&calls->deferred, *next) ?:
+			     gather_evidence(calls, &next->branch, &enough);
+
+	return result || !enough ? result : stop_looking_ahead(calls);
+}
+
+static int replay(struct call_stack *calls, const struct deferred_branch *next)
+{
+	struct call_context *context = calls->context;
+	int result;
+
+	if (calls->deferred.count)
+		return look_ahead(calls, next);
+	result = follow(calls, &next->branch, next->sample, &calls->replayed_path);
+	if (context->place)
+		context->place(context, &next->branch, next->sample, calls->replayed_path);
+	return result;
+}
+
 /* Takes the ambiguous jump, and then the branches that waited, which may defer again. */
 static int stop_looking_ahead(struct call_stack *calls)
 {
 	__typeof__(calls->deferred) deferred = calls->deferred;
-	const struct call_path *path;
 	int result;
 
 	calls->deferred = (__typeof__(deferred)){ 0 };
@@ -167,44 +210,27 @@ static int stop_looking_ahead(struct call_stack *calls)
 	calls->looked_ahead = false;
 	calls->returns_ahead.count = calls->calls_ahead = 0;
 	for (size_t i = 1; !result && i < deferred.count; i++)
-		result = call_stack__branch(calls, &deferred.items[i].branch,
-					    deferred.items[i].sample, &path);
+		result = replay(calls, &deferred.items[i]);
 	vector__free(&deferred);
 	return result;
-}
-
-static int look_ahead(struct call_stack *calls, const struct branch *branch, uint64_t sample)
-{
-	struct deferred_branch deferred = { *branch, sample };
-
-	if (vector__push(&calls->deferred, deferred))
-		return -ENOMEM;
-	/* After another far jump, or a signal, returns no longer speak of this one. */
-	if ((branch->traits & (TRAIT_LOADS_STACK | TRAIT_AFTER_GAP | TRAIT_AFTER_NO_CODE)) ||
-	    ((branch->flags & BRANCH_TRACE_BEGIN) && is_function_start(branch->target)) ||
-	    calls->deferred.count == MAX_LOOKAHEAD)
-		return stop_looking_ahead(calls);
-
-	if (is_plain(branch, BRANCH_CALL)) {
-		calls->calls_ahead++;
-	} else if (is_plain(branch, BRANCH_RETURN) && calls->calls_ahead) {
-		calls->calls_ahead--;
-	} else if (is_plain(branch, BRANCH_RETURN)) {
-		if (vector__push(&calls->returns_ahead, branch->to))
-			return -ENOMEM;
-		if (unwind__is_decided(calls))
-			return stop_looking_ahead(calls);
-	}
-	return 0;
 }
 
 int call_stack__branch(struct call_stack *calls, const struct branch *branch, uint64_t sample,
 		       const struct call_path **path)
 {
+	int result;
+
 	if (likely(!calls->deferred.count))
 		return follow(calls, branch, sample, path);
-	*path = call_stack__path(calls);
-	return look_ahead(calls, branch, sample);
+	result = look_ahead(calls, &(struct deferred_branch){ *branch, sample });
+	/* The first of the deferred branches has been charged, and has its path. */
+	*path = calls->deferred.count > 1 ? call_stack__path(calls) : calls->replayed_path;
+	return result ?: calls->deferred.count > 1 ? CALL_STACK_READS_AHEAD : 0;
+}
+
+bool call_stack__is_reading_ahead(const struct call_stack *calls)
+{
+	return calls->deferred.count > 1;
 }
 
 const struct call_path *call_stack__path(const struct call_stack *calls)

@@ -79,7 +79,7 @@ enum wait_reason {
 /* One way in which a parked stack could go on, in line with the others that wait there. */
 struct waiter {
 	TAILQ_ENTRY(waiter) link;
-	TAILQ_HEAD(waiters, waiter) *queue;
+	TAILQ_HEAD(waiters, waiter) * queue;
 	struct candidate candidate;
 };
 
@@ -112,6 +112,7 @@ struct call_stack {
 	VECTOR(uint64_t) returns_ahead; /* of frames that were open at that jump */
 	size_t calls_ahead;
 	bool looked_ahead;
+	const struct call_path *replayed_path; /* of the last that was taken up again */
 };
 
 static inline struct frame *stack__top(const struct stack *stack)

@@ -114,6 +114,7 @@ int interrupts__abort_transaction(struct call_stack *calls, const struct branch 
 	calls->transfer.kind = TRANSFER_NONE;
 	result = frames__unwind(calls, &calls->stack, calls->transaction_depth);
 	while (!result && calls->rolled_back.count)
-		result = frames__reopen(calls, &calls->rolled_back.items[--calls->rolled_back.count]);
+		result = frames__reopen(calls,
+					&calls->rolled_back.items[--calls->rolled_back.count]);
 	return result;
 }

@@ -111,8 +111,7 @@ static int finish_jump(struct call_stack *calls, const struct transfer *jump,
 	}
 	if (target == top->path->symbol)
 		return 0;
-	if (is_unknown(arrival->target) && !frame_live &&
-	    arrival->to != top->return_to)
+	if (is_unknown(arrival->target) && !frame_live && arrival->to != top->return_to)
 		return tail_call(calls, jump, arrival);
 	return indirect ? unwind__far_jump(calls, arrival) : rejoin(calls, target);
 }

@@ -71,12 +71,14 @@ static int park(struct parking *parking, struct stack *stack)
 	*parked = (struct parked_stack){ .stack = *stack };
 	TAILQ_INSERT_TAIL(&parking->stacks, parked, link);
 	parking->count++;
-	result = enqueue(parking, parked, WAITS_TO_RETURN, top->return_to,
-			 stack__chain_start(stack, depth - 1)) ?:
-		 enqueue(parking, parked, WAITS_IN_FUNCTION, (uintptr_t)top->path->symbol, depth);
+	result =
+		enqueue(parking, parked, WAITS_TO_RETURN, top->return_to, stack__chain_start(stack, depth - 1)) ?:
+			enqueue(parking, parked, WAITS_IN_FUNCTION, (uintptr_t)top->path->symbol,
+				depth);
 	vector__for_each(landing, &stack->landings)
-		result = result ?: enqueue(parking, parked, WAITS_FOR_LONGJMP, landing->address,
-					   landing->depth);
+		result = result ?:
+				  enqueue(parking, parked, WAITS_FOR_LONGJMP, landing->address,
+					  landing->depth);
 	return result;
 }
 

@@ -144,7 +144,7 @@ static int start_coroutine(struct call_stack *calls, const struct branch *branch
 		return result;
 	if (!is_function_start(branch->target))
 		return frames__open_unseen(calls, branch->target, branch->to, 0) ?:
-		       frames__doubt(calls, DOUBT_NO_FRAME, branch);
+			       frames__doubt(calls, DOUBT_NO_FRAME, branch);
 	calls->stack.is_coroutine = true;
 	return frames__open(calls, &frame, branch->target, branch->to);
 }
@@ -184,7 +184,7 @@ static int return_to_stranger(struct call_stack *calls, const struct branch *bra
 	if (!start && stack->frames.items[0].return_to == ANY_ADDRESS) {
 		stack->finished = stack->is_coroutine;
 		return frames__return(calls, 0) ?:
-		       frames__open_unseen(calls, branch->target, branch->to, 0);
+			       frames__open_unseen(calls, branch->target, branch->to, 0);
 	}
 	/* A smashed return address: the frames stay, to show where it happened. */
 	if (!branch->target.symbol)
@@ -193,10 +193,10 @@ static int return_to_stranger(struct call_stack *calls, const struct branch *bra
 		other = find_mistaken_stack(calls, branch->to);
 	if (other.parked)
 		return frames__doubt(calls, DOUBT_WHICH_FRAME, branch) ?:
-		       change_places(calls, other.parked, other.depth);
+			       change_places(calls, other.parked, other.depth);
 	return frames__doubt(calls, DOUBT_NO_FRAME, branch) ?:
-	       frames__unwind(calls, stack, start) ?:
-	       unwind__after_gap(calls, branch->target, branch->to, TRAIT_AFTER_NO_CODE);
+		       frames__unwind(calls, stack, start)  ?:
+		       unwind__after_gap(calls, branch->target, branch->to, TRAIT_AFTER_NO_CODE);
 }
 
 int unwind__far_jump(struct call_stack *calls, const struct branch *branch)

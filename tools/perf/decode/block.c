@@ -6,6 +6,7 @@
  *
  *	retpoline	call 1f; <trap>; 1: mov %reg,(%rsp); ret	an indirect jump
  *	return thunk	call 1f; <trap>; 1: lea 8(%rsp),%rsp; ret	a return
+ *	fenced thunk	lfence; jmp *%reg				an indirect jump
  *	setjmp		reads (%rsp) and takes the address 8(%rsp) on entry
  *	stack switch	loads %rsp from anywhere but %rbp
  */
@@ -38,6 +39,7 @@ enum stack_use {
 	RESTORES_STACK = 1 << 5,
 	MOVES_STACK = 1 << 6,
 	POPS = 1 << 7,
+	FENCES = 1 << 8, /* nothing has come before but lfence */
 };
 
 static void scanner__start(struct scanner *scanner, struct dso *dso, uint64_t address,
@@ -94,7 +96,8 @@ static enum stack_use stack_use(const struct scanner *scanner)
 		return MOVES_STACK;
 	case ZYDIS_MNEMONIC_POP:
 		/* 0x5c is pop %rsp. */
-		return scanner->insn.opcode == 0x5c && !scanner->insn.raw.rex.B ? LOADS_STACK : POPS;
+		return scanner->insn.opcode == 0x5c && !scanner->insn.raw.rex.B ? LOADS_STACK :
+										  POPS;
 	case ZYDIS_MNEMONIC_MOV:
 	case ZYDIS_MNEMONIC_LEA:
 	case ZYDIS_MNEMONIC_XCHG:
@@ -207,6 +210,9 @@ static void describe_branch(struct block *block, const struct scanner *scanner,
 			block->traits |= TRAIT_ACTS_AS_JUMP;
 		if (!work)
 			block->entry_traits |= thunk_entry_traits(ending);
+	} else if (block->flags == BRANCH && !direct) {
+		if (last_use == FENCES)
+			block->entry_traits |= TRAIT_TO_STUB;
 	} else if (block->flags == (BRANCH | BRANCH_RETURN)) {
 		if (last_use == REPLACES_RETURN && work == 1) {
 			block->traits |= TRAIT_ACTS_AS_JUMP;
@@ -257,6 +263,8 @@ struct block block__decode(struct location start, uint64_t limit)
 			describe_branch(&block, &scanner, use, work);
 			break;
 		}
+		if (scanner.insn.mnemonic == ZYDIS_MNEMONIC_LFENCE && !work)
+			use = FENCES;
 		if (scanner.insn.mnemonic == ZYDIS_MNEMONIC_ENDBR64 ||
 		    scanner.insn.mnemonic == ZYDIS_MNEMONIC_LFENCE)
 			continue;

@@ -103,6 +103,7 @@ void session__delete(struct session *session)
 	vector__for_each(traced, &session->threads)
 		call_stack__delete(traced->calls);
 	vector__free(&session->threads);
+	vector__free(&session->held.samples);
 	call_tree__free(&session->calls.tree);
 	loops__free(&session->calls.loops);
 	probe_calls__delete(session->probes);
@@ -134,6 +135,7 @@ static int deliver_record(struct session *session, const struct record *record)
 	/* A trace with no clock stands at the end of time, and no record may release it. */
 	int result = streams__deliver_until(&session->streams, min(record->time, END_OF_TIME - 1));
 
+	result = result ?: held_samples__release(&session->held, sink);
 	if (result)
 		return result;
 	if (record->kind == RECORD_SAMPLE)

@@ -4,6 +4,7 @@
 
 #include "calls/call_stack.h"
 #include "decode/tracepoint.h"
+#include "session/held_samples.h"
 #include "session/marker.h"
 #include "session/probe_calls.h"
 #include "session/session.h"
@@ -47,6 +48,7 @@ struct session {
 	struct streams streams;
 	struct stream_sink stream_sink;
 	struct call_context calls;
+	struct held_samples held;
 	VECTOR(struct traced_thread) threads; /* of the host, by index */
 
 	struct tracepoints *tracepoints;

@@ -42,6 +42,8 @@ static int deliver(struct session *session, struct sample *sample, const struct 
 	sample->at = branch->source;
 	sample->cpumode = is_kernel_address(branch->from ?: branch->to) ? PERF_RECORD_MISC_KERNEL :
 									  PERF_RECORD_MISC_USER;
+	if (unlikely(session->held.awaited))
+		return held_samples__add(&session->held, session->sink, sample);
 	return session->sink->sample ? session->sink->sample(session->sink, sample) : 0;
 }
 
@@ -84,8 +86,10 @@ static int deliver_branch(struct session *session, struct traced_thread *traced,
 		int result = call_stack__branch(traced->calls, branch, session->sample_id + wanted,
 						&sample->path);
 
-		if (unlikely(result))
+		if (unlikely(result < 0))
 			return result;
+		if (unlikely(result == CALL_STACK_READS_AHEAD) && !session->held.awaited)
+			session->held.awaited = traced->calls;
 	}
 	traced->insns += branch->insns;
 	traced->cycles += branch->cycles;
@@ -206,6 +210,13 @@ static int deliver_call(struct call_context *context, const struct call *call)
 	return sink->call ? sink->call(sink, call) : 0;
 }
 
+static void place_branch(struct call_context *context, const struct branch *branch, uint64_t sample,
+			 const struct call_path *path)
+{
+	held_samples__place(&container_of(context, struct session, calls)->held, sample,
+			    branch->from, path);
+}
+
 static int deliver_doubt(struct call_context *context, enum call_doubt doubt, struct thread *thread,
 			 const struct branch *branch)
 {
@@ -231,6 +242,7 @@ void traced_samples__connect(struct session *session)
 	session->streams.sink = &session->stream_sink;
 	session->calls.call = deliver_call;
 	session->calls.doubt = deliver_doubt;
+	session->calls.place = place_branch;
 }
 
 int traced_samples__fork(struct session *session, struct thread *parent, struct thread *child)
@@ -266,5 +278,5 @@ int traced_samples__end(struct session *session)
 
 	vector__for_each(traced, &session->threads)
 		result = result ?: end_calls(traced);
-	return result;
+	return result ?: held_samples__release(&session->held, session->sink);
 }
