@@ -34,6 +34,15 @@ def test_output_fits_the_terminal(words, columns):
     assert "std::" in shown and "_back" in shown
 
 
+def test_a_narrow_diff_shows_both_runs_or_neither():
+    from_stacks({(LONG,): 10**9})
+    from_stacks({(LONG,): 10**8}, path="after.db")
+    headings = [on_terminal("report", "diff", "after.db", columns=columns)
+                for columns in range(60, 130, 10)]
+    assert {(text.count("before_"), text.count("after_")) for text in headings} == {
+        (0, 0), (1, 1), (2, 2)}
+
+
 def test_colour_and_cuts_are_only_for_a_terminal():
     from_stacks({("main", LONG): 1})
     coloured = on_terminal("report", "top")
@@ -145,6 +154,14 @@ def test_samples_of_two_events_in_unknown_code():
         insert(db, "selected_events", id=2, name="cache-misses")
     done = perf_db("report", "flamegraph", "--folded")
     assert done.stdout == "[program] 1\n" and "added together" in done.stderr
+
+
+def test_call_paths_that_the_export_left_out():
+    with from_stacks({("f", "g"): 1}) as db:
+        db.execute("DELETE FROM call_path_totals WHERE id = 3")
+        insert(db, "trace_info", id=1, key="call_paths_left_out", value=1)
+    assert "left out of the export" in perf_db("report", "tree", "f").stderr
+    assert "no call path to 'g'" in perf_db("report", "tree", "g", status=1).stderr
 
 
 def test_an_incomplete_trace_is_flagged():

@@ -227,6 +227,23 @@ static void call_graph__arrange(struct call_graph *graph)
 			graph->too_small = true;
 }
 
+static int loader__check_paths(struct loader *loader)
+{
+	struct database *database = loader->report->database;
+	int64_t left_out;
+	int err =
+		database__integer(database, &left_out,
+				  "SELECT value FROM trace_info WHERE key = 'call_paths_left_out'");
+
+	if (left_out)
+		warning("%s: its %lld cheapest call paths were left out of the export",
+			database->path, (long long)left_out);
+	if (!err && !loader->by_path.count)
+		return report__lacks(loader->report, "has no call path to '%s'",
+				     loader->report->options->subject ?: "any function");
+	return err;
+}
+
 static int loader__load(struct loader *loader, sqlite3_stmt *paths)
 {
 	struct call_graph *graph = loader->graph;
@@ -234,6 +251,7 @@ static int loader__load(struct loader *loader, sqlite3_stmt *paths)
 
 	while (!err && (err = database__step(loader->report->database, paths)) > 0)
 		err = loader__add_path(loader, paths);
+	err = err ?: loader__check_paths(loader);
 	if (err)
 		return err;
 	graph->too_deep = loader->beyond.total > 0;

@@ -6,7 +6,7 @@ int report__aborts(struct report *report)
 {
 	int64_t rows;
 
-	if (!database__has_rows(report->database, "transactions"))
+	if (!report->options->sql && !database__has_rows(report->database, "transactions"))
 		return report__lacks(report,
 				     "has no aborted transactions; they are recorded on a CPU with "
 				     "TSX, by Intel PT or by 'perf record --transaction -W', "
@@ -27,7 +27,7 @@ int report__markers(struct report *report)
 {
 	int64_t rows;
 
-	if (!database__has_rows(report->database, "markers"))
+	if (!report->options->sql && !database__has_rows(report->database, "markers"))
 		return report__lacks(report, "has no markers; perf_db_mark() in a program and "
 					     "'perf-db mark' in a script add them");
 	rows = report__list(report,

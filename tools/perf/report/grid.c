@@ -141,18 +141,21 @@ static size_t grid__width(const struct grid *grid, size_t name_limit, size_t ext
 
 static bool grid__drop_column(struct grid *grid)
 {
-	struct lane *victim = NULL;
+	size_t victim = grid->count;
 	unsigned int highest = 1;
 
 	for (size_t i = 0; i < grid->count; i++) {
 		if (grid->lanes[i].width && grid->columns[i].expendable >= highest) {
 			highest = grid->columns[i].expendable;
-			victim = &grid->lanes[i];
+			victim = i;
 		}
 	}
-	if (victim)
-		victim->width = 0;
-	return victim;
+	if (victim == grid->count)
+		return false;
+	grid->lanes[victim].width = 0;
+	if (victim && grid->columns[victim].paired)
+		grid->lanes[victim - 1].width = 0;
+	return true;
 }
 
 /* Finds the greatest limits that fit. Names get twice the room of the rest. */

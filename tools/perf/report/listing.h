@@ -28,6 +28,7 @@ struct column {
 	bool change; /* a difference, shown with its sign */
 	/* Unless 0, a table drops the column if it is empty or lacks room: the highest first. */
 	unsigned int expendable;
+	bool paired; /* the column before it is dropped with it */
 };
 
 struct listing;

@@ -200,6 +200,7 @@ void report__describe_column(struct column *column)
 		if (!fnmatch(kinds[i].name, name, 0)) {
 			*column = kinds[i];
 			column->name = name;
+			column->paired = !fnmatch("after_*", name, 0);
 			return;
 		}
 	}
