@@ -37,7 +37,9 @@ int interrupts__resume(struct call_stack *calls, const struct branch *branch)
 	const uint16_t gap = branch->traits & (TRAIT_AFTER_GAP | TRAIT_AFTER_NO_CODE);
 	const struct frame *top = stack__top(&calls->stack);
 	uint64_t left_at = calls->left_at, resume_at = calls->resume_at;
-	bool from_handler = top->kind == FRAME_SIGNAL && !gap;
+	/* The code that calls sigreturn can be interrupted like any other. */
+	bool from_handler = top->kind == FRAME_SIGNAL && !gap &&
+			    (branch->to != left_at || left_at == top->return_to);
 
 	calls->left_at = calls->resume_at = 0;
 	if (from_handler) {

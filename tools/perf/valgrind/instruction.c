@@ -66,6 +66,8 @@ static UInt kind_of(const UChar *opcode, UInt size)
 	case 0xff: /* call and jmp through an operand */
 		return modrm_reg(opcode[1]) >= 2 && modrm_reg(opcode[1]) <= 5 ? RUN_INDIRECT :
 										RUN_STRAIGHT;
+	case 0xcc: /* int3 enters the kernel as a system call does */
+		return RUN_SYSCALL;
 	case 0x0f:
 		if (opcode[1] == 0x05)
 			return RUN_SYSCALL;
