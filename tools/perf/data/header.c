@@ -81,7 +81,7 @@ static void take_feature_bits(struct header *header, struct cursor *bytes)
 static int read_fixed_part(struct header *header, struct error *error)
 {
 	const char *path = header->source->path;
-	uint8_t buffer[FILE_HEADER_SIZE];
+	uint8_t buffer[FILE_HEADER_SIZE] = { 0 };
 	struct cursor bytes = cursor__over(buffer, min(sizeof(buffer), header->file_size));
 	int err = source__read(header->source, header->origin, buffer, bytes.left);
 
