@@ -65,6 +65,7 @@ int address_space__inherit(struct machine_state *machine, struct address_space *
 		if (!anonymous_dso(machine, space))
 			return -ENOMEM;
 		space->anonymous->forked_from = parent->anonymous;
+		space->anonymous->dso.is_written = parent->anonymous->dso.is_written;
 		space->anonymous->pokes = pokes__share(parent->anonymous->pokes);
 	}
 	space->maps = parent->maps;

@@ -165,7 +165,7 @@ size_t dso__read_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t 
 	struct dso_state *state = dso__state(dso);
 	size_t count = read_code(state, address, bytes, size);
 
-	if (size && !count && !state->binary.elf && !state->pokes)
+	if (size && !count && !state->binary.elf && !dso->is_written)
 		__atomic_store_n(&state->lacked_code, true, __ATOMIC_RELAXED);
 	return count;
 }
@@ -188,6 +188,7 @@ int dso__poke(struct dso_state *dso, uint64_t address, const uint8_t *bytes, siz
 	bool changes = would_change(dso, address, bytes, size);
 
 	dso->code_version += changes;
+	dso->dso.is_written = true;
 	dso->lacked_code = false;
 	return pokes__write(&dso->pokes, address, bytes, size) ?: changes;
 }

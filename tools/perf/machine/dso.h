@@ -46,6 +46,7 @@ struct dso {
 	const char *short_name, *long_name; /* valid text */
 	struct build_id build_id; /* as recorded, or else the file's own once it is read */
 	bool is_kernel; /* the kernel or a module */
+	bool is_written; /* some of its code was generated or patched at run time */
 	uint32_t row_id; /* the exporter's; 0 until it has a row */
 };
 
