@@ -8,7 +8,7 @@
  * constant, so tracing costs one store: where the branch went is simply the
  * start of the next run.
  *
- *	63    59 58    54 53        47 46            0
+ *	63    58 57    53 52        47 46            0
  *	| kind  | count  | last offset | start address |
  *
  * Between the runs stand messages. One that needs a descriptor, or an answer
@@ -22,22 +22,28 @@
 
 #define ENGINE_PROGRAM "perf-db-engine"
 
-#define RUN_KIND_SHIFT 59
-#define RUN_COUNT_SHIFT 54
+#define RUN_KIND_SHIFT 58
+#define RUN_COUNT_SHIFT 53
 #define RUN_LAST_SHIFT 47
 #define RUN_COUNT_MAX 31
-#define RUN_LAST_MAX 127
+#define RUN_LAST_MAX 63
 #define RUN_START_MASK ((1ULL << RUN_LAST_SHIFT) - 1)
 
-/* How a run ends. A kind below RUN_STRAIGHT is a conditional branch of that many bytes. */
+/* How a run ends. The first three have the size of the instruction added. */
 enum run_kind {
+	RUN_CONDITIONAL = 0,
+	RUN_CALL = 16,
+	RUN_INDIRECT_CALL = 32,
 	/* No branch. If the next run starts at the last instruction, that one is being repeated. */
-	RUN_STRAIGHT = 16,
-	RUN_DIRECT,
-	RUN_INDIRECT, /* returns too */
-	RUN_SYSCALL,
-	RUN_MESSAGE = 31, /* not a run: the first word of a message */
+	RUN_STRAIGHT = 48,
+	RUN_JUMP,
+	RUN_INDIRECT_JUMP,
+	RUN_RETURN,
+	RUN_SYSCALL, /* or a software interrupt */
+	RUN_MESSAGE = 63, /* not a run: the first word of a message */
 };
+
+#define RUN_SIZE_MASK 15
 
 static inline unsigned int run__kind(unsigned long long run)
 {

@@ -8,13 +8,6 @@
 #define FLUSH_SIZE (256 << 10)
 #define EVENT_UPDATE_NAME 2
 
-struct file_header {
-	char magic[8];
-	uint64_t size, attr_size;
-	struct file_section attrs, data, event_types;
-	uint64_t features[FEATURE_WORDS];
-};
-
 static uint8_t *byte_buffer__extend(struct byte_buffer *buffer, size_t size)
 {
 	if (!size || buffer->failed)

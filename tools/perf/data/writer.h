@@ -63,3 +63,6 @@ int writer__file(struct writer *writer, const struct recorded_file *file);
 /* See abi/notes.h. A note replaces an earlier one of the same key. */
 int writer__note(struct writer *writer, const char *key, const void *value, size_t size);
 int writer__note_number(struct writer *writer, const char *key, uint64_t number);
+
+/* Adds notes to a finished file that has none, such as one of perf's. */
+int writer__amend(int fd, const struct note *notes, size_t count);

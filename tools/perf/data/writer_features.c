@@ -39,6 +39,12 @@ static void put_counted(struct byte_buffer *out, const void *bytes, size_t size)
 	byte_buffer__put(out, bytes, size);
 }
 
+void byte_buffer__note(struct byte_buffer *buffer, const struct note *note)
+{
+	put_counted(buffer, note->key, strlen(note->key));
+	put_counted(buffer, note->value, note->size);
+}
+
 static struct byte_buffer *find_note(struct writer *writer, const char *key)
 {
 	vector__for_each(note, &writer->notes) {
@@ -61,8 +67,7 @@ int writer__note(struct writer *writer, const char *key, const void *value, size
 	if (!note || size > UINT32_MAX)
 		return writer__fail(writer, note ? -E2BIG : -ENOMEM);
 	note->bytes.count = 0;
-	put_counted(note, key, strlen(key));
-	put_counted(note, value, size);
+	byte_buffer__note(note, &(struct note){ key, value, size });
 	return writer__fail(writer, note->failed ? -ENOMEM : 0);
 }
 

@@ -21,6 +21,13 @@ struct file_section {
 
 #define FEATURE_WORDS (FEATURE_BITS / 64)
 
+struct file_header {
+	char magic[8];
+	uint64_t size, attr_size;
+	struct file_section attrs, data, event_types;
+	uint64_t features[FEATURE_WORDS];
+};
+
 struct writer {
 	struct writer_layout layout;
 	int fd, failure;
@@ -50,6 +57,8 @@ static inline void byte_buffer__u64(struct byte_buffer *buffer, uint64_t value)
 {
 	byte_buffer__put(buffer, &value, sizeof(value));
 }
+
+void byte_buffer__note(struct byte_buffer *buffer, const struct note *note);
 
 /* A record is begun, filled and ended, which pads it and sets its size: 0 or -errno. */
 size_t byte_buffer__begin_record(struct byte_buffer *buffer, uint32_t type, uint16_t misc);

@@ -8,6 +8,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -41,13 +42,23 @@ uint64_t signal__fault_address(int signal, int code, uint64_t address)
 	return fault && code > 0 ? address : 0;
 }
 
-void crash__write_notes(const struct crash *crash, struct writer *writer)
+void crash__describe(const struct crash *crash, struct crash_notes *described)
 {
-	writer__note_number(writer, NOTE_CRASH_SIGNAL, crash->signal);
-	writer__note_number(writer, NOTE_CRASH_ADDRESS, crash->address);
-	writer__note_number(writer, NOTE_CRASH_PID, crash->pid);
-	writer__note_number(writer, NOTE_CRASH_TID, crash->tid);
-	writer__note_number(writer, NOTE_CRASH_IP, crash->ip);
+	const struct {
+		const char *key;
+		uint64_t value;
+	} facts[CRASH_NOTES] = {
+		{ NOTE_CRASH_SIGNAL, crash->signal }, { NOTE_CRASH_ADDRESS, crash->address },
+		{ NOTE_CRASH_PID, crash->pid },	      { NOTE_CRASH_TID, crash->tid },
+		{ NOTE_CRASH_IP, crash->ip },
+	};
+
+	for (size_t i = 0; i < CRASH_NOTES; i++) {
+		char *text = described->values[i];
+		int size = snprintf(text, sizeof(described->values[i]), "%" PRIu64, facts[i].value);
+
+		described->notes[i] = (struct note){ facts[i].key, text, size };
+	}
 }
 
 int core_image__add_segment(struct core_image *image, struct core_segment segment)

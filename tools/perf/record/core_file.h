@@ -13,12 +13,20 @@
 
 #include "base/error.h"
 #include "base/vector.h"
-#include "data/writer.h"
+#include "data/recording.h"
 
 struct crash {
 	int signal, code;
 	int32_t pid, tid;
 	uint64_t address, ip;
+};
+
+#define CRASH_NOTES 5
+
+/* A crash as a recording holds it. */
+struct crash_notes {
+	struct note notes[CRASH_NOTES];
+	char values[CRASH_NOTES][24];
 };
 
 struct core_thread {
@@ -46,7 +54,7 @@ struct core_image {
 bool signal__dumps_core(int signal);
 /* The fault's address, for the signals that have one, else 0. */
 uint64_t signal__fault_address(int signal, int code, uint64_t address);
-void crash__write_notes(const struct crash *crash, struct writer *writer);
+void crash__describe(const struct crash *crash, struct crash_notes *described);
 
 /* Copies the path. */
 int core_image__add_segment(struct core_image *image, struct core_segment segment);

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "data/writer.h"
 
 #define FOLLOW_ALL (PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE)
 
@@ -171,6 +172,8 @@ static void dump(struct crash_watch *watch, const struct task_status *task)
 	add_auxv(&image, tid);
 	watch->error = (struct error){ 0 };
 	watch->failure = add_threads(&image, &watch->crash) ?: add_segments(&image, tid);
+	if (image.threads.count)
+		watch->crash.ip = image.threads.items[0].registers.rip;
 	if (!watch->failure)
 		watch->failure = core_file__write(&watch->core, watch->path, &image, &watch->crash,
 						  memory, &watch->error);
@@ -229,13 +232,26 @@ void crash_watch__poll(struct crash_watch *watch, struct child *perf)
 	}
 }
 
+static void note_crash(const struct crash *crash, const char *recording)
+{
+	int fd = open(recording, O_RDWR | O_CLOEXEC), err;
+	struct crash_notes described;
+
+	crash__describe(crash, &described);
+	err = fd < 0 ? -errno : writer__amend(fd, described.notes, CRASH_NOTES);
+	if (err)
+		warning("cannot note the crash in %s: %s", recording, strerror(-err));
+	if (fd >= 0)
+		close(fd);
+}
+
 void crash_watch__finish(struct crash_watch *watch, const char *recording)
 {
-	if (watch->crash.signal && recording) {
-		int err = watch->failure ?:
-					   core_file__finish(&watch->core, watch->path, recording,
-							     &watch->error);
+	int err = watch->failure;
 
+	if (watch->crash.signal && recording) {
+		note_crash(&watch->crash, recording);
+		err = err ?: core_file__finish(&watch->core, watch->path, recording, &watch->error);
 		core_file__report(&watch->crash, watch->path, recording,
 				  err ? error__message(&watch->error, err) : NULL);
 	}

@@ -55,36 +55,55 @@ static void prepare(struct encoder *encoder)
 		encoder->format->sync(encoder);
 }
 
+static void leave_run(struct encoder *encoder)
+{
+	if (encoder->state != ENCODER_LEAVING)
+		return;
+	prepare(encoder);
+	encoder->instructions += run__completed(encoder->run, encoder->target);
+	if (run__kind(encoder->run) == RUN_SYSCALL) {
+		encoder->format->syscall(encoder, run__last(encoder->run));
+		encoder->state = ENCODER_OUTSIDE;
+		return;
+	}
+	encoder->branches += run__branches(encoder->run, encoder->target);
+	encoder->format->branch(encoder, encoder->target);
+	encoder->state = ENCODER_AT;
+	encoder->ip = encoder->target;
+}
+
 void encoder__set_time(struct encoder *encoder, uint64_t time)
 {
+	/* A plain timestamp would not apply to the direct branches that come first. */
+	bool after_record = encoder->settled && encoder->state >= ENCODER_AT;
+
+	if (!after_record)
+		leave_run(encoder);
 	encoder->time = time;
-	if (encoder->format->time) {
-		prepare(encoder);
+	if (!encoder->format->time)
+		return;
+	prepare(encoder);
+	if (after_record)
+		encoder->format->sync(encoder);
+	else
 		encoder->format->time(encoder);
-	}
 }
 
 void encoder__reach(struct encoder *encoder, uint64_t ip)
 {
 	if (encoder->state != ENCODER_IN_RUN)
 		return;
-	prepare(encoder);
-	encoder->instructions += run__completed(encoder->run, ip);
-	if (run__kind(encoder->run) == RUN_SYSCALL) {
-		encoder->format->syscall(encoder, run__last(encoder->run));
-		encoder->state = ENCODER_OUTSIDE;
-		return;
-	}
-	encoder->branches += run__branches(encoder->run, ip);
-	encoder->format->branch(encoder, ip);
-	encoder->state = ENCODER_AT;
-	encoder->ip = ip;
+	encoder->state = ENCODER_LEAVING;
+	encoder->target = ip;
+	if (run__kind(encoder->run) == RUN_SYSCALL)
+		leave_run(encoder);
 }
 
 /* Gets to @ip, through the kernel if the thread was not heading there. */
 static void go_to(struct encoder *encoder, uint64_t ip)
 {
 	encoder__reach(encoder, ip);
+	leave_run(encoder);
 	prepare(encoder);
 	if (encoder->state == ENCODER_AT && encoder->ip == ip)
 		return;
@@ -139,7 +158,7 @@ void encoder__ptwrite(struct encoder *encoder, uint64_t ip, uint64_t value, int 
 	encoder->ip = ip;
 }
 
-void encoder__settle(struct encoder *encoder)
+void encoder__settle_for_code(struct encoder *encoder)
 {
 	if (encoder->settled)
 		return;
@@ -153,10 +172,22 @@ void encoder__settle(struct encoder *encoder)
 	encoder->settled = true;
 }
 
-void encoder__finish(struct encoder *encoder)
+void encoder__settle(struct encoder *encoder)
 {
+	leave_run(encoder);
+	encoder__settle_for_code(encoder);
+}
+
+void encoder__stop(struct encoder *encoder)
+{
+	leave_run(encoder);
 	if (encoder->state >= ENCODER_AT)
 		encoder__fault(encoder, encoder->ip, 0);
+}
+
+void encoder__finish(struct encoder *encoder)
+{
+	encoder__stop(encoder);
 	encoder__cut(encoder);
 	free(encoder->buffer);
 }

@@ -13,11 +13,14 @@
 #include "abi/engine.h"
 #include "record/output.h"
 
+#define PT_RETURN_STACK 64
+
 enum encoder_state {
 	ENCODER_OUTSIDE, /* in the kernel, or not yet started */
 	ENCODER_INTERRUPTED, /* the same, after a signal at @ip */
 	ENCODER_AT, /* about to run @ip */
 	ENCODER_IN_RUN, /* somewhere in @run, which starts at @ip */
+	ENCODER_LEAVING, /* the same, and it is known to lead to @target */
 };
 
 struct encoder {
@@ -27,7 +30,7 @@ struct encoder {
 	int32_t tid;
 
 	enum encoder_state state;
-	uint64_t ip, run, time;
+	uint64_t ip, run, target, time;
 	uint64_t instructions, branches; /* taken ones */
 	bool settled; /* nothing has happened since encoder__settle() */
 
@@ -39,6 +42,8 @@ struct encoder {
 		uint64_t outcomes; /* of conditional branches, after a leading 1 */
 		uint64_t last_ip;
 		const uint8_t *last_sync;
+		uint64_t returns[PT_RETURN_STACK]; /* a ring, indexed by the depth */
+		unsigned int depth, known_returns;
 	} pt;
 };
 
@@ -67,7 +72,7 @@ struct encoder_format {
 extern const struct encoder_format bts_format, pt_format;
 
 int encoder__init(struct encoder *encoder, struct output *output, int32_t tid);
-/* Ends the trace where the thread is, writes what is left, and frees. */
+/* Stops, writes what is left, and frees. */
 void encoder__finish(struct encoder *encoder);
 
 /* Takes runs up to the first message, and returns how many. */
@@ -82,6 +87,10 @@ void encoder__fault(struct encoder *encoder, uint64_t ip, unsigned int completed
 void encoder__ptwrite(struct encoder *encoder, uint64_t ip, uint64_t value, int size);
 /* Makes sure that a decoder dates all code so far before anything that comes later. */
 void encoder__settle(struct encoder *encoder);
+/* The same, but a branch that awaits the code at its target stays back, to be dated after that. */
+void encoder__settle_for_code(struct encoder *encoder);
+/* Ends the trace where the thread is, if it is in user space. */
+void encoder__stop(struct encoder *encoder);
 /* Hands the buffer to the output. */
 void encoder__cut(struct encoder *encoder);
 
@@ -91,7 +100,7 @@ static inline bool run__branches(uint64_t run, uint64_t to)
 {
 	unsigned int kind = run__kind(run);
 
-	return (kind != RUN_STRAIGHT) & ((kind > RUN_STRAIGHT) | (to != run__last(run) + kind));
+	return (kind != RUN_STRAIGHT) & ((kind >= RUN_CALL) | (to != run__last(run) + kind));
 }
 
 static inline unsigned int run__completed(uint64_t run, uint64_t to)

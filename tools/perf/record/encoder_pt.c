@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Intel PT packets, as a CPU writes them when it traces user space only: see
- * the Intel SDM, volume 3, "Intel Processor Trace". Returns are not compressed,
- * so that a decoder needs no history, wherever a ring has cut the stream. The
- * time stamp counter counts nanoseconds.
+ * the Intel SDM, volume 3, "Intel Processor Trace". A return to the latest call
+ * since the last sync is compressed to one taken bit. The time stamp counter
+ * counts nanoseconds.
  */
 #include <string.h>
 
@@ -84,14 +84,44 @@ static void put_flow_ip(struct encoder *encoder, enum pt_opcode opcode, uint64_t
 		put_ip(encoder, opcode, ip);
 }
 
-static void pt__branch(struct encoder *encoder, uint64_t to)
+static void push_return(struct encoder *encoder, uint64_t address)
+{
+	encoder->pt.returns[encoder->pt.depth++ % PT_RETURN_STACK] = address;
+	encoder->pt.known_returns += encoder->pt.known_returns < PT_RETURN_STACK;
+}
+
+static void put_return(struct encoder *encoder, uint64_t to)
+{
+	if (encoder->pt.known_returns &&
+	    encoder->pt.returns[--encoder->pt.depth % PT_RETURN_STACK] == to) {
+		encoder->pt.known_returns--;
+		encoder->pt.outcomes = encoder->pt.outcomes << 1 | 1;
+		return;
+	}
+	/* Decoders disagree on whether this pops their stack, so rely on none of it. */
+	encoder->pt.known_returns = 0;
+	put_flow_ip(encoder, PT_TIP, to);
+}
+
+static inline void pt__branch(struct encoder *encoder, uint64_t to)
 {
 	unsigned int kind = run__kind(encoder->run);
+	uint64_t after = run__last(encoder->run) + (kind & RUN_SIZE_MASK);
 
-	if (kind == RUN_INDIRECT)
+	if (kind < RUN_CALL) {
+		encoder->pt.outcomes = encoder->pt.outcomes << 1 | (to != after);
+	} else if (kind < RUN_INDIRECT_CALL) {
+		/* A call of the next instruction only reads the ip, and the CPU ignores it. */
+		if (to != after)
+			push_return(encoder, after);
+	} else if (kind < RUN_STRAIGHT) {
+		push_return(encoder, after);
 		put_flow_ip(encoder, PT_TIP, to);
-	else if (kind < RUN_STRAIGHT)
-		encoder->pt.outcomes = encoder->pt.outcomes << 1 | run__branches(encoder->run, to);
+	} else if (kind == RUN_RETURN) {
+		put_return(encoder, to);
+	} else if (kind == RUN_INDIRECT_JUMP) {
+		put_flow_ip(encoder, PT_TIP, to);
+	}
 	if (encoder->pt.outcomes >> LONG_TNT_BITS)
 		put_outcomes(encoder);
 }
@@ -107,7 +137,7 @@ static size_t follow_conditionals(struct encoder *encoder, const unsigned long l
 		uint64_t next = runs[done];
 		bool jumped = run__start(next) != run__last(run) + run__kind(run);
 
-		if (run__kind(run) >= RUN_STRAIGHT || run__kind(next) == RUN_MESSAGE)
+		if (run__kind(run) >= RUN_CALL || run__kind(next) == RUN_MESSAGE)
 			break;
 		outcomes += outcomes + jumped;
 		taken += jumped;
@@ -131,7 +161,7 @@ static size_t pt__follow(struct encoder *encoder, const unsigned long long *runs
 	       run__kind(encoder->run) != RUN_SYSCALL) {
 		uint64_t to = run__start(runs[done]);
 
-		if (run__kind(encoder->run) < RUN_STRAIGHT) {
+		if (run__kind(encoder->run) < RUN_CALL) {
 			done += follow_conditionals(encoder, runs + done, count - done);
 			continue;
 		}
@@ -172,6 +202,7 @@ static void pt__sync(struct encoder *encoder)
 	put_outcomes(encoder);
 	encoder->pt.last_sync = encoder->next;
 	encoder->pt.last_ip = 0;
+	encoder->pt.known_returns = 0;
 	put(encoder, PT_HALF_PSB, 8);
 	put(encoder, PT_HALF_PSB, 8);
 	pt__time(encoder);

@@ -39,8 +39,7 @@ enum aux_parameter {
 
 static uint64_t pt_config(const struct trace_event *event)
 {
-	return PT_CONFIG_PASS_THROUGH | PT_CONFIG_TSC | PT_CONFIG_NO_RETURN_COMPRESSION |
-	       (event->branches ? PT_CONFIG_BRANCH : 0) |
+	return PT_CONFIG_PASS_THROUGH | PT_CONFIG_TSC | (event->branches ? PT_CONFIG_BRANCH : 0) |
 	       (event->ptwrites ? PT_CONFIG_PTW | PT_CONFIG_FUP_ON_PTW : 0);
 }
 

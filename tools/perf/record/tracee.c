@@ -50,10 +50,13 @@ static uint64_t date(struct tracee *tracee, const struct engine_message *message
 	return advance_clock(tracee, clock->nanoseconds + (int64_t)since);
 }
 
-static void settle(struct tracee *tracee)
+static void settle(struct tracee *tracee, enum record_kind next)
 {
 	vector__for_each(thread, &tracee->threads)
-		encoder__settle(&(*thread)->encoder);
+		if (next == RECORD_TEXT_POKE)
+			encoder__settle_for_code(&(*thread)->encoder);
+		else
+			encoder__settle(&(*thread)->encoder);
 }
 
 void tracee__cut(struct tracee *tracee)
@@ -65,7 +68,7 @@ void tracee__cut(struct tracee *tracee)
 /* Dates the record with the process's clock. */
 static void emit(struct tracee *tracee, int32_t tid, struct record record)
 {
-	settle(tracee);
+	settle(tracee, record.kind);
 	record.misc = PERF_RECORD_MISC_USER;
 	record.time = tracee->clock;
 	record.cpu = NO_CPU;
@@ -219,6 +222,7 @@ static int take_message(struct tracee *tracee, const struct engine_packet *packe
 		move_encoder(&thread->encoder, packet);
 		return 0;
 	case ENGINE_MARK:
+		encoder__settle(&thread->encoder);
 		mark(tracee, &thread->encoder, packet);
 		return 0;
 	case ENGINE_CODE:
@@ -288,11 +292,8 @@ static int begin(struct tracee *tracee, const struct question *question, int *ri
 		return error__set(tracee->software->error, *ring,
 				  "shared memory for the engine: %s", strerror(-*ring));
 	if (tracee->pid) {
-		struct encoder *leader = &tracee->threads.items[0]->encoder;
-
 		end_threads_but(tracee, 1);
-		if (leader->state >= ENCODER_AT)
-			encoder__interrupt(leader, leader->ip);
+		encoder__stop(&tracee->threads.items[0]->encoder);
 		return 0;
 	}
 	tracee->own_pid = question->packet.message.tid;
@@ -308,7 +309,7 @@ static int fork_child(struct tracee *parent, int32_t tid, int *socket)
 {
 	struct tracee *child;
 
-	settle(parent);
+	settle(parent, RECORD_FORK);
 	*socket = tracee__add(parent->software, &child);
 	if (*socket < 0)
 		return *socket;

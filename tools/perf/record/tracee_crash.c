@@ -100,6 +100,16 @@ static void explain_illegal_instruction(const struct tracee *tracee,
 	       ZydisISASetGetString(instruction.meta.isa_set), ip);
 }
 
+static void note_crash(struct writer *writer, const struct crash *crash)
+{
+	struct crash_notes described;
+
+	crash__describe(crash, &described);
+	for (const struct note *note = described.notes; note < described.notes + CRASH_NOTES;
+	     note++)
+		writer__note(writer, note->key, note->value, note->size);
+}
+
 static void dump_core(struct tracee *tracee, const struct crash *crash, int memory)
 {
 	const struct record_options *options = tracee->software->options;
@@ -136,13 +146,12 @@ int tracee__die(struct tracee *tracee, const struct question *question,
 		return 0;
 	software->crashed = true;
 	crash.address = signal__fault_address(crash.signal, crash.code, message->address);
-	crash__write_notes(&crash, software->output.writer);
+	note_crash(software->output.writer, &crash);
 	if (!software->options->core)
 		return 0;
 	/* The other threads will run no further. */
 	vector__for_each(other, &tracee->threads)
-		if ((*other)->encoder.state == ENCODER_AT)
-			encoder__interrupt(&(*other)->encoder, (*other)->encoder.ip);
+		encoder__stop(&(*other)->encoder);
 	err = software__save(software);
 	if (!err)
 		dump_core(tracee, &crash, question->fd);

@@ -93,7 +93,7 @@ static void report_fatal_signal(ThreadId thread)
 	threads__interrupt(thread);
 	if (auxv_words) {
 		post_core(thread);
-		memory = VG_(fd_open)("/proc/self/mem", VKI_O_RDONLY, 0);
+		memory = VG_(fd_open)("/proc/thread-self/mem", VKI_O_RDONLY, 0);
 	}
 	stream__ask(message, code, memory);
 	if (memory != NO_FD)

@@ -70,7 +70,6 @@ struct instruction {
 	UInt size;
 	UInt count; /* above 1 for a client request, which Valgrind takes as one */
 	UInt kind; /* enum run_kind */
-	Bool calls;
 };
 
 struct instruction instruction__classify(Addr address, UInt size);

@@ -55,23 +55,26 @@ static UInt kind_of(const UChar *opcode, UInt size)
 	switch (opcode[0]) {
 	case 0x70 ... 0x7f: /* jcc */
 	case 0xe0 ... 0xe3: /* loop, jrcxz */
-		return size;
-	case 0xe8: /* call */
-	case 0xe9: /* jmp */
+		return RUN_CONDITIONAL + size;
+	case 0xe8:
+		return RUN_CALL + size;
+	case 0xe9:
 	case 0xeb:
-		return RUN_DIRECT;
-	case 0xc2: /* ret */
+		return RUN_JUMP;
+	case 0xc2:
 	case 0xc3:
-		return RUN_INDIRECT;
-	case 0xff: /* call and jmp through an operand */
-		return modrm_reg(opcode[1]) >= 2 && modrm_reg(opcode[1]) <= 5 ? RUN_INDIRECT :
-										RUN_STRAIGHT;
-	case 0xcc: /* int3 enters the kernel as a system call does */
+		return RUN_RETURN;
+	case 0xcc: /* int3 */
+	case 0xcd: /* int */
 		return RUN_SYSCALL;
+	case 0xff:
+		if (modrm_reg(opcode[1]) == 2)
+			return RUN_INDIRECT_CALL + size;
+		return modrm_reg(opcode[1]) == 4 ? RUN_INDIRECT_JUMP : RUN_STRAIGHT;
 	case 0x0f:
 		if (opcode[1] == 0x05)
 			return RUN_SYSCALL;
-		return (opcode[1] & 0xf0) == 0x80 ? size : RUN_STRAIGHT;
+		return (opcode[1] & 0xf0) == 0x80 ? RUN_CONDITIONAL + size : RUN_STRAIGHT;
 	default:
 		return RUN_STRAIGHT;
 	}
@@ -87,7 +90,6 @@ struct instruction instruction__classify(Addr address, UInt size)
 		.size = size,
 		.count = size == CLIENT_REQUEST_SIZE ? CLIENT_REQUEST_INSTRUCTIONS : 1,
 		.kind = kind_of(opcode, size),
-		.calls = opcode[0] == 0xe8,
 	};
 }
 

@@ -110,6 +110,11 @@ static struct run find_run(const IRSB *block, Int first)
 	return run;
 }
 
+static Bool calls_or_returns(UInt kind)
+{
+	return kind == RUN_RETURN || (kind >= RUN_CALL && kind < RUN_STRAIGHT);
+}
+
 static Bool divides(const IRStmt *statement)
 {
 	const IRExpr *value = statement->tag == Ist_WrTmp ? statement->Ist.WrTmp.data : NULL;
@@ -161,7 +166,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
 	while (at < in->stmts_used) {
 		struct run run = find_run(in, at);
 
-		if (run.start != start || run.last.calls || run.last.kind == RUN_INDIRECT)
+		if (run.start != start || calls_or_returns(run.last.kind))
 			add_stamp_if_due(out, run.start);
 		if (run.count)
 			add_run(out, &run);

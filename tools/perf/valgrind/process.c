@@ -3,7 +3,7 @@
  * Following fork and exec.
  *
  * To follow an exec, Valgrind runs its launcher with its own options and the
- * program's arguments. The engine is its own launcher, through /proc/self/exe,
+ * program's arguments. The engine is its own launcher, through /proc,
  * which also works in another mount namespace. What the new engine must know
  * travels in those options.
  */
@@ -13,7 +13,8 @@
 #include "pub_tool_libcprint.h"
 #include "pub_tool_xarray.h"
 
-#define SELF "/proc/self/exe"
+/* After an exec by another thread, the leader that /proc/self names is gone. */
+#define ENGINE_PATH "/proc/thread-self/exe"
 #define OPTION_SOCKET "--socket="
 #define OPTION_PROGRAM "--program="
 #define OPTION_ARGV0 "--argv0="
@@ -54,7 +55,7 @@ Bool process__option(const HChar *argument)
 
 HChar *__wrap_vgPlain_getenv(const HChar *name)
 {
-	static HChar launcher[] = SELF;
+	static HChar launcher[] = ENGINE_PATH;
 
 	return VG_STREQ(name, "VALGRIND_LAUNCHER") ? launcher : __real_vgPlain_getenv(name);
 }
@@ -125,7 +126,7 @@ static enum engine_obstacle find_obstacle(const HChar *path)
 	if (status.mode & (VKI_S_ISUID | VKI_S_ISGID) ||
 	    system_call(__NR_getxattr, (UWord)path, (UWord) "security.capability", 0) > 0)
 		return OBSTACLE_PRIVILEGED;
-	if (VG_(access)(SELF, False, False, True))
+	if (VG_(access)(ENGINE_PATH, False, False, True))
 		return OBSTACLE_NO_PROC;
 	fd = VG_(fd_open)(path, VKI_O_RDONLY, 0);
 	if (fd < 0)
@@ -168,7 +169,7 @@ static void before_exec(Int folder, Addr path_address, Addr argv)
 	enum engine_obstacle obstacle;
 
 	maps__read_string(given, path_address, sizeof(given));
-	if (VG_STREQ(given, SELF) && VG_(resolve_filename)(VG_(cl_exec_fd), &path)) {
+	if (VG_STREQ(given, "/proc/self/exe") && VG_(resolve_filename)(VG_(cl_exec_fd), &path)) {
 		program = path;
 	} else if (folder != VKI_AT_FDCWD && given[0] != '/') {
 		VG_(sprintf)(through_fd, "/proc/self/fd/%d%s%s", folder, *given ? "/" : "", given);
