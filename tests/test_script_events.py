@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The handlers and modules of perf's Python API give what they give under stock perf."""
-import re
-
 import pytest
 
 from support import BTS, PT, corpus, perf_db
@@ -175,8 +173,8 @@ def test_intel_pt_events():
 @pytest.mark.parametrize("option", ["--insn-trace", "--src-trace"])
 def test_intel_pt_events_for_each_instruction(option):
     traced(PT)
-    # Between two branches an instruction's time is a guess, and _start has no source.
-    ours, stock = ([re.sub(r"\d+\.\d{9}", "", line) for line in lines if " _start+" not in line]
+    # _start has no line, and perf names a file for it all the same.
+    ours, stock = ([line for line in lines if " _start+" not in line]
                    for lines in both("-s", stock_script("intel-pt-events.py"), "--", option))
     assert ours == stock
     assert len(ours) > 2000

@@ -36,8 +36,7 @@ def stock_script(name):
 
 def both(*argv):
     """The lines that `script` prints under perf-db, and under stock perf."""
-    # perf makes up a frequency of 0 for a trace that gives none.
-    return [[line for line in done.stdout.splitlines() if " freq:    0 MHz" not in line]
+    return [done.stdout.splitlines()
             for done in (perf_db("script", *argv), stock_perf("script", "-f", *argv))]
 
 

@@ -6,11 +6,17 @@
 #include "base/install.h"
 #include "python/db_module.h"
 
-/* Python does not free all that it has, even when finalized. LeakSanitizer looks for this. */
+/* Python does not free all that it has, even when finalized. LeakSanitizer looks for these. */
 __attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
 const char *__lsan_default_suppressions(void)
 {
 	return "leak:libpython";
+}
+
+__attribute__((visibility("default"))) const char *__lsan_default_options(void);
+const char *__lsan_default_options(void)
+{
+	return "print_suppressions=0";
 }
 
 static PyStatus set_argv(PyConfig *config, const struct script *script)

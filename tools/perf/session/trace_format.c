@@ -44,6 +44,14 @@ static const struct perf_event_attr *traced_attr(const struct recording_info *in
 	return &none;
 }
 
+/* For a recording that does not say: the TSC's frequency, in the usual steps of 100 MHz. */
+static uint8_t ratio_from_clock(const struct tsc_clock *clock)
+{
+	if (!clock->multiplier)
+		return 0;
+	return (uint8_t)((((__uint128_t)20 << clock->shift) / clock->multiplier + 1) / 2);
+}
+
 static void read_pt_words(struct trace_format *format, const struct recording_info *info,
 			  const struct perf_event_attr *attr)
 {
@@ -58,7 +66,8 @@ static void read_pt_words(struct trace_format *format, const struct recording_in
 				       0;
 	config->tsc_ctc_numerator = word(info, WORD_PT_TSC_CTC_NUMERATOR);
 	config->tsc_ctc_denominator = word(info, WORD_PT_TSC_CTC_DENOMINATOR);
-	config->max_nonturbo_ratio = (uint8_t)word(info, WORD_PT_MAX_NONTURBO_RATIO);
+	config->max_nonturbo_ratio = (uint8_t)word(info, WORD_PT_MAX_NONTURBO_RATIO) ?:
+					     ratio_from_clock(&config->clock);
 	format->snapshots = word(info, WORD_PT_SNAPSHOTS);
 	format->follows_switches = word(info, WORD_PT_HAS_SWITCHES);
 	format->has_time = config->clock.usable;
