@@ -37,10 +37,16 @@ struct call_path *call_tree__child(struct call_tree *tree, struct call_path *par
 	/* Unknown code goes by its address. Its dso is mixed into bits that no id reaches. */
 	uint64_t first = parent->id | (known ? 0 : (hash__mix((uintptr_t)function, 0) | 1) << 32);
 	uint64_t second = known ? (uintptr_t)function : ip;
-	struct call_path *path = hash__find(&tree->children, first, second);
+	struct call_path *path = parent->latest_child;
 
-	if (path)
+	if (path && known && path->symbol == function)
 		return path;
-	path = add_path(tree, parent, function, known ? 0 : ip);
-	return path && !hash__put(&tree->children, first, second, path) ? path : NULL;
+	path = hash__find(&tree->children, first, second);
+	if (!path) {
+		path = add_path(tree, parent, function, known ? 0 : ip);
+		if (!path || hash__put(&tree->children, first, second, path))
+			return NULL;
+	}
+	parent->latest_child = path;
+	return path;
 }

@@ -16,6 +16,7 @@ struct cost {
 
 struct call_path {
 	struct call_path *parent; /* NULL for the root */
+	struct call_path *latest_child; /* it is likely to be asked for again */
 	struct symbol *symbol;
 	uint64_t ip; /* 0 unless the function is unknown */
 	uint64_t id; /* from 1, the root; a parent's is lower */

@@ -34,7 +34,8 @@ static void print_source(struct location at)
 
 	if (source.file) {
 		fputs(" at ", stdout);
-		text__print(stdout, source.file);
+		/* A relative path is relative to wherever the library was built. */
+		text__print(stdout, source.file[0] == '/' ? source.file : basename(source.file));
 		printf(":%u", source.line);
 	} else if (at.symbol && !at.symbol->unnamed) {
 		fputs(" in ", stdout);

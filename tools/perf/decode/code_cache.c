@@ -2,6 +2,10 @@
 #include "decode/code_cache.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define VIEW_SIZE (sizeof(struct code_slot) << CODE_VIEW_BITS)
 
 struct known_block {
 	struct block block;
@@ -55,9 +59,13 @@ static struct block find_block(struct code_cache *cache, struct location start, 
 
 int code_view__init(struct code_view *view, struct code_cache *cache)
 {
-	*view = (struct code_view){ .cache = cache,
-				    .slots = calloc(1 << CODE_VIEW_BITS, sizeof(*view->slots)) };
-	return view->slots ? 0 : -ENOMEM;
+	*view = (struct code_view){ .cache = cache, .slots = aligned_alloc(VIEW_SIZE, VIEW_SIZE) };
+	if (!view->slots)
+		return -ENOMEM;
+	/* Lookups land all over the table, and with small pages most would miss the TLB. */
+	madvise(view->slots, VIEW_SIZE, MADV_HUGEPAGE);
+	memset(view->slots, 0, VIEW_SIZE);
+	return 0;
 }
 
 void code_view__free(struct code_view *view)

@@ -127,7 +127,7 @@ int losses__conclude(struct session *session)
 		losses[LOSS_UNDECODED_BYTES] = info->aux_size;
 	warn_of(session, "", LOSS_RECORDS, LOSS_TRUNCATED_TRACES);
 	warn_of(session, "not decoded: ", LOSS_UNDECODED_BYTES, LOSS_UNKNOWN_RECORDS);
-	warn_of(session, "see trace_errors for ", LOSS_GAPS, LOSS_UNDECIDED);
+	warn_of(session, "listed in a database's trace_errors: ", LOSS_GAPS, LOSS_UNDECIDED);
 
 	if (result || !info->damage || !session->sink->error)
 		return result;

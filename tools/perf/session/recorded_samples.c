@@ -30,8 +30,12 @@ static enum address_kind kind_of_context(uint64_t context)
 static int add_frame(struct session *session, const struct sample *sample, enum address_kind kind,
 		     uint64_t ip)
 {
-	struct chain_frame frame = { ip, thread__resolve(sample->thread, kind, ip, NULL) };
+	struct chain_frame frame = { .ip = ip };
 
+	frame.location = session->chain_generation ?
+				 location_cache__resolve(&session->locations[kind], sample->thread,
+							 session->chain_generation, kind, ip) :
+				 thread__resolve(sample->thread, kind, ip, NULL);
 	return vector__push(&session->chain, frame);
 }
 
@@ -55,6 +59,9 @@ static int resolve_chain(struct session *session, struct sample *sample)
 	int result = 0;
 
 	session->chain.count = 0;
+	session->chain_generation = sample->thread->machine == session->host ?
+					    thread__code_generation(sample->thread) :
+					    0;
 	for (size_t i = 0; !result && i < fields->callchain_size; i++) {
 		uint64_t ip = fields->callchain[i];
 

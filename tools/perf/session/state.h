@@ -5,6 +5,7 @@
 #include "calls/call_stack.h"
 #include "decode/tracepoint.h"
 #include "session/held_samples.h"
+#include "session/location_cache.h"
 #include "session/marker.h"
 #include "session/probe_calls.h"
 #include "session/session.h"
@@ -55,6 +56,8 @@ struct session {
 	struct marker_reader markers;
 	struct probe_calls *probes; /* NULL unless calls come from return probes */
 	VECTOR(struct chain_frame) chain;
+	uint64_t chain_generation; /* of the sample's thread; 0 in a guest */
+	struct location_cache locations[ADDRESS_KERNEL + 1];
 
 	uint64_t sample_id; /* the newest */
 	uint64_t losses[LOSS_KIND_COUNT];
