@@ -2,7 +2,7 @@
 """The handlers and modules of perf's Python API give what they give under stock perf."""
 import pytest
 
-from support import BTS, PT, corpus, perf_db
+from support import BTS, PT, corpus, perf_db, record
 from support.scripting import (both, needs_python, sampled, script, stock_script, traced, values,
                                write_script)
 
@@ -184,3 +184,22 @@ def test_perfs_scripts_are_found_by_name():
     stock_script("stackcollapse.py")
     traced(BTS)
     assert perf_db("script", "-s", "stackcollapse").stdout.startswith("program ")
+
+
+@pytest.mark.parametrize("handler", ["process_event", "sample_table"])
+def test_handlers_leak_no_objects(handler):
+    record("/bin/true", event=BTS)
+    calls, growth = script(f"""
+        import sys
+        perf_db_export_mode = {handler == "sample_table"}
+        calls = 0
+
+        def {handler}(*arguments):
+            global calls, early
+            calls += 1
+            if calls == 100:
+                early = sys.getallocatedblocks()
+
+        def trace_end(): print(calls, sys.getallocatedblocks() - early)
+    """, "--itrace=b").stdout.split()
+    assert int(calls) > 10_000 and int(growth) < 1000

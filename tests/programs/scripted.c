@@ -5,7 +5,10 @@ static long system_call(long number, long argument)
 {
 	long result;
 
-	__asm__ volatile("syscall" : "=a"(result) : "a"(number), "D"(argument) : "rcx", "r11", "memory");
+	__asm__ volatile("syscall"
+			 : "=a"(result)
+			 : "a"(number), "D"(argument)
+			 : "rcx", "r11", "memory");
 	return result;
 }
 

@@ -9,6 +9,7 @@ def with_duckdb(statements):
     import duckdb
 
     db = duckdb.connect(config={"autoinstall_known_extensions": False})
+    db.execute("SET enable_progress_bar = false")
     return [db.execute(statement).fetchall() for statement in statements]
 
 
