@@ -54,6 +54,16 @@ def test_call_trees_from_the_pmu(guest, program, case, function, count):
     assert not db.execute("SELECT * FROM trace_errors WHERE id").fetchall()
 
 
+# Busybox is static, and lies at the same addresses as the program.
+@pytest.mark.parametrize("launchers", [["env"], ["busybox", "env"], ["/bin/busybox", "env"] * 2],
+                         ids=["dynamic", "static", "twice"])
+def test_each_side_of_an_exec_has_its_own_code(guest, program, launchers):
+    record(guest, *launchers, program("calls.c"), 1234)
+    db = export()
+    assert not db.execute("SELECT * FROM trace_errors WHERE id").fetchall()
+    assert scalar(db, CALLS, "counted") == 1234
+
+
 def test_record_picks_the_pmu(guest, program):
     done = guest.run(PERF_DB, "record", "-e", BTS, "--", program("calls.c"), 1234)
     db = export()

@@ -2,7 +2,7 @@
 """The software intel_bts PMU, through stock perf."""
 import pytest
 
-from support import BTS
+from support import BTS, export, scalar
 from traces import RECORD, branches, calls_to, freestanding, record, reported_loss, symbols
 
 MAX_STALL = "/sys/module/bts_soft/parameters/max_stall_ms"
@@ -141,6 +141,7 @@ def test_a_reader_that_stalls_too_long_is_told_of_the_loss(guest, program, set_k
     assert guest.shell(script).stdout == "done\n"
     assert 0 < calls_to(symbols(calls)["counted"]) < 5000
     assert reported_loss()
+    assert scalar(export(), "SELECT count(*) FROM trace_errors WHERE id") == 1
 
 
 def test_tracing_resumes_after_a_loss(guest, program, set_knob):

@@ -10,6 +10,7 @@
 #include "base/cursor.h"
 #include "data/core.h"
 
+#define ANONYMOUS_PATH "//anon"
 #define MAX_REGIONS (1 << 20)
 #define MAX_FILE_NOTE_SIZE (16 << 20) /* the kernel's own limit */
 #define MAX_REGIONS_BEFORE_CODE 16 /* of one ELF file */
@@ -178,7 +179,6 @@ static void identify_code(struct core_process *process, const struct source *sou
 int core_process__read(struct core_process *process, struct source *source)
 {
 	struct reading reading = { process, source, 0 };
-	struct core_region *vdso;
 	int err;
 
 	*process = (struct core_process){ 0 };
@@ -190,9 +190,9 @@ int core_process__read(struct core_process *process, struct source *source)
 	if (err)
 		return err;
 
-	vdso = reading.vdso ? region_at(process, reading.vdso) : NULL;
-	if (vdso)
-		vdso->path = VDSO_PATH;
+	process->vdso = reading.vdso ? region_at(process, reading.vdso) : NULL;
+	if (process->vdso)
+		process->vdso->path = "[vdso]";
 	vector__for_each(region, &process->regions)
 		if (region->executable && strcmp(region->path, ANONYMOUS_PATH) != 0)
 			identify_code(process, source, region);

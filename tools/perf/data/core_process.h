@@ -5,9 +5,6 @@
 #include "base/build_id.h"
 #include "data/source.h"
 
-#define VDSO_PATH "[vdso]"
-#define ANONYMOUS_PATH "//anon"
-
 struct core_region {
 	uint64_t start, size;
 	uint64_t position, dumped; /* of its first bytes in the core, and how many there are */
@@ -23,6 +20,7 @@ struct core_process {
 	int signal;
 	uint64_t fault_address, ip;
 	VECTOR(struct core_region) regions; /* by address */
+	struct core_region *vdso;
 	char *file_note; /* holds the paths */
 };
 

@@ -134,7 +134,7 @@ static int write_region(struct conversion *conversion, const struct core_region 
 	record.mmap.build_id = region->build_id;
 	writer__record(conversion->writer, &record);
 
-	if (!strcmp(region->path, VDSO_PATH))
+	if (region == conversion->process.vdso)
 		return write_vdso(conversion, region);
 	/* Code that has no file to vouch for it comes from the core, if it is there. */
 	return region->build_id.size ? 0 : write_generated_code(conversion, region);

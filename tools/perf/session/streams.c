@@ -7,6 +7,7 @@
  */
 #include "session/streams.h"
 
+#include "abi/notes.h"
 #include "base/interrupt.h"
 
 #define CHUNK_ITEMS 4096
@@ -176,7 +177,8 @@ static int catch_up(struct streams *streams, int32_t tid, bool to_exec)
 	while (stream && !stream->ahead.decoder)
 		stream = stream->next_of_tid;
 	/* Our engine ends a buffer at each exec. */
-	if (!stream || streams->format->has_time || (to_exec && stream->outside_program))
+	if (!stream || streams->format->has_time ||
+	    (to_exec && streams->by_engine && stream->outside_program))
 		return 0;
 	decoder = stream->ahead.decoder;
 	decoder->stop_at_exec = to_exec;
@@ -243,7 +245,8 @@ int streams__init(struct streams *streams, const struct recording *recording,
 	const struct recording_info *info = recording__info(recording);
 	int result;
 
-	*streams = (struct streams){ .format = format };
+	*streams = (struct streams){ .format = format,
+				     .by_engine = recording__note(recording, NOTE_ENGINE) };
 	result = decode_pool__init(&streams->pool, jobs - 1);
 	for (size_t i = 0; !result && format->type && i < info->aux_queue_count; i++)
 		result = split_queue(streams, recording, &info->aux_queues[i]);
