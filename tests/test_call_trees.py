@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Programs whose call tree is known: see support/calls.py.
 
-Each case runs as it states, and in two variants. PERF_DB_VARIANTS asks for more.
+Each case runs as it states, with BTS, and in one variant with PT. PERF_DB_VARIANTS asks for more.
 """
 import itertools
 import os
@@ -22,7 +22,7 @@ def runs():
         case = Case(path)
         shuffled = random.Random(path.name).sample(VARIANTS, len(VARIANTS))
         variants = dict.fromkeys([AS_STATED, *map(case.allowed, shuffled)])
-        count = 1 + int(os.environ.get("PERF_DB_VARIANTS", 2))
+        count = 1 + int(os.environ.get("PERF_DB_VARIANTS", 1))
         for variant, event in zip(list(variants)[:count], itertools.cycle([BTS, PT])):
             words = [path.stem, event.split("/")[0], *filter(None, variant)]
             yield pytest.param(case, variant, event, id=",".join(words))

@@ -101,6 +101,7 @@ struct call_stack {
 	struct transfer transfer;
 	bool switched; /* the stack pointer was loaded since the last call or return */
 	uint64_t left_at, resume_at; /* where tracing ended; 0 if it did not, or we do not know */
+	bool interrupted; /* and not by an instruction of its own */
 	struct parking *parking;
 
 	bool in_transaction;

@@ -13,6 +13,7 @@ void interrupts__leave(struct call_stack *calls, const struct branch *branch)
 {
 	calls->left_at = branch->from;
 	calls->resume_at = branch->from + branch->length;
+	calls->interrupted = branch->from && !branch->length;
 }
 
 static int enter_handler(struct call_stack *calls, enum frame_kind kind, uint64_t resume_at,
@@ -32,16 +33,33 @@ static struct location locate(const struct call_stack *calls, uint64_t ip)
 	return thread__resolve(calls->stack.thread, ADDRESS_ANY, ip, NULL);
 }
 
+/* A handler has changed the saved registers, or began before the trace did. */
+static int resume_elsewhere(struct call_stack *calls, const struct branch *branch)
+{
+	struct stack *stack = &calls->stack;
+	uint64_t calls_before = calls->context->tree.call_count;
+	int result;
+
+	if (stack->frames.count == 1 && (stack__top(stack)->flags & CALL_NOT_SEEN) &&
+	    stack__top(stack)->path->symbol != function_at(branch->target))
+		return frames__unwind(calls, stack, 0) ?:
+			       frames__open_unseen(calls, branch->target, branch->to, 0);
+	result = unwind__after_gap(calls, branch->target, branch->to, 0);
+	if (result || calls->context->tree.call_count == calls_before)
+		return result;
+	return frames__doubt(calls, DOUBT_NO_FRAME, branch);
+}
+
 int interrupts__resume(struct call_stack *calls, const struct branch *branch)
 {
 	const uint16_t gap = branch->traits & (TRAIT_AFTER_GAP | TRAIT_AFTER_NO_CODE);
 	const struct frame *top = stack__top(&calls->stack);
 	uint64_t left_at = calls->left_at, resume_at = calls->resume_at;
 	/* The code that calls sigreturn can be interrupted like any other. */
-	bool from_handler = top->kind == FRAME_SIGNAL && !gap &&
-			    (branch->to != left_at || left_at == top->return_to);
+	bool from_handler = top->kind == FRAME_SIGNAL && !gap && !calls->interrupted;
 
 	calls->left_at = calls->resume_at = 0;
+	calls->interrupted = false;
 	if (from_handler) {
 		int result;
 
@@ -63,7 +81,8 @@ int interrupts__resume(struct call_stack *calls, const struct branch *branch)
 	    (is_function_start(branch->target) || (is_unknown(branch->target) && !from_handler)))
 		return enter_handler(calls, FRAME_SIGNAL, resume_at, locate(calls, resume_at),
 				     branch);
-	return unwind__after_gap(calls, branch->target, branch->to, gap);
+	return gap ? unwind__after_gap(calls, branch->target, branch->to, gap) :
+		     resume_elsewhere(calls, branch);
 }
 
 int interrupts__enter_kernel(struct call_stack *calls, const struct branch *branch)

@@ -87,6 +87,15 @@ static int rejoin(struct call_stack *calls, const struct symbol *function)
 	return 0;
 }
 
+/* Another coroutine has stopped in this same code, and goes on just after the jump. */
+static bool is_inlined_switch(const struct call_stack *calls, const struct transfer *jump,
+			      const struct branch *arrival)
+{
+	return arrival->to == jump->return_to &&
+	       parking__first_waiter(calls->parking, WAITS_IN_FUNCTION,
+				     (uintptr_t)function_at(arrival->target));
+}
+
 static int finish_jump(struct call_stack *calls, const struct transfer *jump,
 		       const struct branch *arrival)
 {
@@ -98,9 +107,8 @@ static int finish_jump(struct call_stack *calls, const struct transfer *jump,
 
 	if ((jump->traits & TRAIT_AFTER_POP) && !calls->switched && arrival->to == top->return_to)
 		return frames__return(calls, stack__chain_start(stack, stack->frames.count - 1));
-	/* A switch that is inlined resumes just after itself. */
-	if (indirect && calls->switched && (source != target || arrival->to == jump->return_to) &&
-	    (source != target || parking__oldest(calls->parking)))
+	if (indirect && calls->switched &&
+	    (source != target || is_inlined_switch(calls, jump, arrival)))
 		return unwind__far_jump(calls, arrival);
 	if (source == target && !(indirect && !frame_live && is_function_start(arrival->target)))
 		return 0;

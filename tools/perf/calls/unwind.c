@@ -93,6 +93,8 @@ static struct choice choose_by_function(const struct call_stack *calls, const st
 
 	if (calls->switched)
 		consider_parked(calls, &choice, WAITS_IN_FUNCTION, (uintptr_t)function);
+	if (choice.count)
+		return choice;
 	for (size_t i = stack->frames.count; i-- && choice.count < 2;)
 		if (function_at(stack->frames.items[i].site) == function)
 			consider(calls, &choice, (struct candidate){ .depth = i });

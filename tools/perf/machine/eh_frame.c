@@ -208,7 +208,8 @@ static void guess_owner(struct eh_frame *frames, struct fde *fde, const struct f
 	/* The lazy resolver starts with a frame too, but in line and with nothing saved. */
 	fde->owner_is_certain = opening.moves_frame && (away || opening.saves_registers) &&
 				eh_frame__state(frames, fde->start) == FRAME_LIVE;
-	if (fde->owner_is_certain || away)
+	/* Linkers that gather cold code put it first. */
+	if (fde->owner_is_certain || fde->start < previous->start)
 		fde->owner = previous->start;
 }
 
