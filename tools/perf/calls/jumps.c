@@ -113,7 +113,8 @@ static int finish_jump(struct call_stack *calls, const struct transfer *jump,
 	if (source == target && !(indirect && !frame_live && is_function_start(arrival->target)))
 		return 0;
 	if (is_function_start(arrival->target)) {
-		bool cold_part = jump->conditional && target->possible_owner == source;
+		bool cold_part = jump->conditional &&
+				 arrival->target.symbol->possible_owner == source;
 
 		return frame_live || cold_part ? 0 : tail_call(calls, jump, arrival);
 	}

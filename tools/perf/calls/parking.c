@@ -126,8 +126,13 @@ int parking__end(struct call_stack *calls)
 	struct parking *parking = calls->parking;
 	int result = 0;
 
-	while (!result && parking->users == 1 && parking->count)
-		result = end_stack(calls, take(parking, parking__oldest(parking)));
+	if (parking->users > 1)
+		return 0;
+	for (struct parked_stack *parked = parking__oldest(parking), *next; parked && !result;
+	     parked = next) {
+		next = TAILQ_NEXT(parked, link);
+		result = end_stack(calls, take(parking, parked));
+	}
 	return result;
 }
 
@@ -135,10 +140,10 @@ void parking__release(struct parking *parking)
 {
 	if (--parking->users)
 		return;
-	while (parking->count) {
-		struct stack stack = take(parking, parking__oldest(parking));
-
-		stack__free(&stack);
+	for (struct parked_stack *parked = parking__oldest(parking), *next; parked; parked = next) {
+		next = TAILQ_NEXT(parked, link);
+		stack__free(&parked->stack);
+		free(parked);
 	}
 	hash__free(&parking->queues);
 	arena__free(&parking->memory);

@@ -209,8 +209,19 @@ static void guess_owner(struct eh_frame *frames, struct fde *fde, const struct f
 	fde->owner_is_certain = opening.moves_frame && (away || opening.saves_registers) &&
 				eh_frame__state(frames, fde->start) == FRAME_LIVE;
 	/* Linkers that gather cold code put it first. */
-	if (fde->owner_is_certain || fde->start < previous->start)
+	if (fde->owner_is_certain || (fde->start < previous->start && !frames->has_llvm_code))
 		fde->owner = previous->start;
+}
+
+static bool has_llvm_code(const struct elf_file *file)
+{
+	struct section section;
+	struct cursor comment;
+
+	if (!elf_file__find_section(file, ".comment", &section))
+		return false;
+	comment = elf_file__contents(file, &section);
+	return comment.left && memmem(comment.at, comment.left, "clang", strlen("clang"));
 }
 
 static int compare_fdes(const void *left, const void *right)
@@ -228,6 +239,7 @@ int eh_frame__load(struct eh_frame *frames, const struct elf_file *file)
 	Dwarf_Off next;
 
 	frames->file = file;
+	frames->has_llvm_code = has_llvm_code(file);
 	if (elf_file__is_x86(file))
 		frames->cfi = dwarf_getcfi_elf(file->elf);
 	for (Dwarf_Off at = 0; !next_entry(file, &all, at, &next, &entry) && next > at; at = next) {

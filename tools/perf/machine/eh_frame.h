@@ -19,6 +19,7 @@ struct eh_frame {
 	const struct elf_file *file;
 	VECTOR(struct fde) fdes; /* by address */
 	Dwarf_CFI *cfi;
+	bool has_llvm_code; /* whose conditional tail calls look like jumps to cold parts */
 };
 
 int eh_frame__load(struct eh_frame *frames, const struct elf_file *file);
