@@ -141,6 +141,20 @@ def test_tracefs_need_not_be_mounted(kernel, program):
     assert texts(export()) == ["counted"] * 3
 
 
+@pytest.mark.parametrize("flag", ["--per-thread", "--no-inherit"])
+def test_recording_of_the_first_thread_alone(kernel, program, flag):
+    kernel_record(program, "tasks", flags=(flag, "--counters", "page-faults"))
+    rows = export().execute("SELECT text, delta / 100 FROM markers_view WHERE text != 'start'")
+    assert rows.fetchall() == [("300", 3), ("500", 5), ("0", 0)]
+
+
+def test_counters_of_whole_cpus_are_refused(program):
+    need("perf")
+    done = perf_db("record", "-e", "cpu-clock", "--counters", "cs", "-G", "no-such-cgroup", "--",
+                   program, "count", status=1)
+    assert "do not go with --cgroup" in done.stderr
+
+
 def test_unknown_counter(kernel, program):
     done = kernel_record(program, "count", flags=("--counters", "bananas"), status=1)
     assert "bananas" in done.stderr

@@ -236,6 +236,8 @@ int hardware__record(const struct record_options *options, const struct trace_ev
 		.files = options->marker_files.items,
 		.file_count = options->marker_files.count,
 		.command = options->command,
+		.perf_flags = options->perf_flags.items,
+		.perf_flag_count = options->perf_flags.count,
 		.per_thread = event->type == AUXTRACE_INTEL_BTS,
 	};
 	struct kernel_markers markers;

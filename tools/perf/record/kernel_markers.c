@@ -162,6 +162,32 @@ static void print_inherited_group(FILE *out, const char *probe, const char *coun
 	fputs("}:S", out);
 }
 
+static bool has_flag(const struct kernel_marker_options *options, const char *flag)
+{
+	for (size_t i = 0; i < options->perf_flag_count; i++)
+		if (!strcmp(options->perf_flags[i], flag))
+			return true;
+	return false;
+}
+
+static bool has_counters(const struct kernel_marker_options *options)
+{
+	return options->counters && *options->counters;
+}
+
+static int refuse_cpu_counters(const struct kernel_marker_options *options, struct error *error)
+{
+	static const char *const flags[] = { "--all-cpus", "--cpu", "--cgroup" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(flags) && has_counters(options); i++)
+		if (has_flag(options, flags[i]))
+			return error__set(
+				error, -EINVAL,
+				"--counters are a thread's own, so they do not go with %s",
+				flags[i]);
+	return 0;
+}
+
 static int describe_event(char **event, const struct kernel_marker_options *options)
 {
 	char probe[64];
@@ -171,12 +197,13 @@ static int describe_event(char **event, const struct kernel_marker_options *opti
 	if (!out)
 		return -ENOMEM;
 	snprintf(probe, sizeof(probe), MARKER_PROBE_GROUP "%d:" MARKER_PROBE_EVENT, getpid());
-	if (!options->counters || !*options->counters) {
+	if (!has_counters(options)) {
 		fputs(probe, out);
-	} else if (options->per_thread) {
+	} else if (options->per_thread || has_flag(options, "--per-thread")) {
 		fprintf(out, "{%s,%s}:S", probe, options->counters);
-	} else if (try_event(true)) {
-		warning("before Linux 6.12, counters and their markers follow only the first thread");
+	} else if (has_flag(options, "--no-inherit") || try_event(true)) {
+		if (!has_flag(options, "--no-inherit"))
+			warning("before Linux 6.12, counters and their markers follow only the first thread");
 		fprintf(out, "{%s,context-switches/period=1,name=" MARKER_SWITCH_EVENT "/,%s}:S",
 			probe, options->counters);
 	} else {
@@ -208,7 +235,8 @@ int kernel_markers__add(struct kernel_markers *markers, const struct kernel_mark
 	bool wanted = options->counters || options->file_count;
 	struct mark_sites sites = {};
 	struct error cause = {};
-	int err = mark_sites__add_command(&sites, options->command);
+	int err = refuse_cpu_counters(options, &cause) ?:
+			  mark_sites__add_command(&sites, options->command);
 
 	*markers = (struct kernel_markers){ .control = -1 };
 	for (size_t i = 0; i < options->file_count && !err; i++)

@@ -22,7 +22,9 @@ struct kernel_marker_options {
 	const char *const *files; /* to search, beside those that the command names */
 	size_t file_count;
 	char *const *command;
-	bool per_thread; /* perf will run with --per-thread */
+	const char *const *perf_flags; /* those that perf will get, in their long forms */
+	size_t perf_flag_count;
+	bool per_thread; /* perf will get --per-thread beside them */
 };
 
 struct kernel_markers {
