@@ -97,6 +97,13 @@ def test_counters_stay_exact_across_faults():
                            start, end)
 
 
+def test_forward_branches_do_not_overrun_the_ring():
+    """Valgrind's timeslice counts only the branches that lead back."""
+    record(engine_cases(), "forward", 500)
+    assert 500 * 3001 <= scalar(export("--no-samples"), "SELECT self_branches FROM functions_view"
+                                " WHERE name = 'forward'") <= 500 * 3001 + 2
+
+
 def test_threads_have_their_names():
     record(engine_cases(), "threads", 1)
     assert {"one", "two", "three", "engine_cases"} <= {

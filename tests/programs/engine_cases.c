@@ -188,6 +188,13 @@ static void converse(void)
 	} while (fgets(line, sizeof(line), stdin));
 }
 
+/* Millions of blocks with no call among them, and few branches that lead back. */
+KEEP static void forward(void)
+{
+	for (long i = 0; i < argument; i++)
+		asm volatile(".rept 3000\n jmp 1f\n nop\n1:\n .endr");
+}
+
 static void marks(void)
 {
 	for (long i = 0; i < argument; i++) {
@@ -222,7 +229,7 @@ int main(int argc, char **argv)
 		{ "faults", faults },	  { "generated", generated },
 		{ "patch", patch },	  { "ptwrites", ptwrites },
 		{ "converse", converse }, { "unknown", unknown_instruction },
-		{ "marks", marks },
+		{ "marks", marks }, { "forward", forward },
 	};
 	const char *name = argc > 1 ? argv[1] : "";
 

@@ -11,6 +11,7 @@
 #include "base/install.h"
 #include "record/child.h"
 
+#define STACK_SIZE_MAX (1ULL << 30)
 #define CALIBRATION_NS 3000000
 #define TEND_INTERVAL_MS 50
 
@@ -74,10 +75,19 @@ static void calibrate(struct tsc_clock *clock)
 				      (double)(later.tsc - clock->tsc);
 }
 
+/* Valgrind would follow the limit only up to 16 MiB. */
+static unsigned long long stack_size(void)
+{
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_STACK, &limit);
+	return min(limit.rlim_cur, STACK_SIZE_MAX);
+}
+
 static int start_engine(struct software *software, struct child *child, const char *engine,
 			const char *program, int socket)
 {
-	char socket_option[32], program_option[PATH_MAX + 16], argv0_option[PATH_MAX + 16];
+	char stack_option[48], socket_option[32], program_option[PATH_MAX + 16], argv0_option[PATH_MAX + 16];
 	char *const *command = software->options->command;
 	struct words argv = { 0 };
 	size_t count = 0;
@@ -85,14 +95,16 @@ static int start_engine(struct software *software, struct child *child, const ch
 
 	while (command[count])
 		count++;
-	if (vector__reserve(&argv, ARRAY_SIZE(valgrind_options) + count + 8))
+	if (vector__reserve(&argv, ARRAY_SIZE(valgrind_options) + count + 16))
 		return -ENOMEM;
+	snprintf(stack_option, sizeof(stack_option), "--main-stacksize=%llu", stack_size());
 	snprintf(socket_option, sizeof(socket_option), "--socket=%d", socket);
 	snprintf(program_option, sizeof(program_option), "--program=%s", program);
 	snprintf(argv0_option, sizeof(argv0_option), "--argv0=%s", command[0]);
 	argv.items[argv.count++] = engine;
 	for (size_t i = 0; i < ARRAY_SIZE(valgrind_options); i++)
 		argv.items[argv.count++] = valgrind_options[i];
+	argv.items[argv.count++] = stack_option;
 	argv.items[argv.count++] = socket_option;
 	argv.items[argv.count++] = program_option;
 	argv.items[argv.count++] = argv0_option;

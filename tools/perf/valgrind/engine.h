@@ -27,9 +27,13 @@
 
 /* stream.c: the way to the recorder. Once that is gone, the program runs on unrecorded. */
 
+/* The most runs that generated code appends without a look at the limits. */
+#define UNCHECKED_RUNS_MAX 4096
+
 struct stream_cursor {
 	ULong *next; /* generated code appends runs here */
-	ULong *stamp_due; /* and asks for a timestamp once it is past this */
+	ULong *stamp_due; /* past this, a call or return asks for a timestamp */
+	ULong *nearly_full; /* past this, a loop does */
 };
 
 extern struct stream_cursor stream_cursor;
@@ -42,7 +46,7 @@ Int stream__socket(void);
 void stream__post(struct engine_message message, const void *payload);
 /* Passes @fd unless it is NO_FD. Returns the descriptor that the answer carries, or NO_FD. */
 Int stream__ask(struct engine_message message, const void *payload, Int fd);
-/* Posts, and leaves room for all that generated code can append before we next run. */
+/* Posts, and leaves room for generated code, up to its limits and past them. */
 void stream__post_before_code(struct engine_message message);
 
 /* threads.c */

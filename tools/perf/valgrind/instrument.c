@@ -2,10 +2,11 @@
 /*
  * Cuts a block into runs, and has each append its word to the ring.
  *
- * The ring is not checked for room here: before a timeslice starts there is
- * room for one word from every block of it. Runs that may add to that, and the
- * calls and returns whose times matter, first see whether a timestamp is due,
- * and taking one makes room again.
+ * Most runs do not check the ring for room. A block that only leads forward
+ * within its page can be followed by a page's worth of such blocks at most, and
+ * the ring has that much to spare. Other blocks compare the cursor with a limit
+ * and take a timestamp, which makes room again, when it is past. Calls and
+ * returns have a much nearer limit, because their times matter.
  */
 #include "valgrind/engine.h"
 
@@ -48,9 +49,9 @@ static void add_call(IRSB *out, const HChar *name, void *function, IRExpr **args
 	addStmtToIRSB(out, IRStmt_Dirty(call));
 }
 
-static void add_stamp_if_due(IRSB *out, Addr address)
+static void add_stamp_past(IRSB *out, ULong *const *limit, Addr address)
 {
-	IRExpr *due = load_word(out, &stream_cursor.stamp_due);
+	IRExpr *due = load_word(out, limit);
 	IRExpr *next = load_word(out, &stream_cursor.next);
 
 	add_call(out, "stamp", stamp, mkIRExprVec_1(mkIRExpr_HWord(address)),
@@ -115,6 +116,25 @@ static Bool calls_or_returns(UInt kind)
 	return kind == RUN_RETURN || (kind >= RUN_CALL && kind < RUN_STRAIGHT);
 }
 
+static Bool is_forward(Addr start, const IRConst *target)
+{
+	return target->Ico.U64 > start &&
+	       target->Ico.U64 / UNCHECKED_RUNS_MAX == start / UNCHECKED_RUNS_MAX;
+}
+
+/* An exit of any other kind than a plain jump returns to us, and so makes room. */
+static Bool only_leads_forward(const IRSB *block, Addr start)
+{
+	for (Int i = 0; i < block->stmts_used; i++) {
+		const IRStmt *statement = block->stmts[i];
+
+		if (statement->tag == Ist_Exit && statement->Ist.Exit.jk == Ijk_Boring &&
+		    !is_forward(start, statement->Ist.Exit.dst))
+			return False;
+	}
+	return block->next->tag == Iex_Const && is_forward(start, block->next->Iex.Const.con);
+}
+
 static Bool divides(const IRStmt *statement)
 {
 	const IRExpr *value = statement->tag == Ist_WrTmp ? statement->Ist.WrTmp.data : NULL;
@@ -166,8 +186,10 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
 	while (at < in->stmts_used) {
 		struct run run = find_run(in, at);
 
-		if (run.start != start || calls_or_returns(run.last.kind))
-			add_stamp_if_due(out, run.start);
+		if (calls_or_returns(run.last.kind))
+			add_stamp_past(out, &stream_cursor.stamp_due, run.start);
+		else if (run.start != start || !only_leads_forward(in, start))
+			add_stamp_past(out, &stream_cursor.nearly_full, run.start);
 		if (run.count)
 			add_run(out, &run);
 		copy_statements(out, in, at, run.end);

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "valgrind/engine.h"
 
-/* Valgrind lets 100,000 blocks run before it calls us again. */
-#define WORDS_PER_TIMESLICE 101000
+#define WORDS_FOR_CODE 16384
 #define WORDS_PER_STAMP 128
 #define WORDS_PER_NUDGE (ENGINE_RING_WORDS / 8)
 #define WRAP_WORDS (sizeof(struct engine_message) / sizeof(ULong))
@@ -132,7 +131,6 @@ static void post(struct engine_message *message, const void *payload, ULong word
 {
 	reserve(engine_message__words(message) + words_after);
 	append(message, payload);
-	stream_cursor.stamp_due = stream_cursor.next + WORDS_PER_STAMP;
 	publish();
 	if (head() - last_nudge >= WORDS_PER_NUDGE && recorder != NO_FD) {
 		last_nudge = head();
@@ -148,7 +146,9 @@ void stream__post(struct engine_message message, const void *payload)
 
 void stream__post_before_code(struct engine_message message)
 {
-	post(&message, NULL, WORDS_PER_TIMESLICE);
+	post(&message, NULL, WORDS_FOR_CODE + UNCHECKED_RUNS_MAX + 1);
+	stream_cursor.stamp_due = stream_cursor.next + WORDS_PER_STAMP;
+	stream_cursor.nearly_full = stream_cursor.next + WORDS_FOR_CODE;
 }
 
 /* Without a recorder, generated code still needs somewhere to write. */
