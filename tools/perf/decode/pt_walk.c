@@ -180,9 +180,17 @@ void pt_walk__lose(struct pt_walk *walk, enum trace_fault fault)
 	walk->leaves_kernel = walk->placed_silently = false;
 }
 
-static bool needs_packet(const struct pt_walk *walk, const struct block *block)
+/* A record from before the new time may yet replace its bytes. */
+static bool is_generated(const struct block *block)
 {
-	return !block->size || block->flags & BRANCH_CONDITIONAL ||
+	const struct dso *dso = block->start.symbol->dso;
+
+	return dso->is_written && !dso->is_kernel;
+}
+
+static bool needs_new_time(const struct pt_walk *walk, const struct block *block)
+{
+	return !block->size || is_generated(block) || block->flags & BRANCH_CONDITIONAL ||
 	       block->traits & TRAIT_INDIRECT || holds_fup(walk, block) ||
 	       (walk->goal == GOAL_DISABLE && walk->goal_ip == direct_target(&walk->flow, block));
 }
@@ -218,7 +226,7 @@ int pt_walk__run(struct pt_walk *walk)
 	while (!fault && walk->goal != GOAL_NONE && flow->chunk->count < flow->chunk->limit) {
 		const struct block *block = code_view__block(flow->view, flow->ip);
 
-		if (unlikely(pauses) && needs_packet(walk, block)) {
+		if (unlikely(pauses) && needs_new_time(walk, block)) {
 			/* A sample by time is due to the new time, so it keeps that. */
 			walk->time_before = flow->config->insn_period ? flow->decoder.time : 0;
 			pt_walk__release_time(walk);
