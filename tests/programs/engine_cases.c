@@ -97,7 +97,7 @@ static void faults(void)
 	volatile int zero = 0;
 
 	for (int i = 0; i < 5; i++)
-		signal(numbers[i], on_signal);
+		sigaction(numbers[i], &(struct sigaction){ .sa_handler = on_signal }, NULL);
 	guarded = mmap(NULL, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	milestone();
 	*guarded = 1;
@@ -229,7 +229,7 @@ int main(int argc, char **argv)
 		{ "faults", faults },	  { "generated", generated },
 		{ "patch", patch },	  { "ptwrites", ptwrites },
 		{ "converse", converse }, { "unknown", unknown_instruction },
-		{ "marks", marks }, { "forward", forward },
+		{ "marks", marks },	  { "forward", forward },
 	};
 	const char *name = argc > 1 ? argv[1] : "";
 

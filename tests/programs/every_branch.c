@@ -13,21 +13,16 @@ static char from[300], to[300];
 static volatile int sink;
 static int shared;
 
-KEEP static int gcd(int a, int b)
+KEEP static int fibonacci(int n)
 {
-	return b ? gcd(b, a % b) : a;
+	return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
 }
 
-KEEP static int twice(int x)
-{
-	return 2 * x;
-}
+static int (*volatile pointer)(int) = fibonacci;
 
-static int (*volatile pointer)(int) = twice;
-
-KEEP static int hop(int x)
+KEEP static int hop(int n)
 {
-	return pointer(x + 1);
+	return pointer(n + 1);
 }
 
 KEEP static void step(int i)
@@ -37,7 +32,13 @@ KEEP static void step(int i)
 
 	switch (i % 12) {
 	case 0:
-		sink += gcd(i, 84) + hop(i);
+		sink += pointer(3) + hop(i % 7);
+		/* A call that only reads the ip, and a return that matches no call. */
+		asm volatile(
+			"call 1f\n1: pop %%rax\n lea 2f(%%rip), %%rax\n push %%rax\n ret\n nop\n2:"
+			:
+			:
+			: "rax", "memory");
 		break;
 	case 1:
 		asm volatile("rep movsb" : "+S"(source), "+D"(target), "+c"(count) : : "memory");

@@ -87,7 +87,8 @@ static unsigned long long stack_size(void)
 static int start_engine(struct software *software, struct child *child, const char *engine,
 			const char *program, int socket)
 {
-	char stack_option[48], socket_option[32], program_option[PATH_MAX + 16], argv0_option[PATH_MAX + 16];
+	char stack_option[48], socket_option[32], program_option[PATH_MAX + 16],
+		argv0_option[PATH_MAX + 16];
 	char *const *command = software->options->command;
 	struct words argv = { 0 };
 	size_t count = 0;

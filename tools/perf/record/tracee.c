@@ -290,7 +290,8 @@ static int begin(struct tracee *tracee, const struct question *question, int *ri
 	*ring = channel__new_ring(&tracee->channel);
 	if (*ring < 0)
 		return error__set(tracee->software->error, *ring,
-				  "%s: the engine's shared memory: %s", tracee->software->output.path, strerror(-*ring));
+				  "%s: the engine's shared memory: %s",
+				  tracee->software->output.path, strerror(-*ring));
 	if (tracee->pid) {
 		end_threads_but(tracee, 1);
 		encoder__stop(&tracee->threads.items[0]->encoder);

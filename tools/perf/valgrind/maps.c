@@ -156,8 +156,12 @@ static Addr find_source(Addr address, UWord *source)
 	tl_assert(segment);
 	first = VG_MAX(first, segment->start);
 	last = VG_MIN(last, segment->end);
-	if (!announce_file(segment, first, last + 1, NO_FD))
+	if (!announce_file(segment, first, last + 1, NO_FD)) {
 		announce(segment, first, last + 1, NO_FD);
+		/* Likely a compiler's, which writes through another mapping of the file. */
+		if (segment->kind == SkFileC && !maps__is_valgrinds(segment))
+			VG_(clo_smc_check) = SMC_CHECK_ALL;
+	}
 	*source = SOURCE_MEMORY;
 	set_source(first, last + 1 - first, SOURCE_MEMORY);
 	return last + 1;
