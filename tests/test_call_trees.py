@@ -6,11 +6,12 @@ Each case runs as it states, with BTS, and in one variant with PT. PERF_DB_VARIA
 import itertools
 import os
 import random
+import struct
 
 import pytest
 
 from support import BTS, PT, ROOT
-from support.calls import AS_STATED, Case, Variant
+from support.calls import AS_STATED, BTS_RECORD_SIZE, Case, Variant, bts_buffers
 
 VARIANTS = [Variant(*choice) for choice in itertools.product(
     ["gcc", "clang"], ["-O0", "-O1", "-O2", "-Os"],
@@ -31,3 +32,21 @@ def runs():
 @pytest.mark.parametrize("case, variant, event", runs())
 def test_case(case, variant, event):
     case.check(variant, event)
+
+
+def as_a_cpu_writes_it(path):
+    """A CPU is silent on its way into the kernel, and comes back from a kernel address."""
+    data = bytearray(path.read_bytes())
+    for start, size in list(bts_buffers(data)):
+        for at in range(start, start + size - BTS_RECORD_SIZE + 1, BTS_RECORD_SIZE):
+            source, target = struct.unpack_from("<QQ", data, at)
+            struct.pack_into("<QQQ", data, at, target and (source or 0xffffffff81000000), target, 0)
+    path.write_bytes(data)
+
+
+@pytest.mark.parametrize("name", [
+    "signal", "signal-async", "signal-altstack", "signal-pending", "signal-fault", "signal-restart",
+    "signal-redirect", "signal-fork", "siglongjmp", "coroutine-signal", "instructions-exact",
+    "fork-exec", "vfork", "threads"])
+def test_case_without_the_engine_s_hints(name):
+    Case(ROOT / "tests/cases" / f"{name}.c").check(AS_STATED, BTS, as_a_cpu_writes_it)

@@ -3,16 +3,14 @@
 import os
 import re
 import shutil
-import struct
 from pathlib import Path
 
 import pytest
 
 from support import (BTS, PT, ROOT, export, open_db, perf_db, record, run, scalar,
                      sqlite_workload)
-from support.calls import AS_STATED, UNDECIDED, Case, Tree, assert_sound
-
-AUXTRACE, BTS_RECORD_SIZE = 71, 24
+from support.calls import (AS_STATED, BTS_RECORD_SIZE, UNDECIDED, Case, Tree, assert_sound,
+                           bts_buffers)
 
 
 def build(name, *flags):
@@ -99,17 +97,6 @@ def test_a_trace_that_starts_in_the_middle_invents_no_call(event):
     db = export()
     assert_sound(db)
     assert len(callers(db)) > 50 and callers(db) <= whole
-
-
-def bts_buffers(data):
-    start, size = struct.unpack_from("<QQ", data, 40)
-    at = start
-    while at < start + size:
-        kind, _, length, payload = struct.unpack_from("<IHHQ", data + bytes(8), at)
-        at += length
-        if kind == AUXTRACE:
-            yield at, payload
-            at += payload
 
 
 def test_gaps_leave_a_sound_tree_and_are_counted():

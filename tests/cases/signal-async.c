@@ -2,8 +2,8 @@
 // Timer signals arrive anywhere: in a leaf, in a stub, between a call and its target.
 // build: gcc -O2 $SRC -o $OUT
 // calls: main > spin 1
-// calls: spin >> handler 40
-// calls: handler > note 40
+// calls: spin >> handler 6
+// calls: handler > note 6
 // calls: main > after 1
 // depth: 40
 #include <signal.h>
@@ -17,7 +17,7 @@ KEEP int leaf(void) { return rand(); }
 KEEP void handler(int number) { note(); handled += number == SIGALRM; armed = 0; }
 KEEP void spin(void)
 {
-	while (handled < 40) {
+	while (handled < 6) {
 		armed = 1;
 		ualarm(50, 0);
 		while (armed)

@@ -17,6 +17,7 @@ A case states its truth in comment lines:
 import os
 import re
 import shutil
+import struct
 from collections import Counter, namedtuple
 from pathlib import Path
 
@@ -26,6 +27,7 @@ Call = namedtuple("Call", "parent name insns branches flags")
 Variant = namedtuple("Variant", "compiler level link symbols")
 AS_STATED = Variant(None, None, None, None)
 UNDECIDED = 8
+AUXTRACE, BTS_RECORD_SIZE = 71, 24
 
 
 class Tree:
@@ -61,6 +63,17 @@ def assert_sound(db):
     branches = scalar(db, "SELECT count(*) FROM samples WHERE branch_type OR to_ip")
     assert db.execute("SELECT sum(self_branches), max(total_branches) <= ? FROM functions_view",
                       [branches]).fetchone() == (branches, 1)
+
+
+def bts_buffers(data):
+    start, size = struct.unpack_from("<QQ", data, 40)
+    at = start
+    while at < start + size:
+        kind, _, length = struct.unpack_from("<IHH", data, at)
+        payload = struct.unpack_from("<Q", data, at + 8)[0] if kind == AUXTRACE else 0
+        if payload:
+            yield at + length, payload
+        at += length + payload
 
 
 class Case:
@@ -123,9 +136,11 @@ class Case:
         if {bool(errors), bool(undecided)} != {bool(self.stated("doubts"))}:
             yield f"errors {errors}, undecided calls {undecided}"
 
-    def check(self, variant, event):
+    def check(self, variant, event, edit=None):
         aliases = self.build(variant)
         record(Path("prog").resolve(), event=event, status=int(*self.stated("status")))
+        if edit:
+            edit(Path("perf.data"))
         db = export()
         assert list(self.faults(Tree(db, aliases), db)) == []
         assert_sound(db)

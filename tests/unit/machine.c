@@ -173,6 +173,23 @@ static void kallsyms_follows_the_kernel(uint64_t moved)
 	unlink(path);
 }
 
+/* This program stands in for vmlinux, with main() as its anchor. */
+static void vmlinux_follows_the_kernel(uintptr_t main_address)
+{
+	const uint64_t function = KERNEL + (uintptr_t)vmlinux_follows_the_kernel - main_address;
+	struct machine *machine =
+		machine__new(HOST_PID, &(struct machine_options){ .vmlinux = "/proc/self/exe" });
+	struct dso *kernel = map(machine, NULL, KERNEL - 0x100000, 0x200000, KERNEL,
+				 "[kernel.kallsyms]main");
+	uint8_t bytes[16];
+
+	CHECK(is_named(machine__thread(machine, 0, 0), KERNEL, "main"));
+	CHECK(dso__find_symbol(kernel, function)->start == function);
+	CHECK(dso__read_code(kernel, KERNEL, bytes, sizeof(bytes)) == sizeof(bytes));
+	CHECK(!memcmp(bytes, (const void *)main_address, sizeof(bytes)));
+	machine__delete(machine);
+}
+
 /* Work that grows faster than these counts would not end. */
 static void many_processes_and_pokes(struct machine *machine)
 {
@@ -199,5 +216,6 @@ int main(void)
 	the_same_kernel_lends_its_vdso();
 	kallsyms_follows_the_kernel(0);
 	kallsyms_follows_the_kernel(0x200000);
+	vmlinux_follows_the_kernel((uintptr_t)main);
 	return 0;
 }

@@ -73,7 +73,8 @@ int interrupts__resume(struct call_stack *calls, const struct branch *branch)
 		return 0;
 	if (!gap && !resume_at) {
 		/* The hardware did not say where we left, so only a new function is news. */
-		if (!is_function_start(branch->target) || calls->transfer.kind != TRANSFER_NONE ||
+		if (!is_function_start(branch->target) ||
+		    (branch->traits & (TRAIT_TO_STUB | TRAIT_TO_RETURN_THUNK)) ||
 		    function_at(branch->target) == stack__top(&calls->stack)->path->symbol)
 			return 0;
 	}

@@ -135,6 +135,8 @@ static int arrive(struct call_stack *calls, const struct branch *arrival)
 
 	if (transfer.lazy) {
 		calls->transfer.lazy = false;
+		/* A page fault on the resolver's first instruction is no signal. */
+		calls->left_at = arrival->to;
 		return frames__open_hidden(calls, FRAME_RESOLVER, ANY_ADDRESS, transfer.site);
 	}
 	calls->transfer.kind = TRANSFER_NONE;
