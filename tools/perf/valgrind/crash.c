@@ -90,6 +90,9 @@ static void report_fatal_signal(ThreadId thread)
 	};
 	Int memory = NO_FD;
 
+	/* The kernel named the division in Valgrind's translation. */
+	if (last_signal.si_signo == VKI_SIGFPE && last_signal.si_code > 0)
+		message.address = VG_(get_IP)(thread);
 	threads__interrupt(thread);
 	if (auxv_words) {
 		post_core(thread);
