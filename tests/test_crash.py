@@ -23,6 +23,8 @@ CRASHES = {
     "abort": (signal.SIGABRT, None, ["abort", "give_up", "main"], r".*pthread_kill.*"),
     "overflow": (signal.SIGSEGV, None, ["overflow"] * 20,
                  r"call +overflow\S* at \S+:{overflow} -> overflow"),
+    "runaway": (signal.SIGSEGV, None, ["runaway"] * 20,
+                r"call +runaway\S* at \S+:{runaway} -> runaway"),
     "thread": (signal.SIGSEGV, 0, ["null", "doomed"], r"call +doomed\S* at \S+ -> null"),
 }
 LINES = {name: number
@@ -62,6 +64,22 @@ def test_frames_have_the_lines_of_their_calls(crasher):
     assert re.search(rf"#\d+ +give_up at \S*crasher.c:{LINES['give_up']}\n",
                      perf_db("crash", "core").stdout)
     assert "give_up" in perf_db("script", "-i", "core").stdout
+
+
+def test_recursion_with_no_condition_is_as_deep_in_pt_as_in_bts(crasher):
+    calls = []
+    for event in BTS, PT:
+        record(crasher, "runaway", event=event, status=128 + signal.SIGSEGV)
+        db = export("-f", "--no-samples")
+        calls.append(scalar(db, "SELECT calls FROM functions_view WHERE name = 'runaway'"))
+    assert calls[0] == calls[1] > 100
+
+
+def test_a_division_by_zero_has_the_programs_own_address(crasher):
+    record(crasher, "divide", flags=["--last", WRAPPED, "--core", "core"],
+           status=128 + signal.SIGFPE)
+    db = export(recording="core")
+    assert scalar(db, "SELECT symbol FROM crash_view WHERE fault_address = ip") == "divide"
 
 
 def test_a_recording_without_a_crash_says_how_to_make_one(crasher):

@@ -49,6 +49,21 @@ KEEP static void overflow(void)
 	sink += room[0];
 }
 
+/* With no condition, Intel PT has no packet for it. */
+KEEP static void runaway(void)
+{
+	volatile char room[4096];
+
+	room[0] = 1;
+	runaway(); /* line of runaway */
+	sink += room[0];
+}
+
+KEEP static void divide(int by)
+{
+	sink = sink / by;
+}
+
 static void *idle(void *unused)
 {
 	work(100);
@@ -89,6 +104,10 @@ int main(int argc, char **argv)
 		give_up();
 	if (!strcmp(how, "overflow"))
 		overflow();
+	if (!strcmp(how, "runaway"))
+		runaway();
+	if (!strcmp(how, "divide"))
+		divide(0);
 	if (!strcmp(how, "thread"))
 		crash_in_thread();
 	return 0;

@@ -44,6 +44,11 @@ struct encoder {
 		const uint8_t *last_sync;
 		uint64_t returns[PT_RETURN_STACK]; /* a ring, indexed by the depth */
 		unsigned int depth, known_returns;
+		/* The direct calls in a row that left the stream and the outcomes as they were. */
+		unsigned int silent_calls;
+		const uint8_t *silent_at;
+		uint64_t silent_outcomes;
+		uint64_t runaway_return; /* of a call that recurses with no condition */
 	} pt;
 };
 

@@ -84,6 +84,28 @@ static void put_flow_ip(struct encoder *encoder, enum pt_opcode opcode, uint64_t
 		put_ip(encoder, opcode, ip);
 }
 
+static void pt__time(struct encoder *encoder)
+{
+	put_outcomes(encoder);
+	put(encoder, encoder->time << 8 | PT_TSC, 8);
+}
+
+static void put_sync(struct encoder *encoder, uint64_t ip)
+{
+	put_outcomes(encoder);
+	encoder->pt.last_sync = encoder->next;
+	encoder->pt.last_ip = 0;
+	encoder->pt.silent_at = NULL;
+	encoder->pt.known_returns = 0;
+	put(encoder, PT_HALF_PSB, 8);
+	put(encoder, PT_HALF_PSB, 8);
+	pt__time(encoder);
+	put(encoder, PT_MODE_64_BIT, 2);
+	if (encoder->state >= ENCODER_AT)
+		put_flow_ip(encoder, PT_FUP, ip);
+	put(encoder, PT_PSB_END, 2);
+}
+
 static void push_return(struct encoder *encoder, uint64_t address)
 {
 	encoder->pt.returns[encoder->pt.depth++ % PT_RETURN_STACK] = address;
@@ -103,6 +125,42 @@ static void put_return(struct encoder *encoder, uint64_t to)
 	put_flow_ip(encoder, PT_TIP, to);
 }
 
+/* Whether this call was made before, with nothing written since. */
+static bool repeats_silently(struct encoder *encoder, uint64_t after)
+{
+	if (encoder->pt.silent_at != encoder->next ||
+	    encoder->pt.silent_outcomes != encoder->pt.outcomes) {
+		encoder->pt.silent_at = encoder->next;
+		encoder->pt.silent_outcomes = encoder->pt.outcomes;
+		encoder->pt.silent_calls = 0;
+	}
+	for (unsigned int back = min(encoder->pt.silent_calls++, encoder->pt.known_returns); back;
+	     back--)
+		if (encoder->pt.returns[(encoder->pt.depth - back) % PT_RETURN_STACK] == after)
+			return true;
+	return false;
+}
+
+/*
+ * Recursion with no condition leaves no packet, and a decoder would take the
+ * stack overflow for a fault in the first call. So a sync on each side of the
+ * call spells out every round, the first one in arrears.
+ */
+static void put_direct_call(struct encoder *encoder, uint64_t to, uint64_t after)
+{
+	int rounds = after == encoder->pt.runaway_return ? 1 : 2 * repeats_silently(encoder, after);
+
+	if (likely(!rounds) || !encoder->output->event->branches) {
+		push_return(encoder, after);
+		return;
+	}
+	encoder->pt.runaway_return = after;
+	while (rounds--) {
+		put_sync(encoder, run__last(encoder->run));
+		put_sync(encoder, to);
+	}
+}
+
 static inline void pt__branch(struct encoder *encoder, uint64_t to)
 {
 	unsigned int kind = run__kind(encoder->run);
@@ -113,7 +171,7 @@ static inline void pt__branch(struct encoder *encoder, uint64_t to)
 	} else if (kind < RUN_INDIRECT_CALL) {
 		/* A call of the next instruction only reads the ip, and the CPU ignores it. */
 		if (to != after)
-			push_return(encoder, after);
+			put_direct_call(encoder, to, after);
 	} else if (kind < RUN_STRAIGHT) {
 		push_return(encoder, after);
 		put_flow_ip(encoder, PT_TIP, to);
@@ -155,10 +213,11 @@ static size_t follow_conditionals(struct encoder *encoder, const unsigned long l
 
 static size_t pt__follow(struct encoder *encoder, const unsigned long long *runs, size_t count)
 {
+	const uint8_t *sync = encoder->pt.last_sync; /* a batch has no room for many */
 	size_t done = 0;
 
 	while (done < count && run__kind(runs[done]) != RUN_MESSAGE &&
-	       run__kind(encoder->run) != RUN_SYSCALL) {
+	       run__kind(encoder->run) != RUN_SYSCALL && encoder->pt.last_sync == sync) {
 		uint64_t to = run__start(runs[done]);
 
 		if (run__kind(encoder->run) < RUN_CALL) {
@@ -191,25 +250,9 @@ static void pt__interrupt(struct encoder *encoder, uint64_t ip)
 	pt__syscall(encoder, ip);
 }
 
-static void pt__time(struct encoder *encoder)
-{
-	put_outcomes(encoder);
-	put(encoder, encoder->time << 8 | PT_TSC, 8);
-}
-
 static void pt__sync(struct encoder *encoder)
 {
-	put_outcomes(encoder);
-	encoder->pt.last_sync = encoder->next;
-	encoder->pt.last_ip = 0;
-	encoder->pt.known_returns = 0;
-	put(encoder, PT_HALF_PSB, 8);
-	put(encoder, PT_HALF_PSB, 8);
-	pt__time(encoder);
-	put(encoder, PT_MODE_64_BIT, 2);
-	if (encoder->state >= ENCODER_AT)
-		put_flow_ip(encoder, PT_FUP, encoder->ip);
-	put(encoder, PT_PSB_END, 2);
+	put_sync(encoder, encoder->ip);
 }
 
 static void pt__ptwrite(struct encoder *encoder, uint64_t ip, uint64_t value, int size)
