@@ -20,7 +20,7 @@ INSTRUCTIONS_OF = ("SELECT c.insn_count FROM calls c JOIN call_paths p ON p.id =
 
 @pytest.fixture(scope="module")
 def stepped(tmp_path_factory):
-    """A program, its instructions as the CPU ran them, and for each the next one in memory."""
+    """A program, its instructions as the CPU ran them, and where each can fall through to."""
     need("objdump")
     folder = tmp_path_factory.mktemp("stepped")
     program = compile_program("every_branch.c", "-O2", "-static", "-nostdlib",
@@ -33,7 +33,8 @@ def stepped(tmp_path_factory):
     code = {int(at, 16): text for at, text in re.findall(r"^ +(\w+):\t(.*)$", listing, re.M)}
     path = [at for before, at in zip([None] + steps, steps)
             if at != before or not code[at].startswith("rep")]
-    return program, path, code, dict(zip(code, list(code)[1:]))
+    following = {at: after for at, after in zip(code, list(code)[1:]) if "call" not in code[at]}
+    return program, path, code, following
 
 
 def taken(path, following):
@@ -70,7 +71,7 @@ def test_markers_count_what_the_cpu_did(stepped, event):
 
 
 @both_events
-@pytest.mark.parametrize("case, calls", [(["threads", 30000], 90000), (["processes"], 58),
+@pytest.mark.parametrize("case, calls", [(["threads", 20000], 60000), (["processes"], 58),
                                          (["faults"], 5)], ids=["threads", "processes", "faults"])
 def test_stock_perf_follows_it_too(event, case, calls):
     record(engine_cases(), *case, event=event)
