@@ -66,12 +66,13 @@ def test_frames_have_the_lines_of_their_calls(crasher):
     assert "give_up" in perf_db("script", "-i", "core").stdout
 
 
-def test_recursion_with_no_condition_is_as_deep_in_pt_as_in_bts(crasher):
+@pytest.mark.parametrize("how", ["overflow", "runaway"])
+def test_endless_recursion_is_as_deep_in_pt_as_in_bts(crasher, how):
     calls = []
     for event in BTS, PT:
-        record(crasher, "runaway", event=event, status=128 + signal.SIGSEGV)
+        record(crasher, how, event=event, status=128 + signal.SIGSEGV)
         db = export("-f", "--no-samples")
-        calls.append(scalar(db, "SELECT calls FROM functions_view WHERE name = 'runaway'"))
+        calls.append(scalar(db, "SELECT calls FROM functions_view WHERE name = ?", how))
     assert calls[0] == calls[1] > 100
 
 

@@ -134,10 +134,11 @@ static bool repeats_silently(struct encoder *encoder, uint64_t after)
 		encoder->pt.silent_outcomes = encoder->pt.outcomes;
 		encoder->pt.silent_calls = 0;
 	}
-	for (unsigned int back = min(encoder->pt.silent_calls++, encoder->pt.known_returns); back;
+	for (unsigned int back = min(encoder->pt.silent_calls, encoder->pt.known_returns); back;
 	     back--)
 		if (encoder->pt.returns[(encoder->pt.depth - back) % PT_RETURN_STACK] == after)
 			return true;
+	encoder->pt.silent_calls++;
 	return false;
 }
 
