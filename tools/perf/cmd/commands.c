@@ -49,6 +49,15 @@ int command__fail(const struct error *error, int code)
 	return STATUS_FAILED;
 }
 
+int command__finish(int status)
+{
+	if ((fflush(stdout) || ferror(stdout)) && status == STATUS_DONE) {
+		notice("standard output: %s", strerror(errno ?: EIO));
+		return STATUS_FAILED;
+	}
+	return status;
+}
+
 int command__number(const char *text, unsigned long long least, unsigned long long most,
 		    unsigned long long *number)
 {

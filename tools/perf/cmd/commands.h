@@ -20,16 +20,18 @@ int command__misuse(const struct command *command, const char *format, ...) PRIN
 int command__bad_option(const struct command *command, int found, char **argv);
 /* Prints why @code happened; returns STATUS_FAILED, or 128 + N after signal N. */
 int command__fail(const struct error *error, int code);
+/* What main() returns: @status, unless standard output could not be written. */
+int command__finish(int status);
 /* Parses a whole decimal number within the bounds: 0 or -EINVAL. */
 int command__number(const char *text, unsigned long long least, unsigned long long most,
 		    unsigned long long *number);
 
-extern const struct command run_command __attribute__((weak));
-extern const struct command record_command __attribute__((weak));
-extern const struct command export_command __attribute__((weak));
-extern const struct command script_command __attribute__((weak));
-extern const struct command query_command __attribute__((weak));
-extern const struct command report_command __attribute__((weak));
-extern const struct command crash_command __attribute__((weak));
-extern const struct command mark_command __attribute__((weak));
-extern const struct command profile_command __attribute__((weak));
+extern const struct command run_command;
+extern const struct command record_command;
+extern const struct command export_command;
+extern const struct command script_command;
+extern const struct command query_command;
+extern const struct command report_command;
+extern const struct command crash_command;
+extern const struct command mark_command;
+extern const struct command profile_command;

@@ -16,8 +16,7 @@ static void print_overview(FILE *out)
 	      "Record every branch that a program takes, and ask questions about it in SQL.\n\n",
 	      out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i])
-			fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+		fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nStart with 'perf-db run -- PROGRAM'. 'perf-db COMMAND --help' has examples.\n",
 	      out);
 }
@@ -25,7 +24,7 @@ static void print_overview(FILE *out)
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i] && !strcmp(commands[i]->name, name))
+		if (!strcmp(commands[i]->name, name))
 			return commands[i];
 	notice("'%s' is not a command; see 'perf-db --help'", name);
 	return NULL;
@@ -57,11 +56,5 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	int status = dispatch(argc - 1, argv + 1);
-
-	if ((fflush(stdout) || ferror(stdout)) && status == STATUS_DONE) {
-		notice("standard output: %s", strerror(errno ?: EIO));
-		return STATUS_FAILED;
-	}
-	return status;
+	return command__finish(dispatch(argc - 1, argv + 1));
 }

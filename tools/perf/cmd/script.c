@@ -74,7 +74,7 @@ static int print_text(struct script_request *request)
 
 static int script_main(int argc, char **argv)
 {
-	struct script_request request = { .argc = argc, .argv = argv };
+	struct script_request request = { .argv = argv };
 	int status;
 
 	input__init(&request.input);

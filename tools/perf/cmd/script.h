@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Loading libpython doubles the time that a program takes to start, so perf-db does not link it.
- * A second executable, perf-db-python, does, and has this one subcommand. They differ in which
+ * A second executable, perf-db-python, does, and is this one subcommand. They differ in which
  * script_request__run() they have: script_handoff.c starts the other, script_python.c does the work.
  */
 #pragma once
@@ -11,8 +11,7 @@
 #include "text/columns.h"
 
 struct script_request {
-	int argc; /* the subcommand's */
-	char **argv;
+	char **argv; /* the subcommand's */
 	struct input input;
 	struct columns columns;
 	struct script_options script;

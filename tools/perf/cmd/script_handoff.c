@@ -2,31 +2,20 @@
 #include "cmd/script.h"
 
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/install.h"
 
 static int hand_over(const struct script_request *request, char *path, struct error *error)
 {
-	char **argv;
-	int err;
-
 	if (access(path, F_OK))
 		return error__set(
 			error, -ENOENT,
 			"%s: this perf-db was built without Python; install python3-dev and build again",
 			request->script.name);
-	argv = calloc(request->argc + 2, sizeof(*argv));
-	if (!argv)
-		return -ENOMEM;
-	argv[0] = path;
-	memcpy(argv + 1, request->argv, request->argc * sizeof(*argv));
-	execv(path, argv);
-	err = error__from_errno(error, "%s", path);
-	free(argv);
-	return err;
+	request->argv[0] = path;
+	execv(path, request->argv);
+	return error__from_errno(error, "%s", path);
 }
 
 int script_request__run(struct script_request *request)

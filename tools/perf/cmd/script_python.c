@@ -33,3 +33,8 @@ int script_request__run(struct script_request *request)
 	status = input__finish(input, script__stop(script, err, &own_status));
 	return own_status ?: status;
 }
+
+int main(int argc, char **argv)
+{
+	return command__finish(script_command.main(argc, argv));
+}
