@@ -53,24 +53,30 @@ char *text__from_bytes(const void *bytes, size_t size)
 	return text;
 }
 
-static bool is_control(const unsigned char *character)
+unsigned int text__control_code(const unsigned char *character)
 {
-	return character[0] < 0x20 || character[0] == 0x7f ||
-	       (character[0] == 0xc2 && character[1] < 0xa0);
+	if (character[0] < 0x20 || character[0] == 0x7f)
+		return character[0];
+	return character[0] == 0xc2 && character[1] < 0xa0 ? character[1] : 0;
 }
 
-void text__print(FILE *out, const char *text)
+void text__print_field(FILE *out, const char *text, char separator)
 {
 	const unsigned char *in = (const unsigned char *)text, *end = in + strlen(text);
 
 	while (in < end) {
 		size_t length = text__character_size(in, end - in);
 
-		if (!length || is_control(in)) {
+		if (!length || text__control_code(in) || *in == (unsigned char)separator) {
 			fprintf(out, "\\x%02x", *in++);
 		} else {
-			fwrite(in, 1, length, out);
+			fwrite_unlocked(in, 1, length, out);
 			in += length;
 		}
 	}
+}
+
+void text__print(FILE *out, const char *text)
+{
+	text__print_field(out, text, '\0');
 }

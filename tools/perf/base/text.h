@@ -15,5 +15,9 @@
 char *text__from_bytes(const void *bytes, size_t size);
 /* The length of the valid UTF-8 character at @bytes, or 0. */
 size_t text__character_size(const unsigned char *bytes, size_t size);
+/* The code of a valid character that is a C0 or C1 control, or 0. */
+unsigned int text__control_code(const unsigned char *character);
 /* Prints control characters and invalid bytes as \xNN. */
 void text__print(FILE *out, const char *text);
+/* The same, and @separator as \xNN too. */
+void text__print_field(FILE *out, const char *text, char separator);

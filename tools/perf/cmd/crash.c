@@ -134,13 +134,14 @@ static int explain(struct input *input, size_t branch_count)
 	int result = 0;
 
 	input->options.calls = true;
-	if (tid)
-		result = input__start(input, "b") ?:
-						    crash_trace__collect(&trace, input->session,
-									 (int32_t)strtol(tid->value, NULL, 0),
-									 branch_count);
-	if (tid && !result)
-		crash = session__crash(input->session);
+	if (tid) {
+		int32_t number = (int32_t)strtol(tid->value, NULL, 0);
+
+		result = input__start(input, "b");
+		if (!result)
+			result = crash_trace__collect(&trace, input->session, number, branch_count);
+		crash = result ? NULL : session__crash(input->session);
+	}
 	if (crash) {
 		print_cause(crash);
 		print_stack(&trace, crash);

@@ -54,7 +54,7 @@ static void sql__describe_table(const struct sql *sql, enum table_id id, sqlite3
 	sqlite3_str_appendf(script, "CREATE TABLE %s (\n  id integer NOT NULL PRIMARY KEY",
 			    table->name);
 	for (size_t i = 1; i < table->arity; i++) {
-		const struct column *column = &table->columns[i];
+		const struct table_column *column = &table->columns[i];
 		const char *quote = sqlite3_keyword_check(column->name, strlen(column->name)) ?
 					    "\"" :
 					    "";

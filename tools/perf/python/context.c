@@ -52,13 +52,6 @@ static PyObject *sample_insn(PyObject *Py_UNUSED(module), PyObject *context)
 	return Py_BuildValue("y#", size ? bytes : NULL, (Py_ssize_t)size);
 }
 
-static struct source_line source_of(const struct sample *sample)
-{
-	if (!sample->at.symbol)
-		return (struct source_line){ 0 };
-	return dso__source_line(sample->at.symbol->dso, location__address(sample->at));
-}
-
 static PyObject *sample_srcline(PyObject *Py_UNUSED(module), PyObject *context)
 {
 	const struct sample *sample = current_sample(context);
@@ -66,7 +59,7 @@ static PyObject *sample_srcline(PyObject *Py_UNUSED(module), PyObject *context)
 
 	if (!sample)
 		return NULL;
-	source = source_of(sample);
+	source = location__source_line(sample->at);
 	return Py_BuildValue("(sI)", source.file, source.line);
 }
 
@@ -98,7 +91,7 @@ static PyObject *sample_srccode(PyObject *Py_UNUSED(module), PyObject *context)
 
 	if (!sample)
 		return NULL;
-	source = source_of(sample);
+	source = location__source_line(sample->at);
 	return Py_BuildValue("(sIN)", source.file, source.line, read_line(source));
 }
 

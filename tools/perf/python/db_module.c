@@ -251,7 +251,7 @@ static PyObject *describe_columns(const struct table *table)
 	PyObject *columns = PyDict_New();
 
 	for (size_t i = 0; columns && i < table->arity; i++) {
-		const struct column *column = &table->columns[i];
+		const struct table_column *column = &table->columns[i];
 		PyTypeObject *type = column->type == VALUE_INTEGER ? &PyLong_Type :
 				     column->type == VALUE_TEXT	   ? &PyUnicode_Type :
 								     &PyBaseObject_Type;

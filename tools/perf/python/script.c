@@ -229,9 +229,8 @@ int script__start(struct script **started, const struct script_options *options,
 	err = find_script(script) ?: interpreter__start(script);
 	if (!err)
 		err = publish_context(script) ?: publish_input(script);
-	if (!err)
-		err = run_body(script) ?:
-					 script__call_optional(script, "trace_begin", PyTuple_New(0));
+	err = err ?: run_body(script);
+	err = err ?: script__call_optional(script, "trace_begin", PyTuple_New(0));
 	return err ?: read_mode(script);
 }
 

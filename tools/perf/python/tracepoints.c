@@ -78,14 +78,19 @@ static int define_values(struct definitions *to, const char *handler,
 
 static int define_flags(struct definitions *to, const struct tep_print_arg_flags *flags)
 {
-	return script__call_optional(to->script, "define_flag_field", Py_BuildValue("(ONN)", to->event, bytes_to_str(to->field), bytes_to_str(flags->delim))) ?:
-		       define_values(to, "define_flag_value", flags->flags);
+	PyObject *arguments = Py_BuildValue("(ONN)", to->event, bytes_to_str(to->field),
+					    bytes_to_str(flags->delim));
+	int err = script__call_optional(to->script, "define_flag_field", arguments);
+
+	return err ?: define_values(to, "define_flag_value", flags->flags);
 }
 
 static int define_symbols(struct definitions *to, const struct tep_print_arg_symbol *symbol)
 {
-	return script__call_optional(to->script, "define_symbolic_field", Py_BuildValue("(ON)", to->event, bytes_to_str(to->field))) ?:
-		       define_values(to, "define_symbolic_value", symbol->symbols);
+	PyObject *arguments = Py_BuildValue("(ON)", to->event, bytes_to_str(to->field));
+	int err = script__call_optional(to->script, "define_symbolic_field", arguments);
+
+	return err ?: define_values(to, "define_symbolic_value", symbol->symbols);
 }
 
 /* In 'field ? __print_flags(field, ...) : "R"', the last word is the name of no flags. */
@@ -266,9 +271,12 @@ int tracepoint_handlers__call(struct tracepoint_handlers *handlers, const struct
 	}
 	if (err || !handler->function)
 		return err;
-	return tracepoint__decode(tracepoint, sample->fields->raw, sample->fields->raw_size, &values) ?:
-		       script__call(handlers->script, handler->function,
-				    make_arguments(handlers->script, handler, sample, values));
+	err = tracepoint__decode(tracepoint, sample->fields->raw, sample->fields->raw_size,
+				 &values);
+	if (err)
+		return err;
+	return script__call(handlers->script, handler->function,
+			    make_arguments(handlers->script, handler, sample, values));
 }
 
 struct tracepoint_handlers *tracepoint_handlers__new(struct script *script, bool claimed)

@@ -176,14 +176,12 @@ static int loader__name_frame(struct loader *loader, sqlite3_stmt *lookup, struc
 static int loader__name_frames(struct loader *loader)
 {
 	static const struct function whole_trace = { "all", "", "" };
+	static const char sql[] = "SELECT " NAME_OR_DSO ", y.dso, " SOURCE_OF_F
+				  " FROM symbols_view y "
+				  "LEFT JOIN functions f ON f.id = y.id WHERE y.id = ?";
 	struct call_graph *graph = loader->graph;
 	sqlite3_stmt *lookup;
-	int err = database__prepare(
-		loader->report->database, &lookup,
-		"SELECT " NAME_OR_DSO
-		", y.dso, " SOURCE_OF("f") " FROM symbols_view y "
-					   "LEFT JOIN functions f ON f.id = y.id WHERE y.id = ?",
-		NULL);
+	int err = database__prepare(loader->report->database, &lookup, sql, NULL);
 
 	for (size_t i = 0; !err && i < graph->frames.count; i++)
 		err = loader__name_frame(loader, lookup, graph->frames.items[i]);

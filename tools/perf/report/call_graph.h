@@ -5,8 +5,6 @@
  */
 #pragma once
 
-#pragma once
-
 #include "base/arena.h"
 #include "base/vector.h"
 #include "report/subject.h"

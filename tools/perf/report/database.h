@@ -2,8 +2,6 @@
 /* A database, opened so that no statement can write to it or to any other file. */
 #pragma once
 
-#pragma once
-
 #include <sqlite3.h>
 #include <stdbool.h>
 #include <stdint.h>

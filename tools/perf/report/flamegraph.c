@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "report/call_graph.h"
 #include "report/quote.h"
 
@@ -59,7 +60,7 @@ static void print_frame(struct report *report, const struct frame *frame, int64_
 	quote__xml(out, function->name);
 	fprintf(out, " (%s, %.2f%%", report__cost(report, frame->total).text, share);
 	if (frame->calls)
-		fputs(phrase__count(frame->calls, ", %s call", ", %s calls").text, out);
+		fputs(quantity__count(frame->calls, ", %s call", ", %s calls").text, out);
 	fputs(function->dso[0] ? ") in " : ")", out);
 	quote__xml(out, function->dso);
 	fputs("</title><rect width=\"100%\" height=\"100%\" fill=\"", out);
@@ -99,19 +100,6 @@ static int print_svg(struct report *report, const struct call_graph *graph)
 	return 0;
 }
 
-/* A semicolon would end the frame, so it is written as the other unprintable bytes are. */
-static void print_folded_name(FILE *out, const char *name)
-{
-	for (const unsigned char *in = (const unsigned char *)name; *in; in++) {
-		if (*in == 0xc2 && in[1] >= 0x80 && in[1] < 0xa0)
-			fprintf(out, "\\xc2\\x%02x", *++in);
-		else if (*in == ';' || *in < ' ' || *in == 0x7f)
-			fprintf(out, "\\x%02x", *in);
-		else
-			fputc_unlocked(*in, out);
-	}
-}
-
 static int print_folded(struct report *report, const struct call_graph *graph)
 {
 	const char **stack = calloc(graph->frames.count, sizeof(*stack));
@@ -125,7 +113,7 @@ static int print_folded(struct report *report, const struct call_graph *graph)
 			continue;
 		/* The whole trace is no function, and is named only for what is under none. */
 		for (int64_t j = frame->depth && !graph->subject.count; j <= frame->depth; j++) {
-			print_folded_name(report->out, stack[j]);
+			text__print_field(report->out, stack[j], ';');
 			fputc(j < frame->depth ? ';' : ' ', report->out);
 		}
 		fprintf(report->out, "%" PRId64 "\n", frame->unshown);

@@ -17,8 +17,10 @@ static int dso_condition(struct report *report, char **condition)
 	*condition = NULL;
 	if (!dso)
 		return 0;
-	err = database__integer(report->database, &exact, "SELECT 1 FROM dsos WHERE short_name = %Q", dso) ?:
-		      database__integer(report->database, &library,
+	err = database__integer(report->database, &exact,
+				"SELECT 1 FROM dsos WHERE short_name = %Q", dso);
+	if (!err)
+		err = database__integer(report->database, &library,
 					"SELECT 1 FROM dsos WHERE instr(short_name, '%q.so') = 1",
 					dso);
 	if (err)
@@ -46,18 +48,16 @@ int report__top(struct report *report)
 	err = dso_condition(report, &condition);
 	if (err)
 		return err;
-	rows = report__list(
-		report,
-		"SELECT round(100.0 * self_$ / whole, 2) AS self_pct, self_$,\n"
-		"       round(100.0 * total_$ / whole, 2) AS total_pct, total_$,\n"
-		"       %sname AS function, dso, " SOURCE_OF(
-			"f") " AS source\n"
-			     "FROM functions_view f,\n"
-			     "     (SELECT total_$ AS whole FROM call_path_totals WHERE id = 1)\n"
-			     "WHERE (total_$ > 0 OR calls > 0)%z\n"
-			     "ORDER BY %s DESC, f.id LIMIT %lld",
-		report__is_sampled(report) ? "" : "calls, ", condition, key,
-		report__row_limit(report, USUAL_ROWS));
+	rows = report__list(report,
+			    "SELECT round(100.0 * self_$ / whole, 2) AS self_pct, self_$,\n"
+			    "       round(100.0 * total_$ / whole, 2) AS total_pct, total_$,\n"
+			    "       %sname AS function, dso, " SOURCE_OF_F " AS source\n"
+			    "FROM functions_view f,\n"
+			    "     (SELECT total_$ AS whole FROM call_path_totals WHERE id = 1)\n"
+			    "WHERE (total_$ > 0 OR calls > 0)%z\n"
+			    "ORDER BY %s DESC, f.id LIMIT %lld",
+			    report__is_sampled(report) ? "" : "calls, ", condition, key,
+			    report__row_limit(report, USUAL_ROWS));
 	return (int)min(rows, 0);
 }
 
@@ -79,11 +79,10 @@ static int list_edges(struct report *report, const char *listed, const char *giv
 			"             (SELECT sum(total_$) FROM functions WHERE id IN subject), 2)"
 			" AS share_pct,\n"
 			"       sum(e.total_$) AS total_$, %sf.name AS %s, f.dso,\n"
-			"       " SOURCE_OF(
-				"f") " AS source\n"
-				     "FROM call_edges e JOIN functions_view f ON f.id = e.%s_id\n"
-				     "WHERE e.%s_id IN subject\n"
-				     "GROUP BY f.id ORDER BY 2 DESC, f.id LIMIT %lld",
+			"       " SOURCE_OF_F " AS source\n"
+			"FROM call_edges e JOIN functions_view f ON f.id = e.%s_id\n"
+			"WHERE e.%s_id IN subject\n"
+			"GROUP BY f.id ORDER BY 2 DESC, f.id LIMIT %lld",
 			subject.ids, report__is_sampled(report) ? "" : "sum(e.calls) AS calls, ",
 			listed, listed, given, report__row_limit(report, 0));
 	}
@@ -123,9 +122,9 @@ int report__loops(struct report *report)
 		" AS share_pct,\n"
 		"       iterations, symbol AS function,"
 		" printf('0x%%x', sym_offset) AS sym_offset, dso,\n"
-		"       " SOURCE_OF("l") " AS source\n"
-					 "FROM loops_view l WHERE iterations > 0%z\n"
-					 "ORDER BY iterations DESC, id LIMIT %lld",
+		"       " SOURCE_OF_F " AS source\n"
+		"FROM loops_view f WHERE iterations > 0%z\n"
+		"ORDER BY iterations DESC, id LIMIT %lld",
 		condition, report__row_limit(report, USUAL_ROWS));
 	return (int)min(rows, 0);
 }

@@ -2,8 +2,6 @@
 /* The table form of a listing. */
 #pragma once
 
-#pragma once
-
 #include "report/listing.h"
 
 struct grid;

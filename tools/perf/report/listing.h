@@ -2,8 +2,6 @@
 /* Prints rows as a table that fits the terminal, as CSV or as JSON, in bounded memory. */
 #pragma once
 
-#pragma once
-
 #include <stdbool.h>
 #include <stdio.h>
 

@@ -95,6 +95,9 @@ static int run__scan_threads(struct run *run)
 
 static int run__open(struct run *run)
 {
+	static const char sql[] =
+		"SELECT id, symbol_id, sym_offset, to_symbol_id, to_sym_offset "
+		"FROM samples WHERE id BETWEEN ? AND ? AND thread_id = ? AND " REAL_BRANCH;
 	int64_t threads, only;
 	int err = database__integer(run->database, &threads,
 				    "SELECT count(*) FROM threads WHERE tid > 0");
@@ -107,13 +110,8 @@ static int run__open(struct run *run)
 	} else if (!err) {
 		err = run__scan_threads(run);
 	}
-	return err			      ?:
-		       run__load_symbols(run) ?:
-						database__prepare(run->database, &run->branches,
-								  "SELECT id, symbol_id, sym_offset, to_symbol_id, "
-											   "to_sym_offset FROM samples WHERE id BETWEEN ? AND ? AND "
-											   "thread_id = ? AND " REAL_BRANCH,
-								  NULL);
+	err = err ?: run__load_symbols(run);
+	return err ?: database__prepare(run->database, &run->branches, sql, NULL);
 }
 
 static void run__close(struct run *run)
@@ -140,9 +138,9 @@ static void run__rewind(struct run *run, size_t position)
 static const struct symbol *run__symbol(const struct run *run, int column)
 {
 	static const struct symbol unknown;
+	int64_t id = sqlite3_column_int64(run->branches, column);
 
-	return hash__find(&run->symbols, sqlite3_column_int64(run->branches, column), 0) ?:
-											   &unknown;
+	return hash__find(&run->symbols, id, 0) ?: &unknown;
 }
 
 static int run__next(struct run *run, bool own_code, struct branch *branch)
@@ -240,7 +238,7 @@ static int report_pass(struct report *report, struct run runs[2], bool own_code,
 	if (err || !parting->found)
 		return err;
 	report__say(report, "%s part after %s of thread %zu:", opening,
-		    phrase__count(parting->alike, "%s branch", "%s branches").text,
+		    quantity__count(parting->alike, "%s branch", "%s branches").text,
 		    parting->thread + 1);
 	return describe_branch(report, runs[0].database, parting->branches[0].sample) ?:
 		       describe_branch(report, runs[1].database, parting->branches[1].sample);

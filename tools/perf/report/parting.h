@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
-#pragma once
-
 #include "report/report.h"
 
 /* Says at which branch the report's trace and @other first differ. */

@@ -61,14 +61,6 @@ void quote__csv(FILE *out, struct value value)
 	fputc('"', out);
 }
 
-/* The code of a C0 or C1 control character, or 0. */
-static unsigned int control_code(const unsigned char *character)
-{
-	if (character[0] < 0x20 || character[0] == 0x7f)
-		return character[0];
-	return character[0] == 0xc2 && character[1] < 0xa0 ? character[1] : 0;
-}
-
 static void print_json_string(FILE *out, const char *text)
 {
 	const unsigned char *in = (const unsigned char *)text, *end = in + strlen(text);
@@ -78,8 +70,8 @@ static void print_json_string(FILE *out, const char *text)
 		size = text__character_size(in, end - in);
 		if (!size)
 			fprintf(out, "\\\\x%02x", *in);
-		else if (control_code(in))
-			fprintf(out, "\\u%04x", control_code(in));
+		else if (text__control_code(in))
+			fprintf(out, "\\u%04x", text__control_code(in));
 		else if (*in == '"' || *in == '\\')
 			fprintf(out, "\\%c", *in);
 		else
@@ -111,7 +103,8 @@ void quote__xml(FILE *out, const char *text)
 	for (size_t size; in < end; in += size ?: 1) {
 		size = text__character_size(in, end - in);
 		/* XML has no way to write most controls, nor U+FFFE and U+FFFF. */
-		if (size && (control_code(in) || (in[0] == 0xef && in[1] == 0xbf && in[2] >= 0xbe)))
+		if (size &&
+		    (text__control_code(in) || (in[0] == 0xef && in[1] == 0xbf && in[2] >= 0xbe)))
 			size = 0;
 		if (!size)
 			fprintf(out, "\\x%02x", *in);

@@ -2,8 +2,6 @@
 /* Values as they are written in each output language, where any name must stay text. */
 #pragma once
 
-#pragma once
-
 #include <stdio.h>
 
 #include "base/value.h"

@@ -93,10 +93,10 @@ const char *report__unit(const struct report *report)
 	return report__metric(report)->unit;
 }
 
-static struct phrase phrase__styled(const char *format, enum column_style style, int64_t number)
+static struct quantity quantity__styled(const char *format, enum column_style style, int64_t number)
 {
 	struct column column = { .style = style };
-	struct phrase phrase;
+	struct quantity quantity;
 	char digits[32] = "";
 	FILE *memory = fmemopen(digits, sizeof(digits), "w");
 
@@ -104,20 +104,20 @@ static struct phrase phrase__styled(const char *format, enum column_style style,
 		grid__print_value(memory, &column, value__integer(number));
 		fclose(memory);
 	}
-	snprintf(phrase.text, sizeof(phrase.text), format, digits);
-	return phrase;
+	snprintf(quantity.text, sizeof(quantity.text), format, digits);
+	return quantity;
 }
 
-struct phrase phrase__count(int64_t count, const char *one, const char *many)
+struct quantity quantity__count(int64_t count, const char *one, const char *many)
 {
-	return phrase__styled(count == 1 ? one : many, COLUMN_COUNT, count);
+	return quantity__styled(count == 1 ? one : many, COLUMN_COUNT, count);
 }
 
-struct phrase report__cost(const struct report *report, int64_t cost)
+struct quantity report__cost(const struct report *report, int64_t cost)
 {
-	return phrase__styled(report__metric(report)->phrase,
-			      !strcmp(report->metric, "time") ? COLUMN_DURATION : COLUMN_COUNT,
-			      cost);
+	return quantity__styled(report__metric(report)->phrase,
+				!strcmp(report->metric, "time") ? COLUMN_DURATION : COLUMN_COUNT,
+				cost);
 }
 
 long long report__row_limit(const struct report *report, int64_t usual)

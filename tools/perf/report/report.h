@@ -5,8 +5,6 @@
  */
 #pragma once
 
-#pragma once
-
 #include "report/listing.h"
 
 #define REPORT_DEFAULT (-1)
@@ -15,8 +13,8 @@ struct report_options {
 	const char *database;
 	const char *subject; /* a function's name, or diff's other database */
 	const char *dso;
-	const char
-		*metric; /* "insns", "branches", "time" or "period"; NULL for the best there is */
+	/* "insns", "branches", "time" or "period"; NULL for the best there is. */
+	const char *metric;
 	const char *sort; /* "self", "total" or "calls"; NULL for "self" */
 	enum listing_format format;
 	bool sql, folded;
@@ -50,11 +48,11 @@ int report__timeline(struct report *report);
 
 /* The rest is for the reports themselves. */
 
-/* In the format of a report's query, '$' stands for the metric: "total_$". */
-#define WHOLE_TRACE "(SELECT total_$ FROM call_path_totals WHERE id = 1)"
-#define SOURCE_OF(table) "nullif(" table ".file, '') || ':' || " table ".line"
+/* In SQL, "file:line" of the table that is called f. */
+#define SOURCE_OF_F "nullif(f.file, '') || ':' || f.line"
 
-struct phrase {
+/* A number with its unit, for prose. */
+struct quantity {
 	char text[64];
 };
 
@@ -65,16 +63,19 @@ bool report__is_sampled(const struct report *report);
 /* "instructions" for "insns". */
 const char *report__unit(const struct report *report);
 /* "1,234 instructions", or "1.23 ms". */
-struct phrase report__cost(const struct report *report, int64_t cost);
+struct quantity report__cost(const struct report *report, int64_t cost);
 /* @one and @many are formats, such as "%s call" and "%s calls". */
-struct phrase phrase__count(int64_t count, const char *one, const char *many);
+struct quantity quantity__count(int64_t count, const char *one, const char *many);
 /* For LIMIT. */
 long long report__row_limit(const struct report *report, int64_t usual);
 /* Fails with "DATABASE: ...". */
 #define report__lacks(report, ...) (report__describe_lack(report, __VA_ARGS__), -ENODATA)
 void report__describe_lack(struct report *report, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* These take sqlite3_mprintf()'s format. The statement is NULL where its SQL was printed. */
+/*
+ * These take sqlite3_mprintf()'s format, in which '$' stands for the metric: "total_$".
+ * The statement is NULL where its SQL was printed.
+ */
 int report__prepare(struct report *report, sqlite3_stmt **statement, const char *format, ...);
 /* Returns the number of rows, or -errno. */
 int64_t report__list(struct report *report, const char *format, ...);

@@ -2,8 +2,6 @@
 /* A report's file. It appears only when whole, and is no more readable than its database. */
 #pragma once
 
-#pragma once
-
 #include <stdio.h>
 
 #include "base/error.h"

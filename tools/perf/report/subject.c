@@ -188,7 +188,7 @@ int subject__find(struct subject *subject, struct report *report)
 
 void subject__introduce(const struct subject *subject, struct report *report)
 {
-	struct phrase calls = phrase__count(subject->calls, "%s call, ", "%s calls, ");
+	struct quantity calls = quantity__count(subject->calls, "%s call, ", "%s calls, ");
 
 	if (report->options->format == LISTING_TABLE)
 		report__say(report, "%s: %s%s (%.2f%% of the trace, %.2f%% self)",

@@ -2,8 +2,6 @@
 /* The function that a user named. Several may answer to one name. */
 #pragma once
 
-#pragma once
-
 #include "report/report.h"
 
 struct subject {

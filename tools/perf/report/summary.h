@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
-#pragma once
-
 #include <stdio.h>
 
 #include "base/error.h"

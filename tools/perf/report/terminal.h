@@ -2,8 +2,6 @@
 /* What a stream can show, and how much room text takes there. */
 #pragma once
 
-#pragma once
-
 #include <stdbool.h>
 #include <stdio.h>
 

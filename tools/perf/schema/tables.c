@@ -19,8 +19,8 @@
 			BIG(kind "_period")
 
 #define COLUMNS(...) \
-	.columns = (const struct column[]){ __VA_ARGS__ }, \
-	.arity = ARRAY_SIZE(((const struct column[]){ __VA_ARGS__ }))
+	.columns = (const struct table_column[]){ __VA_ARGS__ }, \
+	.arity = ARRAY_SIZE(((const struct table_column[]){ __VA_ARGS__ }))
 #define NAMED(table) .name = table, .handler = table "_table"
 
 #define NUMBER(n)	{ .type = VALUE_INTEGER, .integer = (n) }

@@ -76,7 +76,7 @@ enum column_presence {
 	COLUMN_NEVER, /* only the handler gets it */
 };
 
-struct column {
+struct table_column {
 	const char *name;
 	enum value_type type; /* VALUE_NULL: each value keeps the type that it is given */
 	const char *sql_type;
@@ -90,7 +90,7 @@ struct table {
 	const char *handler; /* perf's name for the Python handler, or NAME_table for ours */
 	size_t arity; /* values in a row */
 	bool bulk; /* all integers, and sent in batches */
-	const struct column *columns; /* one for each value; the first is the id */
+	const struct table_column *columns; /* one for each value; the first is the id */
 	const struct value *unknown_row; /* the row of id 0, or NULL if there is none */
 };
 
@@ -106,7 +106,7 @@ enum table_id schema__find_table(const char *name);
 /* NULL after the last one. */
 const struct table_index *schema__index(size_t number);
 
-static inline bool column__is_stored(const struct column *column, bool branch_columns)
+static inline bool column__is_stored(const struct table_column *column, bool branch_columns)
 {
 	return column->presence == COLUMN_ALWAYS ||
 	       (column->presence == COLUMN_UNLESS_BRANCHES && !branch_columns);

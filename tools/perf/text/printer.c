@@ -119,7 +119,7 @@ static void print_source_line(struct printer *printer, struct location location)
 
 	if (!(printer->shown & SHOW_SRCLINE) || !location.symbol)
 		return;
-	source = dso__source_line(location.symbol->dso, location__address(location));
+	source = location__source_line(location);
 	fputs("\n  ", printer->out);
 	text__print(printer->out,
 		    source.file ? basename(source.file) : location.symbol->dso->short_name);
