@@ -147,13 +147,21 @@ def test_progress_shows_only_on_a_terminal(folder):
     assert subprocess.run(command, capture_output=True, check=True).stderr == b""
 
 
+def test_a_time_may_have_a_fraction():
+    record("true")
+    calls = "SELECT count(*) FROM calls"
+    assert scalar(export("--min-cost", "0.25ms"), calls) == scalar(
+        export("--min-cost", "250us"), calls) < scalar(export(), calls)
+
+
 def test_the_recording_is_never_replaced():
     record("true")
     assert "this is the recording" in perf_db("export", "-f", "-o", "perf.data", status=1).stderr
 
 
 @pytest.mark.parametrize("flags", [["--time", "2,1"], ["--time", "x"], ["--tid", "1,"], ["-j", "0"],
-                                   ["--min-cost", "5h"], ["--columns", "some"], ["--itrace=z"],
+                                   ["--min-cost", "5h"], ["--min-cost", "9" * 30],
+                                   ["--columns", "some"], ["--itrace=z"],
                                    ["--no-such"], ["-o"], ["perf.data"]])
 def test_wrong_usage(flags):
     assert "--help" in perf_db("export", *flags, status=2).stderr

@@ -10,6 +10,8 @@
 
 #include "base/interrupt.h"
 
+#define LARGEST_AMOUNT 1e18
+
 int command__help(const struct command *command)
 {
 	fputs(command->help, stdout);
@@ -37,6 +39,23 @@ int command__bad_option(const struct command *command, int found, char **argv)
 	if (optopt > 0 && optopt < 128 && strncmp(word, "--", 2) != 0)
 		return command__misuse(command, "unknown option '-%c'", optopt);
 	return command__misuse(command, "unknown option '%s'", word);
+}
+
+int command__bad_value(const struct command *command, const char *option, const char *wanted)
+{
+	return command__misuse(command, "%s takes %s, not '%s'", option, wanted, optarg);
+}
+
+int command__positive(const struct command *command, const char *option, uint32_t most,
+		      uint32_t *value)
+{
+	unsigned long long number;
+
+	if (command__number(optarg, 1, most, &number))
+		return command__misuse(command, "%s takes a number from 1 to %u, not '%s'", option,
+				       most, optarg);
+	*value = number;
+	return STATUS_DONE;
 }
 
 int command__fail(const struct error *error, int code)
@@ -68,4 +87,25 @@ int command__number(const char *text, unsigned long long least, unsigned long lo
 	if (!isdigit((unsigned char)*text) || *end || errno || *number < least || *number > most)
 		return -EINVAL;
 	return 0;
+}
+
+int command__count_or_time(const char *text, int64_t *amount, bool *is_time)
+{
+	static const struct {
+		const char *name;
+		double scale;
+	} units[] = { { "", 1 }, { "ns", 1 }, { "us", 1e3 }, { "ms", 1e6 }, { "s", 1e9 } };
+	char *unit;
+	double number = strtod(text, &unit);
+
+	for (size_t i = 0; unit != text && i < ARRAY_SIZE(units); i++) {
+		double scaled = number * units[i].scale;
+
+		if (!strcmp(unit, units[i].name) && scaled >= 0 && scaled <= LARGEST_AMOUNT) {
+			*amount = (int64_t)(scaled + 0.5);
+			*is_time = *unit;
+			return 0;
+		}
+	}
+	return -EINVAL;
 }

@@ -164,7 +164,7 @@ static int crash_main(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
-	unsigned long long branch_count = DEFAULT_BRANCHES;
+	uint32_t branch_count = DEFAULT_BRANCHES;
 	struct input input;
 	int found, status = STATUS_DONE;
 
@@ -173,11 +173,11 @@ static int crash_main(int argc, char **argv)
 					       NULL)) != -1) {
 		if (found == 'h')
 			return command__help(&crash_command);
-		if (found != 'n')
+		if (found == 'n')
+			status = command__positive(&crash_command, "--branches", MAX_BRANCHES,
+						   &branch_count);
+		else
 			status = input__option(&input, &crash_command, found, argv);
-		else if (command__number(optarg, 1, MAX_BRANCHES, &branch_count))
-			status = command__misuse(&crash_command, "-n takes a number from 1 to %d",
-						 MAX_BRANCHES);
 	}
 	if (status)
 		return status;

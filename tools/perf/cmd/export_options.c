@@ -35,40 +35,36 @@ static bool parse_time_range(struct export_filter *filter, const char *text)
 	return !*text && (!filter->to_time || filter->from_time <= filter->to_time);
 }
 
-static bool parse_tids(struct export_job *job, char *list)
+static int take_tids(struct export_job *job, const struct command *command, char *list)
 {
 	for (char *word; (word = strsep(&list, ","));) {
 		unsigned long long tid;
 
-		if (command__number(word, 0, INT32_MAX, &tid) ||
-		    vector__push(&job->tids, (int32_t)tid))
-			return false;
+		if (command__number(word, 0, INT32_MAX, &tid))
+			return command__misuse(command, "--tid takes thread ids, not '%s'", word);
+		if (vector__push(&job->tids, (int32_t)tid))
+			return command__fail(&job->input.error, -ENOMEM);
 	}
 	job->filter.tids = job->tids.items;
 	job->filter.tid_count = job->tids.count;
-	return true;
+	return STATUS_DONE;
 }
 
-static bool parse_cost(struct export_filter *filter, const char *text)
+static int take_cost(struct export_filter *filter, const struct command *command)
 {
-	static const char *const units[] = { "ns", "us", "ms", "s" };
-	char *unit;
-	uint64_t cost = strtoull(text, &unit, 10), scale = 1;
+	int64_t cost;
+	bool is_time;
 
-	if (!isdigit((unsigned char)*text))
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++, scale *= 1000)
-		if (!strcmp(unit, units[i]))
-			return !__builtin_mul_overflow(cost, scale, &filter->min_call_time);
-	filter->min_call_insns = cost;
-	return !*unit;
+	if (command__count_or_time(optarg, &cost, &is_time))
+		return command__bad_value(command, "--min-cost",
+					  "a number of instructions, or a time such as 50us");
+	*(is_time ? &filter->min_call_time : &filter->min_call_insns) = cost;
+	return STATUS_DONE;
 }
 
 int export_job__option(struct export_job *job, const struct command *command, int found,
 		       char **argv)
 {
-	const char *expected = NULL;
-
 	switch (found) {
 	case 'o':
 		job->db.path = optarg;
@@ -79,7 +75,7 @@ int export_job__option(struct export_job *job, const struct command *command, in
 	case OPTION_COLUMNS:
 		job->db.branch_columns = !strcmp(optarg, "branches");
 		if (!job->db.branch_columns && strcmp(optarg, "all") != 0)
-			expected = "--columns takes 'all' or 'branches'";
+			return command__bad_value(command, "--columns", "all or branches");
 		break;
 	case OPTION_NO_SAMPLES:
 	case OPTION_TOTALS_ONLY:
@@ -88,23 +84,18 @@ int export_job__option(struct export_job *job, const struct command *command, in
 		break;
 	case OPTION_TIME:
 		if (!parse_time_range(&job->filter, optarg))
-			expected =
-				"--time takes START,END in seconds, as in 12.5,13.25; either may be empty";
+			return command__bad_value(command, "--time",
+						  "START,END in seconds, as in 12.5,13.25");
 		break;
 	case OPTION_TID:
-		if (!parse_tids(job, optarg))
-			expected = "--tid takes thread ids, with commas between them";
-		break;
+		return take_tids(job, command, optarg);
 	case OPTION_UNDER:
 		job->filter.under = optarg;
 		break;
 	case OPTION_MIN_COST:
-		if (!parse_cost(&job->filter, optarg))
-			expected =
-				"--min-cost takes a number of instructions, or a time such as 50us";
-		break;
+		return take_cost(&job->filter, command);
 	default:
 		return input__option(&job->input, command, found, argv);
 	}
-	return expected ? command__misuse(command, "%s", expected) : STATUS_DONE;
+	return STATUS_DONE;
 }

@@ -33,17 +33,13 @@ static int set_path(const struct command *command, const char **path)
 int input__option(struct input *input, const struct command *command, int found, char **argv)
 {
 	struct session_options *options = &input->options;
-	unsigned long long jobs;
 
 	switch (found) {
 	case 'i':
 		input->path = optarg;
 		return STATUS_DONE;
 	case 'j':
-		if (command__number(optarg, 1, MAX_JOBS, &jobs))
-			return command__misuse(command, "-j takes a number from 1 to %d", MAX_JOBS);
-		options->jobs = jobs;
-		return STATUS_DONE;
+		return command__positive(command, "--jobs", MAX_JOBS, &options->jobs);
 	case OPTION_ITRACE:
 		if (optarg && itrace_options__parse(&options->itrace, optarg, &input->error))
 			return command__misuse(command, "%s", input->error.message);

@@ -221,17 +221,6 @@ static int add_pid(struct request *request, const char *word)
 	return conclude(&request->job.input.error, vector__push(&request->pids, (pid_t)pid));
 }
 
-static int set_number(uint32_t *value, const char *option, uint32_t most)
-{
-	unsigned long long number;
-
-	if (command__number(optarg, 1, most, &number))
-		return command__misuse(&profile_command, "%s takes a number from 1 to %u", option,
-				       most);
-	*value = number;
-	return STATUS_DONE;
-}
-
 static int take_option(struct request *request, int found, char **argv)
 {
 	int status = STATUS_DONE;
@@ -242,10 +231,12 @@ static int take_option(struct request *request, int found, char **argv)
 			status = add_pid(request, strsep(&optarg, ","));
 		break;
 	case 'F':
-		status = set_number(&request->ring.rate, "--rate", MAX_RATE);
+		status = command__positive(&profile_command, "--rate", MAX_RATE,
+					   &request->ring.rate);
 		break;
 	case OPTION_SIZE:
-		status = set_number(&request->ring.size, "--size", MAX_SIZE);
+		status = command__positive(&profile_command, "--size", MAX_SIZE,
+					   &request->ring.size);
 		break;
 	case OPTION_BPF:
 		break;

@@ -69,8 +69,7 @@ static int query_main(int argc, char **argv)
 		else if (found != 'F')
 			return command__bad_option(&query_command, found, argv);
 		else if (listing__parse_format(optarg, &format))
-			return command__misuse(&query_command,
-					       "--format is table, csv or json, not '%s'", optarg);
+			return command__bad_value(&query_command, "--format", "table, csv or json");
 	}
 	if (argc - optind != 1 || !argv[optind][0])
 		return command__misuse(&query_command, "give the SQL as one argument, in quotes");

@@ -5,11 +5,10 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
-#include "report/sink.h"
 #include "report/report.h"
+#include "report/sink.h"
 
 #define DEEPEST 1000000
-#define LONGEST_DURATION 1e18
 
 enum subject_need { NO_SUBJECT, OPTIONAL_SUBJECT, REQUIRED_SUBJECT };
 
@@ -96,25 +95,6 @@ static int parse_percent(const char *text, double *percent)
 	return *percent >= 0 && *percent <= 100 ? 0 : -EINVAL;
 }
 
-static int parse_duration(const char *text, struct report_options *options)
-{
-	static const struct {
-		const char *name;
-		double nanoseconds;
-	} units[] = { { "", 1 }, { "ns", 1 }, { "us", 1e3 }, { "ms", 1e6 }, { "s", 1e9 } };
-	char *end;
-	double number = strtod(text, &end);
-
-	for (size_t i = 0; end != text && i < ARRAY_SIZE(units); i++) {
-		if (strcmp(end, units[i].name) != 0)
-			continue;
-		options->min_duration = number * units[i].nanoseconds;
-		options->duration_is_time = *end;
-		return number >= 0 && options->min_duration <= LONGEST_DURATION ? 0 : -EINVAL;
-	}
-	return -EINVAL;
-}
-
 /* NULL, or what the value should have been. */
 static const char *request__set(struct request *request, int letter, const char *value)
 {
@@ -145,11 +125,14 @@ static const char *request__set(struct request *request, int letter, const char 
 	case 'n':
 		return parse_count(value, 0, INT64_MAX, &options->rows) ? "a number of rows" : NULL;
 	case 'H':
-		return parse_count(value, 1, DEEPEST, &options->depth) ? "from 1 to 1000000" : NULL;
+		return parse_count(value, 1, DEEPEST, &options->depth) ? "1 to 1000000" : NULL;
 	case 'p':
-		return parse_percent(value, &options->percent_limit) ? "from 0 to 100" : NULL;
+		return parse_percent(value, &options->percent_limit) ? "0 to 100" : NULL;
 	case 'm':
-		return parse_duration(value, options) ? "a duration such as 50us" : NULL;
+		if (command__count_or_time(value, &options->min_duration,
+					   &options->duration_is_time))
+			return "a time such as 50us, or a number of branches";
+		return NULL;
 	default:
 		options->sql = request->given['Q'];
 		options->folded = request->given['f'];
@@ -224,7 +207,7 @@ static int report_main(int argc, char **argv)
 			return command__bad_option(&report_command, found, argv);
 		wanted = request__set(&request, found, optarg);
 		if (wanted)
-			return command__misuse(&report_command, "--%s is %s, not '%s'",
+			return command__misuse(&report_command, "--%s takes %s, not '%s'",
 					       option_name(found), wanted, optarg);
 	}
 	return request__check(&request, argc - optind, argv + optind) ?: request__answer(&request);

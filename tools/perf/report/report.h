@@ -23,7 +23,7 @@ struct report_options {
 	int64_t rows; /* 0 for all */
 	int64_t depth;
 	double percent_limit;
-	double min_duration;
+	int64_t min_duration;
 	bool duration_is_time; /* it came with a unit, and is in nanoseconds */
 };
 

@@ -288,7 +288,7 @@ static int timeline__choose_shortest(struct timeline *timeline, int64_t *shortes
 	int64_t calls;
 	int err;
 
-	*shortest = (int64_t)max(report->options->min_duration, 0);
+	*shortest = max(report->options->min_duration, 0);
 	if (report->options->min_duration != REPORT_DEFAULT)
 		return 0;
 	err = database__integer(report->database, &calls, "SELECT max(id) FROM calls");
