@@ -4,11 +4,11 @@
 
 # Of a help text, the first word of each line that is indented by two, up to the examples.
 _perf_db_terms() {
-	sed -n '/^[Ee]xamples\?:/q; s/^  \([a-z][a-z-]*\) .*/\1/p'
+	sed -n '/^Examples:/q; s/^  \([a-z][a-z-]*\) .*/\1/p'
 }
 
 _perf_db_options() {
-	sed '/^[Ee]xamples\?:/q' | grep -E '^ {2,6}-' | sed -E 's/^ +//; s/  .*//' |
+	sed '/^Examples:/q' | grep -E '^ {2,6}-' | sed -E 's/^ +//; s/  .*//' |
 		grep -oE -- '(^| )--?[A-Za-z][a-z-]*'
 	echo --help
 }

@@ -26,6 +26,15 @@ def test_man_pages_have_every_word_of_the_help():
         assert not command or "\nEXAMPLE" in page.stdout
 
 
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_every_help_has_the_same_layout(command):
+    text = perf_db(*command.split(), "--help").stdout
+    assert text.startswith(f"usage: perf-db {command}") and max(map(len, text.splitlines())) <= 80
+    headings = re.findall(r"^(\w+):$", text, re.M)
+    assert set(headings) <= {"Reports", "Options", "Examples"}
+    assert not command or headings[-1] == "Examples"
+
+
 def complete(line):
     words = shlex.join(line.split(" "))
     return run("bash", "-c", f"""

@@ -191,14 +191,13 @@ static int crash_main(int argc, char **argv)
 const struct command crash_command = {
 	.name = "crash",
 	.summary = "show how a crashed program got there",
-	.help = "usage: perf-db crash [-n N] [--symfs DIR] CORE\n\n"
+	.help = "usage: perf-db crash [OPTION...] CORE\n\n"
 		"Prints the signal, the fault address, the call stack as the trace shows it, and\n"
 		"the last branches. CORE comes from 'perf-db record --core', or from a kernel\n"
-		"with our patches. A recording of a program that crashed will do too.\n\n"
-		"options:\n"
-		"  -n, --branches N      how many branches to show (20)\n"
-		"      --symfs DIR       look for binaries under DIR\n\n"
-		"examples:\n"
+		"with perf-db's patches. A recording of a program that crashed will do too.\n\n"
+		"Options:\n"
+		"  -n, --branches N      how many branches to show (20)\n" BINARIES_HELP "\n"
+		"Examples:\n"
 		"  perf-db record --last 100000 --core core -- ./server\n"
 		"  perf-db crash core\n",
 	.main = crash_main,

@@ -167,10 +167,10 @@ const struct command export_command = {
 	.help = "usage: perf-db export [-i perf.data] [-o trace.db] [OPTION...]\n\n"
 		"Decodes a recording into a database with perf's schema, the call tree and its\n"
 		"totals. Options that leave rows out never change the totals.\n\n"
-		"options:\n" INPUT_HELP EXPORT_HELP
+		"Options:\n" INPUT_HELP EXPORT_HELP
 		"      --time A,B        keep only rows between these times, in seconds\n"
 		"      --tid LIST        keep only rows of these threads\n\n"
-		"examples:\n"
+		"Examples:\n"
 		"  perf-db export\n"
 		"  perf-db export -i core -o crash.db\n"
 		"  perf-db export -f --no-samples --min-cost 10000\n"

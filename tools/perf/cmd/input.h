@@ -40,6 +40,8 @@ enum input_option {
 	"                        r returns, x transactions, w ptwrites, p power events,\n" \
 	"                        e errors, iN[i|ns|us|ms] an instruction in each period\n" \
 	"      --no-itrace       leave branch traces undecoded\n" \
+	BINARIES_HELP
+#define BINARIES_HELP \
 	"      --symfs DIR       look for binaries under DIR\n" \
 	"  -k, --vmlinux FILE    the kernel's image\n" \
 	"      --kallsyms FILE   the kernel's symbols\n"

@@ -44,14 +44,14 @@ static int mark_main(int argc, char **argv)
 
 const struct command mark_command = {
 	.name = "mark",
-	.summary = "put a labelled point on the timeline, from a script that is being recorded",
+	.summary = "put a labelled point on the timeline, from a recorded script",
 	.help = "usage: perf-db mark [--] TEXT\n"
 		"\n"
 		"Puts a marker into the recording that this process is part of, and does nothing\n"
 		"if there is none. TEXT is cut at 255 bytes. In C, use perf_db_mark() from\n"
 		"perf_db.h.\n"
 		"\n"
-		"examples:\n"
+		"Examples:\n"
 		"  perf-db run -- sh -c 'perf-db mark sorting; sort words >/dev/null'\n"
 		"  perf-db report markers\n",
 	.main = mark_main,

@@ -218,6 +218,9 @@ const struct command report_command = {
 	.summary = "answer the usual questions, and draw flame graphs and timelines",
 	.help = "usage: perf-db report [-d trace.db] [OPTION...] REPORT\n"
 		"\n"
+		"Answers a question about a database. FUNCTION is NAME, or NAME@DSO or NAME@FILE\n"
+		"where several share the name.\n"
+		"\n"
 		"Reports:\n"
 		"  top                   the costliest functions (the default)\n"
 		"  tree [FUNCTION]       the call tree, whole or under a function\n"
@@ -229,8 +232,6 @@ const struct command report_command = {
 		"  diff OTHER.db         what changed in OTHER.db, and where the runs part\n"
 		"  flamegraph [FUNCTION] one SVG with zoom and search, or folded stacks\n"
 		"  timeline              calls, threads and markers, as JSON for Perfetto\n"
-		"\n"
-		"FUNCTION is NAME, or NAME@DSO or NAME@FILE where several share the name.\n"
 		"\n"
 		"Options:\n"
 		"  -d, --database FILE     the database (trace.db)\n"

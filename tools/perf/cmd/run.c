@@ -95,10 +95,10 @@ const struct command run_command = {
 	.help = "usage: perf-db run [-o trace.db] [OPTION...] [--] COMMAND [ARG...]\n\n"
 		"Records the command and exports the recording. Leaves the command's input and\n"
 		"output alone, and exits with its status.\n\n"
-		"options:\n" EXPORT_HELP
+		"Options:\n" EXPORT_HELP
 		"  -j, --jobs N          threads for the export (all cores)\n"
 		"      --itrace=LETTERS  as for 'perf-db export'\n" RECORD_HELP "\n"
-		"examples:\n"
+		"Examples:\n"
 		"  perf-db run -- sqlite3 :memory: 'select 1'\n"
 		"  perf-db run -f --totals-only -- python3 long_job.py\n"
 		"  perf-db run -o sampled.db -e cpu-clock -g -- make\n",

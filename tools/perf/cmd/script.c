@@ -90,20 +90,21 @@ const struct command script_command = {
 	.name = "script",
 	.summary = "print a recording's events, or pass them to a Python script",
 	.help = "usage: perf-db script [OPTION...] [-s SCRIPT.py [--] [ARG...]]\n\n"
-		"Print each event as 'perf script' does, or call the handlers of a Python script.\n"
+		"Prints each event as 'perf script' does, or calls a Python script's handlers.\n"
 		"Of a branch trace only the calls are shown, unless --itrace or the script says\n"
 		"otherwise; a script that sets perf_db_export_mode gets every branch.\n\n"
+		"Options:\n"
 		"  -s, --script FILE     a path, or the name of one of our scripts or of perf's\n"
-		"  -F, --fields LIST     [TYPE:]FIELD,... or +FIELD,-FIELD,... to change the defaults\n"
+		"  -F, --fields LIST     [TYPE:]FIELD,... or, to change the usual, +FIELD,-FIELD\n"
 		"                        types: hw sw trace raw break synth\n"
-		"                        fields: comm pid tid cpu misc time period event flags trace\n"
-		"                        synth addr data_src weight ins_lat ip sym symoff dso srcline\n"
-		"                        iregs uregs brstack brstacksym insn insnlen phys_addr\n"
-		"                        data_page_size code_page_size ipc\n"
+		"                        fields: comm pid tid cpu misc time period event flags\n"
+		"                        trace synth addr data_src weight ins_lat ip sym symoff\n"
+		"                        dso srcline iregs uregs brstack brstacksym insn insnlen\n"
+		"                        phys_addr data_page_size code_page_size ipc\n"
 		"  -G, --hide-call-graph leave call chains out of the text\n"
 		"      --ns              show times in nanoseconds\n"
 		"  -f, --force           accepted, as perf takes it; changes nothing\n" INPUT_HELP
-		"\nexamples:\n"
+		"\nExamples:\n"
 		"  perf-db script --itrace=b -F tid,flags,ip,addr,sym\n"
 		"  perf-db script -s export-to-sqlite.py trace.db branches calls\n"
 		"  perf-db script -s stackcollapse.py -- --include-pid\n",
