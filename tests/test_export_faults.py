@@ -69,10 +69,26 @@ def test_what_is_no_recording_is_refused(contents):
 
 def test_an_existing_database_needs_force():
     DB.write_bytes(b"mine")
-    try_export(sampled(), status=1)
+    assert "trace.db: already exists; -f" in try_export(sampled(), status=1).stderr
     assert DB.read_bytes() == b"mine"
     try_export(sampled(), "-f")
     assert scalar(open_db(), ROWS) == 2000
+
+
+@pytest.mark.parametrize("flags, cause", [([], "already exists; -f"), (["-fo", "."], "regular file"),
+                                          (["-o", "no/folder"], "No such file")])
+def test_run_refuses_its_output_before_the_program_starts(flags, cause):
+    DB.write_bytes(b"mine")
+    assert cause in perf_db("run", *flags, "--", "touch", "ran", status=1).stderr
+    assert os.listdir() == ["trace.db"]
+
+
+def test_run_tidies_up_though_nobody_reads_its_summary():
+    reading, writing = os.pipe()
+    os.close(reading)
+    subprocess.run([PERF_DB, "run", "-q", "--engine", "software", "--", "true"], stderr=writing)
+    os.close(writing)
+    assert os.listdir() == ["trace.db"]
 
 
 @pytest.mark.parametrize("limit", [1000, 40000, 400000])

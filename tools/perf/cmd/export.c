@@ -76,6 +76,27 @@ static bool is_same_file(const char *a, const char *b)
 	       first.st_ino == second.st_ino;
 }
 
+static int open_output(struct export_job *job, struct db_writer **writer)
+{
+	struct error *error = &job->input.error;
+	int err = db_writer__open(writer, &job->db, error);
+
+	if (err == -EEXIST && !job->db.replace) {
+		*error = (struct error){ 0 };
+		error__describe(error, "%s: already exists; -f replaces it", job->db.path);
+	}
+	return err;
+}
+
+int export_job__try_output(struct export_job *job)
+{
+	struct db_writer *writer;
+	int err = open_output(job, &writer);
+
+	db_writer__close(writer);
+	return err;
+}
+
 static int check_request(struct export_job *job, const struct recording_info *info)
 {
 	const struct export_filter *filter = &job->filter;
@@ -109,9 +130,8 @@ static int write_database(struct export_job *job)
 	job->db.group = info->group;
 	job->db.jobs = input->options.jobs;
 	progress_bar__init(&bar);
-	result = check_request(job, info)			  ?:
-			 input__start(input, ITRACE_EVERY_BRANCH) ?:
-			 db_writer__open(&database.writer, &job->db, &input->error);
+	result = check_request(job, info) ?: input__start(input, ITRACE_EVERY_BRANCH);
+	result = result ?: open_output(job, &database.writer);
 	if (result)
 		return result;
 	result = export__run(input->session, &job->filter, &database.sink) ?:

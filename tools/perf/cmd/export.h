@@ -49,5 +49,7 @@ void export_job__init(struct export_job *job);
 /* Takes what getopt_long() returned; the input's options too. Returns a status. */
 int export_job__option(struct export_job *job, const struct command *command, int found,
 		       char **argv);
+/* Whether the database could be made; for work that should not be done in vain. */
+int export_job__try_output(struct export_job *job);
 /* Opens the input, unless the caller has set its recording. Frees all, and returns the status. */
 int export_job__run(struct export_job *job);

@@ -86,28 +86,20 @@ static int reset(struct request *request)
 	return conclude(error, err);
 }
 
-/* Reading the kernel's ring consumes it, so a database that cannot be made must show before. */
-static int try_output(const struct db_options *options, struct error *error)
-{
-	struct db_writer *writer;
-	int err = db_writer__open(&writer, options, error);
-
-	if (!err)
-		db_writer__close(writer);
-	return err;
-}
-
 static int collect(struct request *request, struct profile *profile, struct profile_ring **ring)
 {
 	struct input *input = &request->job.input;
+	int err;
 
 	if (input->path)
 		return profile__import_cris(profile, input->path, &input->error);
-	if (!uses_system_profile())
-		return profile_ring__open(ring, &input->error) ?:
-								 profile_ring__peek(*ring, profile);
-	return (request->has_output ? try_output(&request->job.db, &input->error) : 0) ?:
-		       system_profile__drain(profile, &input->error);
+	if (!uses_system_profile()) {
+		err = profile_ring__open(ring, &input->error);
+		return err ?: profile_ring__peek(*ring, profile);
+	}
+	/* Reading this ring consumes it, so a database that cannot be made must show before. */
+	err = request->has_output ? export_job__try_output(&request->job) : 0;
+	return err ?: system_profile__drain(profile, &input->error);
 }
 
 static int open_as_recording(struct profile *profile, struct input *input)

@@ -2,7 +2,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/export.h"
@@ -29,14 +28,11 @@ static int take_option(void *context, int found, const char *value)
 /* The recording goes beside the database: $TMPDIR may be in memory. */
 static int make_folder(struct run *run, struct error *error)
 {
-	const struct db_options *db = &run->export.db;
-	struct stat status;
+	const char *path = run->export.db.path;
 
-	if (!db->replace && !lstat(db->path, &status))
-		return error__set(error, -EEXIST, "%s: it exists; -f replaces it", db->path);
-	snprintf(run->folder, sizeof(run->folder), "%s.XXXXXX", db->path);
+	snprintf(run->folder, sizeof(run->folder), "%s.XXXXXX", path);
 	if (!mkdtemp(run->folder))
-		return error__from_errno(error, "%s", db->path);
+		return error__from_errno(error, "%s", path);
 	snprintf(run->recording, sizeof(run->recording), "%s" RECORDING_NAME, run->folder);
 	run->record.output = run->export.input.path = run->recording;
 	return 0;
@@ -50,21 +46,25 @@ static int export_recording(struct run *run)
 		notice("the recording is kept as %s", run->recording);
 	else
 		unlink(run->recording);
-	if (status == STATUS_DONE || status == STATUS_INCOMPLETE)
-		summary__print(run->export.db.path, stderr);
 	return status;
 }
 
 static int record_and_export(struct run *run)
 {
 	struct error error = { 0 };
-	int result = make_folder(run, &error), program_status = 0, status;
+	int result = export_job__try_output(&run->export), program_status = 0, status;
 
+	if (result)
+		return command__fail(&run->export.input.error, result);
+	result = make_folder(run, &error);
 	if (result)
 		return command__fail(&error, result);
 	result = record__run(&run->record, &program_status, &error);
 	status = result ? command__fail(&error, result) : export_recording(run);
 	rmdir(run->folder);
+	/* Last, since its reader may have gone, and SIGPIPE ends us. */
+	if (status == STATUS_DONE || status == STATUS_INCOMPLETE)
+		summary__print(run->export.db.path, stderr);
 	return result || !program_status ? status : program_status;
 }
 
