@@ -83,6 +83,8 @@ def invent_tables(db, seed):
                                 for kind in kinds]
                         for id in range(10 if name in ("threads", "symbols", "dsos") else 600)]
     tables["selected_events"] = list(events.items())
+    for call in tables["calls"]:
+        call[10] %= 8  # the flags that perf has
     for name in ["ptwrite", *POWER_EVENTS]:
         tables[name] = [row for row, sample in zip(tables[name], tables["samples"])
                         if row[0] and events.get(sample[1]) == name]
@@ -99,6 +101,16 @@ def test_views_answer_as_perfs_do(recording):
     for view in names(stock, "view"):
         sql = f"SELECT * FROM {view} ORDER BY 1, 2, 3"
         assert rows(ours, sql) == rows(stock, sql) != [], view
+
+
+def test_undecided_calls_have_words(recording):
+    db = writable_copy(recording)
+    insert(db, "call_paths", 0, 0, 0, 0)
+    for flags in 8, 9, 10, 11, 14, 15:
+        insert(db, "calls", flags, *[0] * 9, flags, 0, 0, 0)
+    assert [text for text, in db.execute("SELECT flags FROM calls_view ORDER BY id")] == [
+        "undecided", "no call, undecided", "no return, undecided", "no call/return, undecided",
+        "jump, undecided", "no call, jump, undecided"]
 
 
 def test_transactions_view(recording):

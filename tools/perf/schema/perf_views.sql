@@ -48,7 +48,12 @@ SELECT c.id, c.thread_id,
        iif(c.cyc_count, round(1.0 * c.insn_count / c.cyc_count, 2), 0.0) AS IPC,
        c.call_id, c.return_id,
        CASE c.flags WHEN 0 THEN '' WHEN 1 THEN 'no call' WHEN 2 THEN 'no return'
-                    WHEN 3 THEN 'no call/return' WHEN 6 THEN 'jump' ELSE c.flags END AS flags,
+                    WHEN 3 THEN 'no call/return' WHEN 6 THEN 'jump'
+                    -- perf has no bit 8
+                    WHEN 8 THEN 'undecided' WHEN 9 THEN 'no call, undecided'
+                    WHEN 10 THEN 'no return, undecided' WHEN 11 THEN 'no call/return, undecided'
+                    WHEN 14 THEN 'jump, undecided' WHEN 15 THEN 'no call, jump, undecided'
+                    ELSE c.flags END AS flags,
        c.parent_call_path_id, c.parent_id
 FROM calls c JOIN call_paths path ON path.id = c.call_path_id;
 
