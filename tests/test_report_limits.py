@@ -121,6 +121,15 @@ def test_half_a_million_calls_deep():
     assert whole.stdout.splitlines()[-1].startswith(f"{DEEP - 1},")
 
 
+def test_a_tree_reads_only_the_paths_that_it_needs():
+    db = from_stacks({("dive",) * 500: 1000, ("small", "leaf"): 1})
+    sql = perf_db("report", "tree", "--depth", 3, "--sql").stdout
+    assert [row[0] for row in db.execute(sql)] == [1, 2, 3, 4, 5]
+    plan = [row[3] for row in db.execute("EXPLAIN QUERY PLAN " + sql)]
+    assert "call_paths_idx" in str(plan)
+    assert {step for step in plan if step.startswith("SCAN")} == {"SCAN tree"}
+
+
 def test_paths_that_make_no_tree():
     from_stacks({("a", "b", "c"): 5, ("d",): 5}).executescript("""
         UPDATE call_paths SET parent_id = 4 WHERE id = 3;

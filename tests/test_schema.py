@@ -61,7 +61,8 @@ def test_everything_of_perfs_is_there(recording, columns):
     stock, ours = stock_database(columns), export("--columns", columns, recording=recording)
     assert (len(names(stock, "table")), len(names(stock, "view"))) == (18, 16)
     for name in names(stock, "table"):
-        for sql in (f"PRAGMA table_info({name})", f"PRAGMA index_list({name})"):
+        for sql in (f"PRAGMA table_info({name})",
+                    f"SELECT * FROM pragma_index_list('{name}') WHERE name != 'call_paths_idx'"):
             assert rows(ours, sql) == rows(stock, sql)
         if name != "branch_types":  # perf sends its rows, not the script
             sql = f"SELECT * FROM {name} WHERE id = 0"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * A path's id is greater than its parent's, so one pass in order of id builds the
- * tree. Nothing here recurses: a trace may be half a million calls deep.
+ * Paths are read parents first, so one pass builds the tree. Nothing here recurses:
+ * a trace may be half a million calls deep.
  */
 #include "report/call_graph.h"
 
@@ -81,22 +81,42 @@ static int64_t least_total(const struct call_graph *graph, int64_t root_total)
 	return least >= (double)root_total ? root_total : (int64_t)least + ((int64_t)least < least);
 }
 
+/* Down from the root, so that only what is shown is read, and the level below it. */
+static int loader__prepare_descent(struct loader *loader, sqlite3_stmt **statement)
+{
+	const struct call_graph *graph = loader->graph;
+
+	return report__prepare(
+		loader->report, statement,
+		"WITH RECURSIVE tree(id, parent_id, symbol_id, depth) AS (\n"
+		"  SELECT id, parent_id, symbol_id, 0 FROM call_paths WHERE id = 1\n"
+		"  UNION ALL\n"
+		"  SELECT p.id, p.parent_id, p.symbol_id, depth + 1\n"
+		"  FROM tree CROSS JOIN call_paths p ON p.parent_id = tree.id\n"
+		"  CROSS JOIN call_path_totals t ON t.id = p.id\n"
+		"  WHERE p.id > tree.id AND depth <= %lld AND t.total_$ >= %lld)\n"
+		"SELECT id, parent_id, symbol_id, id = 1 AS is_root, calls, self_$, total_$\n"
+		"FROM tree CROSS JOIN call_path_totals USING (id)",
+		(long long)graph->limits.depth,
+		(long long)least_total(graph, loader->report->whole));
+}
+
 static int loader__prepare(struct loader *loader, sqlite3_stmt **statement)
 {
 	const struct call_graph *graph = loader->graph;
-	struct report *report = loader->report;
 	/* Small paths add up when they merge: under a subject, and at a sample's unknown code. */
-	bool merges = graph->subject.count || report__is_sampled(report);
+	bool merges = graph->subject.count || report__is_sampled(loader->report);
 
+	if (!merges && graph->limits.percent > 0)
+		return loader__prepare_descent(loader, statement);
 	return report__prepare(
-		report, statement,
+		loader->report, statement,
 		"SELECT p.id, p.parent_id, p.symbol_id,\n"
 		"       %s %s AS is_root,\n"
 		"       t.calls, t.self_$, t.total_$\n"
 		"FROM call_path_totals t CROSS JOIN call_paths p ON p.id = t.id\n"
-		"WHERE t.total_$ >= %lld ORDER BY t.id",
-		graph->subject.count ? "p.symbol_id IN" : "p.id =", graph->subject.ids ?: "1",
-		merges ? 0LL : (long long)least_total(graph, report->whole));
+		"WHERE t.total_$ >= 0 ORDER BY t.id",
+		graph->subject.count ? "p.symbol_id IN" : "p.id =", graph->subject.ids ?: "1");
 }
 
 static int by_total(const void *a, const void *b)

@@ -188,11 +188,13 @@ static const struct table tables[TABLE_COUNT] = {
 _Static_assert(sizeof(struct sample_row) == TABLE_MAX_ARITY * sizeof(int64_t), "the widest row");
 
 #define CALL_COLUMN(member) (offsetof(struct call_row, member) / sizeof(int64_t))
+#define PARENT_PATH_COLUMN (offsetof(struct call_path_row, parent_id) / sizeof(int64_t))
 #define SAMPLE_ID_COLUMN 1
 
 static const struct table_index indexes[] = {
 	{ "pcpid_idx", TABLE_CALLS, CALL_COLUMN(parent_call_path_id) },
 	{ "pid_idx", TABLE_CALLS, CALL_COLUMN(parent_id) },
+	{ "call_paths_idx", TABLE_CALL_PATHS, PARENT_PATH_COLUMN },
 	{ "tracepoint_fields_idx", TABLE_TRACEPOINT_FIELDS, SAMPLE_ID_COLUMN },
 	{ "branch_entries_idx", TABLE_BRANCH_STACKS, SAMPLE_ID_COLUMN },
 };
