@@ -165,6 +165,24 @@ def test_samples_of_two_events_in_unknown_code():
     assert done.stdout == "[program] 1\n" and "added together" in done.stderr
 
 
+@pytest.mark.parametrize("counter", ["page-faults", "page-faults/inherit/"])
+def test_markers_and_their_counters_are_not_a_mix_of_events(counter):
+    with from_stacks({("f",): 1}, metric="period") as db:
+        for number, name in enumerate(["cpu-clock", "perf_db_switch", "perf_db_7:mark", counter], 1):
+            insert(db, "selected_events", id=number, name=name)
+        insert(db, "markers", id=1, counter="page-faults")
+    assert not perf_db("report", "top").stderr
+
+
+def test_a_timeline_of_a_few_calls_and_no_samples():
+    with from_stacks({("f",): 1}) as db:
+        insert(db, "calls", id=10**7, thread_id=1, call_path_id=2, call_time=10**18,
+               return_time=10**18 + 1500)
+    done = perf_db("report", "timeline")
+    [event] = json.loads(done.stdout)["traceEvents"]
+    assert (event["ts"], event["dur"], done.stderr) == (0, 1.5, "")
+
+
 def test_call_paths_that_the_export_left_out():
     with from_stacks({("f", "g"): 1}) as db:
         db.execute("DELETE FROM call_path_totals WHERE id = 3")

@@ -30,15 +30,18 @@ void report__describe_lack(struct report *report, const char *format, ...)
 	error__describe(report->database->error, "%s: %s", report->database->path, cause.message);
 }
 
+/* Branches, markers and the counters read with them are events too, but add no period. */
 static int warn_of_mixed_events(struct database *database)
 {
 	int64_t events;
-	int err = database__integer(database, &events,
-				    "SELECT count(DISTINCT name) FROM selected_events "
-				    "WHERE id > 0 AND name NOT GLOB 'branches*'");
+	int err = database__integer(
+		database, &events,
+		"SELECT count(DISTINCT name) FROM selected_events WHERE id > 0 "
+		"AND name NOT GLOB 'branches*' AND name NOT GLOB '*perf_db*' "
+		"AND name != 'perf:perf_marker' AND name NOT GLOB '*/inherit/' "
+		"AND name NOT IN (SELECT counter FROM markers WHERE counter NOT NULL LIMIT 100)");
 
-	/* Markers are events too, but have no period. */
-	if (!err && events > 1 + database__has_rows(database, "markers"))
+	if (!err && events > 1)
 		warning("%s: the periods of all its events are added together; "
 			"in SQL, samples.evsel_id tells them apart",
 			database->path);

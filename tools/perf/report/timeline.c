@@ -253,6 +253,19 @@ static int timeline__print_markers(struct timeline *timeline)
 		      timeline__print_rows(timeline, rows, print_counter);
 }
 
+static int timeline__find_origin(struct timeline *timeline, bool has_calls)
+{
+	struct database *database = timeline->report->database;
+
+	if (!database__has_rows(database, "samples"))
+		return database__integer(database, &timeline->origin,
+					 "SELECT min(call_time) FROM calls WHERE call_time > 0");
+	return database__integer(
+		database, &timeline->origin,
+		"SELECT min(time) FROM (SELECT time FROM samples WHERE time > 0 LIMIT %d)",
+		has_calls ? MOST_CALLS : -1);
+}
+
 static int timeline__choose_clock(struct timeline *timeline, bool has_calls)
 {
 	struct report *report = timeline->report;
@@ -268,11 +281,7 @@ static int timeline__choose_clock(struct timeline *timeline, bool has_calls)
 	timeline->end = timed ? "c.return_time" :
 				"iif(c.return_id, c.return_id, (SELECT max(id) FROM samples))";
 	if (err || timed)
-		return err   ?:
-			       database__integer(report->database, &timeline->origin,
-						 "SELECT min(time) FROM (SELECT time FROM samples "
-						 "WHERE time > 0 LIMIT %d)",
-						 has_calls ? MOST_CALLS : -1);
+		return err ?: timeline__find_origin(timeline, has_calls);
 	if (report->options->duration_is_time)
 		return report__lacks(report,
 				     "this trace has no timestamps; give --min-duration in "
@@ -291,7 +300,7 @@ static int timeline__choose_shortest(struct timeline *timeline, int64_t *shortes
 	*shortest = max(report->options->min_duration, 0);
 	if (report->options->min_duration != REPORT_DEFAULT)
 		return 0;
-	err = database__integer(report->database, &calls, "SELECT max(id) FROM calls");
+	err = database__integer(report->database, &calls, "SELECT count(*) - 1 FROM calls");
 	if (err || calls <= MOST_CALLS)
 		return err;
 	err = database__integer(report->database, shortest,
@@ -333,8 +342,8 @@ int report__timeline(struct report *report)
 	int err;
 
 	if (!has_calls && !database__has_rows(report->database, "samples"))
-		return report__lacks(report, "has no calls and no samples; a timeline needs an "
-					     "export without --no-samples");
+		return report__lacks(report, "has no calls and no samples; export it without "
+					     "--no-samples or --totals-only");
 	err = timeline__choose_clock(&timeline, has_calls);
 	if (!err && has_calls)
 		err = timeline__choose_shortest(&timeline, &shortest);
