@@ -29,6 +29,7 @@ install: all
 	packaging/man-pages.sh $(O)/perf-db '$(DESTDIR)$(mandir)/man1'
 	install -D -m 644 -t '$(DESTDIR)$(docdir)' $(wildcard README.md) COPYING
 	install -D -m 644 -t '$(DESTDIR)$(docdir)/Documentation' Documentation/*.*
+	install -D -m 644 -t '$(DESTDIR)$(docdir)/Documentation/examples' Documentation/examples/*
 	install -D -m 644 packaging/completion.bash '$(COMPLETION)'
 
 uninstall:
