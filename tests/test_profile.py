@@ -103,7 +103,8 @@ def test_full_ring_keeps_the_newest(ring, spinner):
     db = open_db()
     assert scalar(db, "SELECT count(*) FROM samples WHERE id") == 25
     assert set(functions(db)) == {"spin_b"}
-    assert overwritten(db) > 50 and f"{overwritten(db)} overwritten" in done.stderr
+    assert overwritten(db) > 50 and f"overwritten in the ring: {overwritten(db)}" in done.stderr
+    assert done.stderr.count("overwritten") == 1
     assert overwritten(ring.read()) == 0
 
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -142,11 +141,9 @@ static int deliver(struct request *request, struct profile *profile)
 	struct export_job *job = &request->job;
 	int err;
 
-	if (profile->imported)
-		notice("%zu samples", profile->samples.count);
-	else
-		notice("%zu samples, %" PRIu64 " overwritten", profile->samples.count,
-		       profile->overwritten);
+	/* Where some were, the export says how many. */
+	notice("%zu samples%s", profile->samples.count,
+	       profile->imported || profile->overwritten ? "" : ", 0 overwritten");
 	if (!profile->samples.count && !request->has_output)
 		return STATUS_DONE;
 	err = open_as_recording(profile, &job->input);
