@@ -19,11 +19,11 @@ INSTRUCTIONS_OF = ("SELECT c.insn_count FROM calls c JOIN call_paths p ON p.id =
 
 
 @pytest.fixture(scope="module")
-def stepped(tmp_path_factory):
+def stepped(request, tmp_path_factory):
     """A program, its instructions as the CPU ran them, and where each can fall through to."""
     need("objdump")
     folder = tmp_path_factory.mktemp("stepped")
-    program = compile_program("every_branch.c", "-O2", "-static", "-nostdlib",
+    program = compile_program(request.param, "-O2", "-static", "-nostdlib",
                               "-fno-stack-protector", output=folder / "program")
     stepper = compile_program("single_step.c", output=folder / "stepper")
     steps = [int(line, 16) for line in run(stepper, program, status=None).stdout.split()]
@@ -42,6 +42,7 @@ def taken(path, following):
 
 
 @both_events
+@pytest.mark.parametrize("stepped", ["freestanding.c", "every_branch.c"], indirect=True)
 def test_branches_and_instructions_are_the_cpus(stepped, event):
     program, path, _, following = stepped
     record(program, event=event)
@@ -53,6 +54,7 @@ def test_branches_and_instructions_are_the_cpus(stepped, event):
 
 
 @both_events
+@pytest.mark.parametrize("stepped", ["every_branch.c"], indirect=True)
 def test_markers_count_what_the_cpu_did(stepped, event):
     program, path, code, following = stepped
     record(program, event=event)
