@@ -110,6 +110,7 @@ def test_layout(installed, route):
     prefix = installed / ROUTES[route]
     assert os.readlink(prefix / "bin/perf-db") == "../libexec/perf-db/perf-db"
     assert (prefix / "share/doc/perf-db/Documentation/schema.md").exists()
+    assert (prefix / "share/doc/perf-db/Documentation/examples/words.c").exists()
     assert (prefix / "share/bash-completion/completions/perf-db").exists()
     assert all(path.stat().st_mode & 0o026 == 0o004 for path in prefix.rglob("*"))
     run("cc", "-fsyntax-only", "-I", prefix / "include", "-xc", "-",

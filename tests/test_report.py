@@ -10,6 +10,7 @@ import sqlite3
 import pytest
 
 from support import BTS, PROGRAMS, PT, compile_program, export, perf_db, record, scalar, stock_perf
+from support import report_rows as rows
 
 SOURCE = PROGRAMS / "known_costs.c"
 TABLES = [["top"], ["top", "--sort", "total", "--by", "branches"], ["callers", "spin"],
@@ -37,10 +38,6 @@ def beside_the_traces(traces, in_scratch_folder):
 
 def report(*words):
     return perf_db("report", *words).stdout
-
-
-def rows(*words):
-    return json.loads(report("--format", "json", *words))
 
 
 def line_of(text):

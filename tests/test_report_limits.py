@@ -8,15 +8,12 @@ import unicodedata
 import pytest
 
 from support import perf_db
+from support import report_rows as rows
 from support.handmade import CONTROL_NAME, HOSTILE_NAMES, blank, from_stacks, insert
 from support.terminal import on_terminal
 
 LONG = "std::vector<" + "some::deep::name_space::type, " * 12 + "int>::push_back"
 DEEP = 500_000
-
-
-def rows(*words):
-    return json.loads(perf_db("report", "--format", "json", *words).stdout)
 
 
 def cells(line):

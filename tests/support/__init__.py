@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What the tests share: running perf-db and its peers, and reading databases."""
+import json
 import os
 import shutil
 import sqlite3
@@ -72,6 +73,10 @@ def record(*command, event=PT, output="perf.data", flags=(), **options):
 def export(*flags, recording="perf.data", output="trace.db", **options):
     perf_db("export", "-f", "-i", recording, "-o", output, *flags, **options)
     return open_db(output)
+
+
+def report_rows(*words):
+    return json.loads(perf_db("report", "--format", "json", *words).stdout)
 
 
 def sqlite_workload(rows):
