@@ -111,7 +111,8 @@ def test_time(folder, full):
 def test_under_keeps_the_enclosing_stacks(folder, full):
     db = narrowed(folder, full, "--under", "inner")
     inner = {id for id, in full.execute(f"SELECT c.id FROM {NAMED_CALLS} WHERE name = 'inner'")}
-    below = {id for id, parent in full.execute("SELECT id, parent_id FROM calls") if parent in inner}
+    parents = full.execute("SELECT id, parent_id FROM calls")
+    below = {id for id, parent in parents if parent in inner}
     assert ids(db, "calls") == with_ancestors(full, below)
     assert scalar(db, "SELECT count(*) FROM samples WHERE branch_type & 1") == scalar(
         full, "SELECT total_branches FROM functions_view WHERE name = 'inner'")

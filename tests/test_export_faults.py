@@ -75,8 +75,8 @@ def test_an_existing_database_needs_force():
     assert scalar(open_db(), ROWS) == 2000
 
 
-@pytest.mark.parametrize("flags, cause", [([], "already exists; -f"), (["-fo", "."], "regular file"),
-                                          (["-o", "no/folder"], "No such file")])
+@pytest.mark.parametrize("flags, cause", [
+    ([], "already exists; -f"), (["-fo", "."], "regular file"), (["-o", "no/folder"], "No such")])
 def test_run_refuses_its_output_before_the_program_starts(flags, cause):
     DB.write_bytes(b"mine")
     assert cause in perf_db("run", *flags, "--", "touch", "ran", status=1).stderr

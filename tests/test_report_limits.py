@@ -165,7 +165,8 @@ def test_samples_of_two_events_in_unknown_code():
 @pytest.mark.parametrize("counter", ["page-faults", "page-faults/inherit/"])
 def test_markers_and_their_counters_are_not_a_mix_of_events(counter):
     with from_stacks({("f",): 1}, metric="period") as db:
-        for number, name in enumerate(["cpu-clock", "perf_db_switch", "perf_db_7:mark", counter], 1):
+        events = "cpu-clock", "perf_db_switch", "perf_db_7:mark", counter
+        for number, name in enumerate(events, 1):
             insert(db, "selected_events", id=number, name=name)
         insert(db, "markers", id=1, counter="page-faults")
     assert not perf_db("report", "top").stderr

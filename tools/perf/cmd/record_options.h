@@ -14,7 +14,7 @@
 
 /* clang-format off */
 #define RECORD_HELP \
-	"  -e, --event EVENT     intel_pt//u (the default), intel_bts//u, or any of perf's\n" \
+	"  -e, --event EVENT     intel_pt//u (the default), intel_bts//u or any of perf's\n" \
 	"      --engine WHICH    auto, hardware or software (auto)\n" \
 	"      --last N          keep only the newest N branches of each thread, and\n" \
 	"                        write them on exit, on a crash and on SIGUSR2\n" \
