@@ -33,7 +33,8 @@ def stepped(request, tmp_path_factory):
     code = {int(at, 16): text for at, text in re.findall(r"^ +(\w+):\t(.*)$", listing, re.M)}
     path = [at for before, at in zip([None] + steps, steps)
             if at != before or not code[at].startswith("rep")]
-    following = {at: after for at, after in zip(code, list(code)[1:]) if "call" not in code[at]}
+    following = {at: after for at, after in zip(code, list(code)[1:])
+                 if not code[at].startswith("call")}
     return program, path, code, following
 
 
