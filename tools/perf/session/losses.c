@@ -92,7 +92,7 @@ static const char *describe(const struct session *session, enum loss_kind kind)
 	}
 }
 
-static void warn_of(const struct session *session, const char *heading, enum loss_kind first,
+static void warn_of(const struct session *session, const char *remark, enum loss_kind first,
 		    enum loss_kind last)
 {
 	char list[1024];
@@ -104,7 +104,7 @@ static void warn_of(const struct session *session, const char *heading, enum los
 					 size ? "; " : "", describe(session, kind),
 					 session->losses[kind]);
 	if (size)
-		warning("%s: %s%s", session->info->path, heading, list);
+		warning("%s: %s%s", session->info->path, list, remark);
 }
 
 int losses__conclude(struct session *session)
@@ -126,8 +126,8 @@ int losses__conclude(struct session *session)
 	if (info->aux_type != AUXTRACE_INTEL_PT && info->aux_type != AUXTRACE_INTEL_BTS)
 		losses[LOSS_UNDECODED_BYTES] = info->aux_size;
 	warn_of(session, "", LOSS_RECORDS, LOSS_TRUNCATED_TRACES);
-	warn_of(session, "not decoded: ", LOSS_UNDECODED_BYTES, LOSS_UNKNOWN_RECORDS);
-	warn_of(session, "listed in a database's trace_errors: ", LOSS_GAPS, LOSS_UNDECIDED);
+	warn_of(session, " (not decoded)", LOSS_UNDECODED_BYTES, LOSS_UNKNOWN_RECORDS);
+	warn_of(session, " (a database lists them in trace_errors)", LOSS_GAPS, LOSS_UNDECIDED);
 
 	if (result || !info->damage || !session->sink->error)
 		return result;
