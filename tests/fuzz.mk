@@ -20,5 +20,6 @@ fuzz-%: fuzzers
 	@mkdir -p $(FUZZ)/corpus/$*
 	FUZZ_SYMFS=$(FUZZ)/symfs PERF_BUILDID_DIR=$(FUZZ)/symfs \
 		$(FUZZ)/fuzz-$(if $(filter reader,$*),reader,session) $(FUZZ_LIMIT) -max_len=16384 \
-		-timeout=10 -rss_limit_mb=1024 -close_fd_mask=2 -verbosity=0 -print_final_stats=1 \
-		-artifact_prefix=$(FUZZ)/$*- $(FUZZ)/corpus/$* $(FUZZ)/seeds/$* $(wildcard tests/fuzz/found)
+		-timeout=10 -rss_limit_mb=1024 -close_fd_mask=2 -verbosity=0 -print_funcs=0 \
+		-print_final_stats=1 -artifact_prefix=$(FUZZ)/$*- \
+		$(FUZZ)/corpus/$* $(FUZZ)/seeds/$* $(wildcard tests/fuzz/found)
