@@ -19,6 +19,7 @@
 
 struct bts_decoder {
 	struct flow flow;
+	bool at_entry; /* it has stopped for the exec that the next record follows */
 	bool blind; /* in code that cannot be read, and has been reported */
 	uint64_t before_signal; /* the last ip known before the kernel started a handler */
 	uint64_t first_ip; /* in user space */
@@ -158,9 +159,10 @@ static bool starts_new_program(struct bts_decoder *bts, const struct bts_record 
 {
 	bool from_kernel = !record->from || is_kernel_address(record->from);
 
-	if (!record->to || is_kernel_address(record->to))
+	if (!record->to || is_kernel_address(record->to) || bts->at_entry)
 		return false;
-	return (from_kernel && record->to == bts->first_ip) ||
+	return (!record->from && (record->flags & BTS_NEW_PROGRAM)) ||
+	       (from_kernel && record->to == bts->first_ip) ||
 	       !code_view__block(bts->flow.view, record->to)->start.symbol;
 }
 
@@ -221,8 +223,10 @@ static int decode(struct trace_decoder *decoder, struct code_view *view, uint64_
 		memcpy(&record, window->bytes + window->at, sizeof(record));
 		if (unlikely(decoder->stop_at_exec) && starts_new_program(bts, &record)) {
 			decoder->stop_at_exec = bts->flow.placed = false;
+			bts->at_entry = true;
 			break;
 		}
+		bts->at_entry = false;
 		if (follow(bts, &record))
 			window->at += sizeof(record);
 	}
