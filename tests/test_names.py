@@ -27,7 +27,8 @@ def describe(path, addresses, **options):
 
 def functions(path, *flags):
     """(address, size, name) of each function that has a size."""
-    found = re.findall(r"^(\w{16}) (\w{16}) [TtW] (.*)$", run("nm", "-S", *flags, path).stdout, re.M)
+    listing = run("nm", "-S", *flags, path).stdout
+    found = re.findall(r"^(\w{16}) (\w{16}) [TtW] (.*)$", listing, re.M)
     return [(int(address, 16), int(size, 16), name) for address, size, name in found]
 
 

@@ -16,6 +16,7 @@ impl Drop for Guard { fn drop(&mut self) { cleanup(); } }
 #[inline(never)] fn inner() { if SINK.load(SeqCst) < 100 { panic!("on purpose"); } }
 #[inline(never)] fn outer() { let _guard = Guard; inner(); }
 fn main() {
+    std::panic::set_hook(Box::new(|_| ()));
     for _ in 0..3 {
         assert!(std::panic::catch_unwind(|| outer()).is_err());
         after();

@@ -142,5 +142,7 @@ class Case:
         if edit:
             edit(Path("perf.data"))
         db = export()
+        for name, in db.execute("SELECT long_name FROM dsos WHERE short_name LIKE '[JIT]%'"):
+            Path(name).unlink(missing_ok=True)
         assert list(self.faults(Tree(db, aliases), db)) == []
         assert_sound(db)
