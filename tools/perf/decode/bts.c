@@ -96,7 +96,8 @@ static bool approach(struct bts_decoder *bts, const struct bts_record *record)
 		} else if (likely(!is_interrupt(record, block, flow->ip))) {
 			struct branch *branch = flow__branch(flow, block, record->to);
 
-			if (unlikely(!record->to) && (branch->flags & (BRANCH_SYSCALL | BRANCH_INTERRUPT)))
+			if (unlikely(!record->to) &&
+			    (branch->flags & (BRANCH_SYSCALL | BRANCH_INTERRUPT)))
 				branch->flags = BRANCH | BRANCH_TRACE_END;
 			bts->blind = false;
 			return true;
