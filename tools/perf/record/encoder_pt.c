@@ -84,10 +84,27 @@ static void put_flow_ip(struct encoder *encoder, enum pt_opcode opcode, uint64_t
 		put_ip(encoder, opcode, ip);
 }
 
+static bool is_silent(const struct encoder *encoder)
+{
+	return encoder->pt.silent_at == encoder->next &&
+	       encoder->pt.silent_outcomes == encoder->pt.outcomes;
+}
+
+static void begin_silence(struct encoder *encoder)
+{
+	encoder->pt.silent_at = encoder->next;
+	encoder->pt.silent_outcomes = encoder->pt.outcomes;
+}
+
 static void pt__time(struct encoder *encoder)
 {
+	bool silent = is_silent(encoder);
+
 	put_outcomes(encoder);
 	put(encoder, encoder->time << 8 | PT_TSC, 8);
+	/* The time says nothing of how far the thread has come. */
+	if (silent)
+		begin_silence(encoder);
 }
 
 static void put_sync(struct encoder *encoder, uint64_t ip)
@@ -128,10 +145,8 @@ static void put_return(struct encoder *encoder, uint64_t to)
 /* Whether this call was made before, with nothing written since. */
 static bool repeats_silently(struct encoder *encoder, uint64_t after)
 {
-	if (encoder->pt.silent_at != encoder->next ||
-	    encoder->pt.silent_outcomes != encoder->pt.outcomes) {
-		encoder->pt.silent_at = encoder->next;
-		encoder->pt.silent_outcomes = encoder->pt.outcomes;
+	if (!is_silent(encoder)) {
+		begin_silence(encoder);
 		encoder->pt.silent_calls = 0;
 	}
 	for (unsigned int back = min(encoder->pt.silent_calls, encoder->pt.known_returns); back;
