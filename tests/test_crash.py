@@ -83,6 +83,13 @@ def test_a_division_by_zero_has_the_programs_own_address(crasher):
     assert scalar(db, "SELECT symbol FROM crash_view WHERE fault_address = ip") == "divide"
 
 
+def test_a_core_that_is_cut_before_its_trace_says_so(crasher):
+    record(crasher, "null", flags=["--last", WRAPPED, "--core", "core"],
+           status=128 + signal.SIGSEGV)
+    os.truncate("core", 20000)
+    assert "cut short at offset 20000" in perf_db("crash", "core", status=1).stderr
+
+
 def test_a_recording_without_a_crash_says_how_to_make_one(crasher):
     record(crasher)
     assert "record --core" in perf_db("crash", "perf.data", status=1).stderr

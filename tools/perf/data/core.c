@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/core.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "abi/notes.h"
@@ -105,6 +106,13 @@ static int narrow_to_recording(const struct core_note *note, void *context)
 	return 1;
 }
 
+static int passes_end(const Elf64_Phdr *segment, void *context)
+{
+	const struct source_file *file = context;
+
+	return segment->p_filesz > file->end - min(segment->p_offset, file->end);
+}
+
 int core__find_recording(struct source *source, struct error *error)
 {
 	int found = core__for_each_note(source, narrow_to_recording, source->files.items);
@@ -116,6 +124,11 @@ int core__find_recording(struct source *source, struct error *error)
 	if (found < 0)
 		return error__set(error, found, "%s: %s", source->path, strerror(-found));
 	found = found ?: kernel_core__convert(source, error);
+	if (!found && core__for_each_segment(source, passes_end, source->files.items) > 0)
+		return error__set(error, -ENODATA,
+				  "%s: this core file is cut short at offset %" PRIu64
+				  ", before any trace",
+				  source->path, source->files.items[0].end);
 	if (!found)
 		return error__set(error, -ENODATA,
 				  "%s: this core file holds no trace; to make one that does, run "
