@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from support import BTS, PERF_DB, PT, compile_program, export, open_db, perf_db, record, scalar
+from support import (BTS, PERF_DB, PT, compile_program, export, need, open_db, perf_db, record,
+                     scalar)
 from support import perf_data as pd
 from support.perf_data import Event, PerfData
 
@@ -153,3 +154,14 @@ def test_samples_of_a_guest_export():
                          + data.sample(3)))
     assert open_db().execute("SELECT ip, pid = -1 FROM samples JOIN machines m ON m.id = machine_id"
                              " WHERE ip").fetchall() == [(1, 0), (2, 0), (3, 1)]
+
+
+def test_killing_perf_db_with_a_space_stops_the_export():
+    need("perf")
+    os.mkfifo("input")
+    wrapper = subprocess.Popen(["perf", "db", "export", "-i", "input"], stdout=subprocess.PIPE,
+                               env={**os.environ, "PATH": f"{PERF_DB.parent}:{os.environ['PATH']}"})
+    with open("input", "wb"):
+        wrapper.terminate()
+        wrapper.communicate(timeout=60)  # returns once perf-db has closed the pipe too
+    assert os.listdir() == ["input"]

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 #include "base/install.h"
 #include "cmd/commands.h"
@@ -30,6 +33,21 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
+/* "perf db" runs us as its child and passes no signal on, so "kill $!" would leave us behind. */
+static void end_with_perf(void)
+{
+	char path[32], name[32] = "";
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%d/comm", getppid());
+	file = fopen(path, "re");
+	if (!file)
+		return;
+	if (fgets(name, sizeof(name), file) && !strcmp(name, "perf\n"))
+		prctl(PR_SET_PDEATHSIG, SIGTERM);
+	fclose(file);
+}
+
 static int dispatch(int argc, char **argv)
 {
 	const struct command *command;
@@ -51,6 +69,9 @@ static int dispatch(int argc, char **argv)
 		return command ? command__help(command) : STATUS_USAGE;
 	}
 	command = find_command(argv[0]);
+	/* Ctrl-C kills perf too, and a recorded program may want to outlive that. */
+	if (command != &run_command && command != &record_command)
+		end_with_perf();
 	return command ? command->main(argc, argv) : STATUS_USAGE;
 }
 
