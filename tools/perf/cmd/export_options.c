@@ -67,6 +67,8 @@ int export_job__option(struct export_job *job, const struct command *command, in
 {
 	switch (found) {
 	case 'o':
+		if (!strcmp(optarg, "-"))
+			return command__misuse(command, "a database cannot go to standard output");
 		job->db.path = optarg;
 		break;
 	case 'f':
