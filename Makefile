@@ -18,7 +18,7 @@ if [ -n "$$missing" ]; then \
 endef
 
 .NOTPARALLEL:
-.PHONY: all deps demo test sanitize lint format clean
+.PHONY: all deps demo test sanitize sanitize-threads lint format clean
 
 all:
 	+@$(BUILD)
@@ -37,6 +37,11 @@ test:
 
 sanitize:
 	+@$(MAKE) --no-print-directory O=$(O)/asan SANITIZE=address,undefined test
+
+# ThreadSanitizer cannot start in an address space as random as newer kernels make it.
+sanitize-threads:
+	+@setarch -R $(MAKE) --no-print-directory O=$(O)/tsan SANITIZE=thread \
+		NO_PYTHON=1 NO_LIBBPF=1 test TESTS=tests/test_export.py
 
 lint format:
 	+@$(BUILD) $@
