@@ -61,7 +61,7 @@ KEEP static void runaway(void)
 
 KEEP static void divide(int by)
 {
-	sink = sink / by;
+	sink = sink / by; /* NOLINT(clang-analyzer-core.DivideZero): the crash */
 }
 
 static void *idle(void *unused)
