@@ -22,11 +22,12 @@ void input__init(struct input *input)
 	*input = (struct input){ .options.jobs = usable_cores() };
 }
 
-static int set_path(const struct command *command, const char **path)
+/* The export goes on without it, as it does without any other binary. */
+static int set_path(const char **path)
 {
 	*path = optarg;
 	if (access(optarg, F_OK))
-		return command__misuse(command, "%s: %s", optarg, strerror(errno));
+		warning("%s: %s", optarg, strerror(errno));
 	return STATUS_DONE;
 }
 
@@ -49,11 +50,11 @@ int input__option(struct input *input, const struct command *command, int found,
 		options->itrace = (struct itrace_options){ .given = true };
 		return STATUS_DONE;
 	case OPTION_SYMFS:
-		return set_path(command, &options->machine.symfs);
+		return set_path(&options->machine.symfs);
 	case OPTION_KALLSYMS:
-		return set_path(command, &options->machine.kallsyms);
+		return set_path(&options->machine.kallsyms);
 	case 'k':
-		return set_path(command, &options->machine.vmlinux);
+		return set_path(&options->machine.vmlinux);
 	default:
 		return command__bad_option(command, found, argv);
 	}
