@@ -35,7 +35,8 @@ def test_the_standard_streams_are_the_programs():
 
 
 @pytest.mark.parametrize("extra", [{}, {"LD_PRELOAD": "libm.so.6"}], ids=["plain", "preload"])
-@pytest.mark.parametrize("launcher", [[], ["env", "env"], ["bash", "-c", 'exec -a other "$@"', "-"]],
+@pytest.mark.parametrize("launcher",
+                         [[], ["env", "env"], ["bash", "-c", 'exec -a other "$@"', "-"]],
                          ids=["directly", "after-exec", "renamed"])
 def test_the_program_finds_what_it_would_untraced(launcher, extra):
     def ignore_and_block():
@@ -75,7 +76,7 @@ def untraceable(kind):
     if kind == "setuid":
         shutil.copy("/bin/true", kind)
     elif kind == "32-bit":
-        Path("start.s").write_text(".globl _start\n_start: mov $1, %eax; xor %ebx, %ebx; int $128\n")
+        Path("start.s").write_text(".globl _start\n_start: mov $1, %eax; int $128\n")
         run("gcc", "-m32", "-static", "-nostdlib", "start.s", "-o", kind)
     else:
         Path(kind).write_text("#!/no/such/shell\n")

@@ -54,7 +54,7 @@ struct encoder {
 
 /* The most runs that a format gets at once, and the most bytes that it may write for them. */
 #define ENCODER_BATCH 512
-#define ENCODER_BATCH_BYTES (ENCODER_BATCH * 32)
+#define ENCODER_BATCH_BYTES (ENCODER_BATCH * 160) /* four PSB+ for one call */
 
 struct encoder_format {
 	/* Follows @runs from encoder->run on, up to a message or a system call. Returns how many. */
