@@ -25,6 +25,7 @@ KEEP static void null(void)
 KEEP static void wild(void (*target)(void))
 {
 	pointer = target;
+	/* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the crash */
 	pointer(); /* line of wild */
 	sink++;
 }
