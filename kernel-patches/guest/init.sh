@@ -30,8 +30,8 @@ while read -r folder; do
 done </folders
 scratch=/guest$(cat /scratch)
 mkdir -p "$scratch"
-# Without shared mappings, perf record silently leaves out the build ids.
-mount -t 9p -o trans=virtio,msize=512000,cache=mmap writable "$scratch"
+# Uncached, because 9p loses cached writes to a file that something else looks at meanwhile.
+mount -t 9p -o trans=virtio,msize=512000 writable "$scratch"
 
 # perf raises its workload's fatal signal again, and would overwrite a plain "core".
 echo '/tmp/core.%e.%p' >/guest/proc/sys/kernel/core_pattern

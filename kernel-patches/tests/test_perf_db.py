@@ -58,7 +58,9 @@ def test_call_trees_from_the_pmu(guest, program, case, function, count):
 @pytest.mark.parametrize("launchers", [["env"], ["busybox", "env"], ["/bin/busybox", "env"] * 2],
                          ids=["dynamic", "static", "twice"])
 def test_each_side_of_an_exec_has_its_own_code(guest, program, launchers):
-    record(guest, *launchers, program("calls.c"), 1234)
+    # perf adds build ids only where it can map its output, and the vdso needs one.
+    record(guest, *launchers, program("calls.c"), 1234, flags="-o /tmp/perf.data")
+    guest.run("cp", "/tmp/perf.data", ".")
     db = export()
     assert not db.execute("SELECT * FROM trace_errors WHERE id").fetchall()
     assert scalar(db, CALLS, "counted") == 1234
