@@ -269,7 +269,9 @@ int traced_samples__end_thread(struct session *session, const struct thread *thr
 {
 	struct traced_thread *traced = find_traced(session, thread);
 
-	return traced ? end_calls(traced) : 0;
+	/* A trace that caught up with its thread's end may have left samples waiting for the stack. */
+	return (traced ? end_calls(traced) : 0) ?:
+		       held_samples__release(&session->held, session->sink);
 }
 
 int traced_samples__end(struct session *session)
