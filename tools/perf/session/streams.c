@@ -127,12 +127,12 @@ static int refill(struct streams *streams, struct stream *stream, uint64_t horiz
 	return result;
 }
 
-/* Delivers the earliest stream's items, up to the first that another stream may precede. */
+/* Delivers the earliest stream's items, up to the first that a record or a stream may precede. */
 static int advance_top(struct streams *streams, uint64_t horizon)
 {
 	struct stream *stream = streams->heap.items[0];
 	const struct stream *rival = streams->heap.items[earlier_child(streams, 0)];
-	uint64_t limit = rival == stream ? END_OF_TIME : rival->time + (stream < rival);
+	uint64_t limit = rival == stream ? horizon : min(rival->time + (stream < rival), horizon);
 	const struct trace_chunk *chunk = &stream->chunk;
 	size_t end;
 	int result = 0;
@@ -172,7 +172,7 @@ static int catch_up(struct streams *streams, int32_t tid, bool to_exec)
 {
 	struct stream *stream = hash__find(&streams->by_tid, tid, 0);
 	struct trace_decoder *decoder;
-	int result = 0;
+	int result;
 
 	while (stream && !stream->ahead.decoder)
 		stream = stream->next_of_tid;
@@ -182,6 +182,7 @@ static int catch_up(struct streams *streams, int32_t tid, bool to_exec)
 		return 0;
 	decoder = stream->ahead.decoder;
 	decoder->stop_at_exec = to_exec;
+	result = deliver(streams, stream, stream->chunk.count);
 	while (!result && decoder->time != END_OF_TIME && decoder->stop_at_exec == to_exec)
 		result = fetch_chunk(streams, stream, END_OF_TIME) ?:
 				 deliver(streams, stream, stream->chunk.count);
