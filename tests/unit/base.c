@@ -49,6 +49,17 @@ static void cursor_stops_at_its_end(void)
 	CHECK(!cursor__take_array(&cursor, 1ULL << 61, 8));
 }
 
+static void cursor_reads_strings_and_leb128(void)
+{
+	struct cursor cursor = cursor__over("ab\0\xe5\x8e\x26\x7fxy", 9);
+	const char *string = cursor__c_string(&cursor);
+
+	CHECK(string && !strcmp(string, "ab"));
+	CHECK(cursor__leb128(&cursor, false) == 624485);
+	CHECK(cursor__leb128(&cursor, true) == UINT64_MAX);
+	CHECK(!cursor__c_string(&cursor) && cursor.overrun);
+}
+
 static void check_text(const char *bytes, const char *expected)
 {
 	char *text = text__from_bytes(bytes, strlen(bytes));
@@ -62,6 +73,7 @@ int main(void)
 	hash_agrees_with_an_array();
 	vector_keeps_its_items();
 	cursor_stops_at_its_end();
+	cursor_reads_strings_and_leb128();
 	check_text("gr\xc3\xbcn\\n", "gr\xc3\xbcn\\n");
 	check_text("\xff\\xff", "\\xff\\x5cxff");
 	check_text("\xc0\x80\xed\xa0\x80\xe2\x82", "\\xc0\\x80\\xed\\xa0\\x80\\xe2\\x82");

@@ -15,7 +15,6 @@
 #define NOTE_CRASH_PID "crash.pid"
 #define NOTE_CRASH_TID "crash.tid"
 #define NOTE_CRASH_IP "crash.ip"
-#define NOTE_VDSO "vdso" /* its ELF image */
 #define NOTE_OVERWRITTEN "overwritten" /* samples that a ring lost */
 #define NOTE_SYMBOLS "symbols." /* and a file's path: a perf map of offsets in that file */
 #define NOTE_PERF_MAP "perf-map." /* and the pid: the text of /tmp/perf-PID.map */

@@ -26,6 +26,14 @@ bool build_id__equal(const struct build_id *a, const struct build_id *b)
 	return true;
 }
 
+struct build_id build_id__from_bytes(const void *bytes, size_t size)
+{
+	struct build_id id = { .size = min(size, BUILD_ID_MAX) };
+
+	memcpy(id.bytes, bytes, id.size);
+	return id;
+}
+
 struct build_id build_id__from_notes(const void *bytes, size_t size)
 {
 	struct cursor notes = cursor__over(bytes, size);
@@ -38,10 +46,8 @@ struct build_id build_id__from_notes(const void *bytes, size_t size)
 		const void *value = cursor__take(&notes, (value_size + 3) & ~3ULL);
 
 		if (owner && value && type == NT_GNU_BUILD_ID && owner_size == 4 &&
-		    !memcmp(owner, "GNU", 4)) {
-			id.size = min(value_size, BUILD_ID_MAX);
-			memcpy(id.bytes, value, id.size);
-		}
+		    !memcmp(owner, "GNU", 4))
+			id = build_id__from_bytes(value, value_size);
 	}
 	return id;
 }
@@ -54,6 +60,16 @@ void build_id__cache_root(char *path, size_t size)
 		snprintf(path, size, "%s", chosen);
 	else
 		snprintf(path, size, "%s/.debug", home && *home ? home : ".");
+}
+
+bool build_id__path(char path[PATH_MAX], const char *root, const struct build_id *id,
+		    const char *suffix)
+{
+	char text[BUILD_ID_TEXT_SIZE];
+
+	build_id__format(id, text);
+	return id->size && snprintf(path, PATH_MAX, "%s/.build-id/%.2s/%s%s", root, text, text + 2,
+				    suffix) < PATH_MAX;
 }
 
 int build_id__from_contents(struct build_id *id, int fd)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -16,9 +17,14 @@ struct build_id {
 char *build_id__format(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE]);
 /* Older recorders pad a short id with zeros, so padding does not count. */
 bool build_id__equal(const struct build_id *a, const struct build_id *b);
+/* A longer id is cut, as perf cuts it. */
+struct build_id build_id__from_bytes(const void *bytes, size_t size);
 /* The id among ELF notes, if there is one. */
 struct build_id build_id__from_notes(const void *bytes, size_t size);
 /* The root of perf's build-id cache: $PERF_BUILDID_DIR, or ~/.debug. */
 void build_id__cache_root(char *path, size_t size);
+/* ROOT/.build-id/xx/rest, and then @suffix. False if there is no id, or no room. */
+bool build_id__path(char path[PATH_MAX], const char *root, const struct build_id *id,
+		    const char *suffix);
 /* What stands in for the id of a file that has none: the SHA-1 of its bytes. 0 or -errno. */
 int build_id__from_contents(struct build_id *id, int fd);

@@ -64,6 +64,14 @@ static inline struct cursor cursor__string(struct cursor *cursor)
 	return string;
 }
 
+/* The same as a C string; NULL if the NUL is missing. */
+static inline const char *cursor__c_string(struct cursor *cursor)
+{
+	struct cursor string = cursor__string(cursor);
+
+	return cursor->overrun ? NULL : (const char *)string.at;
+}
+
 /* An unsigned integer of 1 to 8 bytes. */
 static inline uint64_t cursor__uint(struct cursor *cursor, size_t size)
 {
@@ -79,3 +87,18 @@ static inline uint64_t cursor__uint(struct cursor *cursor, size_t size)
 #define cursor__u16(cursor) ((uint16_t)cursor__uint(cursor, 2))
 #define cursor__u32(cursor) ((uint32_t)cursor__uint(cursor, 4))
 #define cursor__u64(cursor) cursor__uint(cursor, 8)
+
+/* Seven bits a byte, the lowest first, as in DWARF and protocol buffers. */
+static inline uint64_t cursor__leb128(struct cursor *cursor, bool is_signed)
+{
+	unsigned int shift = 0;
+	uint64_t value = 0;
+	uint8_t byte;
+
+	do {
+		byte = cursor__u8(cursor);
+		value |= (uint64_t)(byte & 0x7f) << shift;
+		shift += 7;
+	} while (byte & 0x80 && shift < 64);
+	return is_signed && byte & 0x40 && shift < 64 ? value | UINT64_MAX << shift : value;
+}

@@ -56,6 +56,17 @@ int hash__put(struct hash *hash, uint64_t first, uint64_t second, void *value)
 	return 0;
 }
 
+void *hash__find_or_add(struct hash *hash, uint64_t first, uint64_t second, struct arena *arena,
+			size_t size)
+{
+	void *value = hash__find(hash, first, second);
+
+	if (value)
+		return value;
+	value = arena__alloc(arena, size);
+	return value && !hash__put(hash, first, second, value) ? value : NULL;
+}
+
 void *hash__remove(struct hash *hash, uint64_t first, uint64_t second)
 {
 	struct hash_slot *slot = hash->count ? probe(hash, first, second) : NULL;

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/arena.h"
+
 struct hash_slot {
 	uint64_t first, second;
 	void *value;
@@ -27,6 +29,9 @@ uint64_t hash__bytes(const void *bytes, size_t size);
 void *hash__find(const struct hash *hash, uint64_t first, uint64_t second);
 /* Adds or replaces: 0 or -ENOMEM. */
 int hash__put(struct hash *hash, uint64_t first, uint64_t second, void *value);
+/* A new value is @size zeros from @arena. NULL when out of memory. */
+void *hash__find_or_add(struct hash *hash, uint64_t first, uint64_t second, struct arena *arena,
+			size_t size);
 /* Returns the value that was there, or NULL. */
 void *hash__remove(struct hash *hash, uint64_t first, uint64_t second);
 void hash__free(struct hash *hash);

@@ -50,6 +50,15 @@ ssize_t io__read_at(int fd, void *bytes, size_t size, uint64_t offset)
 	return offset > INT64_MAX ? 0 : transfer(fd, bytes, size, offset, false);
 }
 
+int io__read_all_at(int fd, void *bytes, size_t size, uint64_t offset)
+{
+	ssize_t done = io__read_at(fd, bytes, size, offset);
+
+	if (done < 0)
+		return (int)done;
+	return (size_t)done == size ? 0 : -ENODATA;
+}
+
 int io__write(int fd, const void *bytes, size_t size)
 {
 	return io__write_at(fd, bytes, size, CURRENT_OFFSET);

@@ -9,6 +9,9 @@
 ssize_t io__read(int fd, void *bytes, size_t size);
 ssize_t io__read_at(int fd, void *bytes, size_t size, uint64_t offset);
 
+/* -ENODATA if the file ends first. */
+int io__read_all_at(int fd, void *bytes, size_t size, uint64_t offset);
+
 int io__write(int fd, const void *bytes, size_t size);
 int io__write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 

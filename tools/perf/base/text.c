@@ -7,6 +7,13 @@
 
 #define ESCAPE_SIZE 4
 
+const char *text__after(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return strncmp(text, prefix, length) ? NULL : text + length;
+}
+
 size_t text__character_size(const unsigned char *bytes, size_t size)
 {
 	static const unsigned int smallest[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };

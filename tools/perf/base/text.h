@@ -13,6 +13,9 @@
 
 /* The caller frees the result; NULL when out of memory. */
 char *text__from_bytes(const void *bytes, size_t size);
+/* What follows @prefix in @text; NULL if it does not start so. */
+const char *text__after(const char *text, const char *prefix);
+
 /* The length of the valid UTF-8 character at @bytes, or 0. */
 size_t text__character_size(const unsigned char *bytes, size_t size);
 /* The code of a valid character that is a C0 or C1 control, or 0. */

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
 #include "data/event_name.h"
 
 #define BUILD_ID_FIELD_SIZE 24
@@ -26,10 +27,8 @@ int catalog__add_build_id(struct catalog *catalog, uint16_t misc, struct cursor 
 	id = cursor__take(&body, BUILD_ID_FIELD_SIZE);
 	if (!id)
 		return -EBADMSG;
-	file.build_id.size = BUILD_ID_MAX;
-	if (misc & PERF_RECORD_MISC_EXT_RESERVED) /* the size is given */
-		file.build_id.size = min(id[BUILD_ID_MAX], BUILD_ID_MAX);
-	memcpy(file.build_id.bytes, id, file.build_id.size);
+	file.build_id = build_id__from_bytes(id, misc & MISC_BUILD_ID_SIZE ? id[BUILD_ID_MAX] :
+									     BUILD_ID_MAX);
 	file.path = arena__copy(&catalog->arena, body.at,
 				strnlen((const char *)body.at, body.left));
 	return file.path ? vector__push(&catalog->files, file) : -ENOMEM;
@@ -58,7 +57,7 @@ const struct build_id *catalog__build_id(const struct catalog *catalog, const ch
 	const struct recorded_file *file;
 
 	/* The kernel's map has the name of a symbol after its own. */
-	if (!strncmp(path, kernel, strlen(kernel)))
+	if (text__after(path, kernel))
 		path = kernel;
 	file = hash__find(&catalog->files_by_path, hash__bytes(path, strlen(path)), is_guest(misc));
 	return file && !strcmp(file->path, path) ? &file->build_id : NULL;

@@ -67,13 +67,12 @@ static bool name_regions(struct core_process *process, struct cursor note)
 	cursor__take_array(&note, count, 3 * sizeof(uint64_t));
 	while (!note.overrun && count--) {
 		struct core_region *region = region_at(process, cursor__u64(&ranges));
-		size_t length = strnlen((const char *)note.at, note.left);
-		const char *path = cursor__take(&note, length + 1);
+		const char *path = cursor__c_string(&note);
 		uint64_t pages;
 
 		cursor__u64(&ranges);
 		pages = cursor__u64(&ranges);
-		if (!path || length >= PATH_MAX)
+		if (!path || strlen(path) >= PATH_MAX)
 			return false;
 		if (region) {
 			region->path = path;

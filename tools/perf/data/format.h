@@ -18,10 +18,19 @@
 #define RECORD_SIZE_MAX 65535
 #define FEATURE_BITS 256
 
+/* In an entry of the table of build ids: the byte after the id is its size. */
+#define MISC_BUILD_ID_SIZE (1 << 15)
+/* The kind of TOOL_EVENT_UPDATE that names an event. */
+#define EVENT_UPDATE_NAME 2
+
 /* From kernels newer than our headers. */
 #define RECORD_TYPE_DEFERRED_CALLCHAIN 22
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 #define BRANCH_SAMPLE_COUNTERS (1U << 19)
+
+struct file_section {
+	uint64_t offset, size;
+};
 
 /* Records that recorders write, and the kernel does not. */
 enum tool_record_type {

@@ -23,12 +23,9 @@ bool group_splitter__start(struct group_splitter *splitter, const struct record 
 static uint64_t *last_value(struct group_splitter *splitter, uint64_t id, int32_t tid)
 {
 	uint64_t thread = splitter->per_thread ? (uint32_t)tid : 0;
-	uint64_t *value = hash__find(&splitter->last_values, id, thread);
 
-	if (value)
-		return value;
-	value = arena__alloc(&splitter->arena, sizeof(*value));
-	return value && !hash__put(&splitter->last_values, id, thread, value) ? value : NULL;
+	return hash__find_or_add(&splitter->last_values, id, thread, &splitter->arena,
+				 sizeof(uint64_t));
 }
 
 int group_splitter__next(struct group_splitter *splitter, struct record *record)

@@ -10,17 +10,13 @@
 #define SECTION_ENTRY_SIZE 16
 #define ATTR_SIZE_MAX 4096
 
-struct section {
-	uint64_t offset, size;
-};
-
 struct header {
 	struct source *source;
 	struct catalog *catalog;
 	uint64_t origin, file_size; /* of the recording, which may lie inside a core file */
 	bool swapped;
 	uint64_t size, attr_entry_size;
-	struct section attrs, data;
+	struct file_section attrs, data;
 	uint64_t features[FEATURE_BITS / 64];
 };
 
@@ -31,23 +27,23 @@ bool header__has_magic(const void *bytes, size_t size)
 		!memcmp(bytes, SWAPPED_MAGIC, MAGIC_SIZE) || !memcmp(bytes, OLD_MAGIC, MAGIC_SIZE));
 }
 
-static struct section take_section(struct cursor *bytes)
+static struct file_section take_section(struct cursor *bytes)
 {
-	struct section section;
+	struct file_section section;
 
 	section.offset = cursor__u64(bytes);
 	section.size = cursor__u64(bytes);
 	return section;
 }
 
-static bool is_in_file(const struct header *header, struct section section)
+static bool is_in_file(const struct header *header, struct file_section section)
 {
 	return section.offset <= header->file_size &&
 	       section.size <= header->file_size - section.offset;
 }
 
 /* The caller frees *@memory, whatever happens. */
-static int load(const struct header *header, struct section section, void **memory,
+static int load(const struct header *header, struct file_section section, void **memory,
 		struct cursor *bytes)
 {
 	int err;
@@ -118,7 +114,7 @@ static int read_fixed_part(struct header *header, struct error *error)
 static int read_event(const struct header *header, struct cursor entry)
 {
 	struct cursor attr = cursor__split(&entry, entry.left - SECTION_ENTRY_SIZE), ids = { 0 };
-	struct section section = take_section(&entry);
+	struct file_section section = take_section(&entry);
 	void *memory;
 	int err = load(header, section, &memory, &ids);
 
@@ -156,7 +152,8 @@ static int read_events(const struct header *header, struct error *error)
 	return err;
 }
 
-static int read_feature(const struct header *header, unsigned int feature, struct section section)
+static int read_feature(const struct header *header, unsigned int feature,
+			struct file_section section)
 {
 	struct cursor bytes;
 	void *memory;
@@ -177,13 +174,13 @@ static int read_feature(const struct header *header, unsigned int feature, struc
 
 static int read_features(const struct header *header)
 {
-	struct section entry = { header->data.offset + header->data.size, SECTION_ENTRY_SIZE };
+	struct file_section entry = { header->data.offset + header->data.size, SECTION_ENTRY_SIZE };
 	int err = 0;
 
 	for (unsigned int feature = 0; !err && feature < FEATURE_BITS; feature++) {
 		uint8_t buffer[SECTION_ENTRY_SIZE];
 		struct cursor bytes = { buffer, sizeof(buffer), header->swapped, false };
-		struct section section = entry;
+		struct file_section section = entry;
 
 		if (!(header->features[feature / 64] >> feature % 64 & 1))
 			continue;
@@ -207,7 +204,7 @@ static bool records_go_on(const struct header *header)
 {
 	uint8_t buffer[RECORD_HEADER_SIZE];
 	struct cursor bytes = { buffer, sizeof(buffer), header->swapped, false };
-	struct section next = { header->data.offset + header->data.size, sizeof(buffer) };
+	struct file_section next = { header->data.offset + header->data.size, sizeof(buffer) };
 
 	return is_in_file(header, next) &&
 	       !source__read(header->source, header->origin + next.offset, buffer,

@@ -14,11 +14,10 @@ static void take_task(struct cursor *body, struct record *record)
 
 static const char *take_string(struct cursor *body)
 {
-	size_t size = body->left ? strnlen((const char *)body->at, body->left) + 1 : 1;
-	const char *string = cursor__take(body, size);
+	const char *string = cursor__c_string(body) ?: "";
 
-	cursor__take(body, min(body->left, -size % 8));
-	return string ?: "";
+	cursor__take(body, min(body->left, -(strlen(string) + 1) % 8));
+	return string;
 }
 
 static void parse_sample_id(struct cursor body, struct record *record)
@@ -41,12 +40,9 @@ static void parse_sample_id(struct cursor body, struct record *record)
 static void take_file_identity(struct cursor *body, struct record *record)
 {
 	const uint8_t *identity = cursor__take(body, MMAP2_IDENTITY_SIZE);
-	struct build_id *id = &record->mmap.build_id;
 
-	if (identity && record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
-		id->size = min(identity[0], BUILD_ID_MAX);
-		memcpy(id->bytes, identity + 4, id->size);
-	}
+	if (identity && record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
+		record->mmap.build_id = build_id__from_bytes(identity + 4, identity[0]);
 }
 
 static void parse_mmap(const struct parser *parser, uint16_t type, struct cursor *body,

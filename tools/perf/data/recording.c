@@ -156,6 +156,13 @@ const struct note *recording__note(const struct recording *recording, const char
 	return NULL;
 }
 
+uint64_t recording__note_number(const struct recording *recording, const char *key)
+{
+	const struct note *note = recording__note(recording, key);
+
+	return note ? strtoull(note->value, NULL, 0) : 0;
+}
+
 /* Returns 1 if the record is ready to be delivered. */
 static int take_in(struct recording *recording, const struct raw_record *raw)
 {

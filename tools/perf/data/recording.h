@@ -89,6 +89,8 @@ void recording__close(struct recording *recording);
 
 const struct recording_info *recording__info(const struct recording *recording);
 const struct note *recording__note(const struct recording *recording, const char *key);
+/* 0 if there is no such note. */
+uint64_t recording__note_number(const struct recording *recording, const char *key);
 
 /* Returns 1 and a record, 0 at the end, or -errno. Damage is no error: see the info. */
 int recording__next(struct recording *recording, const struct record **record, struct error *error);

@@ -37,21 +37,10 @@ struct wire_field {
 	struct cursor bytes;
 };
 
-static uint64_t take_varint(struct cursor *bytes)
-{
-	uint64_t number = 0, byte = 0x80;
-
-	for (int shift = 0; byte & 0x80 && shift < 64; shift += 7) {
-		byte = cursor__u8(bytes);
-		number |= (byte & 0x7f) << shift;
-	}
-	return number;
-}
-
 static struct wire_field take_field(struct cursor *message)
 {
-	uint64_t key = take_varint(message);
-	struct wire_field field = { .tag = key >> 3, .number = take_varint(message) };
+	uint64_t key = cursor__leb128(message, false);
+	struct wire_field field = { .tag = key >> 3, .number = cursor__leb128(message, false) };
 
 	if ((key & 7) != WIRE_NUMBER)
 		field.bytes = cursor__split(message,

@@ -12,6 +12,7 @@
 
 #include "base/interrupt.h"
 #include "base/io.h"
+#include "base/text.h"
 #include "data/core.h"
 #include "data/header.h"
 
@@ -53,10 +54,9 @@ static int add_member(struct source *source, int folder, const char *name, struc
 
 static int is_thread_file(const struct dirent *entry)
 {
-	const char *number = entry->d_name + strlen("data.");
+	const char *number = text__after(entry->d_name, "data.");
 
-	return !strncmp(entry->d_name, "data.", strlen("data.")) && *number &&
-	       !number[strspn(number, "0123456789")];
+	return number && *number && !number[strspn(number, "0123456789")];
 }
 
 static int add_directory(struct source *source, int folder, struct error *error)
@@ -182,11 +182,8 @@ static const struct source_file *file_at(const struct source *source, uint64_t p
 int source__read(const struct source *source, uint64_t position, void *bytes, size_t size)
 {
 	const struct source_file *file = file_at(source, position);
-	ssize_t done = io__read_at(file->fd, bytes, size, position - file->origin);
 
-	if (done < 0)
-		return (int)done;
-	return (size_t)done == size ? 0 : -ENODATA;
+	return io__read_all_at(file->fd, bytes, size, position - file->origin);
 }
 
 void source__damaged(struct source *source, uint64_t position, const char *what)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/survey.h"
 
-#define EVENT_UPDATE_NAME 2
-
 struct survey {
 	struct catalog *catalog;
 	struct stream stream;

@@ -10,6 +10,7 @@
  *
  * A file is a u64 size and its bytes.
  */
+#include "base/text.h"
 #include "data/catalog.h"
 
 #define MAGIC "\x17\x08\x44tracing"
@@ -32,9 +33,9 @@ static int add_format(struct catalog *catalog, const char *system, struct cursor
 	if (!format.text)
 		return -ENOMEM;
 	id = strstr(format.text, "\nID: ");
-	if (!id || strncmp(format.text, "name: ", strlen("name: ")) != 0)
+	name = text__after(format.text, "name: ");
+	if (!id || !name)
 		return -EBADMSG;
-	name = format.text + strlen("name: ");
 	format.name = arena__text(&catalog->arena, name, min(id - name, NAME_SIZE_MAX));
 	format.id = strtoull(id + strlen("\nID: "), NULL, 10);
 	return format.name ? vector__push(&catalog->formats, format) : -ENOMEM;

@@ -6,7 +6,6 @@
 #include "data/writer_internal.h"
 
 #define FLUSH_SIZE (256 << 10)
-#define EVENT_UPDATE_NAME 2
 
 static uint8_t *byte_buffer__extend(struct byte_buffer *buffer, size_t size)
 {
@@ -36,12 +35,6 @@ void byte_buffer__put_zeros(struct byte_buffer *buffer, size_t size)
 		memset(room, 0, size);
 }
 
-void byte_buffer__patch(struct byte_buffer *buffer, size_t at, const void *bytes, size_t size)
-{
-	if (!buffer->failed)
-		memcpy(buffer->bytes.items + at, bytes, size);
-}
-
 size_t byte_buffer__begin_record(struct byte_buffer *buffer, uint32_t type, uint16_t misc)
 {
 	struct perf_event_header header = { .type = type, .misc = misc };
@@ -60,8 +53,8 @@ int byte_buffer__end_record(struct byte_buffer *buffer, size_t start)
 		return -ENOMEM;
 	if (__builtin_sub_overflow(buffer->bytes.count, start, &size))
 		return -E2BIG;
-	byte_buffer__patch(buffer, start + offsetof(struct perf_event_header, size), &size,
-			   sizeof(size));
+	memcpy(buffer->bytes.items + start + offsetof(struct perf_event_header, size), &size,
+	       sizeof(size));
 	return 0;
 }
 

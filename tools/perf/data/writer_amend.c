@@ -11,13 +11,6 @@
 #include "base/io.h"
 #include "data/writer_internal.h"
 
-static int read_whole(int fd, void *bytes, size_t size, uint64_t offset)
-{
-	ssize_t got = io__read_at(fd, bytes, size, offset);
-
-	return got < 0 ? (int)got : (size_t)got < size ? -ENODATA : 0;
-}
-
 static int append_section(int fd, const void *bytes, struct file_section *section)
 {
 	off_t end = lseek(fd, 0, SEEK_END);
@@ -31,7 +24,7 @@ static int append_section(int fd, const void *bytes, struct file_section *sectio
 static int move_to_end(int fd, struct file_section *section)
 {
 	void *bytes = malloc(section->size ?: 1);
-	int err = bytes ? read_whole(fd, bytes, section->size, section->offset) : -ENOMEM;
+	int err = bytes ? io__read_all_at(fd, bytes, section->size, section->offset) : -ENOMEM;
 
 	err = err ?: append_section(fd, bytes, section);
 	free(bytes);
@@ -47,7 +40,7 @@ static int add_last_feature(int fd, struct file_header *header, const struct byt
 
 	for (size_t i = 0; i < FEATURE_WORDS; i++)
 		count += __builtin_popcountll(header->features[i]);
-	err = read_whole(fd, table, count * sizeof(*table), table_start);
+	err = io__read_all_at(fd, table, count * sizeof(*table), table_start);
 	/* The file may end with the table, so make it longer before anything is put at its end. */
 	err = err   ?:
 		      append_section(fd, &(struct file_section){ 0 },
@@ -66,7 +59,7 @@ int writer__amend(int fd, const struct note *notes, size_t count)
 {
 	struct byte_buffer body = { 0 };
 	struct file_header header;
-	int err = read_whole(fd, &header, sizeof(header), 0);
+	int err = io__read_all_at(fd, &header, sizeof(header), 0);
 
 	if (err)
 		return err;

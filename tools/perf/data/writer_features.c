@@ -11,8 +11,6 @@
 #include "base/install.h"
 #include "data/writer_internal.h"
 
-#define MISC_BUILD_ID_SIZE (1 << 15)
-
 int writer__file(struct writer *writer, const struct recorded_file *file)
 {
 	const struct build_id *id = &file->build_id;

@@ -15,10 +15,6 @@ struct byte_buffer {
 	bool failed;
 };
 
-struct file_section {
-	uint64_t offset, size;
-};
-
 #define FEATURE_WORDS (FEATURE_BITS / 64)
 
 struct file_header {
@@ -45,8 +41,6 @@ struct writer {
 
 void byte_buffer__put(struct byte_buffer *buffer, const void *bytes, size_t size);
 void byte_buffer__put_zeros(struct byte_buffer *buffer, size_t size);
-/* Overwrites bytes that were put earlier. */
-void byte_buffer__patch(struct byte_buffer *buffer, size_t at, const void *bytes, size_t size);
 
 static inline void byte_buffer__u32(struct byte_buffer *buffer, uint32_t value)
 {

@@ -6,6 +6,7 @@
  */
 #include <string.h>
 
+#include "base/text.h"
 #include "export/exporter.h"
 
 void filter__init(struct row_filter *filter, const struct export_filter *options)
@@ -27,10 +28,9 @@ void filter__free(struct row_filter *filter)
 /* A C++ name matches with or without its parameters. */
 static bool is_named(const struct symbol *symbol, const char *name)
 {
-	size_t length = strlen(name);
+	const char *rest = symbol ? text__after(symbol->name, name) : NULL;
 
-	return symbol && !strncmp(symbol->name, name, length) &&
-	       (!symbol->name[length] || symbol->name[length] == '(');
+	return rest && (!*rest || *rest == '(');
 }
 
 static bool is_under(struct exporter *exporter, const struct call_path *path)

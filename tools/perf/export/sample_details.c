@@ -118,12 +118,9 @@ void sample_details__send(struct exporter *exporter, const struct sample *sample
 static uint64_t *previous_value(struct exporter *exporter, int64_t thread_id, const char *counter)
 {
 	uint64_t name = hash__bytes(counter, strlen(counter));
-	uint64_t *value = hash__find(&exporter->marker_values, thread_id, name);
 
-	if (value)
-		return value;
-	value = arena__alloc(&exporter->memory, sizeof(*value));
-	return value && !hash__put(&exporter->marker_values, thread_id, name, value) ? value : NULL;
+	return hash__find_or_add(&exporter->marker_values, thread_id, name, &exporter->memory,
+				 sizeof(uint64_t));
 }
 
 void sample_details__send_marker(struct exporter *exporter, const struct sample *sample,

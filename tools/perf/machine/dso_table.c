@@ -2,12 +2,8 @@
 /* Which dso a mapping belongs to, and what it is called. The names are perf's. */
 #include <stdio.h>
 
+#include "base/text.h"
 #include "machine/internal.h"
-
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
 
 bool mapping__is_anonymous(const struct mapping *mapping)
 {
@@ -17,7 +13,7 @@ bool mapping__is_anonymous(const struct mapping *mapping)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes) && !mapping->build_id.size; i++)
-		if (starts_with(mapping->path, prefixes[i]))
+		if (text__after(mapping->path, prefixes[i]))
 			return true;
 	return !*mapping->path;
 }
@@ -76,7 +72,7 @@ struct dso_state *machine__user_dso(struct machine_state *machine, const struct 
 {
 	const char *path = mapping->path;
 	/* With no build id, our own vdso may stand in, but not for a 32-bit process. */
-	bool is_vdso = starts_with(path, "[vdso") &&
+	bool is_vdso = text__after(path, "[vdso") &&
 		       (mapping->build_id.size || mapping->start > UINT32_MAX);
 
 	return find_dso(machine, is_vdso ? DSO_VDSO : DSO_FILE, path, basename(path),
@@ -105,7 +101,7 @@ struct dso_state *machine__kernel_dso(struct machine_state *machine, const struc
 	struct dso_state *dso;
 	char name[NAME_MAX];
 
-	if (!bracket || !(starts_with(path, "[kernel.") || starts_with(path, "[guest.kernel.")))
+	if (!bracket || !(text__after(path, "[kernel.") || text__after(path, "[guest.kernel.")))
 		return module_dso(machine, mapping);
 	snprintf(name, sizeof(name), "%.*s", (int)(bracket + 1 - path), path);
 	dso = find_dso(machine, DSO_KERNEL, name, name, &mapping->build_id);

@@ -49,20 +49,6 @@ static struct reader reader__part(struct reader whole, const uint8_t *start, siz
 	return whole;
 }
 
-static uint64_t read_leb128(struct cursor *bytes, bool is_signed)
-{
-	unsigned int shift = 0;
-	uint64_t value = 0;
-	uint8_t byte;
-
-	do {
-		byte = cursor__u8(bytes);
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		shift += 7;
-	} while (byte & 0x80 && shift < 64);
-	return is_signed && byte & 0x40 && shift < 64 ? value | UINT64_MAX << shift : value;
-}
-
 static uint64_t read_number(struct reader *reader, uint8_t encoding)
 {
 	struct cursor *bytes = &reader->bytes;
@@ -72,7 +58,7 @@ static uint64_t read_number(struct reader *reader, uint8_t encoding)
 	case DW_EH_PE_absptr:
 		return cursor__uint(bytes, reader->word_size);
 	case DW_EH_PE_uleb128:
-		return read_leb128(bytes, is_signed);
+		return cursor__leb128(bytes, is_signed);
 	case DW_EH_PE_udata2:
 		return is_signed ? (uint64_t)(int16_t)cursor__u16(bytes) : cursor__u16(bytes);
 	case DW_EH_PE_udata4:
@@ -164,7 +150,7 @@ static bool read_fde(struct reader *reader, const struct cie *cie, struct fde *f
 	if (cie->has_augmentation_data) {
 		struct reader data = *reader;
 
-		data.bytes = cursor__split(&reader->bytes, read_leb128(&reader->bytes, false));
+		data.bytes = cursor__split(&reader->bytes, cursor__leb128(&reader->bytes, false));
 		fde->lsda = read_pointer(&data, cie->lsda_encoding);
 	}
 	return !reader->bytes.overrun && fde->start && fde->start < fde->end;
@@ -183,12 +169,12 @@ static struct opening read_opening(struct cursor program)
 		uint8_t opcode = cursor__u8(&program);
 
 		if (opcode == DW_CFA_def_cfa || (opcode & 0xc0) == DW_CFA_offset) {
-			read_leb128(&program, false);
+			cursor__leb128(&program, false);
 			opening.saves_registers |= opcode != DW_CFA_def_cfa;
 			if (opcode == DW_CFA_def_cfa)
-				read_leb128(&program, false);
+				cursor__leb128(&program, false);
 		} else if (opcode == DW_CFA_def_cfa_offset || opcode == DW_CFA_def_cfa_register) {
-			read_leb128(&program, false);
+			cursor__leb128(&program, false);
 		} else {
 			opening.moves_frame |= opcode == DW_CFA_def_cfa_expression;
 			return opening;
@@ -314,15 +300,15 @@ uint64_t eh_frame__landing_pad(const struct eh_frame *frames, uint64_t address)
 	table = reader__at(frames->file, fde->lsda);
 	base = read_pointer(&table, cursor__u8(&table.bytes)) ?: fde->start;
 	if (cursor__u8(&table.bytes) != DW_EH_PE_omit)
-		read_leb128(&table.bytes, false); /* where the types are */
+		cursor__leb128(&table.bytes, false); /* where the types are */
 	encoding = cursor__u8(&table.bytes);
-	table.bytes = cursor__split(&table.bytes, read_leb128(&table.bytes, false));
+	table.bytes = cursor__split(&table.bytes, cursor__leb128(&table.bytes, false));
 	while (table.bytes.left && !table.bytes.overrun) {
 		uint64_t start = fde->start + read_number(&table, encoding);
 		uint64_t size = read_number(&table, encoding);
 		uint64_t pad = read_number(&table, encoding);
 
-		read_leb128(&table.bytes, false);
+		cursor__leb128(&table.bytes, false);
 		if (address - start < size && !table.bytes.overrun)
 			return pad ? base + pad : 0;
 	}

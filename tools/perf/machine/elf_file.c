@@ -94,10 +94,8 @@ static int identify(struct elf_file *file, int fd, const struct build_id *wanted
 	if (!file->image)
 		return -ENOEXEC;
 	id_size = dwelf_elf_gnu_build_id(file->elf, &id);
-	if (id_size > 0) {
-		file->build_id.size = min(id_size, BUILD_ID_MAX);
-		memcpy(file->build_id.bytes, id, file->build_id.size);
-	}
+	if (id_size > 0)
+		file->build_id = build_id__from_bytes(id, id_size);
 	return matches(file, fd, wanted) ? read_segments(file) : -ESTALE;
 }
 

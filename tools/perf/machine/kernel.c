@@ -167,7 +167,7 @@ static int find_kallsyms(struct dso_state *kernel)
 	if (machine->machine.pid == HOST_PID &&
 	    locate__is_running_kernel(&machine->paths, &kernel->recorded_id))
 		err = read_kallsyms(kernel, "/proc/kallsyms");
-	if (err && build_id_path(path, machine->paths.cache, &kernel->recorded_id, "/kallsyms") &&
+	if (err && build_id__path(path, machine->paths.cache, &kernel->recorded_id, "/kallsyms") &&
 	    !read_kallsyms(kernel, path))
 		return 0;
 	return err;

@@ -60,22 +60,12 @@ static PRINTF_LIKE(2, 3) void search__try(struct search *search, const char *for
 		search->err = err;
 }
 
-bool build_id_path(char path[PATH_MAX], const char *root, const struct build_id *id,
-		   const char *suffix)
-{
-	char text[BUILD_ID_TEXT_SIZE];
-
-	build_id__format(id, text);
-	return id->size && snprintf(path, PATH_MAX, "%s/.build-id/%.2s/%s%s", root, text, text + 2,
-				    suffix) < PATH_MAX;
-}
-
 static void search__try_id(struct search *search, const char *prefix, const char *root,
 			   const char *suffix)
 {
 	char path[PATH_MAX];
 
-	if (build_id_path(path, root, search->id, suffix))
+	if (build_id__path(path, root, search->id, suffix))
 		search__try(search, "%s%s", prefix, path);
 }
 
@@ -224,12 +214,10 @@ int locate__shared_debug_file(const struct search_paths *paths, const struct elf
 	if (!elf_file__find_section(debug, ".gnu_debugaltlink", &section))
 		return -ENOENT;
 	link = elf_file__contents(debug, &section);
-	name = link.left ? cursor__take(&link, strnlen((const char *)link.at, link.left) + 1) :
-			   NULL;
+	name = cursor__c_string(&link);
 	if (!name || !link.left)
 		return -ENOENT;
-	id.size = min(link.left, BUILD_ID_MAX);
-	memcpy(id.bytes, link.at, id.size);
+	id = build_id__from_bytes(link.at, link.left);
 	search__try_debug_roots(&search, paths);
 	if (name[0] == '/')
 		search__try(&search, "%s%s", paths->symfs, name);

@@ -13,10 +13,6 @@ struct search_paths {
 	char cache[PATH_MAX];
 };
 
-/* ROOT/.build-id/xx/rest, and then @suffix. False if there is no id, or no room. */
-bool build_id_path(char path[PATH_MAX], const char *root, const struct build_id *id,
-		   const char *suffix);
-
 /* These return the most telling error of all the places that they tried. */
 int locate__binary(const struct search_paths *paths, const char *path, const struct build_id *id,
 		   struct elf_file *file);

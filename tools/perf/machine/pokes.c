@@ -23,12 +23,7 @@ struct pokes {
 
 static struct line *line_to_write(struct pokes *pokes, uint64_t number)
 {
-	struct line *line = hash__find(&pokes->lines, number, 0);
-
-	if (line)
-		return line;
-	line = arena__alloc(&pokes->arena, sizeof(*line));
-	return line && !hash__put(&pokes->lines, number, 0, line) ? line : NULL;
+	return hash__find_or_add(&pokes->lines, number, 0, &pokes->arena, sizeof(struct line));
 }
 
 static struct pokes *copy_pokes(const struct pokes *from)

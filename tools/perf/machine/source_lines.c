@@ -12,6 +12,7 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
+#include "base/text.h"
 #include "machine/ranges.h"
 
 struct source_lines {
@@ -125,7 +126,7 @@ static const char *full_path(struct source_lines *lines, Dwarf_Die *unit, const 
 
 	if (text || !name)
 		return text;
-	whole = name[0] == '/' || !folder || !strncmp(name, folder, strlen(folder));
+	whole = name[0] == '/' || !folder || text__after(name, folder);
 	if (asprintf(&joined, "%s%s%s", whole ? "" : folder, whole ? "" : "/", name) < 0)
 		return NULL;
 	text = arena__text(&lines->arena, joined, strlen(joined));

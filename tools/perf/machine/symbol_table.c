@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/text.h"
 
 #define ANY_UNIT UINT64_MAX
 
@@ -28,7 +29,7 @@ static bool is_thunk_name(const char *name)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (name[0] == prefixes[i][0] && !strncmp(name, prefixes[i], strlen(prefixes[i])))
+		if (name[0] == prefixes[i][0] && text__after(name, prefixes[i]))
 			return true;
 	return false;
 }

@@ -110,7 +110,6 @@ static void warn_of(const struct session *session, const char *remark, enum loss
 int losses__conclude(struct session *session)
 {
 	const struct recording_info *info = session->info;
-	const struct note *overwritten = recording__note(session->recording, NOTE_OVERWRITTEN);
 	uint64_t *losses = session->losses;
 	int result = report_missing_files(session, session->host);
 
@@ -120,7 +119,7 @@ int losses__conclude(struct session *session)
 		warning("%" PRIu64 " more files are missing; trace_errors lists them",
 			losses[LOSS_MISSING_FILES] - MAX_FILE_WARNINGS);
 
-	losses[LOSS_OVERWRITTEN] = overwritten ? strtoull(overwritten->value, NULL, 0) : 0;
+	losses[LOSS_OVERWRITTEN] = recording__note_number(session->recording, NOTE_OVERWRITTEN);
 	losses[LOSS_UNKNOWN_RECORDS] = info->unknown_records;
 	losses[LOSS_LATE_RECORDS] = info->late_records;
 	if (info->aux_type != AUXTRACE_INTEL_PT && info->aux_type != AUXTRACE_INTEL_BTS)

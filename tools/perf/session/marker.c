@@ -22,22 +22,17 @@
 
 enum marker_source { FROM_NOWHERE, FROM_ENGINE, FROM_PROBE, FROM_SWITCH, FROM_KERNEL };
 
-static const char *skip_prefix(const char *text, const char *prefix)
-{
-	return text && !strncmp(text, prefix, strlen(prefix)) ? text + strlen(prefix) : NULL;
-}
-
 /* perf's name for a tracepoint may go on with terms or modifiers. */
 static bool is_named(const char *name, const char *wanted)
 {
-	const char *rest = skip_prefix(name, wanted);
+	const char *rest = text__after(name, wanted);
 
 	return rest && strchr("/:", *rest);
 }
 
 static enum marker_source source_of(const struct event *event)
 {
-	const char *pid = skip_prefix(event->name, MARKER_PROBE_GROUP);
+	const char *pid = text__after(event->name, MARKER_PROBE_GROUP);
 
 	if (!strcmp(event->name, MARKER_EVENT_NAME))
 		return FROM_ENGINE;
@@ -119,12 +114,7 @@ static int read_text_field(struct marker_reader *reader, const struct sample *sa
 static uint64_t *find_count(struct marker_reader *reader, struct hash *counts,
 			    const struct thread *thread, uint64_t key)
 {
-	uint64_t *count = hash__find(counts, (uintptr_t)thread, key);
-
-	if (count)
-		return count;
-	count = arena__alloc(&reader->arena, sizeof(*count));
-	return count && !hash__put(counts, (uintptr_t)thread, key, count) ? count : NULL;
+	return hash__find_or_add(counts, (uintptr_t)thread, key, &reader->arena, sizeof(uint64_t));
 }
 
 static const char *keep_name(struct marker_reader *reader, uint64_t first, uint64_t second,

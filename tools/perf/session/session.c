@@ -2,33 +2,27 @@
 #include <string.h>
 
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "session/state.h"
 
 #define RECORDS_PER_PROGRESS 4096
 
-static uint64_t number_in_note(const struct session *session, const char *key)
+static int lend_saved_symbols(struct session *session)
 {
-	const struct note *note = recording__note(session->recording, key);
-
-	return note ? strtoull(note->value, NULL, 0) : 0;
-}
-
-static int lend_perf_maps(struct session *session)
-{
-	const size_t prefix = strlen(NOTE_PERF_MAP);
 	int result = 0;
 
 	for (size_t i = 0; !result && i < session->info->note_count; i++) {
 		const struct note *note = &session->info->notes[i];
+		const char *pid = text__after(note->key, NOTE_PERF_MAP);
+		const char *path = text__after(note->key, NOTE_SYMBOLS);
 
-		if (!strncmp(note->key, NOTE_PERF_MAP, prefix))
-			result = machine__set_perf_map(
-				session->host, (int32_t)strtol(note->key + prefix, NULL, 10),
-				note->value, note->size);
-		else if (!strncmp(note->key, NOTE_SYMBOLS, strlen(NOTE_SYMBOLS)))
-			result = machine__set_saved_symbols(session->host,
-							    note->key + strlen(NOTE_SYMBOLS),
-							    note->value, note->size);
+		if (pid)
+			result = machine__set_perf_map(session->host,
+						       (int32_t)strtol(pid, NULL, 10), note->value,
+						       note->size);
+		else if (path)
+			result = machine__set_saved_symbols(session->host, path, note->value,
+							    note->size);
 	}
 	return result;
 }
@@ -64,7 +58,7 @@ static int prepare(struct session *session)
 	result = trace_format__read(&session->format, info, &session->options.itrace, session->error) ?:
 		 streams__init(&session->streams, session->recording, &session->format,
 			       session->options.jobs, session->error) ?:
-		 call_tree__init(&session->calls.tree) ?: lend_perf_maps(session) ?:
+		 call_tree__init(&session->calls.tree) ?: lend_saved_symbols(session) ?:
 		 tracepoints__new(&session->tracepoints, &info->tracing) ?:
 		 tracepoints__name_symbols(session->tracepoints, name_kernel_address, session);
 	traced_samples__connect(session);
@@ -145,16 +139,17 @@ static int deliver_record(struct session *session, const struct record *record)
 
 static int find_crash(struct session *session)
 {
+	const struct recording *recording = session->recording;
 	struct crash *crash = &session->crash;
 
-	crash->signal = (int)number_in_note(session, NOTE_CRASH_SIGNAL);
+	crash->signal = (int)recording__note_number(recording, NOTE_CRASH_SIGNAL);
 	if (!crash->signal)
 		return 0;
-	crash->address = number_in_note(session, NOTE_CRASH_ADDRESS);
-	crash->ip = number_in_note(session, NOTE_CRASH_IP);
+	crash->address = recording__note_number(recording, NOTE_CRASH_ADDRESS);
+	crash->ip = recording__note_number(recording, NOTE_CRASH_IP);
 	crash->thread = machine__thread(session->host,
-					(int32_t)number_in_note(session, NOTE_CRASH_PID),
-					(int32_t)number_in_note(session, NOTE_CRASH_TID));
+					(int32_t)recording__note_number(recording, NOTE_CRASH_PID),
+					(int32_t)recording__note_number(recording, NOTE_CRASH_TID));
 	if (!crash->thread)
 		return -ENOMEM;
 	crash->at = thread__resolve(crash->thread, ADDRESS_ANY, crash->ip, NULL);
