@@ -71,14 +71,19 @@ int io__write_at(int fd, const void *bytes, size_t size, uint64_t offset)
 	return done < 0 ? (int)done : 0;
 }
 
+const char *io__temporary_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : P_tmpdir;
+}
+
 int io__scratch_file(const char *folder)
 {
 	char path[PATH_MAX];
 	int fd;
 
-	if (!folder)
-		folder = getenv("TMPDIR") ?: P_tmpdir;
-	snprintf(path, sizeof(path), "%s/.perf-db-XXXXXX", folder);
+	snprintf(path, sizeof(path), "%s/.perf-db-XXXXXX", folder ?: io__temporary_folder());
 	fd = mkostemp(path, O_CLOEXEC);
 	if (fd < 0)
 		return -errno;

@@ -15,5 +15,7 @@ int io__read_all_at(int fd, void *bytes, size_t size, uint64_t offset);
 int io__write(int fd, const void *bytes, size_t size);
 int io__write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 
-/* A private file with no name, in @folder, or in $TMPDIR if that is NULL. Returns its descriptor. */
+/* $TMPDIR, or /tmp. */
+const char *io__temporary_folder(void);
+/* A private file with no name, in @folder, or in that one if it is NULL. Returns its descriptor. */
 int io__scratch_file(const char *folder);

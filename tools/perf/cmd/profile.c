@@ -122,7 +122,7 @@ static int export_and_print_top(struct export_job *job)
 	struct error error = {};
 	int status;
 
-	snprintf(folder, sizeof(folder), "%s/perf-db-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
+	snprintf(folder, sizeof(folder), "%s/perf-db-XXXXXX", io__temporary_folder());
 	if (!mkdtemp(folder))
 		return input__finish(&job->input,
 				     error__from_errno(&job->input.error, "%s", folder));

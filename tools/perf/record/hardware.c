@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "abi/bts.h"
+#include "base/io.h"
 #include "record/child.h"
 #include "record/crash_watch.h"
 #include "record/kernel_markers.h"
@@ -108,7 +109,7 @@ int hardware__probe(const struct trace_event *event, struct error *why)
 	snprintf(folder, sizeof(folder), PMU_FOLDER "%s", event->pmu);
 	if (access(folder, F_OK))
 		return error__set(why, -ENODEV, "this machine has no %s PMU", event->pmu);
-	snprintf(folder, sizeof(folder), "%s/perf-db-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
+	snprintf(folder, sizeof(folder), "%s/perf-db-XXXXXX", io__temporary_folder());
 	if (!mkdtemp(folder))
 		return error__from_errno(why, "%s", folder);
 	snprintf(output, sizeof(output), "%s/perf.data", folder);
