@@ -7,7 +7,8 @@
 
 /*
  * A row comes after the rows that it refers to, but for a call's parent, which
- * returns later, and a sample that is still in its batch. A function that returns -errno ends the export with it.
+ * returns later, and a sample that is still in its batch. A function that
+ * returns -errno ends the export with it.
  */
 struct row_sink {
 	int (*row)(struct row_sink *sink, enum table_id table, const struct value *values,

@@ -35,7 +35,7 @@ struct stream_sink {
 struct streams {
 	struct stream_sink *sink;
 	const struct trace_format *format;
-	bool by_engine; /* and not by the kernel */
+	bool by_engine; /* the software engine made the trace */
 	VECTOR(struct stream) all;
 	VECTOR(struct stream *) heap; /* the unfinished ones, earliest first */
 	struct hash by_tid;
