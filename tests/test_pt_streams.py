@@ -14,6 +14,7 @@ from support import (PROGRAMS, compile_program, corpus, export, perf_db, run, sc
 from support.pt_cpu import KERNEL_START, Binary, Cpu
 from support.pt_file import PID, TRUNCATED, PtFile, nanoseconds
 
+LOST = 2
 TX_ABORT = 1 << 7
 NO_RETURN = 2
 # perf fits the length of a cycle to the next MTC packet; we take it from the CBR packet.
@@ -425,6 +426,27 @@ def test_code_that_is_mapped_while_the_trace_runs(kit):
     recording.save()
     db = export()
     assert branches(db) == cpu.branches and "no-code" in errors(db)
+
+
+def test_no_sample_overtakes_a_record(kit):
+    """A CBR packet releases the time that was held back, and makes a sample in the same step."""
+    cpu = Cpu(kit.user, mtc=True).start()
+    recording = PtFile(cpu)
+    recording.process(kit.user)
+    recording.start()
+    for ratio in range(20, 30):
+        cpu.laps(1)
+        cpu.flush()
+        recording.add(LOST, struct.pack("<QQ", 0, 1), tsc=cpu.tsc + 1000)
+        cpu.wait(5000)
+        cpu.emit("cbr", ratio)
+    cpu.disable()
+    recording.trace(cpu.encode(kit.tool)[0])
+    recording.save()
+    db = export()
+    assert errors(db) == ["lost-records"] * 10
+    assert not scalar(db, "SELECT count(*) FROM trace_errors e"
+                          " JOIN samples s ON s.id = e.sample_id WHERE s.time > e.time")
 
 
 def test_snapshot_that_starts_in_the_middle(kit):
