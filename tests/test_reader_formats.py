@@ -140,9 +140,9 @@ def test_memory_does_not_grow_with_the_file(with_rounds, most):
     with open("perf.data", "wb") as file:
         file.write(data.pipe(b""))
         for time in range(1, 5000):
-            start = data.sample(1, time, data.pack("I", 50004) + bytes(50004))[:64]
-            file.write(start)
-            file.seek(50056 - len(start), os.SEEK_CUR)
+            sample = data.sample(1, time, data.pack("I", 50004) + bytes(50004))
+            file.write(sample[:64])
+            file.seek(len(sample) - 64, os.SEEK_CUR)
             file.write(data.round() if with_rounds else data.sample(2, time, bytes(8)))
     # The child starts as a copy of this process, and its peak with it.
     most = max(most, peak_memory("true") * 1.1)
