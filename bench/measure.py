@@ -20,7 +20,7 @@ class Failed(Exception):
 
 
 class Skipped(Exception):
-    """This machine cannot give the figure."""
+    """The figure needs something that the host lacks."""
 
 
 @dataclass(frozen=True)
