@@ -14,6 +14,7 @@
 #include "abi/bts.h"
 #include "abi/kernel_core_note.h"
 #include "abi/notes.h"
+#include "data/aux_info.h"
 #include "data/core.h"
 #include "data/core_process.h"
 #include "data/writer.h"
@@ -222,7 +223,7 @@ static int write_recording(struct conversion *conversion, int fd)
 			  .exclude_kernel = true },
 	};
 	/* The PMU's type, and then zeros: there is no clock, and each ring is one thread's. */
-	uint64_t parameters[10] = { first->type };
+	uint64_t parameters[AUX_PT_PER_CPU + 1] = { [AUX_PMU_TYPE] = first->type };
 	struct writer_layout layout = { .events = &event,
 					.event_count = 1,
 					.aux_type = conversion->format,

@@ -15,28 +15,6 @@
 #define CHUNKS_PER_RING 8
 #define CHUNK_BRANCHES_MIN 256
 
-/* The bits of an intel_pt event's config. */
-enum pt_config {
-	PT_CONFIG_PASS_THROUGH = 1 << 0,
-	PT_CONFIG_FUP_ON_PTW = 1 << 5,
-	PT_CONFIG_TSC = 1 << 10,
-	PT_CONFIG_NO_RETURN_COMPRESSION = 1 << 11,
-	PT_CONFIG_PTW = 1 << 12,
-	PT_CONFIG_BRANCH = 1 << 13,
-};
-
-/* AUXTRACE_INFO's words. BTS and PT share the first five. */
-enum aux_parameter {
-	AUX_PMU_TYPE,
-	AUX_TIME_SHIFT,
-	AUX_TIME_MULTIPLIER,
-	AUX_TIME_ZERO,
-	AUX_HAS_TIME_ZERO,
-	AUX_PT_TSC_BIT,
-	AUX_PT_NO_RETURN_COMPRESSION_BIT,
-	AUX_BTS_PARAMETERS = 6,
-};
-
 static uint64_t pt_config(const struct trace_event *event)
 {
 	return PT_CONFIG_PASS_THROUGH | PT_CONFIG_TSC | (event->branches ? PT_CONFIG_BRANCH : 0) |
@@ -110,7 +88,7 @@ int output__open(struct output *output, const struct record_options *options,
 		.event_count = OUTPUT_EVENTS,
 		.aux_type = event->type,
 		.aux_parameters = output->aux_parameters,
-		.aux_parameter_count = event->type == AUXTRACE_INTEL_PT ? AUX_PARAMETERS_MAX :
+		.aux_parameter_count = event->type == AUXTRACE_INTEL_PT ? AUX_PT_PARAMETERS :
 									  AUX_BTS_PARAMETERS,
 		.command_line = options->command_line,
 	};

@@ -8,14 +8,13 @@
 
 #pragma once
 
+#include "data/aux_info.h"
 #include "data/writer.h"
 #include "record/flight.h"
 #include "record/record.h"
 #include "record/trace_event.h"
 
 enum output_event { OUTPUT_TRACE, OUTPUT_MARKER, OUTPUT_EVENTS };
-
-#define AUX_PARAMETERS_MAX 17
 
 struct output {
 	const char *path;
@@ -26,7 +25,7 @@ struct output {
 
 	const struct trace_event *event;
 	struct event events[OUTPUT_EVENTS];
-	uint64_t aux_parameters[AUX_PARAMETERS_MAX];
+	uint64_t aux_parameters[AUX_PT_PARAMETERS];
 	uint32_t queue_count;
 	uint64_t branches_per_chunk;
 

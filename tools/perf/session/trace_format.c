@@ -3,31 +3,7 @@
 
 #include <string.h>
 
-/* The words of AUXTRACE_INFO. Older recorders write fewer. */
-enum {
-	WORD_PMU_TYPE,
-	WORD_TIME_SHIFT,
-	WORD_TIME_MULTIPLIER,
-	WORD_TIME_ZERO,
-	WORD_HAS_TIME_ZERO,
-	WORD_BTS_SNAPSHOTS,
-
-	WORD_PT_TSC_BIT = WORD_BTS_SNAPSHOTS,
-	WORD_PT_NO_RETURN_COMPRESSION_BIT,
-	WORD_PT_HAS_SWITCHES,
-	WORD_PT_SNAPSHOTS,
-	WORD_PT_PER_CPU,
-	WORD_PT_MTC_BIT,
-	WORD_PT_MTC_PERIOD_BITS,
-	WORD_PT_TSC_CTC_NUMERATOR,
-	WORD_PT_TSC_CTC_DENOMINATOR,
-	WORD_PT_CYC_BIT,
-	WORD_PT_MAX_NONTURBO_RATIO,
-};
-
-/* Bits of the PT event's config. The branch bit counts only beside the first. */
-#define PT_CONFIG_PASS_THROUGH (1 << 0)
-#define PT_CONFIG_BRANCH (1 << 13)
+#include "data/aux_info.h"
 
 static uint64_t word(const struct recording_info *info, size_t index)
 {
@@ -39,7 +15,7 @@ static const struct perf_event_attr *traced_attr(const struct recording_info *in
 	static const struct perf_event_attr none;
 
 	for (size_t i = 0; i < info->event_count; i++)
-		if (info->events[i]->attr.type == word(info, WORD_PMU_TYPE))
+		if (info->events[i]->attr.type == word(info, AUX_PMU_TYPE))
 			return &info->events[i]->attr;
 	return &none;
 }
@@ -56,20 +32,20 @@ static void read_pt_words(struct trace_format *format, const struct recording_in
 			  const struct perf_event_attr *attr)
 {
 	struct trace_config *config = &format->config;
-	uint64_t mtc_bits = word(info, WORD_PT_MTC_PERIOD_BITS);
+	uint64_t mtc_bits = word(info, AUX_PT_MTC_PERIOD_BITS);
 
-	config->clock.usable &= attr->config & word(info, WORD_PT_TSC_BIT) &&
+	config->clock.usable &= attr->config & word(info, AUX_PT_TSC_BIT) &&
 				attr->sample_type & PERF_SAMPLE_TIME;
 	config->has_branches = !(attr->config & PT_CONFIG_PASS_THROUGH) ||
 			       (attr->config & PT_CONFIG_BRANCH);
 	config->mtc_shift = mtc_bits ? (attr->config & mtc_bits) >> __builtin_ctzll(mtc_bits) & 15 :
 				       0;
-	config->tsc_ctc_numerator = word(info, WORD_PT_TSC_CTC_NUMERATOR);
-	config->tsc_ctc_denominator = word(info, WORD_PT_TSC_CTC_DENOMINATOR);
-	config->max_nonturbo_ratio = (uint8_t)word(info, WORD_PT_MAX_NONTURBO_RATIO) ?:
+	config->tsc_ctc_numerator = word(info, AUX_PT_TSC_CTC_NUMERATOR);
+	config->tsc_ctc_denominator = word(info, AUX_PT_TSC_CTC_DENOMINATOR);
+	config->max_nonturbo_ratio = (uint8_t)word(info, AUX_PT_MAX_NONTURBO_RATIO) ?:
 					     ratio_from_clock(&config->clock);
-	format->snapshots = word(info, WORD_PT_SNAPSHOTS);
-	format->follows_switches = word(info, WORD_PT_HAS_SWITCHES);
+	format->snapshots = word(info, AUX_PT_SNAPSHOTS);
+	format->follows_switches = word(info, AUX_PT_HAS_SWITCHES);
 	format->has_time = config->clock.usable;
 }
 
@@ -108,7 +84,7 @@ static void make_event(struct trace_format *format, const struct recording_info 
 		.sample_period = 1,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD |
 			       (format->has_time ? PERF_SAMPLE_TIME : 0) |
-			       (word(info, WORD_PT_PER_CPU) ? PERF_SAMPLE_CPU : 0),
+			       (word(info, AUX_PT_PER_CPU) ? PERF_SAMPLE_CPU : 0),
 		.exclude_user = traced->exclude_user,
 		.exclude_kernel = traced->exclude_kernel,
 		.exclude_hv = traced->exclude_hv,
@@ -161,15 +137,15 @@ int trace_format__read(struct trace_format *format, const struct recording_info 
 	if (!is_pt && info->aux_type != AUXTRACE_INTEL_BTS)
 		return 0;
 	config->clock = (struct tsc_clock){
-		.shift = word(info, WORD_TIME_SHIFT) % 64,
-		.multiplier = word(info, WORD_TIME_MULTIPLIER),
-		.zero = word(info, WORD_TIME_ZERO),
-		.usable = word(info, WORD_HAS_TIME_ZERO) && word(info, WORD_TIME_MULTIPLIER),
+		.shift = word(info, AUX_TIME_SHIFT) % 64,
+		.multiplier = word(info, AUX_TIME_MULTIPLIER),
+		.zero = word(info, AUX_TIME_ZERO),
+		.usable = word(info, AUX_HAS_TIME_ZERO) && word(info, AUX_TIME_MULTIPLIER),
 	};
 	if (is_pt)
 		read_pt_words(format, info, traced_attr(info));
 	else
-		format->snapshots = word(info, WORD_BTS_SNAPSHOTS);
+		format->snapshots = word(info, AUX_BTS_SNAPSHOTS);
 
 	if (itrace->instructions && itrace->period_is_time && !format->has_time)
 		return error__set(
