@@ -13,3 +13,5 @@
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))
 #define three_way(a, b) (((a) > (b)) - ((a) < (b)))
+
+#define NANOSECONDS 1000000000ULL /* in a second */

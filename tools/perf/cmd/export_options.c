@@ -4,8 +4,6 @@
 
 #include "cmd/export.h"
 
-#define NANOSECONDS 1000000000ULL
-
 void export_job__init(struct export_job *job)
 {
 	*job = (struct export_job){ .db.path = "trace.db" };

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "decode/pt_synth.h"
 
-#define NANOSECONDS 1000000000ULL
-
 static struct synth_event from_cbr(uint32_t ratio, const struct trace_config *config)
 {
 	const struct tsc_clock *clock = &config->clock;

@@ -48,10 +48,8 @@ static struct elf_facts read_facts(int fd)
 	if (!elf)
 		return facts;
 	size = dwelf_elf_gnu_build_id(elf, &id);
-	if (size > 0) {
-		facts.id.size = min(size, BUILD_ID_MAX);
-		memcpy(facts.id.bytes, id, facts.id.size);
-	}
+	if (size > 0)
+		facts.id = build_id__from_bytes(id, size);
 	link = dwelf_elf_gnu_debuglink(elf, &crc);
 	if (link && !strchr(link, '/'))
 		snprintf(facts.debug_link, sizeof(facts.debug_link), "%s", link);
@@ -165,12 +163,12 @@ static int add_to_cache(const char *cache, int fd, const char *path, const struc
 {
 	char text[BUILD_ID_TEXT_SIZE], link[PATH_MAX];
 	struct stat status;
-	int err;
+	int err = 0;
 
-	build_id__format(id, text);
-	err = format_path(link, "%s/.build-id/%.2s/%s", cache, text, text + 2);
-	if (!err && (stat(link, &status) || !S_ISDIR(status.st_mode)))
-		err = link_folder(cache, link, path, text);
+	if (!build_id__path(link, cache, id, ""))
+		return -ENAMETOOLONG;
+	if (stat(link, &status) || !S_ISDIR(status.st_mode))
+		err = link_folder(cache, link, path, build_id__format(id, text));
 	err = err ?: keep_file(fd, link, "elf");
 	return err || !facts->debug_link[0] ? err : keep_debug_file(facts, path, link);
 }

@@ -13,6 +13,7 @@
 
 #include "base/cursor.h"
 #include "base/io.h"
+#include "record/child.h"
 
 #define SDT_OWNER "stapsdt"
 #define SDT_NOTE_TYPE 3
@@ -21,7 +22,7 @@
 
 static const char *take_string(struct cursor *note)
 {
-	return cursor__take(note, strnlen((const char *)note->at, note->left) + 1) ?: "";
+	return cursor__c_string(note) ?: "";
 }
 
 /* "8@%rdi" and "4@%edi" become "di"; "8@%r12" becomes "r12". */
@@ -178,16 +179,10 @@ int mark_sites__add_file(struct mark_sites *sites, const char *path, struct erro
 
 static bool find_program(const char *word, char path[PATH_MAX])
 {
-	const char *folders = getenv("PATH") ?: "/usr/bin:/bin";
+	struct error ignored = { 0 };
 
-	while (!strchr(word, '/') && *folders) {
-		int length = (int)strcspn(folders, ":");
-
-		snprintf(path, PATH_MAX, "%.*s%s%s", length, folders, length ? "/" : "", word);
-		if (!access(path, X_OK))
-			return true;
-		folders += length + !!folders[length];
-	}
+	if (!program__find(path, word, &ignored))
+		return true;
 	snprintf(path, PATH_MAX, "%s", word);
 	return !access(path, X_OK);
 }

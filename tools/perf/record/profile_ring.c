@@ -14,8 +14,6 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#define NANOSECONDS 1000000000ULL
-
 struct mapped_array {
 	void *bytes;
 	size_t size;

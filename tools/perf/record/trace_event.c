@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
+
 /* These tune the hardware's packets. The engine accepts them, and writes what it always does. */
 static const char *const tuning_terms[] = {
 	"pt",	      "tsc",	    "mtc",	 "mtc_period", "cyc",
@@ -53,13 +55,11 @@ struct trace_event trace_event__parse(const char *text)
 		return event;
 	event.pmu = event.type == AUXTRACE_INTEL_PT ? "intel_pt" : "intel_bts";
 	modifiers = strchr(strchr(text, '/') + 1, '/');
-	event.alone = !strncmp(text, event.pmu, strlen(event.pmu)) && modifiers &&
-		      !strpbrk(modifiers + 1, ",/");
+	event.alone = text__after(text, event.pmu) && modifiers && !strpbrk(modifiers + 1, ",/");
 	if (!event.alone)
 		return event;
 	event.user = strchr(modifiers, 'u') || !strpbrk(modifiers, "kh");
-	for_each_term(&term, at, &event)
-	{
+	for_each_term(&term, at, &event) {
 		if (term__is(&term, "ptw"))
 			event.ptwrites = term.on;
 		else if (term__is(&term, "branch"))
@@ -88,11 +88,11 @@ int trace_event__check_software(const struct trace_event *event, struct error *e
 	if (!event->user)
 		return error__set(error, -EINVAL, "%s: the software engine sees user space only",
 				  event->text);
-	for_each_term(&term, at, event) if (
-		event->type != AUXTRACE_INTEL_PT ||
-		!is_known_pt_term(
-			&term)) return error__set(error, -EINVAL,
-						  "%s: the software engine has no term '%.*s'",
-						  event->text, (int)term.length, term.name);
+	for_each_term(&term, at, event) {
+		if (event->type != AUXTRACE_INTEL_PT || !is_known_pt_term(&term))
+			return error__set(error, -EINVAL,
+					  "%s: the software engine has no term '%.*s'", event->text,
+					  (int)term.length, term.name);
+	}
 	return 0;
 }
