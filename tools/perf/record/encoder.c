@@ -20,7 +20,7 @@ int encoder__init(struct encoder *encoder, struct output *output, int32_t tid)
 
 void encoder__cut(struct encoder *encoder)
 {
-	struct trace_chunk chunk = { .queue = encoder->queue, .bytes = encoder->buffer };
+	struct encoded_chunk chunk = { .queue = encoder->queue, .bytes = encoder->buffer };
 
 	if (encoder->next == encoder->buffer)
 		return;

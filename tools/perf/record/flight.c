@@ -19,7 +19,7 @@
 
 struct kept_chunk {
 	struct kept_chunk *next;
-	struct trace_chunk chunk;
+	struct encoded_chunk chunk;
 	uint8_t bytes[];
 };
 
@@ -117,7 +117,7 @@ static void end_thread(struct flight *flight, int32_t tid)
 		forget_first_ended(flight);
 }
 
-int flight__trace(struct flight *flight, const struct trace_chunk *chunk)
+int flight__trace(struct flight *flight, const struct encoded_chunk *chunk)
 {
 	struct ring *ring = hash__find(&flight->rings, chunk->buffer.tid, 0);
 	struct kept_chunk *kept = ring ? malloc(sizeof(*kept) + chunk->buffer.size) : NULL;
@@ -300,7 +300,7 @@ int flight__drain(struct flight *flight, struct writer *writer)
 	flight->records.count = 0;
 	vector__for_each(ring, &rings)
 		for (; (*ring)->oldest; ring__drop_oldest(*ring)) {
-			const struct trace_chunk *chunk = &(*ring)->oldest->chunk;
+			const struct encoded_chunk *chunk = &(*ring)->oldest->chunk;
 
 			writer__aux(writer, chunk->queue, &chunk->buffer, chunk->bytes);
 		}

@@ -12,7 +12,7 @@
 struct flight;
 
 /* A piece of one thread's trace at which a decoder can start. */
-struct trace_chunk {
+struct encoded_chunk {
 	uint32_t queue;
 	struct aux_buffer buffer; /* its reference is the time at its end */
 	uint64_t start_time, branches;
@@ -24,7 +24,7 @@ void flight__free(struct flight *flight);
 
 /* These copy what they keep. A thread lasts from its ITRACE_START to its EXIT. */
 int flight__record(struct flight *flight, const struct record *record);
-int flight__trace(struct flight *flight, const struct trace_chunk *chunk);
+int flight__trace(struct flight *flight, const struct encoded_chunk *chunk);
 /* Forgets records that no trace needs any more. It must have been given all the trace there is. */
 int flight__prune(struct flight *flight);
 /* Moves everything to @writer. */

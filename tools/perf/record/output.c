@@ -141,7 +141,7 @@ void output__record(struct output *output, const struct record *record)
 					     writer__record(resumed_writer(output), record));
 }
 
-void output__trace(struct output *output, const struct trace_chunk *chunk)
+void output__trace(struct output *output, const struct encoded_chunk *chunk)
 {
 	note_result(output, output->flight ? flight__trace(output->flight, chunk) :
 					     writer__aux(resumed_writer(output), chunk->queue,

@@ -41,7 +41,7 @@ void output__close(struct output *output, bool keep);
 
 /* The record must be no older than output->floor. */
 void output__record(struct output *output, const struct record *record);
-void output__trace(struct output *output, const struct trace_chunk *chunk);
+void output__trace(struct output *output, const struct encoded_chunk *chunk);
 /* Call it after each look at every process. */
 void output__end_round(struct output *output);
 /* Call it now and then, after cutting every encoder. */

@@ -49,9 +49,9 @@ static uint64_t read_tsc(void)
 }
 
 /* The closest of a few pairs, since we may be preempted between the two clocks. */
-static struct tsc_clock read_both_clocks(void)
+static struct tsc_calibration read_both_clocks(void)
 {
-	struct tsc_clock best = { 0 };
+	struct tsc_calibration best = { 0 };
 	uint64_t least = UINT64_MAX;
 
 	for (int i = 0; i < 8; i++) {
@@ -59,15 +59,16 @@ static struct tsc_clock read_both_clocks(void)
 
 		if (took < least) {
 			least = took;
-			best = (struct tsc_clock){ .tsc = before + took / 2, .nanoseconds = now };
+			best = (struct tsc_calibration){ .tsc = before + took / 2,
+							 .nanoseconds = now };
 		}
 	}
 	return best;
 }
 
-static void calibrate(struct tsc_clock *clock)
+static void calibrate(struct tsc_calibration *clock)
 {
-	struct tsc_clock later;
+	struct tsc_calibration later;
 
 	nanosleep(&(struct timespec){ .tv_nsec = CALIBRATION_NS }, NULL);
 	later = read_both_clocks();

@@ -11,7 +11,7 @@
 
 #define ENGINE_LOG_SIZE 2048
 
-struct traced_thread {
+struct tracee_thread {
 	int32_t own_tid; /* in the process's pid namespace; encoder.tid is the one that we write */
 	struct encoder encoder;
 };
@@ -25,14 +25,14 @@ struct tracee {
 	bool said_goodbye, generates_code;
 	char name[16];
 
-	VECTOR(struct traced_thread *) threads; /* the first is the leader */
-	struct traced_thread *running;
+	VECTOR(struct tracee_thread *) threads; /* the first is the leader */
+	struct tracee_thread *running;
 	struct core_image core;
 	char log[ENGINE_LOG_SIZE]; /* its start */
 };
 
 /* Turns the CPU's time stamp counter into CLOCK_MONOTONIC's nanoseconds. */
-struct tsc_clock {
+struct tsc_calibration {
 	uint64_t tsc, nanoseconds;
 	double nanoseconds_per_tick;
 };
@@ -41,7 +41,7 @@ struct software {
 	const struct record_options *options;
 	struct output output;
 	struct binaries binaries;
-	struct tsc_clock clock;
+	struct tsc_calibration clock;
 	VECTOR(struct tracee *) tracees;
 	pid_t command_pid;
 	time_t started;
@@ -68,7 +68,7 @@ void tracee__cut(struct tracee *tracee);
 /* tracee_crash.c */
 int tracee__note_core_part(struct tracee *tracee, const struct engine_packet *packet, int32_t tid);
 int tracee__die(struct tracee *tracee, const struct question *question,
-		const struct traced_thread *thread);
+		const struct tracee_thread *thread);
 /* The number of instructions in @size bytes. */
 unsigned int count_instructions(const void *code, size_t size);
 

@@ -44,7 +44,7 @@ static uint64_t advance_clock(struct tracee *tracee, uint64_t time)
 
 static uint64_t date(struct tracee *tracee, const struct engine_message *message)
 {
-	const struct tsc_clock *clock = &tracee->software->clock;
+	const struct tsc_calibration *clock = &tracee->software->clock;
 	double since = (double)(int64_t)(message->tsc - clock->tsc) * clock->nanoseconds_per_tick;
 
 	return advance_clock(tracee, clock->nanoseconds + (int64_t)since);
@@ -77,7 +77,7 @@ static void emit(struct tracee *tracee, int32_t tid, struct record record)
 	output__record(&tracee->software->output, &record);
 }
 
-static struct traced_thread *find_thread(const struct tracee *tracee, int32_t own_tid)
+static struct tracee_thread *find_thread(const struct tracee *tracee, int32_t own_tid)
 {
 	if (tracee->running && tracee->running->own_tid == own_tid)
 		return tracee->running;
@@ -90,7 +90,7 @@ static struct traced_thread *find_thread(const struct tracee *tracee, int32_t ow
 /* @creator_pid is 0 for the command itself, which we saw no fork of. */
 static int add_thread(struct tracee *tracee, int32_t own_tid, pid_t creator_pid, pid_t creator_tid)
 {
-	struct traced_thread *thread = malloc(sizeof(*thread));
+	struct tracee_thread *thread = malloc(sizeof(*thread));
 	int32_t tid = own_tid;
 
 	/* The kernel translates only the pid for us, and ids of two namespaces may clash. */
@@ -113,7 +113,7 @@ static int add_thread(struct tracee *tracee, int32_t own_tid, pid_t creator_pid,
 	return 0;
 }
 
-static void end_thread(struct tracee *tracee, struct traced_thread *thread)
+static void end_thread(struct tracee *tracee, struct tracee_thread *thread)
 {
 	int32_t tid = thread->encoder.tid;
 
@@ -204,7 +204,7 @@ static int take_message(struct tracee *tracee, const struct engine_packet *packe
 {
 	const struct engine_message *message = &packet->message;
 	bool creates = message->type == ENGINE_THREAD;
-	struct traced_thread *thread = find_thread(tracee,
+	struct tracee_thread *thread = find_thread(tracee,
 						   creates ? message->number : message->tid);
 	uint64_t time = date(tracee, message);
 
@@ -345,7 +345,7 @@ static int map(struct tracee *tracee, int32_t tid, const struct question *questi
 static int take_question(struct tracee *tracee, const struct question *question, int *answer)
 {
 	const struct engine_message *message = &question->packet.message;
-	const struct traced_thread *thread = find_thread(tracee, message->tid);
+	const struct tracee_thread *thread = find_thread(tracee, message->tid);
 
 	if (message->type == ENGINE_BEGIN)
 		return begin(tracee, question, answer);

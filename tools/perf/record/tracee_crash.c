@@ -125,7 +125,7 @@ static void dump_core(struct tracee *tracee, const struct crash *crash, int memo
 }
 
 int tracee__die(struct tracee *tracee, const struct question *question,
-		const struct traced_thread *thread)
+		const struct tracee_thread *thread)
 {
 	const struct engine_message *message = &question->packet.message;
 	struct software *software = tracee->software;
