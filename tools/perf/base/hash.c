@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/macros.h"
+
 uint64_t hash__bytes(const void *bytes, size_t size)
 {
 	uint64_t mixed = size;
@@ -26,8 +28,7 @@ static struct hash_slot *probe(const struct hash *hash, uint64_t first, uint64_t
 
 static int grow(struct hash *hash)
 {
-	struct hash grown = { .count = hash->count,
-			      .capacity = hash->capacity ? hash->capacity * 2 : 16 };
+	struct hash grown = { .count = hash->count, .capacity = max(hash->capacity * 2, 16) };
 
 	grown.slots = calloc(grown.capacity, sizeof(*grown.slots));
 	if (!grown.slots)
