@@ -29,6 +29,7 @@ static void fill_table(int fd, int64_t count)
 {
 	static const uint8_t picks[] = { 1 };
 	struct btree table, index;
+	struct cell_layout layout;
 	struct page_file file;
 
 	CHECK(!page_file__open(&file, fd, PAGE_SIZE, false));
@@ -37,7 +38,8 @@ static void fill_table(int fd, int64_t count)
 	for (int64_t id = FIRST_ID; id < FIRST_ID + count; id++) {
 		int64_t row[] = { id, 3 * id };
 
-		CHECK(!btree__add(&table, cell__put_row(btree__next_cell(&table), row, picks, 1),
+		cell_layout__fit(&layout, row, 1, ARRAY_SIZE(row), picks, ARRAY_SIZE(picks));
+		CHECK(!btree__add(&table, cell__put_row(btree__next_cell(&table), row, &layout),
 				  id));
 		CHECK(!btree__add(&index,
 				  cell__put_index_entry(btree__next_cell(&index), row[1], id), id));

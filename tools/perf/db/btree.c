@@ -125,20 +125,15 @@ static int btree__write_full_page(struct btree *tree, struct btree_level *level)
 	return err ?: btree__add_divider(tree, level, key, key_end);
 }
 
-/* The new cell lies after the level's others. */
-int btree__add_to_level(struct btree *tree, struct btree_level *level, size_t size)
+int btree__turn_page(struct btree *tree, struct btree_level *level, size_t size)
 {
-	if (unlikely(level->used + size + (level->count + 1) * CELL_POINTER_SIZE > level->room)) {
-		const uint8_t *cell = level->cells + level->used;
-		int err = btree__write_full_page(tree, level);
+	const uint8_t *cell = level->cells + level->used;
+	int err = btree__write_full_page(tree, level);
 
-		if (err)
-			return err;
-		memmove(level->cells, cell, size);
-		level->used = level->count = 0;
-	}
-	level->starts[level->count++] = level->used;
-	level->used += size;
+	if (err)
+		return err;
+	memmove(level->cells, cell, size);
+	level->used = level->count = 0;
 	return 0;
 }
 

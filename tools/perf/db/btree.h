@@ -30,7 +30,22 @@ int btree__open(struct btree *tree, struct page_file *file, uint32_t root, bool 
 int btree__finish(struct btree *tree);
 void btree__close(struct btree *tree);
 
-int btree__add_to_level(struct btree *tree, struct btree_level *level, size_t size);
+/* Writes the level's page, and starts the next with the cell that did not fit. */
+int btree__turn_page(struct btree *tree, struct btree_level *level, size_t size);
+
+/* The new cell lies after the level's others. */
+static inline int btree__add_to_level(struct btree *tree, struct btree_level *level, size_t size)
+{
+	if (unlikely(level->used + size + (level->count + 1) * CELL_POINTER_SIZE > level->room)) {
+		int err = btree__turn_page(tree, level, size);
+
+		if (err)
+			return err;
+	}
+	level->starts[level->count++] = level->used;
+	level->used += size;
+	return 0;
+}
 
 /* Where to encode the next cell. */
 static inline uint8_t *btree__next_cell(const struct btree *tree)

@@ -7,6 +7,9 @@
 
 #define RUN_LENGTH (1 << 19) /* 8 MiB for each index, and as much again while one is sorted */
 
+_Static_assert(TABLE_MAX_ARITY < CELL_HEADER_ROOM && CELL_HEADER_ROOM + TABLE_MAX_ARITY * 8 <= 256,
+	       "a field's offset is one byte");
+
 struct bulk_index {
 	size_t column;
 	struct sorter sorter;
@@ -46,9 +49,9 @@ static int bulk_table__defer(struct bulk_table *table, const int64_t *row)
 	return spool__add(table->stragglers, table->id, values);
 }
 
-static int bulk_table__write(void *context, const int64_t *row)
+static int bulk_table__write_row(struct bulk_table *table, const int64_t *row,
+				 const struct cell_layout *layout)
 {
-	struct bulk_table *table = context;
 	size_t size;
 
 	if (unlikely(row[0] <= table->tree.last_rowid))
@@ -59,8 +62,23 @@ static int bulk_table__write(void *context, const int64_t *row)
 		if (err)
 			return err;
 	}
-	size = cell__put_row(btree__next_cell(&table->tree), row, table->picks, table->pick_count);
+	size = cell__put_row(btree__next_cell(&table->tree), row, layout);
 	return btree__add(&table->tree, size, row[0]);
+}
+
+static int bulk_table__write(void *context, const int64_t *rows, size_t count)
+{
+	struct bulk_table *table = context;
+	struct cell_layout layout;
+	int err = 0;
+
+	for (size_t i = 0; i < count && !err; i++, rows += table->arity) {
+		if (i % CELL_GROUP_ROWS == 0)
+			cell_layout__fit(&layout, rows, min(count - i, CELL_GROUP_ROWS),
+					 table->arity, table->picks, table->pick_count);
+		err = bulk_table__write_row(table, rows, &layout);
+	}
+	return err;
 }
 
 static int open_tree(struct btree *tree, struct sql *sql, struct page_file *file, const char *name,
@@ -131,9 +149,14 @@ int bulk__append(struct bulk *bulk, enum table_id id, const int64_t *rows, size_
 {
 	struct bulk_table *table = &bulk->tables[id];
 
+	if (!table->window) {
+		int err = bulk_table__write(table, rows, count);
+
+		return err == -EEXIST ? sql__duplicate(&bulk->error, id, table->tree.last_rowid) :
+					err;
+	}
 	for (const int64_t *row = rows; count--; row += table->arity) {
-		int err = table->window ? reorder__add(table->window, row) :
-					  bulk_table__write(table, row);
+		int err = reorder__add(table->window, row);
 
 		if (unlikely(err))
 			return err == -EEXIST ? sql__duplicate(&bulk->error, id, row[0]) : err;

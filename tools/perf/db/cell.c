@@ -74,3 +74,51 @@ size_t cell__put_values(uint8_t *cell, const struct value *row, size_t count)
 	at = mempcpy(at, record.body, record.body_size);
 	return at - cell;
 }
+
+/* The bits in which a column differs from its first value, for this one and the next. */
+typedef int64_t column_pair __attribute__((vector_size(16), aligned(8), may_alias));
+
+static column_pair find_differences(const int64_t *columns, size_t count, size_t arity)
+{
+	column_pair first = *(const column_pair *)columns, differences = { 0 };
+
+#pragma GCC unroll 8
+	for (size_t i = 0; i < count; i++)
+		differences |= *(const column_pair *)(columns + i * arity) ^ first;
+	return differences;
+}
+
+/* A value that needs as many bytes as any in the column, and is 0 or 1 only if all are that. */
+static int64_t widest_value(int64_t first, int64_t differences)
+{
+	if (!differences)
+		return first;
+	return (differences | first) < 0 ? INT64_MIN : differences | first | INT8_MAX;
+}
+
+void cell_layout__fit(struct cell_layout *layout, const int64_t *rows, size_t count, size_t arity,
+		      const uint8_t *picks, size_t pick_count)
+{
+	uint8_t *types = layout->header + 2, scratch[sizeof(int64_t)];
+	column_pair differences = { 0 };
+	size_t pair = 0;
+
+	*layout = (struct cell_layout){ .header = { 2 + pick_count, SERIAL_NULL },
+					.record_size = 2 + pick_count };
+	for (size_t i = 0; i < pick_count; i++) {
+		size_t size;
+
+		if (!i || picks[i] > pair + 1) {
+			pair = min(picks[i], arity - 2);
+			differences = find_differences(rows + pair, count, arity);
+		}
+		size = cell__put_integer(&types[i], scratch,
+					 widest_value(rows[picks[i]],
+						      differences[picks[i] - pair])) -
+		       scratch;
+		if (size)
+			layout->fields[layout->field_count++] =
+				(struct cell_field){ picks[i], 64 - 8 * size, layout->record_size };
+		layout->record_size += size;
+	}
+}

@@ -7,7 +7,7 @@
  *   record:      header size, one type for each column, then the columns' bytes
  *
  * A varint has 7 bits in a byte, high bits first, and the top bit set in all but
- * its last byte. An integer is big-endian, in as few bytes as a type allows. The
+ * its last byte. An integer is big-endian, and its type gives its size. The
  * column that is the rowid is stored as NULL. No such cell overflows a page.
  */
 #pragma once
@@ -26,6 +26,26 @@
 
 /* A text's or a blob's type has twice its size added. */
 enum { SERIAL_NULL = 0, SERIAL_ZERO = 8, SERIAL_BLOB = 12, SERIAL_TEXT = 13 };
+
+/*
+ * SQLite takes an integer in more bytes than it needs. So a group of rows can
+ * share one header, and encoding each takes no decision, only a store for each
+ * column that is not always 0 or always 1. A group is small, to waste few bytes.
+ */
+#define CELL_GROUP_ROWS 64
+#define CELL_HEADER_ROOM 32
+
+struct cell_layout {
+	uint8_t header[CELL_HEADER_ROOM];
+	size_t record_size, field_count;
+	struct cell_field {
+		uint8_t pick, shift, offset;
+	} fields[CELL_HEADER_ROOM];
+};
+
+/* A row's id is row[0], and its other columns are row[picks[i]], in rising order. */
+void cell_layout__fit(struct cell_layout *layout, const int64_t *rows, size_t count, size_t arity,
+		      const uint8_t *picks, size_t pick_count);
 
 /* A row of any types, whose first is the id. Returns 0 if it is too long, or has a real. */
 size_t cell__put_values(uint8_t *cell, const struct value *row, size_t count);
@@ -51,14 +71,6 @@ static inline uint8_t *cell__put_integer(uint8_t *type, uint8_t *at, int64_t val
 		*type = SERIAL_ZERO + bits;
 		return at;
 	}
-	/* Ids and offsets cross from one byte to two too often for a branch to be predicted. */
-	if (likely(bits <= INT16_MAX)) {
-		size = 1 + (bits > INT8_MAX);
-		*type = size;
-		at[0] = bits >> 8;
-		at[size - 1] = bits;
-		return at + size;
-	}
 	/* The sign bit is the highest that differs from the bit below it. */
 	top_byte = (63 ^ __builtin_clzll(bits ^ bits << 1)) / 8;
 	size = sizes[top_byte];
@@ -68,29 +80,20 @@ static inline uint8_t *cell__put_integer(uint8_t *type, uint8_t *at, int64_t val
 	return at + size;
 }
 
-/* The row's id is row[0], and its other columns are row[picks[i]]. Returns the cell's size. */
-static inline size_t cell__put_row(uint8_t *cell, const int64_t *row, const uint8_t *picks,
-				   size_t pick_count)
+static inline size_t cell__put_row(uint8_t *cell, const int64_t *row,
+				   const struct cell_layout *layout)
 {
-	uint8_t *record = cell__put_varint(cell + 1, row[0]);
-	uint8_t *types = record + 2, *end = types + pick_count;
-	size_t record_size;
+	uint8_t *record = cell__put_varint(cell__put_varint(cell, layout->record_size), row[0]);
 
-	record[0] = end - record;
-	record[1] = SERIAL_NULL;
-#pragma GCC unroll 32
-	for (size_t i = 0; i < pick_count; i++)
-		end = cell__put_integer(&types[i], end, row[picks[i]]);
+	memcpy(record, layout->header, sizeof(layout->header));
+#pragma GCC unroll 4
+	for (size_t i = 0, count = layout->field_count; i < count; i++) {
+		struct cell_field field = layout->fields[i];
+		uint64_t bits = htobe64((uint64_t)row[field.pick] << field.shift);
 
-	/* One byte was left for the record's size, which is nearly always enough. */
-	record_size = end - record;
-	if (likely(record_size < 0x80)) {
-		cell[0] = record_size;
-		return end - cell;
+		memcpy(record + field.offset, &bits, sizeof(bits));
 	}
-	memmove(cell + 2, cell + 1, end - cell - 1);
-	cell__put_varint(cell, record_size);
-	return end - cell + 1;
+	return record + layout->record_size - cell;
 }
 
 static inline size_t cell__put_index_entry(uint8_t *cell, int64_t key, int64_t rowid)

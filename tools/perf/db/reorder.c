@@ -46,13 +46,16 @@ static int reorder__advance(struct reorder *window, uint64_t first)
 	uint64_t end = min(first, window->first + WINDOW_ROWS);
 
 	for (uint64_t id = window->first; id < end; id += WORD_BITS) {
-		for (uint64_t *word = reorder__word(window, id); *word; *word &= *word - 1) {
-			int err =
-				window->consume(window->context,
-						reorder__slot(window, id + __builtin_ctzll(*word)));
+		for (uint64_t *word = reorder__word(window, id); *word;) {
+			/* Adding the lowest bit clears the run of bits that it starts. */
+			uint64_t run = *word & ~(*word + (*word & -*word));
+			int err = window->consume(window->context,
+						  reorder__slot(window, id + __builtin_ctzll(run)),
+						  __builtin_popcountll(run));
 
 			if (err)
 				return err;
+			*word &= ~run;
 		}
 	}
 	window->first = first;
@@ -65,7 +68,7 @@ int reorder__add(struct reorder *window, const int64_t *row)
 	uint64_t *word = reorder__word(window, id);
 
 	if (id < window->first)
-		return window->consume(window->context, row);
+		return window->consume(window->context, row, 1);
 	if (id >= window->first + WINDOW_ROWS) {
 		int err = reorder__advance(window, id - id % WORD_BITS + WORD_BITS - WINDOW_ROWS);
 

@@ -13,7 +13,7 @@
 
 struct reorder;
 
-typedef int reorder_consumer(void *context, const int64_t *row);
+typedef int reorder_consumer(void *context, const int64_t *rows, size_t count);
 
 struct reorder *reorder__new(size_t arity, reorder_consumer *consume, void *context);
 /* row[0] is the id, which is not negative. -EEXIST if a row of that id is waiting. */

@@ -104,13 +104,17 @@ static int db_writer__batch(struct db_writer *writer, enum table_id table, const
 		struct batch *batch =
 			(void *)((char *)relay__buffer(writer->batches) + writer->batched);
 		size_t room = RELAY_BUFFER_SIZE - writer->batched;
+		size_t fitting = room > sizeof(*batch) ? (room - sizeof(*batch)) / size : 0;
 
-		if (room < sizeof(*batch) + size) {
+		/* Only between groups, or the file would depend on the jobs. */
+		if (fitting < count)
+			fitting -= fitting % CELL_GROUP_ROWS;
+		if (!fitting) {
 			err = db_writer__pass_batches(writer);
 			continue;
 		}
 		batch->table = table;
-		batch->count = min(count, (room - sizeof(*batch)) / size);
+		batch->count = min(count, fitting);
 		memcpy(batch->rows, rows, batch->count * size);
 		writer->batched += sizeof(*batch) + batch->count * size;
 		rows += batch->count * size / sizeof(*rows);

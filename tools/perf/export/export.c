@@ -34,49 +34,58 @@ static void find_origin(struct exporter *exporter, const struct sample *sample)
 				   0;
 }
 
+/* Field by field: a compound literal would be built on the stack and copied. */
+static void fill_sample_row(struct sample_row *row, const struct sample *sample,
+			    const struct sample_origin *origin, int64_t path_id)
+{
+	const struct symbol *at = sample->at.symbol, *to = sample->to.symbol;
+	const struct sample_fields *fields = sample->fields;
+	uint32_t flags = sample->flags;
+
+	row->id = sample->id;
+	row->evsel_id = origin->evsel_id;
+	row->machine_id = origin->machine_id;
+	row->thread_id = origin->thread_id;
+	row->comm_id = origin->comm_id;
+	row->dso_id = at ? at->dso->row_id : 0;
+	row->symbol_id = at ? at->row_id : 0;
+	row->sym_offset = sample->at.offset;
+	row->ip = sample->ip;
+	row->time = sample->time;
+	row->cpu = sample->cpu;
+	row->to_dso_id = to ? to->dso->row_id : 0;
+	row->to_symbol_id = to ? to->row_id : 0;
+	row->to_sym_offset = sample->to.offset;
+	row->to_ip = sample->to_ip;
+	row->period = sample->period;
+	row->weight = fields->weight;
+	row->transaction = fields->transaction;
+	row->data_src = fields->data_src | origin->data_src;
+	row->branch_type = flags & BRANCH_TYPE_MASK;
+	row->in_tx = !!(flags & BRANCH_IN_TX);
+	row->call_path_id = path_id;
+	row->insn_count = sample->insns;
+	row->cyc_count = sample->cycles;
+	row->flags = flags;
+	row->event_id = fields->id;
+	row->stream_id = fields->stream_id;
+	row->ins_lat = fields->ins_lat;
+}
+
 static void send_sample(struct exporter *exporter, const struct sample *sample)
 {
 	const struct sample_origin *origin = &exporter->origin;
 	const struct sample_fields *fields = sample->fields;
-	int64_t symbol_id, to_symbol_id, path_id = 0;
+	int64_t path_id = 0;
 
 	if (unlikely(origin->thread != sample->thread || origin->event != sample->event))
 		find_origin(exporter, sample);
-	symbol_id = entities__symbol(exporter, sample->at.symbol);
+	entities__symbol(exporter, sample->at.symbol);
 	if (exporter->with_chains && (!origin->is_recorded || sample->chain_size))
 		path_id = entities__path(exporter, sample->path);
-	to_symbol_id = entities__symbol(exporter, sample->to.symbol);
+	entities__symbol(exporter, sample->to.symbol);
 
-	*(struct sample_row *)rows__next(exporter, BATCH_SAMPLES) = (struct sample_row){
-		.id = sample->id,
-		.evsel_id = origin->evsel_id,
-		.machine_id = origin->machine_id,
-		.thread_id = origin->thread_id,
-		.comm_id = origin->comm_id,
-		.dso_id = symbol_id ? sample->at.symbol->dso->row_id : 0,
-		.symbol_id = symbol_id,
-		.sym_offset = symbol_id ? sample->at.offset : 0,
-		.ip = sample->ip,
-		.time = sample->time,
-		.cpu = sample->cpu,
-		.to_dso_id = to_symbol_id ? sample->to.symbol->dso->row_id : 0,
-		.to_symbol_id = to_symbol_id,
-		.to_sym_offset = to_symbol_id ? sample->to.offset : 0,
-		.to_ip = sample->to_ip,
-		.period = sample->period,
-		.weight = fields->weight,
-		.transaction = fields->transaction,
-		.data_src = fields->data_src | origin->data_src,
-		.branch_type = sample->flags & BRANCH_TYPE_MASK,
-		.in_tx = !!(sample->flags & BRANCH_IN_TX),
-		.call_path_id = path_id,
-		.insn_count = sample->insns,
-		.cyc_count = sample->cycles,
-		.flags = sample->flags,
-		.event_id = fields->id,
-		.stream_id = fields->stream_id,
-		.ins_lat = fields->ins_lat,
-	};
+	fill_sample_row(rows__next(exporter, BATCH_SAMPLES), sample, origin, path_id);
 	rows__commit(exporter, BATCH_SAMPLES);
 	if (unlikely(fields->raw || fields->transaction || fields->branch_stack_size))
 		sample_details__send(exporter, sample);
