@@ -18,8 +18,6 @@
  */
 #pragma once
 
-#pragma once
-
 #define ENGINE_PROGRAM "perf-db-engine"
 
 #define RUN_KIND_SHIFT 58

@@ -14,4 +14,4 @@
 #define max(a, b) ((a) > (b) ? (a) : (b))
 #define three_way(a, b) (((a) > (b)) - ((a) < (b)))
 
-#define NANOSECONDS 1000000000ULL /* in a second */
+#define NSEC_PER_SEC 1000000000UL

@@ -13,11 +13,11 @@ void export_job__init(struct export_job *job)
 /* Seconds with up to nine decimals, as "perf script" prints them. An empty text is 0. */
 static const char *parse_time(const char *text, uint64_t *time)
 {
-	uint64_t scale = NANOSECONDS;
+	uint64_t scale = NSEC_PER_SEC;
 
 	for (*time = 0; isdigit((unsigned char)*text); text++)
 		if (__builtin_mul_overflow(*time, 10, time) ||
-		    __builtin_add_overflow(*time, (*text - '0') * NANOSECONDS, time))
+		    __builtin_add_overflow(*time, (*text - '0') * NSEC_PER_SEC, time))
 			return text;
 	if (*text == '.')
 		for (text++; isdigit((unsigned char)*text) && (scale /= 10); text++)

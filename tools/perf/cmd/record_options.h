@@ -2,8 +2,6 @@
 /* The options that "record" and "run" share. */
 #pragma once
 
-#pragma once
-
 #include <getopt.h>
 
 #include "cmd/commands.h"

@@ -24,7 +24,7 @@
 
 enum place { IN_RUINS, IN_RECORD, IN_TRACE };
 
-struct frame {
+struct record_frame {
 	struct perf_event_header header;
 	uint64_t payload_size;
 };
@@ -56,11 +56,11 @@ static inline const uint8_t *view(struct frames *frames, uint64_t at, size_t siz
 	return frames->window + (at - frames->window_start);
 }
 
-static inline struct frame peek(struct frames *frames, uint64_t at)
+static inline struct record_frame peek(struct frames *frames, uint64_t at)
 {
 	uint8_t bytes[PEEK_SIZE] = { 0 };
 	struct cursor cursor = { bytes, sizeof(bytes), frames->swapped, false };
-	struct frame frame = { 0 };
+	struct record_frame frame = { 0 };
 
 	if (likely(in_window(frames, at, PEEK_SIZE)))
 		cursor.at = frames->window + (at - frames->window_start);
@@ -106,7 +106,7 @@ static int evidence_of(struct perf_event_header header)
 static bool starts_chain(struct frames *frames, uint64_t at, int wanted, int fewest)
 {
 	for (; wanted > 0 && at < frames->end; fewest--) {
-		struct frame frame = peek(frames, at);
+		struct record_frame frame = peek(frames, at);
 		int evidence = evidence_of(frame.header);
 
 		if (!evidence)
@@ -139,7 +139,7 @@ static uint64_t search(struct frames *frames, uint64_t at, uint64_t limit, enum 
 }
 
 /* Where a record with a doubtful size ends. */
-static uint64_t find_end(struct frames *frames, const struct frame *frame)
+static uint64_t find_end(struct frames *frames, const struct record_frame *frame)
 {
 	uint64_t claimed = frames->at + frame->header.size + frame->payload_size;
 	uint64_t limit = min(claimed, frames->end);
@@ -178,7 +178,7 @@ static bool is_useful_in_part(uint32_t type)
 static bool take_record(struct frames *frames, struct raw_record *raw)
 {
 	uint64_t start = frames->at, end;
-	struct frame frame;
+	struct record_frame frame;
 	size_t size;
 
 	if (unlikely(frames->end - start < RECORD_HEADER_SIZE)) {

@@ -11,8 +11,6 @@
  */
 #pragma once
 
-#pragma once
-
 #include "data/recording.h"
 
 struct writer;

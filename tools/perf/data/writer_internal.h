@@ -2,8 +2,6 @@
 /* What the parts of the writer share. */
 #pragma once
 
-#pragma once
-
 #include "base/hash.h"
 #include "base/vector.h"
 #include "data/format.h"

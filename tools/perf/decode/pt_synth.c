@@ -7,9 +7,9 @@ static struct synth_event from_cbr(uint32_t ratio, const struct trace_config *co
 	uint64_t bus_khz = 0;
 
 	if (clock->multiplier && config->max_nonturbo_ratio)
-		bus_khz =
-			(uint64_t)(((__uint128_t)NANOSECONDS << clock->shift) / clock->multiplier) /
-			config->max_nonturbo_ratio / 1000;
+		bus_khz = (uint64_t)(((__uint128_t)NSEC_PER_SEC << clock->shift) /
+				     clock->multiplier) /
+			  config->max_nonturbo_ratio / 1000;
 	return (struct synth_event){
 		SYNTH_CBR, { ratio | config->max_nonturbo_ratio << 16, (uint32_t)(ratio * bus_khz) }
 	};

@@ -9,8 +9,6 @@
 #include "base/text.h"
 #include "decode/tracepoint.h"
 
-#define NSEC_PER_SEC 1000000000
-
 struct tracepoint_handler {
 	PyObject *name;
 	PyObject *function; /* NULL if the script ignores the tracepoint */

@@ -2,8 +2,6 @@
 /* Identifies the files that a program maps, and keeps copies in perf's build-id cache. */
 #pragma once
 
-#pragma once
-
 #include <limits.h>
 
 #include "base/arena.h"

@@ -5,8 +5,6 @@
  */
 #pragma once
 
-#pragma once
-
 #include <limits.h>
 #include <signal.h>
 #include <stdbool.h>

@@ -42,7 +42,7 @@ uint64_t signal__fault_address(int signal, int code, uint64_t address)
 	return fault && code > 0 ? address : 0;
 }
 
-void crash__describe(const struct crash *crash, struct crash_notes *described)
+void fatal_signal__describe(const struct fatal_signal *crash, struct crash_notes *described)
 {
 	const struct {
 		const char *key;
@@ -129,7 +129,8 @@ static void put_file_note(FILE *out, const struct core_image *image)
 	put_padding(out, size);
 }
 
-static void put_process_notes(FILE *out, const struct core_image *image, const struct crash *crash)
+static void put_process_notes(FILE *out, const struct core_image *image,
+			      const struct fatal_signal *crash)
 {
 	prpsinfo_t process = { .pr_sname = 'R', .pr_pid = crash->pid };
 	siginfo_t signal = { .si_signo = crash->signal, .si_code = crash->code };
@@ -143,7 +144,7 @@ static void put_process_notes(FILE *out, const struct core_image *image, const s
 	put_file_note(out, image);
 }
 
-static void put_notes(FILE *out, const struct core_image *image, const struct crash *crash)
+static void put_notes(FILE *out, const struct core_image *image, const struct fatal_signal *crash)
 {
 	vector__for_each(thread, &image->threads) {
 		prstatus_t status = { .pr_info.si_signo = crash->signal,
@@ -231,7 +232,7 @@ static void put_memory(FILE *out, int memory, uint64_t start, uint64_t size, cha
 	}
 }
 
-static int put_core(FILE *out, const struct core_image *image, const struct crash *crash,
+static int put_core(FILE *out, const struct core_image *image, const struct fatal_signal *crash,
 		    int memory)
 {
 	uint64_t notes_start = sizeof(Elf64_Ehdr) +
@@ -269,7 +270,7 @@ static int core_file__fail(struct core_file *core, const char *path, int code, s
 }
 
 int core_file__write(struct core_file *core, const char *path, const struct core_image *image,
-		     const struct crash *crash, int memory, struct error *error)
+		     const struct fatal_signal *crash, int memory, struct error *error)
 {
 	struct stat status;
 	int fd, err;
@@ -338,7 +339,7 @@ int core_file__finish(struct core_file *core, const char *path, const char *reco
 	return 0;
 }
 
-void core_file__report(const struct crash *crash, const char *path, const char *recording,
+void core_file__report(const struct fatal_signal *crash, const char *path, const char *recording,
 		       const char *failure)
 {
 	const char *name = sigabbrev_np(crash->signal);

@@ -2,8 +2,6 @@
 /* Writes an ELF core of a stopped process, as the kernel would, and adds a recording to it. */
 #pragma once
 
-#pragma once
-
 #include <limits.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -15,7 +13,7 @@
 #include "base/vector.h"
 #include "data/recording.h"
 
-struct crash {
+struct fatal_signal {
 	int signal, code;
 	int32_t pid, tid;
 	uint64_t address, ip;
@@ -54,7 +52,7 @@ struct core_image {
 bool signal__dumps_core(int signal);
 /* The fault's address, for the signals that have one, else 0. */
 uint64_t signal__fault_address(int signal, int code, uint64_t address);
-void crash__describe(const struct crash *crash, struct crash_notes *described);
+void fatal_signal__describe(const struct fatal_signal *crash, struct crash_notes *described);
 
 /* Copies the path. */
 int core_image__add_segment(struct core_image *image, struct core_segment segment);
@@ -68,11 +66,11 @@ struct core_file {
 
 /* @memory is the process's /proc/PID/mem. */
 int core_file__write(struct core_file *core, const char *path, const struct core_image *image,
-		     const struct crash *crash, int memory, struct error *error);
+		     const struct fatal_signal *crash, int memory, struct error *error);
 /* Adds the perf.data at @recording, and gives the core its name. On failure it is discarded. */
 int core_file__finish(struct core_file *core, const char *path, const char *recording,
 		      struct error *error);
 void core_file__discard(struct core_file *core);
 /* Tells the user of a crash, and where its trace is. @failure is NULL if the core was written. */
-void core_file__report(const struct crash *crash, const char *path, const char *recording,
+void core_file__report(const struct fatal_signal *crash, const char *path, const char *recording,
 		       const char *failure);

@@ -105,7 +105,7 @@ static bool stop_thread(pid_t tid)
 	return false;
 }
 
-static int add_threads(struct core_image *image, const struct crash *crash)
+static int add_threads(struct core_image *image, const struct fatal_signal *crash)
 {
 	int err = add_thread(image, crash->tid);
 	const struct dirent *entry;
@@ -194,7 +194,7 @@ static void on_signal(struct crash_watch *watch, pid_t perf, pid_t tid, int sign
 	if (task.pid == perf || task.handled_signals >> (signal - 1) & 1 ||
 	    (watch->crash.signal && task.parent != perf))
 		return;
-	watch->crash = (struct crash){
+	watch->crash = (struct fatal_signal){
 		.signal = signal,
 		.code = info.si_code,
 		.pid = task.pid,
@@ -232,12 +232,12 @@ void crash_watch__poll(struct crash_watch *watch, struct child *perf)
 	}
 }
 
-static void note_crash(const struct crash *crash, const char *recording)
+static void note_crash(const struct fatal_signal *crash, const char *recording)
 {
 	int fd = open(recording, O_RDWR | O_CLOEXEC), err;
 	struct crash_notes described;
 
-	crash__describe(crash, &described);
+	fatal_signal__describe(crash, &described);
 	err = fd < 0 ? -errno : writer__amend(fd, described.notes, CRASH_NOTES);
 	if (err)
 		warning("cannot note the crash in %s: %s", recording, strerror(-err));

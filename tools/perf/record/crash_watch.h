@@ -6,14 +6,12 @@
  */
 #pragma once
 
-#pragma once
-
 #include "record/child.h"
 #include "record/core_file.h"
 
 struct crash_watch {
 	const char *path; /* of the core; the caller sets it, and zeroes the rest */
-	struct crash crash; /* its signal is 0 until there is one */
+	struct fatal_signal crash; /* its signal is 0 until there is one */
 	struct core_file core;
 	struct error error;
 	int failure;

@@ -8,8 +8,6 @@
  */
 #pragma once
 
-#pragma once
-
 #include "abi/engine.h"
 #include "record/output.h"
 

@@ -2,8 +2,6 @@
 /* The flight recorder: the newest trace of each thread, and the records that it needs. */
 #pragma once
 
-#pragma once
-
 #include "data/writer.h"
 
 /* Of threads that have ended, only this many keep their trace. */

@@ -2,8 +2,6 @@
 /* Whatever needs the kernel's PMUs is recorded by the installed "perf record". */
 #pragma once
 
-#pragma once
-
 #include "record/record.h"
 #include "record/trace_event.h"
 

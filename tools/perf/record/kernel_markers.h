@@ -5,8 +5,6 @@
  */
 #pragma once
 
-#pragma once
-
 #include <stdbool.h>
 #include <stdint.h>
 

@@ -2,8 +2,6 @@
 /* Where programs call perf_db_mark(): the SDT notes that perf_db.h leaves in their files. */
 #pragma once
 
-#pragma once
-
 #include <stdint.h>
 #include <sys/types.h>
 

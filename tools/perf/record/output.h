@@ -6,8 +6,6 @@
  */
 #pragma once
 
-#pragma once
-
 #include "data/aux_info.h"
 #include "data/writer.h"
 #include "record/flight.h"

@@ -2,8 +2,6 @@
 /* The samples of a profile ring, from any of its three sources, and their way into a perf.data. */
 #pragma once
 
-#pragma once
-
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -141,7 +141,7 @@ int profile_ring__peek(struct profile_ring *ring, struct profile *profile)
 	const struct profile_slot *slots = ring->slots.bytes;
 	uint64_t number = ring->end - min(ring->end - state->tail, state->size);
 
-	profile->period = NANOSECONDS / state->rate;
+	profile->period = NSEC_PER_SEC / state->rate;
 	profile->saved_maps = strndup(ring->maps.bytes, ring->maps.size);
 	if (!profile->saved_maps)
 		return -ENOMEM;

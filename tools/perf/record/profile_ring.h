@@ -6,8 +6,6 @@
  */
 #pragma once
 
-#pragma once
-
 #include "record/profile.h"
 
 #define PROFILE_RING_FOLDER "/run/perf-db-profile"

@@ -2,8 +2,6 @@
 /* Runs a program under one of the engines, and leaves a perf.data. */
 #pragma once
 
-#pragma once
-
 #include <stdbool.h>
 #include <stdint.h>
 

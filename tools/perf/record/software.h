@@ -2,8 +2,6 @@
 /* The recorder's side of the software engine. */
 #pragma once
 
-#pragma once
-
 #include "record/binaries.h"
 #include "record/channel.h"
 #include "record/core_file.h"

@@ -2,8 +2,6 @@
 /* An event that is a branch trace, in perf's syntax: intel_pt/ptw,cyc=0/u. */
 #pragma once
 
-#pragma once
-
 #include "base/error.h"
 #include "data/recording.h"
 

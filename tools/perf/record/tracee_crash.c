@@ -100,17 +100,17 @@ static void explain_illegal_instruction(const struct tracee *tracee,
 	       ZydisISASetGetString(instruction.meta.isa_set), ip);
 }
 
-static void note_crash(struct writer *writer, const struct crash *crash)
+static void note_crash(struct writer *writer, const struct fatal_signal *crash)
 {
 	struct crash_notes described;
 
-	crash__describe(crash, &described);
+	fatal_signal__describe(crash, &described);
 	for (const struct note *note = described.notes; note < described.notes + CRASH_NOTES;
 	     note++)
 		writer__note(writer, note->key, note->value, note->size);
 }
 
-static void dump_core(struct tracee *tracee, const struct crash *crash, int memory)
+static void dump_core(struct tracee *tracee, const struct fatal_signal *crash, int memory)
 {
 	const struct record_options *options = tracee->software->options;
 	struct core_file core = { 0 };
@@ -129,7 +129,7 @@ int tracee__die(struct tracee *tracee, const struct question *question,
 {
 	const struct engine_message *message = &question->packet.message;
 	struct software *software = tracee->software;
-	struct crash crash = {
+	struct fatal_signal crash = {
 		.signal = message->number,
 		.code = (int)message->value,
 		.pid = tracee->pid,

@@ -2,8 +2,6 @@
 /* Finds the markers among samples, whichever of the three recorders made them. */
 #pragma once
 
-#pragma once
-
 #include "abi/notes.h"
 #include "base/arena.h"
 #include "base/hash.h"

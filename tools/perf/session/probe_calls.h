@@ -2,8 +2,6 @@
 /* Pairs the hits of entry probes and return probes (uprobes and kprobes) into calls. */
 #pragma once
 
-#pragma once
-
 #include "calls/call_stack.h"
 #include "data/recording.h"
 #include "decode/tracepoint.h"

@@ -15,7 +15,7 @@
 #define MANY_CHUNKS 64
 #define SMALL_CHUNK_ITEMS 64
 
-static bool is_earlier(const struct stream *a, const struct stream *b)
+static bool is_earlier(const struct trace_stream *a, const struct trace_stream *b)
 {
 	return a->time < b->time || (a->time == b->time && a < b);
 }
@@ -23,7 +23,7 @@ static bool is_earlier(const struct stream *a, const struct stream *b)
 /* The earlier child of the heap's entry at @index; 0 if it has none. */
 static size_t earlier_child(const struct streams *streams, size_t index)
 {
-	struct stream *const *heap = streams->heap.items;
+	struct trace_stream *const *heap = streams->heap.items;
 	size_t child = 2 * index + 1;
 
 	if (child >= streams->heap.count)
@@ -34,12 +34,12 @@ static size_t earlier_child(const struct streams *streams, size_t index)
 
 static void sink_top(struct streams *streams)
 {
-	struct stream **heap = streams->heap.items;
+	struct trace_stream **heap = streams->heap.items;
 
 	if (heap[0]->time == END_OF_TIME)
 		heap[0] = heap[--streams->heap.count];
 	for (size_t at = 0, child; (child = earlier_child(streams, at)); at = child) {
-		struct stream *sinking = heap[at];
+		struct trace_stream *sinking = heap[at];
 
 		if (!is_earlier(heap[child], sinking))
 			break;
@@ -48,7 +48,7 @@ static void sink_top(struct streams *streams)
 	}
 }
 
-static int prepare_job(struct streams *streams, struct stream *stream, uint64_t horizon)
+static int prepare_job(struct streams *streams, struct trace_stream *stream, uint64_t horizon)
 {
 	struct trace_chunk *chunk = &stream->ahead.chunk;
 
@@ -69,7 +69,7 @@ static void drop_chunk(struct streams *streams, struct trace_chunk *chunk)
 	*chunk = (struct trace_chunk){ 0 };
 }
 
-static void rest(struct streams *streams, struct stream *stream)
+static void rest(struct streams *streams, struct trace_stream *stream)
 {
 	drop_chunk(streams, &stream->chunk);
 	drop_chunk(streams, &stream->ahead.chunk);
@@ -80,7 +80,7 @@ static void rest(struct streams *streams, struct stream *stream)
 	}
 }
 
-static int fetch_chunk(struct streams *streams, struct stream *stream, uint64_t horizon)
+static int fetch_chunk(struct streams *streams, struct trace_stream *stream, uint64_t horizon)
 {
 	struct trace_chunk spent = stream->chunk;
 
@@ -101,7 +101,7 @@ static int fetch_chunk(struct streams *streams, struct stream *stream, uint64_t 
 	return interrupted() ? -EINTR : stream->ahead.result;
 }
 
-static int deliver(struct streams *streams, struct stream *stream, size_t end)
+static int deliver(struct streams *streams, struct trace_stream *stream, size_t end)
 {
 	struct trace_item *items = stream->chunk.items;
 	size_t start = stream->delivered;
@@ -113,7 +113,7 @@ static int deliver(struct streams *streams, struct stream *stream, size_t end)
 	return streams->sink->items(streams->sink, stream, items + start, end - start);
 }
 
-static int refill(struct streams *streams, struct stream *stream, uint64_t horizon)
+static int refill(struct streams *streams, struct trace_stream *stream, uint64_t horizon)
 {
 	int result = fetch_chunk(streams, stream, horizon);
 
@@ -130,8 +130,8 @@ static int refill(struct streams *streams, struct stream *stream, uint64_t horiz
 /* Delivers the earliest stream's items, up to the first that a record or a stream may precede. */
 static int advance_top(struct streams *streams, uint64_t horizon)
 {
-	struct stream *stream = streams->heap.items[0];
-	const struct stream *rival = streams->heap.items[earlier_child(streams, 0)];
+	struct trace_stream *stream = streams->heap.items[0];
+	const struct trace_stream *rival = streams->heap.items[earlier_child(streams, 0)];
 	uint64_t limit = rival == stream ? horizon : min(rival->time + (stream < rival), horizon);
 	const struct trace_chunk *chunk = &stream->chunk;
 	size_t end;
@@ -170,7 +170,7 @@ int streams__deliver_until(struct streams *streams, uint64_t time)
 /* Its place in the heap stays, and is put right when it reaches the top. */
 static int catch_up(struct streams *streams, int32_t tid, bool to_exec)
 {
-	struct stream *stream = hash__find(&streams->by_tid, tid, 0);
+	struct trace_stream *stream = hash__find(&streams->by_tid, tid, 0);
 	struct trace_decoder *decoder;
 	int result;
 
@@ -211,7 +211,7 @@ static int split_queue(struct streams *streams, const struct recording *recordin
 {
 	for (size_t start = 0, end = 0; start < queue->count; start = end) {
 		const struct aux_buffer *first = &queue->buffers[start];
-		struct stream stream = { .tid = first->tid, .cpu = first->cpu };
+		struct trace_stream stream = { .tid = first->tid, .cpu = first->cpu };
 
 		while (end < queue->count && queue->buffers[end].tid == first->tid)
 			end++;
@@ -225,7 +225,7 @@ static int split_queue(struct streams *streams, const struct recording *recordin
 	return 0;
 }
 
-static int start_stream(struct streams *streams, struct stream *stream)
+static int start_stream(struct streams *streams, struct trace_stream *stream)
 {
 	const struct trace_format *format = streams->format;
 

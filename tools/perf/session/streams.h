@@ -9,7 +9,7 @@
 
 #define MAX_STREAMS (1 << 17)
 
-struct stream {
+struct trace_stream {
 	int32_t tid, cpu;
 	struct thread *thread; /* whose items are being delivered */
 
@@ -22,13 +22,13 @@ struct stream {
 	bool decoding_ahead;
 	bool outside_program; /* its last item ended tracing */
 	uint64_t bytes_done;
-	struct stream *next_of_tid;
+	struct trace_stream *next_of_tid;
 };
 
 struct stream_sink {
 	/* Whose trace the stream holds now. NULL when out of memory. */
-	struct thread *(*thread)(struct stream_sink *sink, const struct stream *stream);
-	int (*items)(struct stream_sink *sink, const struct stream *stream,
+	struct thread *(*thread)(struct stream_sink *sink, const struct trace_stream *stream);
+	int (*items)(struct stream_sink *sink, const struct trace_stream *stream,
 		     struct trace_item *items, size_t count);
 };
 
@@ -36,8 +36,8 @@ struct streams {
 	struct stream_sink *sink;
 	const struct trace_format *format;
 	bool by_engine; /* the software engine made the trace */
-	VECTOR(struct stream) all;
-	VECTOR(struct stream *) heap; /* the unfinished ones, earliest first */
+	VECTOR(struct trace_stream) all;
+	VECTOR(struct trace_stream *) heap; /* the unfinished ones, earliest first */
 	struct hash by_tid;
 	struct decode_pool pool;
 	size_t chunk_count;

@@ -167,7 +167,7 @@ static int deliver_other(struct session *session, struct traced_thread *traced,
 	}
 }
 
-static int deliver_items(struct stream_sink *sink, const struct stream *stream,
+static int deliver_items(struct stream_sink *sink, const struct trace_stream *stream,
 			 struct trace_item *items, size_t count)
 {
 	struct session *session = container_of(sink, struct session, stream_sink);
@@ -192,7 +192,7 @@ static int deliver_items(struct stream_sink *sink, const struct stream *stream,
 	return result;
 }
 
-static struct thread *thread_of_stream(struct stream_sink *sink, const struct stream *stream)
+static struct thread *thread_of_stream(struct stream_sink *sink, const struct trace_stream *stream)
 {
 	struct session *session = container_of(sink, struct session, stream_sink);
 	struct thread *running = NULL;

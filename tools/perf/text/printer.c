@@ -11,7 +11,6 @@
 #include "decode/tracepoint.h"
 #include "text/describe.h"
 
-#define NSEC_PER_SEC 1000000000
 #define SYNTH_WIDTH 34
 
 struct printer {

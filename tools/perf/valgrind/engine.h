@@ -6,8 +6,6 @@
  */
 #pragma once
 
-#pragma once
-
 #include "valgrind/internals.h"
 
 #include "pub_tool_aspacemgr.h"

@@ -7,8 +7,6 @@
  */
 #pragma once
 
-#pragma once
-
 #include "pub_tool_basics.h"
 #include "pub_tool_vki.h"
 
