@@ -77,8 +77,12 @@ static int report_missing_files(struct session *session, struct machine *machine
 	return result;
 }
 
+/* NULL for a loss that needs no warning. */
 static const char *describe(const struct session *session, enum loss_kind kind)
 {
+	/* A flight recorder was asked to forget. */
+	if (kind == LOSS_OVERWRITTEN && session->info->aux_type)
+		return NULL;
 	if (kind != LOSS_UNDECODED_BYTES)
 		return kinds[kind].description;
 	switch (session->info->aux_type) {
@@ -99,7 +103,7 @@ static void warn_of(const struct session *session, const char *remark, enum loss
 	size_t size = 0;
 
 	for (enum loss_kind kind = first; kind <= last; kind++)
-		if (session->losses[kind])
+		if (session->losses[kind] && describe(session, kind))
 			size += snprintf(list + size, sizeof(list) - size, "%s%s: %" PRIu64,
 					 size ? "; " : "", describe(session, kind),
 					 session->losses[kind]);
