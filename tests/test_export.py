@@ -123,6 +123,14 @@ def test_under_warns_of_a_name_that_never_ran(folder):
         "export", "-i", folder / "perf.data", "--under", "innr").stderr
 
 
+def test_tid_warns_of_a_thread_that_never_ran(folder, full):
+    def complaint(tid):
+        return perf_db("export", "-f", "-i", folder / "perf.data", "--totals-only", "--tid", tid)
+
+    assert "--tid kept no rows" in complaint(1).stderr
+    assert "--tid" not in complaint(scalar(full, "SELECT max(tid) FROM threads")).stderr
+
+
 def test_min_cost(folder, full):
     assert ids(narrowed(folder, full, "--min-cost", 500), "calls") == ids(
         full, "calls", "insn_count >= 500")

@@ -35,6 +35,7 @@ const struct command record_command = {
 		"Uses the CPU's trace unit through 'perf record' where that works, and otherwise\n"
 		"the software engine. Exits with the command's status.\n"
 		"\n"
+		"Options:\n"
 		"  -o, --output FILE     the recording (perf.data); an older one becomes FILE.old\n" RECORD_HELP
 		"\n"
 		"Examples:\n"

@@ -45,6 +45,7 @@ struct kept_mmap {
 struct row_filter {
 	const struct export_filter *options;
 	bool narrows;
+	bool met_thread; /* one of those chosen */
 	VECTOR(bool) under; /* for each call path, by id less one */
 	struct hash needed_calls; /* the open parents of calls that were kept */
 };
@@ -145,7 +146,7 @@ void filter__init(struct row_filter *filter, const struct export_filter *options
 void filter__free(struct row_filter *filter);
 bool filter__keeps_sample(struct exporter *exporter, const struct sample *sample);
 bool filter__keeps_call(struct exporter *exporter, const struct call *call);
-/* Warns if no function had the name given to --under. */
+/* Warns if --tid or --under named nothing that ran. */
 void filter__conclude(struct exporter *exporter);
 
 /* sample_details.c: the rows that belong to a sample which is more than a branch. */

@@ -52,24 +52,25 @@ static bool is_under(struct exporter *exporter, const struct call_path *path)
 	return filter->under.items[path->id - 1];
 }
 
-static bool is_chosen(const struct export_filter *options, const struct thread *thread,
-		      uint64_t start, uint64_t end)
+static bool is_chosen(struct row_filter *filter, const struct thread *thread, uint64_t start,
+		      uint64_t end)
 {
+	const struct export_filter *options = filter->options;
 	bool found = !options->tid_count;
 
 	for (size_t i = 0; !found && i < options->tid_count; i++)
 		found = options->tids[i] == thread->tid;
+	filter->met_thread |= found;
 	return found && end >= options->from_time &&
 	       (!options->to_time || start <= options->to_time);
 }
 
 bool filter__keeps_sample(struct exporter *exporter, const struct sample *sample)
 {
-	const struct export_filter *options = exporter->filter.options;
+	struct row_filter *filter = &exporter->filter;
 
-	return !options->no_samples &&
-	       is_chosen(options, sample->thread, sample->time, sample->time) &&
-	       is_under(exporter, sample->path);
+	return is_chosen(filter, sample->thread, sample->time, sample->time) &&
+	       !filter->options->no_samples && is_under(exporter, sample->path);
 }
 
 bool filter__keeps_call(struct exporter *exporter, const struct call *call)
@@ -82,7 +83,7 @@ bool filter__keeps_call(struct exporter *exporter, const struct call *call)
 	if (!hash__remove(&filter->needed_calls, call->id, 0) &&
 	    !(call->insns >= options->min_call_insns &&
 	      call->return_time - call->call_time >= options->min_call_time &&
-	      is_chosen(options, call->thread, call->call_time, call->return_time) &&
+	      is_chosen(filter, call->thread, call->call_time, call->return_time) &&
 	      is_under(exporter, call->path)))
 		return false;
 	if (call->parent_id)
@@ -94,6 +95,8 @@ void filter__conclude(struct exporter *exporter)
 {
 	const char *name = exporter->filter.options->under;
 
+	if (exporter->filter.options->tid_count && !exporter->filter.met_thread)
+		warning("none of those threads ran, so --tid kept no rows");
 	if (!name)
 		return;
 	vector__for_each(path, &exporter->tree->paths)
