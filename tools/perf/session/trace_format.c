@@ -159,7 +159,8 @@ int trace_format__read(struct trace_format *format, const struct recording_info 
 	for (int kind = 0; kind < (is_pt ? MADE_EVENT_COUNT : EVENT_TRANSACTIONS); kind++)
 		if (is_wanted(kind, itrace))
 			make_event(format, info, kind, itrace);
-	if (format->event_count || itrace->errors)
+	if (format->event_count || itrace->errors || itrace->transactions || itrace->ptwrites ||
+	    itrace->power)
 		format->type = info->aux_type;
 	return 0;
 }
