@@ -39,8 +39,8 @@ static void fill_table(int fd, int64_t count)
 		int64_t row[] = { id, 3 * id };
 
 		cell_layout__fit(&layout, row, 1, ARRAY_SIZE(row), picks, ARRAY_SIZE(picks));
-		CHECK(!btree__add(&table, cell__put_row(btree__next_cell(&table), row, &layout),
-				  id));
+		cell__put_rows(btree__next_cell(&table), row, 1, ARRAY_SIZE(row), &layout);
+		CHECK(!btree__add(&table, cell_layout__size(&layout, id), id));
 		CHECK(!btree__add(&index,
 				  cell__put_index_entry(btree__next_cell(&index), row[1], id), id));
 	}

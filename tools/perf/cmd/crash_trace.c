@@ -23,12 +23,12 @@ static int on_sample(struct session_sink *sink, const struct sample *sample)
 static int on_call(struct session_sink *sink, const struct call *call)
 {
 	struct crash_trace *trace = container_of(sink, struct crash_trace, sink);
-	const struct call *inner = trace->stack.count ? vector__last(&trace->stack) : NULL;
+	uint64_t next_id = trace->stack.count ? vector__last(&trace->stack)->parent_id : call->id;
 
 	/* After the outermost come the parked coroutines. */
-	if (call->thread->tid != trace->tid || (inner && !inner->parent_id))
+	if (call->thread->tid != trace->tid || !next_id)
 		return 0;
-	if (inner && inner->parent_id != call->id)
+	if (next_id != call->id)
 		trace->stack.count = 0;
 	return call->flags & CALL_NO_RETURN ? vector__push(&trace->stack, *call) : 0;
 }

@@ -61,3 +61,25 @@ static inline int btree__add(struct btree *tree, size_t size, int64_t rowid)
 	tree->last_rowid = rowid;
 	return err;
 }
+
+/* How many more cells of @size the leaf takes. */
+static inline size_t btree__room(const struct btree *tree, size_t size)
+{
+	const struct btree_level *leaf = tree->leaf;
+
+	return (leaf->room - leaf->used - leaf->count * CELL_POINTER_SIZE) /
+	       (size + CELL_POINTER_SIZE);
+}
+
+/* Adds @count cells at btree__next_cell(), for which there is room. */
+static inline void btree__add_many(struct btree *tree, size_t size, size_t count,
+				   int64_t last_rowid)
+{
+	struct btree_level *leaf = tree->leaf;
+
+	for (size_t i = 0; i < count; i++)
+		leaf->starts[leaf->count + i] = leaf->used + i * size;
+	leaf->count += count;
+	leaf->used += count * size;
+	tree->last_rowid = last_rowid;
+}

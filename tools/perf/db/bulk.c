@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "db/bulk.h"
 
+#include "base/worker.h"
 #include "db/btree.h"
 #include "db/sorter.h"
 #include "db/reorder.h"
 
-#define RUN_LENGTH (1 << 19) /* 8 MiB for each index, and as much again while one is sorted */
+#define RUN_LENGTH (1 << 20) /* 16 MiB for each index, and as much again while one is sorted */
 
 _Static_assert(TABLE_MAX_ARITY < CELL_HEADER_ROOM && CELL_HEADER_ROOM + TABLE_MAX_ARITY * 8 <= 256,
 	       "a field's offset is one byte");
@@ -49,34 +50,69 @@ static int bulk_table__defer(struct bulk_table *table, const int64_t *row)
 	return spool__add(table->stragglers, table->id, values);
 }
 
-static int bulk_table__write_row(struct bulk_table *table, const int64_t *row,
-				 const struct cell_layout *layout)
+static int bulk_table__index(struct bulk_table *table, const int64_t *rows, size_t count)
 {
+	int err = 0;
+
+	vector__for_each(index, &table->indexes)
+		for (size_t i = 0; i < count && !err; i++)
+			err = sorter__add(&index->sorter, rows[i * table->arity + index->column],
+					  rows[i * table->arity]);
+	return err;
+}
+
+/* Their ids rise, and each takes as many bytes. */
+static int bulk_table__write_group(struct bulk_table *table, const int64_t *rows, size_t count)
+{
+	struct btree *tree = &table->tree;
+	struct cell_layout layout;
+	int err = bulk_table__index(table, rows, count);
 	size_t size;
 
-	if (unlikely(row[0] <= table->tree.last_rowid))
-		return bulk_table__defer(table, row);
-	vector__for_each(index, &table->indexes) {
-		int err = sorter__add(&index->sorter, row[index->column], row[0]);
+	cell_layout__fit(&layout, rows, count, table->arity, table->picks, table->pick_count);
+	size = cell_layout__size(&layout, rows[0]);
+	while (count && !err) {
+		size_t room = btree__room(tree, size), taken = room ? min(room, count) : 1;
 
-		if (err)
-			return err;
+		cell__put_rows(btree__next_cell(tree), rows, taken, table->arity, &layout);
+		if (room)
+			btree__add_many(tree, size, taken, rows[(taken - 1) * table->arity]);
+		else
+			err = btree__add(tree, size, rows[0]);
+		rows += taken * table->arity;
+		count -= taken;
 	}
-	size = cell__put_row(btree__next_cell(&table->tree), row, layout);
-	return btree__add(&table->tree, size, row[0]);
+	return err;
+}
+
+static size_t group_size(const int64_t *rows, size_t count, size_t arity)
+{
+	int64_t longer_id = 0x80;
+	size_t size = 1;
+
+	while (longer_id <= rows[0])
+		longer_id <<= 7;
+	while (size < count && rows[size * arity] > rows[(size - 1) * arity] &&
+	       rows[size * arity] < longer_id)
+		size++;
+	return size;
 }
 
 static int bulk_table__write(void *context, const int64_t *rows, size_t count)
 {
 	struct bulk_table *table = context;
-	struct cell_layout layout;
 	int err = 0;
 
-	for (size_t i = 0; i < count && !err; i++, rows += table->arity) {
-		if (i % CELL_GROUP_ROWS == 0)
-			cell_layout__fit(&layout, rows, min(count - i, CELL_GROUP_ROWS),
-					 table->arity, table->picks, table->pick_count);
-		err = bulk_table__write_row(table, rows, &layout);
+	for (size_t done = 0, size; done < count && !err;
+	     done += size, rows += size * table->arity) {
+		size = 1;
+		if (unlikely(rows[0] <= table->tree.last_rowid)) {
+			err = bulk_table__defer(table, rows);
+			continue;
+		}
+		size = group_size(rows, min(count - done, CELL_GROUP_ROWS - done % CELL_GROUP_ROWS),
+				  table->arity);
+		err = bulk_table__write_group(table, rows, size);
 	}
 	return err;
 }
@@ -203,12 +239,27 @@ static int bulk_index__write(void *context, const struct index_entry *entries, s
 	return err;
 }
 
-static int bulk_table__finish(struct bulk_table *table)
+/* If this fails, sorter__finish() tries again. */
+static void *sort_ahead(void *sorter)
+{
+	sorter__sort_run(sorter);
+	return NULL;
+}
+
+static int bulk_table__finish(struct bulk_table *table, bool threaded)
 {
 	int err = table->window ? reorder__flush(table->window) : 0;
+	struct bulk_index *ahead = threaded && table->indexes.count > 1 ?
+					   vector__last(&table->indexes) :
+					   NULL;
+	pthread_t thread;
 
+	if (ahead && !worker__start(&thread, sort_ahead, &ahead->sorter))
+		ahead = NULL;
 	err = err ?: btree__finish(&table->tree);
 	vector__for_each(index, &table->indexes) {
+		if (index == ahead)
+			pthread_join(thread, NULL);
 		err = err ?: sorter__finish(&index->sorter, bulk_index__write, &index->tree);
 		err = err ?: btree__finish(&index->tree);
 		sorter__free(&index->sorter);
@@ -216,13 +267,13 @@ static int bulk_table__finish(struct bulk_table *table)
 	return err;
 }
 
-int bulk__finish(struct bulk *bulk)
+int bulk__finish(struct bulk *bulk, bool threaded)
 {
 	int err = 0;
 
 	for (enum table_id id = 0; id < TABLE_COUNT && !err; id++)
 		if (is_large(id))
-			err = bulk_table__finish(&bulk->tables[id]);
+			err = bulk_table__finish(&bulk->tables[id], threaded);
 	return err;
 }
 

@@ -19,7 +19,7 @@ int bulk__append(struct bulk *bulk, enum table_id table, const int64_t *rows, si
 /* A row of tracepoint_fields: the one large table that holds more than integers. */
 int bulk__insert(struct bulk *bulk, enum table_id table, const struct value *row);
 /* Ends the tables, and builds their indexes. */
-int bulk__finish(struct bulk *bulk);
+int bulk__finish(struct bulk *bulk, bool threaded);
 struct spool *bulk__stragglers(struct bulk *bulk);
 /* What went wrong, where the number does not say. */
 const struct error *bulk__error(const struct bulk *bulk);

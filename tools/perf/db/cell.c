@@ -122,3 +122,47 @@ void cell_layout__fit(struct cell_layout *layout, const int64_t *rows, size_t co
 		layout->record_size += size;
 	}
 }
+
+size_t cell_layout__size(const struct cell_layout *layout, int64_t rowid)
+{
+	uint8_t prefix[2 * sizeof(int64_t)];
+
+	return cell__put_varint(cell__put_varint(prefix, layout->record_size), rowid) - prefix +
+	       layout->record_size;
+}
+
+/* Seven bits of @value in each byte. */
+static uint64_t spread_bits(uint64_t value)
+{
+	value = (value & 0xfffffff) | (value & 0xfffffff0000000) << 4;
+	value = (value & 0x3fff00003fff) | (value & 0xfffc0000fffc000) << 2;
+	return (value & 0x7f007f007f007f) | (value & 0x3f803f803f803f80) << 1;
+}
+
+static void put_bytes(uint8_t *at, uint64_t value, unsigned int unused_bits)
+{
+	value = htobe64(value << unused_bits);
+	memcpy(at, &value, sizeof(value));
+}
+
+void cell__put_rows(uint8_t *restrict cells, const int64_t *rows, size_t count, size_t arity,
+		    const struct cell_layout *restrict layout)
+{
+	const uint64_t all_but_last_go_on = 0x8080808080808000;
+	uint8_t size_bytes[2] = { 0 };
+	size_t rowid_at = cell__put_varint(size_bytes, layout->record_size) - size_bytes;
+	size_t record_at = cell_layout__size(layout, rows[0]) - layout->record_size;
+
+	for (; count--; rows += arity, cells += record_at + layout->record_size) {
+		uint8_t *record = cells + record_at;
+
+		memcpy(cells, size_bytes, sizeof(size_bytes));
+		put_bytes(cells + rowid_at, spread_bits(rows[0]) | all_but_last_go_on,
+			  64 - 8 * (record_at - rowid_at));
+		memcpy(record, layout->header, sizeof(layout->header));
+#pragma GCC unroll 4
+		for (size_t i = 0; i < layout->field_count; i++)
+			put_bytes(record + layout->fields[i].offset, rows[layout->fields[i].pick],
+				  layout->fields[i].shift);
+	}
+}

@@ -47,6 +47,12 @@ struct cell_layout {
 void cell_layout__fit(struct cell_layout *layout, const int64_t *rows, size_t count, size_t arity,
 		      const uint8_t *picks, size_t pick_count);
 
+/* The size of the cell for the row of id @rowid. */
+size_t cell_layout__size(const struct cell_layout *layout, int64_t rowid);
+/* One cell after another. All must have the same size. */
+void cell__put_rows(uint8_t *restrict cells, const int64_t *rows, size_t count, size_t arity,
+		    const struct cell_layout *restrict layout);
+
 /* A row of any types, whose first is the id. Returns 0 if it is too long, or has a real. */
 size_t cell__put_values(uint8_t *cell, const struct value *row, size_t count);
 
@@ -78,22 +84,6 @@ static inline uint8_t *cell__put_integer(uint8_t *type, uint8_t *at, int64_t val
 	bits = htobe64(bits << (64 - 8 * size));
 	memcpy(at, &bits, sizeof(bits));
 	return at + size;
-}
-
-static inline size_t cell__put_row(uint8_t *cell, const int64_t *row,
-				   const struct cell_layout *layout)
-{
-	uint8_t *record = cell__put_varint(cell__put_varint(cell, layout->record_size), row[0]);
-
-	memcpy(record, layout->header, sizeof(layout->header));
-#pragma GCC unroll 4
-	for (size_t i = 0, count = layout->field_count; i < count; i++) {
-		struct cell_field field = layout->fields[i];
-		uint64_t bits = htobe64((uint64_t)row[field.pick] << field.shift);
-
-		memcpy(record + field.offset, &bits, sizeof(bits));
-	}
-	return record + layout->record_size - cell;
 }
 
 static inline size_t cell__put_index_entry(uint8_t *cell, int64_t key, int64_t rowid)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "db/relay.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
+
+#include "base/worker.h"
 
 #define BUFFERS 16
 /* Waking a thread costs a tenth of a buffer's work, so a sleeper is left until there are several. */
@@ -56,19 +56,6 @@ static void *relay__run(void *argument)
 	return NULL;
 }
 
-/* Signals stay with the program's own threads, whose blocked reads they must break. */
-static bool relay__start_thread(struct relay *relay)
-{
-	sigset_t all, before;
-	int err;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
-	err = pthread_create(&relay->thread, NULL, relay__run, relay);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return !err;
-}
-
 struct relay *relay__new(relay_consumer *consume, void *context, bool threaded)
 {
 	struct relay *relay = calloc(1, sizeof(*relay));
@@ -80,7 +67,7 @@ struct relay *relay__new(relay_consumer *consume, void *context, bool threaded)
 	pthread_mutex_init(&relay->lock, NULL);
 	pthread_cond_init(&relay->has_work, NULL);
 	pthread_cond_init(&relay->has_room, NULL);
-	relay->threaded = threaded && relay__start_thread(relay);
+	relay->threaded = threaded && worker__start(&relay->thread, relay__run, relay);
 	return relay;
 }
 

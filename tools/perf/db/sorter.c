@@ -37,7 +37,7 @@ static void sort_by_digit(const struct index_entry *from, struct index_entry *to
 		to[places[digit_of(from[i].key, shift)]++] = from[i];
 }
 
-static int sorter__sort_run(struct sorter *sorter)
+int sorter__sort_run(struct sorter *sorter)
 {
 	struct index_entry *entries = sorter->entries.items, *spare;
 	size_t count = sorter->entries.count;

@@ -23,4 +23,6 @@ typedef int sorter_consumer(void *context, const struct index_entry *entries, si
 int sorter__add(struct sorter *sorter, int64_t key, int64_t rowid);
 /* Delivers every entry, by key and then rowid. */
 int sorter__finish(struct sorter *sorter, sorter_consumer *consume, void *context);
+/* Sorts the entries in memory, which sorter__finish() otherwise does. */
+int sorter__sort_run(struct sorter *sorter);
 void sorter__free(struct sorter *sorter);

@@ -9,7 +9,7 @@
  *    tables' stragglers.
  *
  * The second phase is a pipeline: the caller makes rows, the bulk module encodes
- * them, and the page file writes. Given the jobs, each stage has a thread. Each
+ * them, and the page file writes. Given three jobs, each stage has a thread. Each
  * takes its work in order, so the file is the same whatever their number.
  */
 #include "db/writer.h"
@@ -42,6 +42,7 @@ struct db_writer {
 	struct page_file pages;
 	struct bulk *bulk;
 	struct relay *batches; /* NULL if the caller's thread encodes */
+	bool threaded;
 	size_t batched; /* bytes in the relay's buffer */
 	struct spool fields; /* tracepoint_fields, which become pages at the end of phase two */
 	struct spool small_rows;
@@ -221,6 +222,7 @@ static int db_writer__start(struct db_writer *writer, const struct db_options *o
 
 	if (err)
 		return err;
+	writer->threaded = options->jobs > 1;
 	writer->fields.folder = writer->small_rows.folder = writer->file.folder;
 	*sql = (struct sql){
 		.fd = writer->file.fd,
@@ -230,11 +232,12 @@ static int db_writer__start(struct db_writer *writer, const struct db_options *o
 	};
 	err = sql__begin(sql) ?: sql__create_schema(sql);
 	err = err ?: sql__commit(sql);
-	err = err ?: page_file__open(&writer->pages, sql->fd, sql->page_size, options->jobs > 2);
+	err = err ?: page_file__open(&writer->pages, sql->fd, sql->page_size, options->jobs > 1);
 	err = err ?: bulk__open(&writer->bulk, sql, &writer->pages, writer->file.folder);
 	/* libsqlite3 must remember nothing of the pages that are about to change. */
 	sql__close(sql);
-	if (!err && options->jobs > 1) {
+	/* With two cores, passing rows between them costs more than it saves. */
+	if (!err && options->jobs > 2) {
 		writer->batches = relay__new(encode_batches, writer->bulk, true);
 		err = writer->batches ? 0 : -ENOMEM;
 	}
@@ -274,7 +277,7 @@ static int db_writer__finish_pages(struct db_writer *writer)
 	if (writer->batches)
 		err = db_writer__pass_batches(writer) ?: relay__drain(writer->batches);
 	err = err ?: spool__replay(&writer->fields, encode_row, writer->bulk);
-	err = err ?: bulk__finish(writer->bulk);
+	err = err ?: bulk__finish(writer->bulk, writer->threaded);
 	return err ?: page_file__finish(&writer->pages);
 }
 

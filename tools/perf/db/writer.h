@@ -18,7 +18,7 @@ struct db_options {
 	bool branch_columns; /* the short form of the samples table */
 	mode_t mode; /* the most that the file may allow; the umask applies too */
 	gid_t group; /* the group to which the mode's group bits were given */
-	unsigned int jobs; /* above 1, pages are encoded and written on other threads */
+	unsigned int jobs; /* above 1, another thread writes the pages; above 2, one encodes them */
 	unsigned int page_size; /* 0 for the default */
 };
 

@@ -106,7 +106,7 @@ int64_t entities__new_symbol(struct exporter *exporter, struct symbol *symbol)
 	int64_t dso_id = entities__dso(exporter, symbol->dso);
 
 	if (options->jobs > 1 && (options->calls || options->call_chains) && !symbol->unnamed)
-		line_loader__add(&exporter->lines, symbol->dso);
+		line_loader__add(&exporter->lines, symbol);
 	symbol->row_id = NEXT_ID(exporter, TABLE_SYMBOLS);
 	SEND_ROW(exporter, TABLE_SYMBOLS, INTEGER(symbol->row_id), INTEGER(dso_id),
 		 INTEGER(symbol->start), INTEGER(symbol->end), INTEGER(symbol->binding),

@@ -55,7 +55,7 @@ struct line_loader {
 	pthread_t thread;
 	pthread_mutex_t lock;
 	pthread_cond_t more;
-	VECTOR(struct dso *) queue;
+	VECTOR(const struct symbol *) queue;
 	bool started, stopping;
 };
 
@@ -158,5 +158,5 @@ void sample_details__send_marker(struct exporter *exporter, const struct sample 
 void summary__send(struct exporter *exporter);
 
 /* line_loader.c */
-void line_loader__add(struct line_loader *loader, struct dso *dso);
+void line_loader__add(struct line_loader *loader, const struct symbol *symbol);
 void line_loader__stop(struct line_loader *loader);

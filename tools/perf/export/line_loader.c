@@ -1,22 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/worker.h"
 #include "export/exporter.h"
+
+/* Enough to leave the cores to the decoding, and not so much that a busy machine starves it. */
+#define EXTRA_NICENESS 5
 
 static void *load_lines(void *argument)
 {
 	struct line_loader *loader = argument;
 	size_t done = 0;
 
+	setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + EXTRA_NICENESS);
 	pthread_mutex_lock(&loader->lock);
 	while (!loader->stopping) {
-		struct dso *dso;
+		const struct symbol *symbol;
 
 		if (done == loader->queue.count) {
 			pthread_cond_wait(&loader->more, &loader->lock);
 			continue;
 		}
-		dso = loader->queue.items[done++];
+		symbol = loader->queue.items[done++];
 		pthread_mutex_unlock(&loader->lock);
-		dso__prepare_source_lines(dso);
+		symbol__source_line(symbol);
 		pthread_mutex_lock(&loader->lock);
 	}
 	pthread_mutex_unlock(&loader->lock);
@@ -24,17 +32,14 @@ static void *load_lines(void *argument)
 }
 
 /* Whatever fails here, the lines are read when they are needed. */
-void line_loader__add(struct line_loader *loader, struct dso *dso)
+void line_loader__add(struct line_loader *loader, const struct symbol *symbol)
 {
-	vector__for_each(queued, &loader->queue)
-		if (*queued == dso)
-			return;
 	pthread_mutex_lock(&loader->lock);
-	if (!vector__push(&loader->queue, dso))
+	if (!vector__push(&loader->queue, symbol))
 		pthread_cond_signal(&loader->more);
 	pthread_mutex_unlock(&loader->lock);
 	if (!loader->started)
-		loader->started = !pthread_create(&loader->thread, NULL, load_lines, loader);
+		loader->started = worker__start(&loader->thread, load_lines, loader);
 }
 
 void line_loader__stop(struct line_loader *loader)

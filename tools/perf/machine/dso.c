@@ -219,7 +219,6 @@ uint64_t dso__landing_pad(struct dso *dso, uint64_t address)
 	return eh_frame__landing_pad(&loaded(dso)->frames, address);
 }
 
-/* With no @ask, it only opens the debug data. */
 static struct source_line look_up_line(struct dso *dso, uint64_t address,
 				       struct source_line (*ask)(struct source_lines *, uint64_t))
 {
@@ -232,7 +231,7 @@ static struct source_line look_up_line(struct dso *dso, uint64_t address,
 				       source_lines__new(paths_of(state), &state->binary);
 		state->lines_tried = true;
 	}
-	if (state->lines && ask)
+	if (state->lines)
 		line = ask(state->lines, address - state->bias);
 	pthread_mutex_unlock(&state->lines_lock);
 	return line;
@@ -248,11 +247,6 @@ struct source_line symbol__source_line(const struct symbol *symbol)
 	if (symbol->kind != SYMBOL_FUNCTION)
 		return (struct source_line){ 0 };
 	return look_up_line(symbol->dso, symbol->start, source_lines__of_function);
-}
-
-void dso__prepare_source_lines(struct dso *dso)
-{
-	look_up_line(dso, 0, NULL);
 }
 
 const char *dso__problem(struct dso *dso)

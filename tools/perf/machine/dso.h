@@ -92,8 +92,6 @@ struct source_line {
 struct source_line dso__source_line(struct dso *dso, uint64_t address);
 /* Where a function is defined, which is not where its first instruction was inlined from. */
 struct source_line symbol__source_line(const struct symbol *symbol);
-/* Does the slow part of the first dso__source_line() ahead of time. */
-void dso__prepare_source_lines(struct dso *dso);
 
 /* Why the dso's file could not be used, or NULL: not found, another build id... */
 const char *dso__problem(struct dso *dso);

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "base/worker.h"
+
 static void run_job(struct decode_job *job, struct code_view *view)
 {
 	code_view__look_at(view, job->thread);
@@ -42,7 +44,7 @@ static void start_worker(struct decode_pool *pool)
 
 	worker->pool = pool;
 	if (code_view__init(&worker->view, &pool->code) ||
-	    pthread_create(&worker->thread, NULL, work, worker)) {
+	    !worker__start(&worker->thread, work, worker)) {
 		code_view__free(&worker->view);
 		pool->worker_count = pool->started;
 		return;
