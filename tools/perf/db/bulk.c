@@ -252,7 +252,7 @@ static int bulk_table__finish(struct bulk_table *table, bool threaded)
 	struct bulk_index *ahead = threaded && table->indexes.count > 1 ?
 					   vector__last(&table->indexes) :
 					   NULL;
-	pthread_t thread;
+	pthread_t thread = 0;
 
 	if (ahead && !worker__start(&thread, sort_ahead, &ahead->sorter))
 		ahead = NULL;
