@@ -56,7 +56,7 @@ def main() -> int:
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
     parser.add_argument("--quick", action="store_true", help="small sizes, to try the benchmark")
     parser.add_argument("--build", type=Path, default=Path("build"), help="where perf-db is")
-    parser.add_argument("--disk", type=Path, help="a folder with 30 GB free (the build's)")
+    parser.add_argument("--disk", type=Path, help="a folder with 35 GB free (the build's)")
     options = parser.parse_args()
     for name in set(options.sections) - set(SECTIONS):
         parser.error(f"there is no section '{name}'")
