@@ -18,7 +18,7 @@ def allowed(folder):
 
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_includes_follow_the_design(folder):
-    for path in (SOURCE / folder).glob("*.[ch]"):
+    for path in (SOURCE / folder).rglob("*.[ch]"):
         included = set(re.findall(r'^#include "(\w+)/', path.read_text(), re.M)) & set(FOLDERS)
         assert included <= allowed(folder), path
 
@@ -30,5 +30,5 @@ def test_the_abi_needs_no_library():
 
 
 def test_only_commands_exit():
-    for path in SOURCE.glob("*/*.c"):
+    for path in SOURCE.rglob("*.c"):
         assert path.parent.name == "cmd" or not re.search(r"\sexit\(", path.read_text()), path

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #include "base/io.h"
-#include "data/recording.h"
+#include "data/read/recording.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

@@ -6,7 +6,7 @@
  */
 #include <sanitizer/lsan_interface.h>
 
-#include "decode/tracepoint.h"
+#include "decode/tracepoint/tracepoint.h"
 #include "fuzz.h"
 #include "session/session.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "data/recording.h"
-#include "decode/tracepoint.h"
+#include "data/read/recording.h"
+#include "decode/tracepoint/tracepoint.h"
 
 #define SHOW(object, field) show_number(#field, (object)->field)
 

@@ -6,8 +6,8 @@
 #include "base/interrupt.h"
 #include "base/io.h"
 #include "cmd/export.h"
-#include "record/profile_ring.h"
-#include "report/summary.h"
+#include "profile/profile_ring.h"
+#include "report/ask/summary.h"
 
 #define DEFAULT_RATE 99
 #define DEFAULT_SIZE 65536

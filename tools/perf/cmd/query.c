@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cmd/commands.h"
-#include "report/listing.h"
+#include "report/ask/listing.h"
 
 static int run_statements(struct database *database, const char *sql, enum listing_format format)
 {

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
-#include "report/report.h"
-#include "report/sink.h"
+#include "report/ask/report.h"
+#include "report/draw/sink.h"
 
 #define DEEPEST 1000000
 

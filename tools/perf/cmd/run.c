@@ -6,7 +6,7 @@
 
 #include "cmd/export.h"
 #include "cmd/record_options.h"
-#include "report/summary.h"
+#include "report/ask/summary.h"
 
 #define RECORDING_NAME "/perf.data"
 

@@ -2,7 +2,7 @@
 /* What the BTS and PT decoders take and give. */
 #pragma once
 
-#include "decode/code_cache.h"
+#include "decode/x86/code_cache.h"
 
 #define END_OF_TIME UINT64_MAX
 

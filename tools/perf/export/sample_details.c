@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <string.h>
 
-#include "decode/tracepoint.h"
+#include "decode/tracepoint/tracepoint.h"
 #include "export/exporter.h"
 
 static void send_synth_row(struct exporter *exporter, const struct sample *sample)

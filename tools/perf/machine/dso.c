@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <stdio.h>
 
+#include "machine/elf/source_lines.h"
 #include "machine/internal.h"
-#include "machine/source_lines.h"
 
 static const struct search_paths *paths_of(const struct dso_state *dso)
 {

@@ -5,11 +5,11 @@
 #include <pthread.h>
 
 #include "base/hash.h"
-#include "machine/elf_symbols.h"
-#include "machine/locate.h"
+#include "machine/elf/elf_symbols.h"
+#include "machine/elf/locate.h"
+#include "machine/elf/ranges.h"
 #include "machine/machine.h"
 #include "machine/pokes.h"
-#include "machine/ranges.h"
 
 enum dso_type {
 	DSO_FILE,

@@ -7,7 +7,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "decode/tracepoint.h"
+#include "decode/tracepoint/tracepoint.h"
 
 struct tracepoint_handler {
 	PyObject *name;

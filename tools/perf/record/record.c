@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Chooses the engine. */
-#include "record/record.h"
+#include "record/launch/record.h"
 
 #include <string.h>
 
-#include "record/hardware.h"
-#include "record/software.h"
+#include "record/hardware/hardware.h"
+#include "record/software/software.h"
 
 #define DEFAULT_EVENT "intel_pt//u"
 

@@ -2,7 +2,7 @@
 /* One thread's or one CPU's AUX buffers as a stream, without padding and repeats. */
 #pragma once
 
-#include "data/recording.h"
+#include "data/read/recording.h"
 #include "decode/trace.h"
 
 struct aux_source {

@@ -3,7 +3,7 @@
  * Markers come from three places:
  *
  *  - the software engine, whose event carries a struct engine_marker;
- *  - the uprobes of record/kernel_markers.c, whose samples read a group;
+ *  - the uprobes of record/hardware/kernel_markers.c, whose samples read a group;
  *  - the tracepoint of a kernel with CONFIG_PERF_MARKER, whose fields hold the counts.
  *
  * A group is read on one CPU, and has an id of its own on each. So a thread's
@@ -15,8 +15,8 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
-#include "data/event_name.h"
-#include "decode/tracepoint.h"
+#include "data/read/event_name.h"
+#include "decode/tracepoint/tracepoint.h"
 
 #define KERNEL_MARKER_EVENT "perf:perf_marker"
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "calls/call_stack.h"
-#include "data/recording.h"
-#include "decode/tracepoint.h"
+#include "data/read/recording.h"
+#include "decode/tracepoint/tracepoint.h"
 #include "session/sample.h"
 
 struct probe_calls;

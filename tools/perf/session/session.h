@@ -2,7 +2,7 @@
 /* Merges a recording's records and traces by time, and delivers resolved samples to a sink. */
 #pragma once
 
-#include "data/recording.h"
+#include "data/read/recording.h"
 #include "session/sample.h"
 
 struct session;

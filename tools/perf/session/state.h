@@ -3,7 +3,7 @@
 #pragma once
 
 #include "calls/call_stack.h"
-#include "decode/tracepoint.h"
+#include "decode/tracepoint/tracepoint.h"
 #include "session/held_samples.h"
 #include "session/location_cache.h"
 #include "session/marker.h"

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "data/aux_info.h"
+#include "data/format/aux_info.h"
 
 static uint64_t word(const struct recording_info *info, size_t index)
 {

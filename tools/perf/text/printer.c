@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "decode/tracepoint.h"
+#include "decode/tracepoint/tracepoint.h"
 #include "text/describe.h"
 
 #define SYNTH_WIDTH 34

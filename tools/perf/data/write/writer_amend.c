@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Adds notes to a file that perf wrote. Ours is the highest feature, so its
+ * entry goes at the end of the table, and a section that lies there moves to the
+ * end of the file. The header, which says how long the table is, changes last.
+ */
+#include <string.h>
+#include <unistd.h>
+
+#include "abi/notes.h"
+#include "base/io.h"
+#include "data/write/writer_internal.h"
+
+static int append_section(int fd, const void *bytes, struct file_section *section)
+{
+	off_t end = lseek(fd, 0, SEEK_END);
+
+	if (end < 0)
+		return -errno;
+	section->offset = end;
+	return io__write_at(fd, bytes, section->size, end);
+}
+
+static int move_to_end(int fd, struct file_section *section)
+{
+	void *bytes = malloc(section->size ?: 1);
+	int err = bytes ? io__read_all_at(fd, bytes, section->size, section->offset) : -ENOMEM;
+
+	err = err ?: append_section(fd, bytes, section);
+	free(bytes);
+	return err;
+}
+
+static int add_last_feature(int fd, struct file_header *header, const struct byte_buffer *body)
+{
+	uint64_t table_start = header->data.offset + header->data.size;
+	struct file_section table[FEATURE_BITS];
+	size_t count = 0;
+	int err;
+
+	for (size_t i = 0; i < FEATURE_WORDS; i++)
+		count += __builtin_popcountll(header->features[i]);
+	err = io__read_all_at(fd, table, count * sizeof(*table), table_start);
+	/* The file may end with the table, so make it longer before anything is put at its end. */
+	err = err   ?:
+		      append_section(fd, &(struct file_section){ 0 },
+				     &(struct file_section){ .size = sizeof(*table) });
+	for (size_t i = 0; i < count && !err; i++)
+		if (table[i].offset < table_start + (count + 1) * sizeof(*table))
+			err = move_to_end(fd, &table[i]);
+	table[count].size = body->bytes.count;
+	err = err ?: append_section(fd, body->bytes.items, &table[count]);
+	err = err ?: io__write_at(fd, table, (count + 1) * sizeof(*table), table_start);
+	header->features[FEATURE_PERF_DB_NOTES / 64] |= 1ULL << FEATURE_PERF_DB_NOTES % 64;
+	return err ?: io__write_at(fd, header, sizeof(*header), 0);
+}
+
+int writer__amend(int fd, const struct note *notes, size_t count)
+{
+	struct byte_buffer body = { 0 };
+	struct file_header header;
+	int err = io__read_all_at(fd, &header, sizeof(header), 0);
+
+	if (err)
+		return err;
+	if (memcmp(header.magic, FILE_MAGIC, sizeof(header.magic)) != 0 ||
+	    header.size != sizeof(header) || !header.data.size ||
+	    header.features[FEATURE_PERF_DB_NOTES / 64] >> FEATURE_PERF_DB_NOTES % 64)
+		return -EINVAL;
+	byte_buffer__u32(&body, count);
+	for (size_t i = 0; i < count; i++)
+		byte_buffer__note(&body, &notes[i]);
+	err = body.failed ? -ENOMEM : add_last_feature(fd, &header, &body);
+	vector__free(&body.bytes);
+	return err;
+}

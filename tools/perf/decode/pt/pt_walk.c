@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "decode/pt/pt_walk.h"
+
+#define PLAIN_CALL (BRANCH | BRANCH_CALL)
+#define PLAIN_RETURN (BRANCH | BRANCH_RETURN)
+
+static uint64_t direct_target(const struct flow *flow, const struct block *block)
+{
+	return flow->ip + block->size + block->displacement;
+}
+
+static void push_return(struct pt_walk *walk, const struct block *block)
+{
+	walk->returns[walk->return_top++ % RETURN_STACK_SIZE] = walk->flow.ip + block->size;
+	walk->return_count += walk->return_count < RETURN_STACK_SIZE;
+}
+
+static uint64_t pop_return(struct pt_walk *walk)
+{
+	if (!walk->return_count)
+		return 0;
+	walk->return_count--;
+	return walk->returns[--walk->return_top % RETURN_STACK_SIZE];
+}
+
+static bool take_tnt_bit(struct pt_walk *walk)
+{
+	walk->tnt_count--;
+	walk->jumps = 0;
+	if (!walk->tnt_count)
+		walk->goal = GOAL_NONE;
+	return walk->tnt >> walk->tnt_count & 1;
+}
+
+static void take_goal(struct pt_walk *walk, const struct block *block)
+{
+	struct branch *branch = flow__branch(&walk->flow, block, walk->goal_ip);
+
+	if (walk->goal == GOAL_DISABLE) {
+		branch->flags |= BRANCH_TRACE_END;
+		walk->flow.placed = false;
+	}
+	pt_walk__aim(walk, walk->tnt_count ? GOAL_TNT : GOAL_NONE, 0);
+}
+
+static int walk_conditional(struct pt_walk *walk, const struct block *block)
+{
+	struct flow *flow = &walk->flow;
+
+	if (likely(walk->goal == GOAL_TNT)) {
+		if (take_tnt_bit(walk))
+			flow__branch(flow, block, direct_target(flow, block));
+		else
+			flow__fall_through(flow, block);
+		return 0;
+	}
+	/* It may leave the range of an address filter. */
+	if (walk->goal != GOAL_DISABLE || walk->goal_ip != direct_target(flow, block))
+		return FAULT_MISMATCH;
+	take_goal(walk, block);
+	return 0;
+}
+
+static int walk_direct(struct pt_walk *walk, const struct block *block)
+{
+	struct flow *flow = &walk->flow;
+	uint64_t target = direct_target(flow, block);
+
+	if (walk->goal == GOAL_DISABLE && walk->goal_ip == target) {
+		take_goal(walk, block);
+		return 0;
+	}
+	/* Brent's cycle detection: the mark moves at each power of two. */
+	if (walk->jumps && target == walk->marked_ip)
+		return FAULT_ENDLESS_LOOP;
+	walk->jumps++;
+	if (!(walk->jumps & (walk->jumps - 1)))
+		walk->marked_ip = target;
+
+	if (block->flags == PLAIN_CALL && block->displacement)
+		push_return(walk, block);
+	flow__branch(flow, block, target);
+	return 0;
+}
+
+static int walk_indirect(struct pt_walk *walk, const struct block *block)
+{
+	if (walk->goal == GOAL_FUP)
+		return FAULT_MISMATCH;
+	if (walk->goal != GOAL_TNT) {
+		if (block->flags == PLAIN_CALL)
+			push_return(walk, block);
+		else if (block->flags == PLAIN_RETURN)
+			pop_return(walk);
+		take_goal(walk, block);
+	} else if (block->flags == PLAIN_RETURN) {
+		if (!walk->return_count || !take_tnt_bit(walk))
+			return FAULT_MISMATCH;
+		flow__branch(&walk->flow, block, pop_return(walk));
+	} else {
+		/* The CPU may send this branch's TIP after the TNT that it falls in. */
+		walk->goal = GOAL_NONE;
+		walk->untimed_insns -= block->insns;
+	}
+	return 0;
+}
+
+static bool holds_fup(const struct pt_walk *walk, const struct block *block)
+{
+	return unlikely(walk->goal == GOAL_FUP) &&
+	       (walk->goal_ip == walk->flow.ip || walk->goal_ip - walk->flow.ip < block->size);
+}
+
+static int walk_to_fup(struct pt_walk *walk, const struct block *block)
+{
+	uint32_t insns = walk->flow.insns;
+
+	walk->goal = GOAL_NONE;
+	if (!flow__run_to(&walk->flow, block, walk->goal_ip))
+		return FAULT_MISMATCH;
+	walk->untimed_insns += walk->flow.insns - insns;
+	return 0;
+}
+
+static int walk_block(struct pt_walk *walk, const struct block *block)
+{
+	struct flow *flow = &walk->flow;
+
+	if (holds_fup(walk, block))
+		return walk_to_fup(walk, block);
+	walk->untimed_insns += block->insns;
+	if (block->flags & BRANCH_CONDITIONAL)
+		return walk_conditional(walk, block);
+	if (block->traits & TRAIT_INDIRECT)
+		return walk_indirect(walk, block);
+	if (block->flags)
+		return walk_direct(walk, block);
+	if (!block->size)
+		return FAULT_NO_CODE;
+	flow__fall_through(flow, block);
+	return 0;
+}
+
+void pt_walk__release_time(struct pt_walk *walk)
+{
+	if (walk->time.tsc)
+		flow__set_tsc(&walk->flow, walk->time.tsc);
+	walk->flow.cycles += walk->held_cycles;
+	walk->held_cycles = 0;
+	walk->time_is_held = false;
+}
+
+/*
+ * Timing packets can be rare, and user code must come after the records, such as
+ * mmaps, that the kernel wrote before it. So, as in perf, its time is estimated.
+ */
+static void enter_user_mode(struct pt_walk *walk, uint64_t more_insns)
+{
+	if (walk->time.tsc)
+		flow__set_tsc(&walk->flow, pt_time__after(&walk->time, walk->flow.config,
+							  walk->untimed_insns + more_insns));
+	walk->leaves_kernel = false;
+}
+
+void pt_walk__begin(struct pt_walk *walk, uint64_t ip)
+{
+	pt_walk__release_time(walk);
+	if (!is_kernel_address(ip))
+		enter_user_mode(walk, 0);
+	flow__begin(&walk->flow, ip);
+	walk->placed_silently = false;
+}
+
+void pt_walk__lose(struct pt_walk *walk, enum trace_fault fault)
+{
+	pt_walk__release_time(walk);
+	flow__lose(&walk->flow, fault, walk->flow.placed ? walk->flow.ip : 0);
+	walk->goal = GOAL_NONE;
+	walk->tnt_count = walk->return_count = 0;
+	walk->leaves_kernel = walk->placed_silently = false;
+}
+
+/* A record from before the new time may yet replace its bytes. */
+static bool is_generated(const struct block *block)
+{
+	const struct dso *dso = block->start.symbol->dso;
+
+	return dso->is_written && !dso->is_kernel;
+}
+
+static bool needs_new_time(const struct pt_walk *walk, const struct block *block)
+{
+	return !block->size || is_generated(block) || block->flags & BRANCH_CONDITIONAL ||
+	       block->traits & TRAIT_INDIRECT || holds_fup(walk, block) ||
+	       (walk->goal == GOAL_DISABLE && walk->goal_ip == direct_target(&walk->flow, block));
+}
+
+/* The new time is that of the block's branch: samples of the instructions before keep the old. */
+static int walk_after_pause(struct pt_walk *walk, const struct block *block)
+{
+	uint64_t branch_ip = walk->flow.ip + block->size - block->last_length;
+	struct trace_chunk *chunk = walk->flow.chunk;
+	size_t first = chunk->count;
+	int fault = walk_block(walk, block);
+
+	for (struct trace_item *item = chunk->items + first; item < chunk->items + chunk->count;
+	     item++)
+		if (item->kind == ITEM_INSTRUCTION && item->branch.from != branch_ip)
+			item->branch.time = walk->time_before;
+	walk->time_before = 0;
+	return fault;
+}
+
+int pt_walk__run(struct pt_walk *walk)
+{
+	const bool pauses = walk->time_is_held || walk->leaves_kernel;
+	struct flow *flow = &walk->flow;
+	int fault = 0;
+
+	if (unlikely(walk->placed_silently)) {
+		flow__begin(flow, flow->ip);
+		walk->placed_silently = false;
+	}
+	if (unlikely(walk->time_before))
+		return walk_after_pause(walk, code_view__block(flow->view, flow->ip));
+	while (!fault && walk->goal != GOAL_NONE && flow->chunk->count < flow->chunk->limit) {
+		const struct block *block = code_view__block(flow->view, flow->ip);
+
+		if (unlikely(pauses) && needs_new_time(walk, block)) {
+			/* A sample by time is due to the new time, so it keeps that. */
+			walk->time_before = flow->config->insn_period ? flow->decoder.time : 0;
+			pt_walk__release_time(walk);
+			if (walk->leaves_kernel)
+				enter_user_mode(walk, block->insns);
+			break;
+		}
+		fault = walk_block(walk, block);
+	}
+	return fault;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the files of the tracepoint decoder share. */
+#pragma once
+
+#include <traceevent/event-parse.h>
+
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/vector.h"
+#include "decode/tracepoint/tracepoint.h"
+
+struct tracepoints {
+	const struct tracing_data *data;
+	struct tep_handle *tep;
+	struct hash by_id;
+	struct arena arena;
+	struct arena decoded; /* the last sample's values */
+
+	kernel_symbol_fn find_symbol;
+	void *symbol_context;
+	uint8_t *padded; /* NULL until something is printed */
+	struct trace_seq printed;
+};
+
+enum format_trust { TRUST_ALL, TRUST_FIELDS, TRUST_NOTHING };
+
+/* Adds as much of @format as is trusted to the set's library handle. NULL if that fails. */
+struct tep_event *tracepoints__parse(struct tracepoints *set, const struct tracing_format *format,
+				     enum format_trust trust);
+/* Finds how far each format of the set's data can be trusted; @trust starts as zeros. */
+void tracepoints__try_formats(struct tracepoints *set, enum format_trust *trust);
+/* Has the library print a sample of zeros. */
+void tracepoints__print_blank(struct tracepoints *set, const struct tep_event *event);

@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Besides finding where a block ends, this looks for the few idioms that make
+ * a call, a return or a jump mean something else. It goes by the code, not by
+ * names, so stripped and hand-written programs work too:
+ *
+ *	retpoline	call 1f; <trap>; 1: mov %reg,(%rsp); ret	an indirect jump
+ *	return thunk	call 1f; <trap>; 1: lea 8(%rsp),%rsp; ret	a return
+ *	fenced thunk	lfence; jmp *%reg				an indirect jump
+ *	setjmp		reads (%rsp) and takes the address 8(%rsp) on entry
+ *	stack switch	loads %rsp from anywhere but %rbp
+ */
+#include "decode/x86/block.h"
+
+#include <Zydis/Zydis.h>
+
+#include "base/macros.h"
+
+#define CODE_WINDOW 256
+
+struct scanner {
+	ZydisDecoder decoder;
+	ZydisDecoderContext context;
+	ZydisDecodedInstruction insn;
+	struct dso *dso;
+	uint64_t address, end;
+	size_t at, filled;
+	uint8_t bytes[CODE_WINDOW];
+};
+
+/* What one instruction does with the stack pointer. */
+enum stack_use {
+	USES_NOTHING,
+	REPLACES_RETURN = 1 << 0, /* mov %reg,(%rsp) */
+	DROPS_RETURN = 1 << 1, /* lea 8(%rsp),%rsp */
+	READS_RETURN = 1 << 2, /* mov (%rsp),%reg */
+	READS_CALLER_STACK = 1 << 3, /* lea 8(%rsp),%reg */
+	LOADS_STACK = 1 << 4,
+	RESTORES_STACK = 1 << 5,
+	MOVES_STACK = 1 << 6,
+	POPS = 1 << 7,
+	FENCES = 1 << 8, /* nothing has come before but lfence */
+};
+
+static void scanner__start(struct scanner *scanner, struct dso *dso, uint64_t address,
+			   uint64_t limit)
+{
+	bool narrow = dso__address_bits(dso) == 32;
+
+	ZydisDecoderInit(&scanner->decoder,
+			 narrow ? ZYDIS_MACHINE_MODE_LONG_COMPAT_32 : ZYDIS_MACHINE_MODE_LONG_64,
+			 narrow ? ZYDIS_STACK_WIDTH_32 : ZYDIS_STACK_WIDTH_64);
+	scanner->dso = dso;
+	scanner->address = address;
+	scanner->end = address + limit;
+	scanner->at = scanner->filled = 0;
+}
+
+static bool scanner__next(struct scanner *scanner)
+{
+	if (scanner->filled - scanner->at < ZYDIS_MAX_INSTRUCTION_LENGTH) {
+		scanner->filled = dso__read_code(scanner->dso, scanner->address, scanner->bytes,
+						 min(scanner->end - scanner->address, CODE_WINDOW));
+		scanner->at = 0;
+	}
+	if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(
+		    &scanner->decoder, &scanner->context, scanner->bytes + scanner->at,
+		    scanner->filled - scanner->at, &scanner->insn)))
+		return false;
+	scanner->at += scanner->insn.length;
+	scanner->address += scanner->insn.length;
+	return true;
+}
+
+static bool is_register(const ZydisDecodedOperand *operand, ZydisRegister name)
+{
+	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg.value == name;
+}
+
+static bool is_stack_slot(const ZydisDecodedOperand *operand, int64_t offset)
+{
+	return operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+	       operand->mem.base == ZYDIS_REGISTER_RSP &&
+	       operand->mem.index == ZYDIS_REGISTER_NONE && operand->mem.disp.value == offset;
+}
+
+static enum stack_use stack_use(const struct scanner *scanner)
+{
+	ZydisMnemonic mnemonic = scanner->insn.mnemonic;
+	ZydisDecodedOperand operands[2], *to = &operands[0], *from = &operands[1];
+
+	switch (mnemonic) {
+	case ZYDIS_MNEMONIC_LEAVE:
+		return RESTORES_STACK;
+	case ZYDIS_MNEMONIC_PUSH:
+		return MOVES_STACK;
+	case ZYDIS_MNEMONIC_POP:
+		/* 0x5c is pop %rsp. */
+		return scanner->insn.opcode == 0x5c && !scanner->insn.raw.rex.B ? LOADS_STACK :
+										  POPS;
+	case ZYDIS_MNEMONIC_MOV:
+	case ZYDIS_MNEMONIC_LEA:
+	case ZYDIS_MNEMONIC_XCHG:
+	case ZYDIS_MNEMONIC_SUB:
+		break;
+	default:
+		return USES_NOTHING;
+	}
+	if (scanner->insn.operand_width != 64 ||
+	    ZYAN_FAILED(ZydisDecoderDecodeOperands(&scanner->decoder, &scanner->context,
+						   &scanner->insn, operands, 2)))
+		return USES_NOTHING;
+
+	switch (mnemonic) {
+	case ZYDIS_MNEMONIC_MOV:
+		if (is_register(to, ZYDIS_REGISTER_RSP))
+			return is_register(from, ZYDIS_REGISTER_RBP) ? RESTORES_STACK : LOADS_STACK;
+		if (is_stack_slot(to, 0))
+			return REPLACES_RETURN;
+		return is_stack_slot(from, 0) ? READS_RETURN : USES_NOTHING;
+	case ZYDIS_MNEMONIC_LEA:
+		if (is_register(to, ZYDIS_REGISTER_RSP))
+			return is_stack_slot(from, 8) ? DROPS_RETURN : RESTORES_STACK;
+		return is_stack_slot(from, 8) ? READS_CALLER_STACK : USES_NOTHING;
+	case ZYDIS_MNEMONIC_XCHG:
+		return is_register(to, ZYDIS_REGISTER_RSP) ||
+				       is_register(from, ZYDIS_REGISTER_RSP) ?
+			       LOADS_STACK :
+			       USES_NOTHING;
+	default:
+		return is_register(to, ZYDIS_REGISTER_RSP) ? MOVES_STACK : USES_NOTHING;
+	}
+}
+
+static uint16_t branch_flags(const ZydisDecodedInstruction *insn)
+{
+	switch (insn->mnemonic) {
+	case ZYDIS_MNEMONIC_CALL:
+		return BRANCH | BRANCH_CALL;
+	case ZYDIS_MNEMONIC_RET:
+		return BRANCH | BRANCH_RETURN;
+	case ZYDIS_MNEMONIC_JMP:
+		return BRANCH;
+	case ZYDIS_MNEMONIC_SYSCALL:
+	case ZYDIS_MNEMONIC_SYSENTER:
+		return BRANCH | BRANCH_CALL | BRANCH_SYSCALL;
+	case ZYDIS_MNEMONIC_SYSRET:
+	case ZYDIS_MNEMONIC_SYSEXIT:
+		return BRANCH | BRANCH_RETURN | BRANCH_SYSCALL;
+	case ZYDIS_MNEMONIC_INT:
+	case ZYDIS_MNEMONIC_INT3:
+	case ZYDIS_MNEMONIC_INTO:
+		return BRANCH | BRANCH_CALL | BRANCH_INTERRUPT;
+	case ZYDIS_MNEMONIC_IRET:
+	case ZYDIS_MNEMONIC_IRETD:
+	case ZYDIS_MNEMONIC_IRETQ:
+		return BRANCH | BRANCH_RETURN | BRANCH_INTERRUPT;
+	case ZYDIS_MNEMONIC_VMLAUNCH:
+	case ZYDIS_MNEMONIC_VMRESUME:
+		return BRANCH | BRANCH_CALL | BRANCH_VM_ENTRY;
+	case ZYDIS_MNEMONIC_XBEGIN:
+	case ZYDIS_MNEMONIC_XEND:
+		return 0;
+	default:
+		return insn->meta.category == ZYDIS_CATEGORY_COND_BR ? BRANCH | BRANCH_CONDITIONAL :
+								       0;
+	}
+}
+
+/* REPLACES_RETURN or DROPS_RETURN where that, and a return, is all the code at @address. */
+static enum stack_use thunk_ending(struct dso *dso, uint64_t address)
+{
+	struct scanner scanner;
+	enum stack_use use;
+
+	scanner__start(&scanner, dso, address, 16);
+	if (!scanner__next(&scanner))
+		return USES_NOTHING;
+	use = stack_use(&scanner) & (REPLACES_RETURN | DROPS_RETURN);
+	if (!use || !scanner__next(&scanner) || scanner.insn.mnemonic != ZYDIS_MNEMONIC_RET)
+		return USES_NOTHING;
+	return use;
+}
+
+static uint16_t thunk_entry_traits(enum stack_use ending)
+{
+	if (ending == REPLACES_RETURN)
+		return TRAIT_TO_STUB;
+	return ending == DROPS_RETURN ? TRAIT_TO_RETURN_THUNK : 0;
+}
+
+/* @last_use is that of the instruction before the branch, and @work counts those before it. */
+static void describe_branch(struct block *block, const struct scanner *scanner,
+			    enum stack_use last_use, unsigned int work)
+{
+	const struct symbol *symbol = block->start.symbol;
+	bool direct = scanner->insn.raw.imm[0].is_relative;
+	uint64_t target;
+
+	if (direct)
+		block->displacement = (int32_t)scanner->insn.raw.imm[0].value.s;
+	else
+		block->traits |= TRAIT_INDIRECT | (last_use == POPS ? TRAIT_AFTER_POP : 0);
+	target = scanner->address + block->displacement;
+
+	if (block->flags == (BRANCH | BRANCH_CALL) && direct) {
+		enum stack_use ending = thunk_ending(scanner->dso, target);
+
+		if (ending || (!block->displacement && target < symbol->end))
+			block->traits |= TRAIT_ACTS_AS_JUMP;
+		if (!work)
+			block->entry_traits |= thunk_entry_traits(ending);
+	} else if (block->flags == BRANCH && !direct) {
+		if (last_use == FENCES)
+			block->entry_traits |= TRAIT_TO_STUB;
+	} else if (block->flags == (BRANCH | BRANCH_RETURN)) {
+		if (last_use == REPLACES_RETURN && work == 1) {
+			block->traits |= TRAIT_ACTS_AS_JUMP;
+			block->entry_traits |= TRAIT_TO_STUB;
+		}
+	}
+
+	if (!(block->flags & (BRANCH_CALL | BRANCH_RETURN)) ||
+	    (block->traits & TRAIT_ACTS_AS_JUMP)) {
+		bool may_leave = !direct || target < symbol->start || target >= symbol->end ||
+				 (block->traits & TRAIT_ACTS_AS_JUMP);
+
+		if (may_leave &&
+		    dso__frame_state(scanner->dso, scanner->address - block->last_length) ==
+			    FRAME_LIVE)
+			block->traits |= TRAIT_FRAME_LIVE;
+	}
+}
+
+static void describe_entry(struct block *block, unsigned int early_uses)
+{
+	const unsigned int saves_context = READS_RETURN | READS_CALLER_STACK;
+	enum symbol_kind kind = block->start.symbol->kind;
+
+	/* A retpoline PLT that binds at once has a thunk where the lazy stub would be. */
+	if (kind == SYMBOL_PLT_HEADER && !block->start.offset && !block->entry_traits)
+		block->entry_traits |= TRAIT_TO_LAZY_STUB;
+	if (kind == SYMBOL_PLT || kind == SYMBOL_PLT_HEADER || kind == SYMBOL_THUNK)
+		block->entry_traits |= TRAIT_TO_STUB;
+	if ((early_uses & saves_context) == saves_context)
+		block->entry_traits |= TRAIT_TO_SETJMP;
+}
+
+struct block block__decode(struct location start, uint64_t limit)
+{
+	struct block block = { .start = start };
+	enum stack_use use = USES_NOTHING;
+	unsigned int early_uses = 0, work = 0;
+	struct scanner scanner;
+
+	scanner__start(&scanner, start.symbol->dso, location__address(start), limit);
+	while (block.insns < BLOCK_MAX_INSNS && scanner__next(&scanner)) {
+		block.insns++;
+		block.size += scanner.insn.length;
+		block.last_length = scanner.insn.length;
+		block.flags = branch_flags(&scanner.insn);
+		if (block.flags) {
+			describe_branch(&block, &scanner, use, work);
+			break;
+		}
+		if (scanner.insn.mnemonic == ZYDIS_MNEMONIC_LFENCE && !work)
+			use = FENCES;
+		if (scanner.insn.mnemonic == ZYDIS_MNEMONIC_ENDBR64 ||
+		    scanner.insn.mnemonic == ZYDIS_MNEMONIC_LFENCE)
+			continue;
+		work++;
+		use = stack_use(&scanner);
+		if (!(early_uses & MOVES_STACK))
+			early_uses |= use;
+		if (use & (LOADS_STACK | RESTORES_STACK))
+			block.traits = use == LOADS_STACK ? TRAIT_LOADS_STACK :
+							    TRAIT_RESTORES_STACK;
+		/* What follows is another function. */
+		if (scanner.address == start.symbol->end)
+			break;
+	}
+	describe_entry(&block, early_uses);
+	return block;
+}
+
+size_t instruction_length(struct location at)
+{
+	struct scanner scanner;
+
+	if (!at.symbol)
+		return 0;
+	scanner__start(&scanner, at.symbol->dso, location__address(at),
+		       ZYDIS_MAX_INSTRUCTION_LENGTH);
+	return scanner__next(&scanner) ? scanner.insn.length : 0;
+}

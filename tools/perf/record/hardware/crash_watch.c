@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "record/hardware/crash_watch.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/io.h"
+#include "data/write/writer.h"
+
+#define FOLLOW_ALL (PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE)
+
+struct task_status {
+	pid_t pid, parent;
+	uint64_t handled_signals; /* caught or ignored */
+	char name[16];
+};
+
+bool crash_watch__start(struct crash_watch *watch, struct child *perf)
+{
+	bool seized;
+
+	waitpid(perf->pid, &perf->wait_status, WUNTRACED);
+	seized = !ptrace(PTRACE_SEIZE, perf->pid, NULL, (void *)FOLLOW_ALL);
+	if (!seized)
+		warning("a crash will leave no %s, only the trace: ptrace: %s", watch->path,
+			strerror(errno));
+	kill(perf->pid, SIGCONT);
+	return seized;
+}
+
+static int open_proc(pid_t tid, const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/%s", tid, name);
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+static FILE *open_proc_text(pid_t tid, const char *name)
+{
+	int fd = open_proc(tid, name);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+
+	if (!file && fd >= 0)
+		close(fd);
+	return file;
+}
+
+static struct task_status read_status(pid_t tid)
+{
+	FILE *file = open_proc_text(tid, "status");
+	struct task_status status = { 0 };
+	char line[256];
+
+	while (file && fgets(line, sizeof(line), file)) {
+		uint64_t signals;
+
+		sscanf(line, "Name: %15[^\n]", status.name);
+		sscanf(line, "Tgid: %d", &status.pid);
+		sscanf(line, "PPid: %d", &status.parent);
+		if (sscanf(line, "SigCgt: %" SCNx64, &signals) == 1 ||
+		    sscanf(line, "SigIgn: %" SCNx64, &signals) == 1)
+			status.handled_signals |= signals;
+	}
+	if (file)
+		fclose(file);
+	return status;
+}
+
+static int add_thread(struct core_image *image, pid_t tid)
+{
+	struct core_thread thread = { .tid = tid };
+
+	if (ptrace(PTRACE_GETREGS, tid, NULL, &thread.registers) ||
+	    ptrace(PTRACE_GETFPREGS, tid, NULL, &thread.float_registers))
+		return 0;
+	return vector__push(&image->threads, thread);
+}
+
+/* The stop is left to be reported again, so that the main loop lets the thread go on. */
+static bool stop_thread(pid_t tid)
+{
+	struct timespec pause = { .tv_nsec = 1000000 };
+
+	if (ptrace(PTRACE_INTERRUPT, tid, NULL, NULL))
+		return false;
+	/* A leader that has exited before the others never stops. */
+	for (int tries = 0; tries < 1000; tries++) {
+		siginfo_t info = { 0 };
+
+		if (waitid(P_PID, tid, &info, WSTOPPED | WEXITED | WNOWAIT | WNOHANG | __WALL))
+			return false;
+		if (info.si_pid)
+			return true;
+		nanosleep(&pause, NULL);
+	}
+	return false;
+}
+
+static int add_threads(struct core_image *image, const struct fatal_signal *crash)
+{
+	int err = add_thread(image, crash->tid);
+	const struct dirent *entry;
+	char path[32];
+	DIR *tasks;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", crash->pid);
+	tasks = opendir(path);
+	if (!tasks)
+		return err;
+	while (!err && (entry = readdir(tasks))) {
+		pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (tid && tid != crash->tid && stop_thread(tid))
+			err = add_thread(image, tid);
+	}
+	closedir(tasks);
+	return err;
+}
+
+static int add_segments(struct core_image *image, pid_t tid)
+{
+	FILE *maps = open_proc_text(tid, "maps");
+	char line[PATH_MAX + 128], mode[5];
+	int err = 0;
+
+	if (!maps)
+		return -errno;
+	while (!err && fgets(line, sizeof(line), maps)) {
+		struct core_segment segment = { 0 };
+		uint64_t end;
+
+		line[strcspn(line, "\n")] = '\0';
+		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64, &segment.start, &end, mode,
+			   &segment.offset) != 4)
+			continue;
+		segment.size = end - segment.start;
+		segment.prot = (mode[0] == 'r' ? PROT_READ : 0) |
+			       (mode[1] == 'w' ? PROT_WRITE : 0) | (mode[2] == 'x' ? PROT_EXEC : 0);
+		segment.path = strchr(line, '/');
+		err = core_image__add_segment(image, segment);
+	}
+	fclose(maps);
+	return err;
+}
+
+static void add_auxv(struct core_image *image, pid_t tid)
+{
+	int fd = open_proc(tid, "auxv");
+	ssize_t size = fd < 0 ? 0 : io__read(fd, image->auxv, sizeof(image->auxv));
+
+	image->auxv_size = max(size, 0);
+	if (fd >= 0)
+		close(fd);
+}
+
+static void dump(struct crash_watch *watch, const struct task_status *task)
+{
+	pid_t tid = watch->crash.tid;
+	struct core_image image = { 0 };
+	int memory = open_proc(tid, "mem");
+
+	memcpy(image.name, task->name, sizeof(image.name));
+	add_auxv(&image, tid);
+	watch->error = (struct error){ 0 };
+	watch->failure = add_threads(&image, &watch->crash) ?: add_segments(&image, tid);
+	if (image.threads.count)
+		watch->crash.ip = image.threads.items[0].registers.rip;
+	if (!watch->failure)
+		watch->failure = core_file__write(&watch->core, watch->path, &image, &watch->crash,
+						  memory, &watch->error);
+	core_image__free(&image);
+	if (memory >= 0)
+		close(memory);
+}
+
+static void on_signal(struct crash_watch *watch, pid_t perf, pid_t tid, int signal)
+{
+	struct task_status task;
+	siginfo_t info;
+
+	if (!signal__dumps_core(signal) || ptrace(PTRACE_GETSIGINFO, tid, NULL, &info))
+		return;
+	task = read_status(tid);
+	/* perf raises its workload's signal again. Of several crashes, the command's own wins. */
+	if (task.pid == perf || task.handled_signals >> (signal - 1) & 1 ||
+	    (watch->crash.signal && task.parent != perf))
+		return;
+	watch->crash = (struct fatal_signal){
+		.signal = signal,
+		.code = info.si_code,
+		.pid = task.pid,
+		.tid = tid,
+		.address = signal__fault_address(signal, info.si_code, (uint64_t)info.si_addr),
+	};
+	dump(watch, &task);
+}
+
+static void resume(struct crash_watch *watch, pid_t perf, pid_t tid, int status)
+{
+	int event = status >> 16, signal = WSTOPSIG(status);
+
+	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
+		ptrace(PTRACE_LISTEN, tid, NULL, NULL);
+		return;
+	}
+	if (!event)
+		on_signal(watch, perf, tid, signal);
+	ptrace(PTRACE_CONT, tid, NULL, (void *)(long)(event ? 0 : signal));
+}
+
+void crash_watch__poll(struct crash_watch *watch, struct child *perf)
+{
+	int status;
+	pid_t tid;
+
+	while ((tid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+		if (WIFSTOPPED(status)) {
+			resume(watch, perf->pid, tid, status);
+		} else if (tid == perf->pid) {
+			perf->exited = true;
+			perf->wait_status = status;
+		}
+	}
+}
+
+static void note_crash(const struct fatal_signal *crash, const char *recording)
+{
+	int fd = open(recording, O_RDWR | O_CLOEXEC), err;
+	struct crash_notes described;
+
+	fatal_signal__describe(crash, &described);
+	err = fd < 0 ? -errno : writer__amend(fd, described.notes, CRASH_NOTES);
+	if (err)
+		warning("cannot note the crash in %s: %s", recording, strerror(-err));
+	if (fd >= 0)
+		close(fd);
+}
+
+void crash_watch__finish(struct crash_watch *watch, const char *recording)
+{
+	int err = watch->failure;
+
+	if (watch->crash.signal && recording) {
+		note_crash(&watch->crash, recording);
+		err = err ?: core_file__finish(&watch->core, watch->path, recording, &watch->error);
+		core_file__report(&watch->crash, watch->path, recording,
+				  err ? error__message(&watch->error, err) : NULL);
+	}
+	core_file__discard(&watch->core);
+}

@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The file is an ELF header, the program headers, the notes that a debugger
+ * reads, the memory, and last a second note segment with the recording, which
+ * may not exist until the process is gone.
+ */
+#include "record/launch/core_file.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/procfs.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "abi/notes.h"
+#include "base/io.h"
+
+#define COPY_SIZE (64 * PAGE_SIZE)
+#define NOTE_ALIGNMENT 4
+
+enum { HEADER_NOTES, HEADER_RECORDING, HEADER_FIRST_SEGMENT };
+
+bool signal__dumps_core(int signal)
+{
+	static const int signals[] = { SIGQUIT, SIGILL,	 SIGTRAP, SIGABRT, SIGBUS,
+				       SIGFPE,	SIGSEGV, SIGXCPU, SIGXFSZ, SIGSYS };
+
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		if (signals[i] == signal)
+			return true;
+	return false;
+}
+
+uint64_t signal__fault_address(int signal, int code, uint64_t address)
+{
+	bool fault = signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE;
+
+	return fault && code > 0 ? address : 0;
+}
+
+void fatal_signal__describe(const struct fatal_signal *crash, struct crash_notes *described)
+{
+	const struct {
+		const char *key;
+		uint64_t value;
+	} facts[CRASH_NOTES] = {
+		{ NOTE_CRASH_SIGNAL, crash->signal }, { NOTE_CRASH_ADDRESS, crash->address },
+		{ NOTE_CRASH_PID, crash->pid },	      { NOTE_CRASH_TID, crash->tid },
+		{ NOTE_CRASH_IP, crash->ip },
+	};
+
+	for (size_t i = 0; i < CRASH_NOTES; i++) {
+		char *text = described->values[i];
+		int size = snprintf(text, sizeof(described->values[i]), "%" PRIu64, facts[i].value);
+
+		described->notes[i] = (struct note){ facts[i].key, text, size };
+	}
+}
+
+int core_image__add_segment(struct core_image *image, struct core_segment segment)
+{
+	if (vector__reserve(&image->segments, image->segments.count + 1) ||
+	    (segment.path && !(segment.path = strdup(segment.path))))
+		return -ENOMEM;
+	image->segments.items[image->segments.count++] = segment;
+	return 0;
+}
+
+void core_image__free(struct core_image *image)
+{
+	vector__for_each(segment, &image->segments)
+		free(segment->path);
+	vector__free(&image->segments);
+	vector__free(&image->threads);
+}
+
+static uint64_t round_up(uint64_t size, uint64_t unit)
+{
+	return (size + unit - 1) / unit * unit;
+}
+
+static void put_padding(FILE *out, size_t size)
+{
+	fwrite("\0\0\0", 1, -size % NOTE_ALIGNMENT, out);
+}
+
+static void put_note_header(FILE *out, const char *owner, uint32_t type, size_t size)
+{
+	Elf64_Nhdr header = { strlen(owner) + 1, size, type };
+
+	fwrite(&header, sizeof(header), 1, out);
+	fwrite(owner, header.n_namesz, 1, out);
+	put_padding(out, header.n_namesz);
+}
+
+static void put_note(FILE *out, uint32_t type, const void *bytes, size_t size)
+{
+	put_note_header(out, "CORE", type, size);
+	fwrite(bytes, 1, size, out);
+	put_padding(out, size);
+}
+
+static void put_file_note(FILE *out, const struct core_image *image)
+{
+	uint64_t header[] = { 0, PAGE_SIZE };
+	size_t size = sizeof(header);
+
+	vector__for_each(segment, &image->segments)
+		if (segment->path) {
+			header[0]++;
+			size += 3 * sizeof(uint64_t) + strlen(segment->path) + 1;
+		}
+	put_note_header(out, "CORE", NT_FILE, size);
+	fwrite(header, sizeof(header), 1, out);
+	vector__for_each(segment, &image->segments) {
+		uint64_t range[] = { segment->start, segment->start + segment->size,
+				     segment->offset / PAGE_SIZE };
+
+		if (segment->path)
+			fwrite(range, sizeof(range), 1, out);
+	}
+	vector__for_each(segment, &image->segments)
+		if (segment->path)
+			fwrite(segment->path, strlen(segment->path) + 1, 1, out);
+	put_padding(out, size);
+}
+
+static void put_process_notes(FILE *out, const struct core_image *image,
+			      const struct fatal_signal *crash)
+{
+	prpsinfo_t process = { .pr_sname = 'R', .pr_pid = crash->pid };
+	siginfo_t signal = { .si_signo = crash->signal, .si_code = crash->code };
+
+	memcpy(process.pr_fname, image->name, sizeof(image->name));
+	memcpy(process.pr_psargs, image->name, sizeof(image->name));
+	signal.si_addr = (void *)crash->address;
+	put_note(out, NT_PRPSINFO, &process, sizeof(process));
+	put_note(out, NT_SIGINFO, &signal, sizeof(signal));
+	put_note(out, NT_AUXV, image->auxv, image->auxv_size);
+	put_file_note(out, image);
+}
+
+static void put_notes(FILE *out, const struct core_image *image, const struct fatal_signal *crash)
+{
+	vector__for_each(thread, &image->threads) {
+		prstatus_t status = { .pr_info.si_signo = crash->signal,
+				      .pr_cursig = crash->signal,
+				      .pr_pid = thread->tid,
+				      .pr_fpvalid = 1 };
+
+		memcpy(status.pr_reg, &thread->registers, sizeof(status.pr_reg));
+		put_note(out, NT_PRSTATUS, &status, sizeof(status));
+		if (thread == image->threads.items)
+			put_process_notes(out, image, crash);
+		put_note(out, NT_FPREGSET, &thread->float_registers,
+			 sizeof(thread->float_registers));
+	}
+}
+
+/* What a file already holds is left out, but for the ELF header that identifies it. */
+static uint64_t dumped_size(const struct core_image *image, const struct core_segment *segment)
+{
+	const struct core_segment *next = segment + 1;
+	bool relocated = segment != vector__last(&image->segments) && segment->path && next->path &&
+			 next->prot & PROT_WRITE && !strcmp(segment->path, next->path);
+
+	if (!(segment->prot & PROT_READ))
+		return 0;
+	if (!segment->path || segment->prot & PROT_WRITE || relocated)
+		return segment->size;
+	return segment->offset ? 0 : PAGE_SIZE;
+}
+
+static void put_headers(FILE *out, const struct core_image *image, uint64_t notes_start,
+			uint64_t notes_end)
+{
+	Elf64_Ehdr file = {
+		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
+			     EV_CURRENT },
+		.e_type = ET_CORE,
+		.e_machine = EM_X86_64,
+		.e_version = EV_CURRENT,
+		.e_phoff = sizeof(file),
+		.e_ehsize = sizeof(file),
+		.e_phentsize = sizeof(Elf64_Phdr),
+		.e_phnum = HEADER_FIRST_SEGMENT + image->segments.count,
+	};
+	Elf64_Phdr notes[HEADER_FIRST_SEGMENT] = {
+		[HEADER_NOTES] = { .p_type = PT_NOTE,
+				   .p_offset = notes_start,
+				   .p_filesz = notes_end - notes_start,
+				   .p_align = NOTE_ALIGNMENT },
+	};
+	uint64_t offset = round_up(notes_end, PAGE_SIZE);
+
+	fwrite(&file, sizeof(file), 1, out);
+	fwrite(notes, sizeof(notes), 1, out);
+	vector__for_each(segment, &image->segments) {
+		Elf64_Phdr load = {
+			.p_type = PT_LOAD,
+			.p_flags = (segment->prot & PROT_READ ? PF_R : 0) |
+				   (segment->prot & PROT_WRITE ? PF_W : 0) |
+				   (segment->prot & PROT_EXEC ? PF_X : 0),
+			.p_offset = offset,
+			.p_vaddr = segment->start,
+			.p_filesz = dumped_size(image, segment),
+			.p_memsz = segment->size,
+			.p_align = PAGE_SIZE,
+		};
+
+		fwrite(&load, sizeof(load), 1, out);
+		offset += load.p_filesz;
+	}
+}
+
+/* Memory that is all zeros, or cannot be read, becomes a hole. */
+static void put_memory(FILE *out, int memory, uint64_t start, uint64_t size, char *buffer)
+{
+	for (uint64_t done = 0, step; done < size && !ferror(out); done += step) {
+		ssize_t got = pread(memory, buffer, min(size - done, COPY_SIZE),
+				    (off_t)(start + done));
+
+		step = got > 0 ? (uint64_t)got : PAGE_SIZE;
+		if (got > 0 && (buffer[0] || memcmp(buffer, buffer + 1, got - 1) != 0))
+			fwrite(buffer, got, 1, out);
+		else
+			fseeko(out, (off_t)step, SEEK_CUR);
+	}
+}
+
+static int put_core(FILE *out, const struct core_image *image, const struct fatal_signal *crash,
+		    int memory)
+{
+	uint64_t notes_start = sizeof(Elf64_Ehdr) +
+			       (HEADER_FIRST_SEGMENT + image->segments.count) * sizeof(Elf64_Phdr);
+	char *buffer = malloc(COPY_SIZE);
+	uint64_t notes_end;
+
+	if (!buffer)
+		return -ENOMEM;
+	fseeko(out, (off_t)notes_start, SEEK_SET);
+	put_notes(out, image, crash);
+	notes_end = ftello(out);
+	fseeko(out, 0, SEEK_SET);
+	put_headers(out, image, notes_start, notes_end);
+	fseeko(out, (off_t)round_up(notes_end, PAGE_SIZE), SEEK_SET);
+	vector__for_each(segment, &image->segments)
+		put_memory(out, memory, segment->start, dumped_size(image, segment), buffer);
+	free(buffer);
+	return fflush(out) || ferror(out) ? -(errno ?: EIO) : 0;
+}
+
+void core_file__discard(struct core_file *core)
+{
+	if (core->stream) {
+		fclose(core->stream);
+		unlink(core->temporary);
+	}
+	core->stream = NULL;
+}
+
+static int core_file__fail(struct core_file *core, const char *path, int code, struct error *error)
+{
+	core_file__discard(core);
+	return error__set(error, code, "%s: %s", path, strerror(-code));
+}
+
+int core_file__write(struct core_file *core, const char *path, const struct core_image *image,
+		     const struct fatal_signal *crash, int memory, struct error *error)
+{
+	struct stat status;
+	int fd, err;
+
+	core_file__discard(core);
+	if (memory < 0)
+		return error__set(error, -EACCES, "%s: the process's memory may not be read", path);
+	if (HEADER_FIRST_SEGMENT + image->segments.count >= PN_XNUM)
+		return error__set(error, -E2BIG, "%s: the process has too many mappings", path);
+	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+		return error__set(error, -EINVAL, "%s: not a regular file", path);
+	snprintf(core->temporary, sizeof(core->temporary), "%s.XXXXXX", path);
+	fd = mkostemp(core->temporary, O_CLOEXEC);
+	if (fd < 0)
+		return error__from_errno(error, "%s", path);
+	core->stream = fdopen(fd, "w");
+	if (!core->stream) {
+		close(fd);
+		unlink(core->temporary);
+		return -ENOMEM;
+	}
+	err = put_core(core->stream, image, crash, memory);
+	return err ? core_file__fail(core, path, err, error) : 0;
+}
+
+static int put_recording(FILE *out, int recording)
+{
+	Elf64_Phdr header = { .p_type = PT_NOTE,
+			      .p_offset = ftello(out),
+			      .p_align = NOTE_ALIGNMENT };
+	char buffer[16 * PAGE_SIZE];
+	struct stat status;
+
+	if (fstat(recording, &status))
+		return -errno;
+	if (!S_ISREG(status.st_mode) || status.st_size > UINT32_MAX - NOTE_ALIGNMENT)
+		return S_ISREG(status.st_mode) ? -EFBIG : -ESPIPE;
+	put_note_header(out, CORE_NOTE_OWNER, CORE_NOTE_RECORDING, status.st_size);
+	for (ssize_t got, left = status.st_size; left; left -= got) {
+		got = io__read(recording, buffer, min((size_t)left, sizeof(buffer)));
+		if (got <= 0)
+			return (int)got ?: -EIO;
+		fwrite(buffer, got, 1, out);
+	}
+	put_padding(out, status.st_size);
+	header.p_filesz = ftello(out) - header.p_offset;
+	fseeko(out, sizeof(Elf64_Ehdr) + HEADER_RECORDING * sizeof(header), SEEK_SET);
+	fwrite(&header, sizeof(header), 1, out);
+	return fflush(out) || ferror(out) ? -(errno ?: EIO) : 0;
+}
+
+int core_file__finish(struct core_file *core, const char *path, const char *recording,
+		      struct error *error)
+{
+	int fd = open(recording, O_RDONLY | O_CLOEXEC);
+	int err = fd < 0 ? -errno : put_recording(core->stream, fd);
+
+	if (fd >= 0)
+		close(fd);
+	if (!err && rename(core->temporary, path))
+		err = -errno;
+	if (err)
+		return core_file__fail(core, path, err, error);
+	fclose(core->stream);
+	core->stream = NULL;
+	return 0;
+}
+
+void core_file__report(const struct fatal_signal *crash, const char *path, const char *recording,
+		       const char *failure)
+{
+	const char *name = sigabbrev_np(crash->signal);
+
+	if (failure)
+		notice("process %d died of SIG%s, and no core could be written (%s); the trace is in %s",
+		       crash->pid, name, failure, recording);
+	else
+		notice("process %d died of SIG%s; see 'perf-db crash %s'", crash->pid, name, path);
+}

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Turns one thread's runs (abi/engine.h) into BTS records or PT packets.
+ *
+ * A run's branch is known only when the next thing happens, so the newest run
+ * is always held back. The bytes collect in a buffer, which is cut into an
+ * AUXTRACE record when it is full, and whenever the owner asks.
+ */
+#pragma once
+
+#include "abi/engine.h"
+#include "record/software/output.h"
+
+#define PT_RETURN_STACK 64
+
+enum encoder_state {
+	ENCODER_OUTSIDE, /* in the kernel, or not yet started */
+	ENCODER_INTERRUPTED, /* the same, after a signal at @ip */
+	ENCODER_AT, /* about to run @ip */
+	ENCODER_IN_RUN, /* somewhere in @run, which starts at @ip */
+	ENCODER_LEAVING, /* the same, and it is known to lead to @target */
+};
+
+struct encoder {
+	struct output *output;
+	const struct encoder_format *format;
+	uint32_t queue;
+	int32_t tid;
+
+	enum encoder_state state;
+	uint64_t ip, run, target, time;
+	uint64_t instructions, branches; /* taken ones */
+	bool settled; /* nothing has happened since encoder__settle() */
+
+	uint8_t *buffer, *next;
+	uint64_t offset; /* of the buffer in the thread's stream */
+	uint64_t opened_at, branches_before; /* when its first byte was written */
+
+	struct {
+		uint64_t outcomes; /* of conditional branches, after a leading 1 */
+		uint64_t last_ip;
+		const uint8_t *last_sync;
+		uint64_t returns[PT_RETURN_STACK]; /* a ring, indexed by the depth */
+		unsigned int depth, known_returns;
+		/* The direct calls in a row that left the stream and the outcomes as they were. */
+		unsigned int silent_calls;
+		const uint8_t *silent_at;
+		uint64_t silent_outcomes;
+		uint64_t runaway_return; /* of a call that recurses with no condition */
+	} pt;
+};
+
+/* The most runs that a format gets at once, and the most bytes that it may write for them. */
+#define ENCODER_BATCH 512
+#define ENCODER_BATCH_BYTES (ENCODER_BATCH * 160) /* four PSB+ for one call */
+
+struct encoder_format {
+	/* Follows @runs from encoder->run on, up to a message or a system call. Returns how many. */
+	size_t (*follow)(struct encoder *encoder, const unsigned long long *runs, size_t count);
+	/* The branch that ends encoder->run, whether it is taken or not. */
+	void (*branch)(struct encoder *encoder, uint64_t to);
+	void (*enter)(struct encoder *encoder, uint64_t ip);
+	void (*syscall)(struct encoder *encoder, uint64_t ip);
+	void (*interrupt)(struct encoder *encoder, uint64_t ip);
+	/* Makes the last bytes of a buffer whole. */
+	void (*close)(struct encoder *encoder);
+
+	/* A format without these has time only from buffer to buffer. */
+	void (*time)(struct encoder *encoder);
+	/* Writes all that a decoder needs to start here. */
+	void (*sync)(struct encoder *encoder);
+	void (*ptwrite)(struct encoder *encoder, uint64_t ip, uint64_t value, int size);
+};
+
+extern const struct encoder_format bts_format, pt_format;
+
+int encoder__init(struct encoder *encoder, struct output *output, int32_t tid);
+/* Stops, writes what is left, and frees. */
+void encoder__finish(struct encoder *encoder);
+
+/* Takes runs up to the first message, and returns how many. */
+size_t encoder__follow(struct encoder *encoder, const unsigned long long *runs, size_t count);
+void encoder__set_time(struct encoder *encoder, uint64_t time);
+/* The newest run is over, and led to @ip. */
+void encoder__reach(struct encoder *encoder, uint64_t ip);
+/* A signal came before @ip ran. */
+void encoder__interrupt(struct encoder *encoder, uint64_t ip);
+/* The same within the newest run, of which only @completed instructions ran. */
+void encoder__fault(struct encoder *encoder, uint64_t ip, unsigned int completed);
+void encoder__ptwrite(struct encoder *encoder, uint64_t ip, uint64_t value, int size);
+/* Makes sure that a decoder dates all code so far before anything that comes later. */
+void encoder__settle(struct encoder *encoder);
+/* The same, but a branch that awaits the code at its target stays back, to be dated after that. */
+void encoder__settle_for_code(struct encoder *encoder);
+/* Ends the trace where the thread is, if it is in user space. */
+void encoder__stop(struct encoder *encoder);
+/* Hands the buffer to the output. */
+void encoder__cut(struct encoder *encoder);
+
+/* These are arithmetic, not logic, because the outcomes are as hard to predict as the program's. */
+
+static inline bool run__branches(uint64_t run, uint64_t to)
+{
+	unsigned int kind = run__kind(run);
+
+	return (kind != RUN_STRAIGHT) & ((kind >= RUN_CALL) | (to != run__last(run) + kind));
+}
+
+static inline unsigned int run__completed(uint64_t run, uint64_t to)
+{
+	return run__count(run) - ((int)(run__kind(run) == RUN_STRAIGHT) & (to == run__last(run)));
+}

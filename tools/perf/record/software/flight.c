@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Trace is easy to bound: a thread's oldest chunk goes once the others hold
+ * enough branches. Records are not, since a mapping made at the start matters
+ * to the end. So from time to time they are swept, newest first, and one goes
+ * if its thread or process is forgotten, if it is a marker from before its
+ * thread's trace, or if it is a mapping or code that was replaced before any
+ * trace that is still here could have used it.
+ */
+#include "record/software/flight.h"
+
+#include <string.h>
+
+#include "abi/notes.h"
+#include "base/hash.h"
+#include "base/vector.h"
+
+#define PRUNE_THRESHOLD 4096
+
+struct kept_chunk {
+	struct kept_chunk *next;
+	struct encoded_chunk chunk;
+	uint8_t bytes[];
+};
+
+struct ring {
+	int32_t pid, tid;
+	struct kept_chunk *oldest, *newest;
+	uint64_t branches;
+	struct ring *next_ended;
+};
+
+struct kept_record {
+	struct record record;
+	uint8_t bytes[]; /* what the record points to */
+};
+
+struct flight {
+	uint64_t branches_per_thread, overwritten;
+	struct hash rings; /* by tid */
+	struct ring *first_ended, *last_ended;
+	size_t ended_count;
+	VECTOR(struct kept_record *) records;
+	size_t prune_at;
+};
+
+/* What the sweep has learnt from newer records. */
+struct sweep {
+	struct hash needed_pids;
+	struct hash last_forks; /* by the parent's pid: the oldest so far */
+	struct hash replacements; /* by place */
+};
+
+int flight__new(struct flight **created, uint64_t branches_per_thread)
+{
+	*created = calloc(1, sizeof(**created));
+	if (!*created)
+		return -ENOMEM;
+	(*created)->branches_per_thread = branches_per_thread;
+	(*created)->prune_at = PRUNE_THRESHOLD;
+	return 0;
+}
+
+static void ring__drop_oldest(struct ring *ring)
+{
+	struct kept_chunk *oldest = ring->oldest;
+
+	ring->branches -= oldest->chunk.branches;
+	ring->oldest = oldest->next;
+	if (!ring->oldest)
+		ring->newest = NULL;
+	free(oldest);
+}
+
+static void ring__free(struct ring *ring)
+{
+	while (ring->oldest)
+		ring__drop_oldest(ring);
+	free(ring);
+}
+
+static void forget_first_ended(struct flight *flight)
+{
+	struct ring *ring = flight->first_ended;
+
+	flight->first_ended = ring->next_ended;
+	flight->ended_count--;
+	flight->overwritten += ring->branches;
+	ring__free(ring);
+}
+
+static int start_thread(struct flight *flight, const struct record *record)
+{
+	struct ring *ring;
+
+	if (hash__find(&flight->rings, record->tid, 0))
+		return 0;
+	ring = calloc(1, sizeof(*ring));
+	if (!ring || hash__put(&flight->rings, record->tid, 0, ring)) {
+		free(ring);
+		return -ENOMEM;
+	}
+	ring->pid = record->pid;
+	ring->tid = record->tid;
+	return 0;
+}
+
+static void end_thread(struct flight *flight, int32_t tid)
+{
+	struct ring *ring = hash__remove(&flight->rings, tid, 0);
+
+	if (!ring)
+		return;
+	*(flight->first_ended ? &flight->last_ended->next_ended : &flight->first_ended) = ring;
+	flight->last_ended = ring;
+	if (++flight->ended_count > FLIGHT_ENDED_THREADS)
+		forget_first_ended(flight);
+}
+
+int flight__trace(struct flight *flight, const struct encoded_chunk *chunk)
+{
+	struct ring *ring = hash__find(&flight->rings, chunk->buffer.tid, 0);
+	struct kept_chunk *kept = ring ? malloc(sizeof(*kept) + chunk->buffer.size) : NULL;
+
+	if (!kept)
+		return -ENOMEM;
+	*kept = (struct kept_chunk){ .chunk = *chunk };
+	kept->chunk.bytes = memcpy(kept->bytes, chunk->bytes, chunk->buffer.size);
+	*(ring->newest ? &ring->newest->next : &ring->oldest) = kept;
+	ring->newest = kept;
+	ring->branches += chunk->branches;
+	while (ring->oldest != kept &&
+	       ring->branches - ring->oldest->chunk.branches >= flight->branches_per_thread) {
+		flight->overwritten += ring->oldest->chunk.branches;
+		ring__drop_oldest(ring);
+	}
+	return 0;
+}
+
+/* Finds the one pointer in a record, and returns the size of what it points to. */
+static size_t find_attachment(struct record *record, void **pointer)
+{
+	switch (record->kind) {
+	case RECORD_MMAP:
+		*pointer = &record->mmap.path;
+		return strlen(record->mmap.path) + 1;
+	case RECORD_COMM:
+		*pointer = &record->comm.name;
+		return strlen(record->comm.name) + 1;
+	case RECORD_TEXT_POKE:
+		*pointer = &record->text_poke.bytes;
+		return record->text_poke.size;
+	case RECORD_SAMPLE:
+		*pointer = &record->sample.raw;
+		return record->sample.raw_size;
+	default:
+		return 0;
+	}
+}
+
+int flight__record(struct flight *flight, const struct record *record)
+{
+	struct record copy = *record;
+	void *pointer = NULL;
+	size_t size = find_attachment(&copy, &pointer);
+	struct kept_record *kept = malloc(sizeof(*kept) + size);
+
+	if (!kept || vector__push(&flight->records, kept)) {
+		free(kept);
+		return -ENOMEM;
+	}
+	if (size) {
+		const void *bytes;
+
+		memcpy(&bytes, pointer, sizeof(bytes));
+		bytes = memcpy(kept->bytes, bytes, size);
+		memcpy(pointer, &bytes, sizeof(bytes));
+	}
+	kept->record = copy;
+	if (record->kind == RECORD_EXIT)
+		end_thread(flight, record->tid);
+	return record->kind == RECORD_ITRACE_START ? start_thread(flight, record) : 0;
+}
+
+struct ring_list {
+	struct ring **items;
+	size_t count, capacity;
+};
+
+static int list_rings(const struct flight *flight, struct ring_list *list)
+{
+	int err = 0;
+
+	for (struct ring *ring = flight->first_ended; ring && !err; ring = ring->next_ended)
+		err = vector__push(list, ring);
+	hash__for_each(slot, &flight->rings)
+		err = err ?: vector__push(list, slot->value);
+	return err;
+}
+
+static bool traced_between(const struct ring_list *rings, int32_t pid, uint64_t from, uint64_t to)
+{
+	vector__for_each(item, rings) {
+		const struct ring *ring = *item;
+
+		if (ring->pid == pid && ring->oldest && ring->oldest->chunk.start_time <= to &&
+		    ring->newest->chunk.buffer.reference >= from)
+			return true;
+	}
+	return false;
+}
+
+/* Whether a later record takes the place of this one before anything depends on it. */
+static int is_replaced(struct sweep *sweep, const struct ring_list *rings, struct record *record)
+{
+	bool code = record->kind == RECORD_TEXT_POKE;
+	uint64_t start = code ? record->text_poke.address : record->mmap.start;
+	uint64_t size = code ? record->text_poke.size : record->mmap.size;
+	uint64_t place = hash__mix(record->pid, size * 2 + code);
+	const struct record *next = hash__find(&sweep->replacements, start, place);
+	const struct record *fork = hash__find(&sweep->last_forks, record->pid, 0);
+
+	if (next && !(fork && fork->time < next->time) &&
+	    !traced_between(rings, record->pid, record->time, next->time))
+		return 1;
+	return hash__put(&sweep->replacements, start, place, record);
+}
+
+/* 1 if the record can go, 0 if it must stay, or -ENOMEM. */
+static int is_obsolete(struct sweep *sweep, const struct ring_list *rings, struct record *record)
+{
+	const struct ring *ring = hash__find(&sweep->needed_pids, record->pid, record->tid);
+	int32_t parent = record->task.parent_pid;
+
+	if (!hash__find(&sweep->needed_pids, record->pid, 0))
+		return 1;
+	if (record->kind == RECORD_MMAP || record->kind == RECORD_TEXT_POKE)
+		return is_replaced(sweep, rings, record);
+	if (record->kind == RECORD_SAMPLE)
+		return !ring || (ring->oldest && record->time < ring->oldest->chunk.start_time);
+	if (record->tid != record->pid)
+		return !ring;
+	if (record->kind != RECORD_FORK)
+		return 0;
+	return hash__put(&sweep->needed_pids, parent, 0, record) ?:
+		       hash__put(&sweep->last_forks, parent, 0, record);
+}
+
+static int sweep_records(struct flight *flight, const struct ring_list *rings)
+{
+	struct kept_record **records = flight->records.items;
+	size_t count = flight->records.count, first_kept = count;
+	struct sweep sweep = { 0 };
+	int err = 0;
+
+	vector__for_each(ring, rings)
+		err = err							    ?:
+			      hash__put(&sweep.needed_pids, (*ring)->pid, 0, *ring) ?:
+			      hash__put(&sweep.needed_pids, (*ring)->pid, (*ring)->tid, *ring);
+	for (size_t i = count; i--;) {
+		int obsolete = err ?: is_obsolete(&sweep, rings, &records[i]->record);
+
+		if (obsolete > 0)
+			free(records[i]);
+		else
+			records[--first_kept] = records[i];
+		err = min(obsolete, 0);
+	}
+	flight->records.count = count - first_kept;
+	for (size_t i = first_kept; i < count; i++)
+		records[i - first_kept] = records[i];
+	hash__free(&sweep.needed_pids);
+	hash__free(&sweep.last_forks);
+	hash__free(&sweep.replacements);
+	return err;
+}
+
+int flight__prune(struct flight *flight)
+{
+	struct ring_list rings = { 0 };
+	int err;
+
+	if (flight->records.count < flight->prune_at)
+		return 0;
+	err = list_rings(flight, &rings) ?: sweep_records(flight, &rings);
+	flight->prune_at = max(2 * flight->records.count, PRUNE_THRESHOLD);
+	vector__free(&rings);
+	return err;
+}
+
+int flight__drain(struct flight *flight, struct writer *writer)
+{
+	struct ring_list rings = { 0 };
+	int err = list_rings(flight, &rings) ?: sweep_records(flight, &rings);
+
+	vector__for_each(kept, &flight->records) {
+		writer__record(writer, &(*kept)->record);
+		free(*kept);
+	}
+	flight->records.count = 0;
+	vector__for_each(ring, &rings)
+		for (; (*ring)->oldest; ring__drop_oldest(*ring)) {
+			const struct encoded_chunk *chunk = &(*ring)->oldest->chunk;
+
+			writer__aux(writer, chunk->queue, &chunk->buffer, chunk->bytes);
+		}
+	vector__free(&rings);
+	return err ?: writer__note_number(writer, NOTE_OVERWRITTEN, flight->overwritten);
+}
+
+void flight__free(struct flight *flight)
+{
+	if (!flight)
+		return;
+	while (flight->first_ended)
+		forget_first_ended(flight);
+	hash__for_each(slot, &flight->rings)
+		ring__free(slot->value);
+	hash__free(&flight->rings);
+	vector__for_each(kept, &flight->records)
+		free(*kept);
+	vector__free(&flight->records);
+	free(flight);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The flight recorder: the newest trace of each thread, and the records that it needs. */
+#pragma once
+
+#include "data/write/writer.h"
+
+/* Of threads that have ended, only this many keep their trace. */
+#define FLIGHT_ENDED_THREADS 1024
+
+struct flight;
+
+/* A piece of one thread's trace at which a decoder can start. */
+struct encoded_chunk {
+	uint32_t queue;
+	struct aux_buffer buffer; /* its reference is the time at its end */
+	uint64_t start_time, branches;
+	const void *bytes;
+};
+
+int flight__new(struct flight **created, uint64_t branches_per_thread);
+void flight__free(struct flight *flight);
+
+/* These copy what they keep. A thread lasts from its ITRACE_START to its EXIT. */
+int flight__record(struct flight *flight, const struct record *record);
+int flight__trace(struct flight *flight, const struct encoded_chunk *chunk);
+/* Forgets records that no trace needs any more. It must have been given all the trace there is. */
+int flight__prune(struct flight *flight);
+/* Moves everything to @writer. */
+int flight__drain(struct flight *flight, struct writer *writer);

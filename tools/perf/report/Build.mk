@@ -1,3 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0-or-later
-# The assembler reads the script, so the compiler does not list it as a dependency.
-$(O)/$(SRC)/report/flamegraph.o: $(SRC)/report/flamegraph.js

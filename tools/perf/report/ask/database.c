@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/ask/database.h"
+
+#include <stdarg.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/db_format.h"
+#include "base/interrupt.h"
+
+#define STEPS_BETWEEN_POLLS 100000
+#define BUSY_MILLISECONDS 5000
+
+static int database__fail(struct database *database)
+{
+	int code = sqlite3_errcode(database->sqlite);
+
+	if (code == SQLITE_INTERRUPT)
+		return -EINTR;
+	return error__set(database->error, code == SQLITE_NOMEM ? -ENOMEM : -EINVAL, "%s: %s",
+			  database->path, sqlite3_errmsg(database->sqlite));
+}
+
+static int poll_interrupt(void *unused)
+{
+	(void)unused;
+	return interrupted();
+}
+
+static int database__check_file(struct database *database)
+{
+	const char *path = database->path;
+	struct stat status;
+
+	if (access(path, F_OK) && errno == ENOENT)
+		return error__set(database->error, -ENOENT,
+				  "%s: %s; 'perf-db run' and 'perf-db export' make a database",
+				  path, strerror(ENOENT));
+	if (access(path, R_OK) || stat(path, &status))
+		return error__from_errno(database->error, "%s", path);
+	if (!S_ISREG(status.st_mode) || !status.st_size)
+		return error__set(database->error, -EINVAL, "%s: not a database: it is %s", path,
+				  S_ISREG(status.st_mode) ? "empty" : "not a regular file");
+	return 0;
+}
+
+static int database__check_format(struct database *database)
+{
+	int64_t application, version;
+	int err;
+
+	if (sqlite3_exec(database->sqlite, "PRAGMA schema_version", NULL, NULL, NULL) ==
+	    SQLITE_NOTADB)
+		return error__set(database->error, -EINVAL,
+				  "%s: not a database; 'perf-db export' makes one from a recording",
+				  database->path);
+	err = database__integer(database, &application, "PRAGMA application_id") ?:
+		      database__integer(database, &version, "PRAGMA user_version");
+	if (err)
+		return err;
+	if (application == DB_APPLICATION_ID && version > DB_FORMAT_VERSION)
+		return error__set(database->error, -ENOTSUP,
+				  "%s: written by a newer perf-db, in format version %lld; "
+				  "this one reads up to version %d",
+				  database->path, (long long)version, DB_FORMAT_VERSION);
+	return 0;
+}
+
+int database__open(struct database *database, const char *path, struct error *error)
+{
+	char *plain_path;
+	int err;
+
+	*database = (struct database){ .path = path, .error = error };
+	err = database__check_file(database);
+	if (err)
+		return err;
+
+	/* Without a folder, SQLite would read a meaning into "file:..." and ":memory:". */
+	plain_path = sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path);
+	if (!plain_path)
+		return -ENOMEM;
+	err = sqlite3_open_v2(plain_path, &database->sqlite,
+			      SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
+	sqlite3_free(plain_path);
+	if (err)
+		return database__fail(database);
+
+	sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+	sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+	sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
+	sqlite3_busy_timeout(database->sqlite, BUSY_MILLISECONDS);
+	sqlite3_progress_handler(database->sqlite, STEPS_BETWEEN_POLLS, poll_interrupt, NULL);
+	return database__check_format(database);
+}
+
+void database__close(struct database *database)
+{
+	sqlite3_close(database->sqlite);
+	database->sqlite = NULL;
+}
+
+int database__prepare(struct database *database, sqlite3_stmt **statement, const char *sql,
+		      const char **rest)
+{
+	if (sqlite3_prepare_v2(database->sqlite, sql, -1, statement, rest))
+		return database__fail(database);
+	/* An attached file is read-only like the first, but VACUUM INTO would still write. */
+	if (sqlite3_stmt_readonly(*statement))
+		return 0;
+	sqlite3_finalize(*statement);
+	*statement = NULL;
+	return error__set(database->error, -EROFS,
+			  "%s: opened read-only, and this statement would write", database->path);
+}
+
+int database__step(struct database *database, sqlite3_stmt *statement)
+{
+	int code = sqlite3_step(statement);
+
+	if (code == SQLITE_ROW)
+		return 1;
+	return code == SQLITE_DONE ? 0 : database__fail(database);
+}
+
+int database__integer(struct database *database, int64_t *result, const char *format, ...)
+{
+	sqlite3_stmt *statement = NULL;
+	va_list arguments;
+	char *sql;
+	int err;
+
+	va_start(arguments, format);
+	sql = sqlite3_vmprintf(format, arguments);
+	va_end(arguments);
+
+	err = sql ? database__prepare(database, &statement, sql, NULL) : -ENOMEM;
+	if (!err)
+		err = database__step(database, statement);
+	*result = err > 0 ? sqlite3_column_int64(statement, 0) : 0;
+	sqlite3_finalize(statement);
+	sqlite3_free(sql);
+	return min(err, 0);
+}
+
+bool database__has_rows(struct database *database, const char *table)
+{
+	int64_t found;
+
+	if (sqlite3_table_column_metadata(database->sqlite, "main", table, NULL, NULL, NULL, NULL,
+					  NULL, NULL))
+		return false;
+	/* After a failure the answer is yes, so that the caller's own query meets the cause. */
+	return database__integer(database, &found, "SELECT 1 FROM \"%w\" WHERE id > 0", table) ||
+	       found;
+}
+
+const char *statement__text(sqlite3_stmt *statement, int column)
+{
+	return (const char *)sqlite3_column_text(statement, column) ?: "";
+}
+
+struct value statement__value(sqlite3_stmt *statement, int column)
+{
+	struct value value = { .type = VALUE_NULL };
+
+	switch (sqlite3_column_type(statement, column)) {
+	case SQLITE_INTEGER:
+		return value__integer(sqlite3_column_int64(statement, column));
+	case SQLITE_FLOAT:
+		value.type = VALUE_REAL;
+		value.real = sqlite3_column_double(statement, column);
+		break;
+	case SQLITE_TEXT:
+		value = value__text(statement__text(statement, column));
+		if (strlen(value.text) == (size_t)sqlite3_column_bytes(statement, column))
+			break;
+		/* fall through */
+	case SQLITE_BLOB:
+		value.type = VALUE_BLOB;
+		value.blob.bytes = sqlite3_column_blob(statement, column);
+		value.blob.size = sqlite3_column_bytes(statement, column);
+		break;
+	}
+	return value;
+}

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/ask/summary.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "report/ask/report.h"
+
+#define ROWS 10
+#define LONGEST_SUGGESTED 40
+#define SHELL_SAFE "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:+@-"
+
+static void print_shell_word(FILE *out, const char *word)
+{
+	char *quoted;
+
+	if (word[0] && !word[strspn(word, SHELL_SAFE)]) {
+		fputs(word, out);
+		return;
+	}
+	quoted = sqlite3_mprintf("'");
+	for (; quoted && *word; word++)
+		quoted = sqlite3_mprintf(*word == '\'' ? "%z'\\%c'" : "%z%c", quoted, *word);
+	text__print(out, quoted ?: "'");
+	fputc('\'', out);
+	sqlite3_free(quoted);
+}
+
+static void print_hint(struct report *report, const char *command, const char *words,
+		       const char *last_word)
+{
+	fprintf(report->out, "  perf-db %s ", command);
+	if (strcmp(report->database->path, "trace.db") != 0) {
+		fputs("-d ", report->out);
+		print_shell_word(report->out, report->database->path);
+		fputc(' ', report->out);
+	}
+	fputs(words, report->out);
+	if (last_word)
+		print_shell_word(report->out, last_word);
+	fputc('\n', report->out);
+}
+
+static void print_hints(struct report *report)
+{
+	struct database *database = report->database;
+	char *sql = sqlite3_mprintf("SELECT name FROM functions_view WHERE length(name) <= %d AND "
+				    "name != 'unknown' ORDER BY self_%s DESC LIMIT 1",
+				    LONGEST_SUGGESTED, report->metric);
+	sqlite3_stmt *hottest = NULL;
+
+	fputs("\nAsk next:\n", report->out);
+	if (database__has_rows(database, "call_edges")) {
+		if (sql && !database__prepare(database, &hottest, sql, NULL) &&
+		    database__step(database, hottest) > 0)
+			print_hint(report, "report", "callers ", statement__text(hottest, 0));
+		print_hint(report, "report", "tree", NULL);
+		print_hint(report, "report", "flamegraph -o flame.svg", NULL);
+	}
+	if (database__has_rows(database, "markers"))
+		print_hint(report, "report", "markers", NULL);
+	print_hint(report, "query", "'select * from functions_view limit 5'", NULL);
+	sqlite3_finalize(hottest);
+	sqlite3_free(sql);
+}
+
+void summary__print(const char *database_path, FILE *out)
+{
+	struct report_options options = { .database = database_path, .rows = ROWS };
+	struct error error = { 0 };
+	struct database database;
+	struct report report = { &options, &database, .out = out };
+	int err;
+
+	/* The program's own output may lack its last newline. */
+	fputc('\n', out);
+	err = database__open(&database, database_path, &error) ?: report__top(&report);
+	if (err)
+		warning("%s", error__message(&error, err));
+	else
+		print_hints(&report);
+	database__close(&database);
+}
+
+int summary__print_top(const char *database_path, FILE *out, struct error *error)
+{
+	struct report_options options = { .database = database_path, .rows = REPORT_DEFAULT };
+	struct database database;
+	struct report report = { &options, &database, .out = out };
+	int err = database__open(&database, database_path, error) ?: report__top(&report);
+
+	database__close(&database);
+	return err ?: fflush(out) ? error__from_errno(error, "standard output") : 0;
+}

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/draw/name.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+/* The size of what starts at @text and has brackets that enclose nothing, or 1. */
+static size_t token_size(const char *text)
+{
+	static const char *const tokens[] = {
+		"(anonymous namespace)",
+		"operator()",
+		"operator<=>",
+		"operator<<",
+		"operator>>",
+		"operator->",
+		"operator<",
+		"operator>",
+		"->",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(tokens); i++)
+		if (!strncmp(text, tokens[i], strlen(tokens[i])))
+			return strlen(tokens[i]);
+	return 1;
+}
+
+/* Leaves out what is in brackets, and unless @marked the brackets too. */
+static char *without_arguments(const char *name, bool marked)
+{
+	size_t depth = 0, size;
+	char *result = NULL;
+	FILE *out = open_memstream(&result, &size);
+
+	if (!out)
+		return NULL;
+	for (size_t step; *name; name += step) {
+		step = token_size(name);
+		if (step == 1 && strchr("(<", *name)) {
+			if (!depth++ && marked)
+				fprintf(out, "%c%s", *name, strchr(")>", name[1]) ? "" : "..");
+		} else if (step == 1 && depth && strchr(")>", *name)) {
+			if (!--depth && marked)
+				fputc(*name, out);
+		} else if (!depth) {
+			fwrite(name, 1, step, out);
+		}
+	}
+	fclose(out);
+	return result;
+}
+
+char *name__abbreviate(const char *name)
+{
+	return without_arguments(name, true);
+}
+
+/* Also without " const", "[abi:cxx11]" and the " [clone .isra.0]" of a compiler's copy. */
+static char *bare_name(const char *name)
+{
+	static const char *const endings[] = { "[abi:", " [clone ", " const" };
+	char *bare = without_arguments(name, false);
+
+	for (size_t i = 0; bare && i < ARRAY_SIZE(endings); i++) {
+		char *ending = strstr(bare, endings[i]);
+
+		if (ending && !strstr(ending, "::"))
+			*ending = '\0';
+	}
+	return bare;
+}
+
+bool name__answers_to(const char *name, const char *wanted)
+{
+	char *whole = bare_name(name), *part = bare_name(wanted);
+	bool answers = false;
+
+	if (whole && part && *part && strlen(part) <= strlen(whole)) {
+		const char *tail = whole + strlen(whole) - strlen(part);
+
+		answers = !strcmp(tail, part) && (tail == whole || strchr(": ", tail[-1]));
+	}
+	free(whole);
+	free(part);
+	return answers;
+}
