@@ -5,7 +5,7 @@
 #include <getopt.h>
 
 #include "cmd/commands.h"
-#include "record/launch/record.h"
+#include "record/record.h"
 
 /* A command's own long options may take values from 0x100 up to here. */
 #define RECORD_FIRST_OPTION 0x200

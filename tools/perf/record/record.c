@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Chooses the engine. */
-#include "record/launch/record.h"
+#include "record/record.h"
 
 #include <string.h>
 

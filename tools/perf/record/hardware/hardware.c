@@ -13,6 +13,7 @@
 #include "record/hardware/crash_watch.h"
 #include "record/hardware/kernel_markers.h"
 #include "record/launch/child.h"
+#include "record/launch/program.h"
 
 #define PMU_FOLDER "/sys/bus/event_source/devices/"
 #define RING_PAGES_MIN 4

@@ -2,7 +2,7 @@
 /* Whatever needs the kernel's PMUs is recorded by the installed "perf record". */
 #pragma once
 
-#include "record/launch/record.h"
+#include "record/launch/options.h"
 #include "record/launch/trace_event.h"
 
 /* Tries @event on a small program. Fails, and says why, if no trace comes of it. */

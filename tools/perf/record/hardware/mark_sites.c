@@ -13,7 +13,7 @@
 
 #include "base/cursor.h"
 #include "base/io.h"
-#include "record/launch/child.h"
+#include "record/launch/program.h"
 
 #define SDT_OWNER "stapsdt"
 #define SDT_NOTE_TYPE 3

@@ -3,20 +3,13 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
-#include "base/io.h"
-
 #define EXEC_FAILED 127
-#define SCRIPT_DEPTH_MAX 4
-#define SCRIPT_LINE_MAX 256
 
 static const int handled_signals[] = { SIGCHLD, SIGINT,	 SIGQUIT, SIGTERM,
 				       SIGHUP,	SIGUSR1, SIGUSR2, SIGXFSZ };
@@ -124,98 +117,4 @@ int child__finish(struct child *child)
 	give_back_signals(child);
 	return WIFSIGNALED(child->wait_status) ? 128 + WTERMSIG(child->wait_status) :
 						 WEXITSTATUS(child->wait_status);
-}
-
-static int check_executable(const char *path)
-{
-	struct stat status;
-
-	if (stat(path, &status) || access(path, X_OK))
-		return -errno;
-	if (!S_ISREG(status.st_mode))
-		return S_ISDIR(status.st_mode) ? -EISDIR : -EACCES;
-	return 0;
-}
-
-int program__find(char path[PATH_MAX], const char *name, struct error *error)
-{
-	const char *folders = getenv("PATH") ?: "/bin:/usr/bin";
-	int err = -ENOENT;
-
-	if (strchr(name, '/')) {
-		snprintf(path, PATH_MAX, "%s", name);
-		err = check_executable(name);
-		return err ? error__set(error, err, "%s: %s", name, strerror(-err)) : 0;
-	}
-	do {
-		int length = strcspn(folders, ":"), found;
-
-		snprintf(path, PATH_MAX, "%.*s/%s", length ?: 1, length ? folders : ".", name);
-		found = check_executable(path);
-		if (!found)
-			return 0;
-		if (found == -EACCES)
-			err = found;
-		folders += length;
-	} while (*folders++);
-	return error__set(error, err, "%s: %s", name,
-			  err == -ENOENT ? "command not found" : strerror(-err));
-}
-
-const char *obstacle__describe(enum engine_obstacle obstacle)
-{
-	switch (obstacle) {
-	case OBSTACLE_PRIVILEGED:
-		return "it is setuid, setgid or has capabilities, which the software engine would lose";
-	case OBSTACLE_FOREIGN:
-		return "it is a 32-bit or foreign program, and the software engine runs only x86-64";
-	case OBSTACLE_UNREADABLE:
-		return "the software engine is not allowed to read it";
-	case OBSTACLE_NO_PROC:
-		return "the software engine needs /proc, which is not mounted there";
-	default:
-		return "the software engine cannot run it";
-	}
-}
-
-static enum engine_obstacle find_obstacle(const char *path, char start[SCRIPT_LINE_MAX + 1])
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct stat status;
-
-	if (fd >= 0) {
-		io__read(fd, start, SCRIPT_LINE_MAX);
-		close(fd);
-	}
-	if ((!stat(path, &status) && status.st_mode & (S_ISUID | S_ISGID)) ||
-	    getxattr(path, "security.capability", NULL, 0) > 0)
-		return OBSTACLE_PRIVILEGED;
-	if (fd < 0)
-		return OBSTACLE_UNREADABLE;
-	return engine__is_foreign_elf((unsigned char *)start) ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
-}
-
-int program__check(const char *path, struct error *error)
-{
-	char interpreter[SCRIPT_LINE_MAX + 1];
-	const char *current = path;
-
-	for (int depth = 0; depth <= SCRIPT_DEPTH_MAX; depth++) {
-		char start[SCRIPT_LINE_MAX + 1] = "";
-		enum engine_obstacle obstacle = find_obstacle(current, start);
-		int err;
-
-		if (obstacle)
-			return error__set(error, -ENOEXEC, "cannot trace %s: %s", current,
-					  obstacle__describe(obstacle));
-		start[strcspn(start, "\n")] = '\0';
-		if (sscanf(start, "#! %256s", interpreter) != 1)
-			break;
-		current = interpreter;
-		err = check_executable(current);
-		if (err)
-			return error__set(error, err, "%s: its interpreter %s: %s", path, current,
-					  strerror(-err));
-	}
-	return 0;
 }

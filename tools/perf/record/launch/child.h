@@ -5,12 +5,10 @@
  */
 #pragma once
 
-#include <limits.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/resource.h>
 
-#include "abi/engine.h"
 #include "base/error.h"
 
 struct child_setup {
@@ -41,9 +39,3 @@ bool child__take_signals(struct child *child);
 void child__poll(struct child *child);
 /* Waits for its end, restores our signals, and returns its status as a shell would. */
 int child__finish(struct child *child);
-
-/* Finds a program as execvp() would. */
-int program__find(char path[PATH_MAX], const char *name, struct error *error);
-/* Fails, and says why, if the software engine cannot run it. */
-int program__check(const char *path, struct error *error);
-const char *obstacle__describe(enum engine_obstacle obstacle);

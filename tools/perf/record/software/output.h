@@ -8,7 +8,7 @@
 
 #include "data/format/aux_info.h"
 #include "data/write/writer.h"
-#include "record/launch/record.h"
+#include "record/launch/options.h"
 #include "record/launch/trace_event.h"
 #include "record/software/flight.h"
 

@@ -10,6 +10,7 @@
 
 #include "base/install.h"
 #include "record/launch/child.h"
+#include "record/launch/program.h"
 
 #define STACK_SIZE_MAX (1ULL << 30)
 #define CALIBRATION_NS 3000000

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "abi/notes.h"
-#include "record/launch/child.h"
+#include "record/launch/program.h"
 #include "record/software/software.h"
 
 /* Above any real one. */

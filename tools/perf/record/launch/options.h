@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the user asked to record. Both engines read it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/vector.h"
+
+enum engine_choice { CHOOSE_AUTO, CHOOSE_HARDWARE, CHOOSE_SOFTWARE };
+
+/* A vector of borrowed strings. */
+struct words {
+	const char **items;
+	size_t count, capacity;
+};
+
+/* The number of branches that --core keeps for each thread, unless --last is given. */
+#define DEFAULT_LAST 100000
+
+struct record_options {
+	char *const *command; /* ends with NULL; empty only with @attaches */
+	const char *const *command_line; /* perf-db's own arguments, to save in the recording */
+	const char *output; /* the recording's path, or "-" for standard output */
+	enum engine_choice engine;
+	struct words events; /* if empty: Intel PT, or perf's default event with @samples */
+	uint64_t last; /* branches for the flight recorder to keep, or 0 for all */
+	const char *core; /* where to write a core after a crash, or NULL; implies @last */
+	const char *counters; /* events to read at each marker, separated by commas; or NULL */
+	struct words marker_files; /* to search for markers, besides the command */
+	bool quiet;
+	bool no_cache; /* don't copy binaries to the build-id cache */
+
+	struct words perf_flags; /* passed to "perf record" unchanged, in their long forms */
+	const char *kernel_flag; /* the first of them that the software engine refuses, or NULL */
+	bool samples; /* @perf_flags set a rate or a period */
+	bool attaches; /* @perf_flags name processes or CPUs */
+	bool sizes_ring; /* @perf_flags include -m */
+};
