@@ -68,7 +68,7 @@ static int print_text(struct script_request *request)
 	int err = input__open(input) ?: input__start(input, ITRACE_CALLS);
 
 	if (!err)
-		err = printer__run(input->session, &request->columns, stdout, &input->error);
+		err = printer__print(input->session, &request->columns, stdout, &input->error);
 	return input__finish(input, err);
 }
 

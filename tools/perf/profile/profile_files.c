@@ -6,7 +6,7 @@
 
 #include "base/cursor.h"
 #include "base/io.h"
-#include "data/read/record.h"
+#include "data/format/record.h"
 #include "profile/profile.h"
 
 #define CRIS_DUMP_SIZE 8192

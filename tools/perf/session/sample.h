@@ -4,7 +4,7 @@
 
 #include "base/value.h"
 #include "calls/call_tree.h"
-#include "data/read/record.h"
+#include "data/format/record.h"
 #include "decode/trace.h"
 #include "machine/machine.h"
 

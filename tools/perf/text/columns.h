@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "data/read/record.h"
+#include "data/format/record.h"
 
 enum text_column {
 	SHOW_COMM = 1 << 0,

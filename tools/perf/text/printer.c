@@ -360,8 +360,8 @@ static int print_error(struct session_sink *sink, const struct trace_error *erro
 	return end_line(printer);
 }
 
-int printer__run(struct session *session, const struct columns *columns, FILE *out,
-		 struct error *error)
+int printer__print(struct session *session, const struct columns *columns, FILE *out,
+		   struct error *error)
 {
 	const struct recording_info *info = recording__info(session__recording(session));
 	struct printer printer = {

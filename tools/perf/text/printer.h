@@ -10,5 +10,5 @@
 /* perf's default: of a trace's branches, only the calls. */
 #define ITRACE_CALLS "cxwpe"
 
-int printer__run(struct session *session, const struct columns *columns, FILE *out,
-		 struct error *error);
+int printer__print(struct session *session, const struct columns *columns, FILE *out,
+		   struct error *error);

@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "base/vector.h"
 #include "data/read/raw_record.h"
-#include "data/read/record.h"
+#include "data/format/record.h"
 
 #define EVENTS_MAX 65536
 #define EVENT_IDS_MAX (1 << 22)

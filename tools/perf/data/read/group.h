@@ -8,7 +8,7 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
-#include "data/read/record.h"
+#include "data/format/record.h"
 
 struct group_splitter {
 	struct hash last_values;

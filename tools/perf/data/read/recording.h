@@ -10,35 +10,15 @@
 
 #include "abi/tracing.h"
 #include "base/error.h"
-#include "data/read/record.h"
+#include "data/format/metadata.h"
+#include "data/format/record.h"
 
 struct recording;
-
-/* One AUXTRACE record. */
-struct aux_buffer {
-	uint64_t position; /* of its bytes, for recording__read_aux() */
-	uint64_t size; /* what the file really holds */
-	uint64_t offset; /* in the stream of all that the kernel's ring took */
-	uint64_t reference; /* usually the TSC when it was saved */
-	int32_t tid, cpu;
-};
 
 /* The buffers of one ring, in order: one thread's trace, or one CPU's. */
 struct aux_queue {
 	const struct aux_buffer *buffers;
 	size_t count;
-};
-
-struct note {
-	const char *key, *value; /* a NUL follows the value's bytes */
-	size_t size;
-};
-
-struct recorded_file {
-	const char *path;
-	struct build_id build_id;
-	int32_t pid;
-	uint16_t cpumode;
 };
 
 /* Strings are valid text, or NULL where the file does not say. */
@@ -70,15 +50,6 @@ struct recording_info {
 	uint64_t unknown_records;
 	uint64_t late_records; /* delivered after a newer one */
 	uint64_t bytes_read; /* trace data aside; with aux_size it approaches size */
-};
-
-enum auxtrace_type {
-	AUXTRACE_NONE,
-	AUXTRACE_INTEL_PT,
-	AUXTRACE_INTEL_BTS,
-	AUXTRACE_ARM_CORESIGHT,
-	AUXTRACE_ARM_SPE,
-	AUXTRACE_SIMPLEPERF_CORESIGHT = 100,
 };
 
 /* @path may be "-". Fails only where nothing at all can be read. */

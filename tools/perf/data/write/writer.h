@@ -11,7 +11,9 @@
  */
 #pragma once
 
-#include "data/read/recording.h"
+#include "base/error.h"
+#include "data/format/metadata.h"
+#include "data/format/record.h"
 
 struct writer;
 
@@ -61,6 +63,3 @@ int writer__file(struct writer *writer, const struct recorded_file *file);
 /* See abi/notes.h. A note replaces an earlier one of the same key. */
 int writer__note(struct writer *writer, const char *key, const void *value, size_t size);
 int writer__note_number(struct writer *writer, const char *key, uint64_t number);
-
-/* Adds notes to a finished file that has none, such as one of perf's. */
-int writer__amend(int fd, const struct note *notes, size_t count);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
-#include "data/write/writer.h"
+#include "data/write/amend.h"
 
 #define FOLLOW_ALL (PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE)
 
@@ -238,7 +238,7 @@ static void note_crash(const struct fatal_signal *crash, const char *recording)
 	struct crash_notes described;
 
 	fatal_signal__describe(crash, &described);
-	err = fd < 0 ? -errno : writer__amend(fd, described.notes, CRASH_NOTES);
+	err = fd < 0 ? -errno : amend__add_notes(fd, described.notes, CRASH_NOTES);
 	if (err)
 		warning("cannot note the crash in %s: %s", recording, strerror(-err));
 	if (fd >= 0)

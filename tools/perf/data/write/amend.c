@@ -9,6 +9,7 @@
 
 #include "abi/notes.h"
 #include "base/io.h"
+#include "data/write/amend.h"
 #include "data/write/writer_internal.h"
 
 static int append_section(int fd, const void *bytes, struct file_section *section)
@@ -55,7 +56,7 @@ static int add_last_feature(int fd, struct file_header *header, const struct byt
 	return err ?: io__write_at(fd, header, sizeof(*header), 0);
 }
 
-int writer__amend(int fd, const struct note *notes, size_t count)
+int amend__add_notes(int fd, const struct note *notes, size_t count)
 {
 	struct byte_buffer body = { 0 };
 	struct file_header header;
