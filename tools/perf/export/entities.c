@@ -23,95 +23,130 @@ int64_t entities__event(struct exporter *exporter, const struct event *event)
 	return *id;
 }
 
+/* Gives @entity the next id of @table. */
+static int64_t assign_id(struct exporter *exporter, enum table_id table, const void *entity)
+{
+	int64_t id = NEXT_ID(exporter, table);
+
+	rows__fail(exporter, row_ids__add(&exporter->ids, entity, id));
+	return id;
+}
+
 int64_t entities__machine(struct exporter *exporter, struct machine *machine)
 {
-	if (!machine->row_id) {
-		machine->row_id = NEXT_ID(exporter, TABLE_MACHINES);
-		SEND_ROW(exporter, TABLE_MACHINES, INTEGER(machine->row_id), INTEGER(machine->pid),
-			 TEXT(""));
-	}
-	return machine->row_id;
+	int64_t id = row_ids__find(&exporter->ids, machine);
+
+	if (id)
+		return id;
+	id = assign_id(exporter, TABLE_MACHINES, machine);
+	SEND_ROW(exporter, TABLE_MACHINES, INTEGER(id), INTEGER(machine->pid), TEXT(""));
+	return id;
 }
 
-static void send_thread(struct exporter *exporter, struct thread *thread)
+/* The thread's leader has its row already, unless it is this thread. */
+static int64_t send_thread(struct exporter *exporter, struct thread *thread)
 {
 	int64_t machine_id = entities__machine(exporter, thread->machine);
+	int64_t id = row_ids__find(&exporter->ids, thread);
 
-	if (thread->row_id)
+	if (id)
+		return id;
+	id = assign_id(exporter, TABLE_THREADS, thread);
+	SEND_ROW(exporter, TABLE_THREADS, INTEGER(id), INTEGER(machine_id),
+		 INTEGER(row_ids__find(&exporter->ids, thread->leader)), INTEGER(thread->pid),
+		 INTEGER(thread->tid));
+	return id;
+}
+
+static int64_t send_comm(struct exporter *exporter, struct comm *comm, int64_t thread_id)
+{
+	int64_t id = row_ids__find(&exporter->ids, comm);
+
+	if (id)
+		return id;
+	id = assign_id(exporter, TABLE_COMMS, comm);
+	SEND_ROW(exporter, TABLE_COMMS, INTEGER(id), TEXT(comm->name), INTEGER(thread_id),
+		 INTEGER(comm->start_time), INTEGER(comm->exec));
+	return id;
+}
+
+static void send_comm_thread(struct exporter *exporter, int64_t comm_id, int64_t thread_id)
+{
+	int64_t id;
+
+	if (hash__find(&exporter->comm_threads, comm_id, thread_id))
 		return;
-	thread->row_id = NEXT_ID(exporter, TABLE_THREADS);
-	SEND_ROW(exporter, TABLE_THREADS, INTEGER(thread->row_id), INTEGER(machine_id),
-		 INTEGER(thread->leader->row_id), INTEGER(thread->pid), INTEGER(thread->tid));
+	rows__fail(exporter, hash__put(&exporter->comm_threads, comm_id, thread_id, exporter));
+	id = NEXT_ID(exporter, TABLE_COMM_THREADS);
+	SEND_ROW(exporter, TABLE_COMM_THREADS, INTEGER(id), INTEGER(comm_id), INTEGER(thread_id));
 }
 
-static void send_comm(struct exporter *exporter, struct comm *comm, const struct thread *thread)
+struct thread_ids entities__thread_and_comm(struct exporter *exporter, struct thread *thread,
+					    struct comm *exec_comm)
 {
-	if (comm->row_id)
-		return;
-	comm->row_id = NEXT_ID(exporter, TABLE_COMMS);
-	SEND_ROW(exporter, TABLE_COMMS, INTEGER(comm->row_id), TEXT(comm->name),
-		 INTEGER(thread->row_id), INTEGER(comm->start_time), INTEGER(comm->exec));
+	struct thread_ids ids = { row_ids__find(&exporter->ids, thread),
+				  row_ids__find(&exporter->ids, exec_comm) };
+	int64_t leader_id;
+
+	if (ids.thread_id && ids.comm_id)
+		return ids;
+	leader_id = send_thread(exporter, thread->leader);
+	ids.comm_id = send_comm(exporter, exec_comm, leader_id);
+	send_comm_thread(exporter, ids.comm_id, leader_id);
+	ids.thread_id = send_thread(exporter, thread);
+	send_comm_thread(exporter, ids.comm_id, ids.thread_id);
+	return ids;
 }
 
-int64_t entities__exec_comm(struct exporter *exporter, struct thread *thread, struct comm *comm)
+struct thread_ids entities__thread(struct exporter *exporter, struct thread *thread)
 {
-	struct thread *leader = thread->leader;
-	struct thread *members[] = { leader, thread };
+	struct thread_ids ids;
 
-	send_thread(exporter, leader);
-	send_comm(exporter, comm, leader);
-	for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
-		int64_t id;
-
-		send_thread(exporter, members[i]);
-		if (hash__find(&exporter->comm_threads, comm->row_id, members[i]->row_id))
-			continue;
-		rows__fail(exporter, hash__put(&exporter->comm_threads, comm->row_id,
-					       members[i]->row_id, comm));
-		id = NEXT_ID(exporter, TABLE_COMM_THREADS);
-		SEND_ROW(exporter, TABLE_COMM_THREADS, INTEGER(id), INTEGER(comm->row_id),
-			 INTEGER(members[i]->row_id));
-	}
-	return comm->row_id;
-}
-
-int64_t entities__thread(struct exporter *exporter, struct thread *thread)
-{
 	if (!thread)
-		return 0;
-	if (!thread->row_id || !thread->leader->exec_comm->row_id)
-		entities__exec_comm(exporter, thread, thread->leader->exec_comm);
-	send_comm(exporter, thread->comm, thread);
-	return thread->row_id;
+		return (struct thread_ids){ 0 };
+	ids = entities__thread_and_comm(exporter, thread, thread->leader->exec_comm);
+	send_comm(exporter, thread->comm, ids.thread_id);
+	return ids;
 }
 
 int64_t entities__dso(struct exporter *exporter, struct dso *dso)
 {
-	char id[BUILD_ID_TEXT_SIZE];
-	int64_t machine_id;
+	char build_id[BUILD_ID_TEXT_SIZE];
+	int64_t id = row_ids__find(&exporter->ids, dso), machine_id;
 
-	if (!dso || dso->row_id)
-		return dso ? dso->row_id : 0;
+	if (id || !dso)
+		return id;
 	machine_id = entities__machine(exporter, dso->machine);
-	dso->row_id = NEXT_ID(exporter, TABLE_DSOS);
-	SEND_ROW(exporter, TABLE_DSOS, INTEGER(dso->row_id), INTEGER(machine_id),
-		 TEXT(dso->short_name), TEXT(dso->long_name),
-		 TEXT(build_id__format(&dso->build_id, id)));
-	return dso->row_id;
+	id = assign_id(exporter, TABLE_DSOS, dso);
+	SEND_ROW(exporter, TABLE_DSOS, INTEGER(id), INTEGER(machine_id), TEXT(dso->short_name),
+		 TEXT(dso->long_name), TEXT(build_id__format(&dso->build_id, build_id)));
+	return id;
 }
 
-int64_t entities__new_symbol(struct exporter *exporter, struct symbol *symbol)
+static int64_t send_symbol(struct exporter *exporter, struct symbol *symbol, int64_t dso_id)
 {
 	const struct session_options *options = session__options(exporter->session);
-	int64_t dso_id = entities__dso(exporter, symbol->dso);
+	int64_t id = assign_id(exporter, TABLE_SYMBOLS, symbol);
 
 	if (options->jobs > 1 && (options->calls || options->call_chains) && !symbol->unnamed)
 		line_loader__add(&exporter->lines, symbol);
-	symbol->row_id = NEXT_ID(exporter, TABLE_SYMBOLS);
-	SEND_ROW(exporter, TABLE_SYMBOLS, INTEGER(symbol->row_id), INTEGER(dso_id),
-		 INTEGER(symbol->start), INTEGER(symbol->end), INTEGER(symbol->binding),
-		 TEXT(symbol->name));
-	return symbol->row_id;
+	SEND_ROW(exporter, TABLE_SYMBOLS, INTEGER(id), INTEGER(dso_id), INTEGER(symbol->start),
+		 INTEGER(symbol->end), INTEGER(symbol->binding), TEXT(symbol->name));
+	return id;
+}
+
+struct symbol_ids entities__uncached_symbol(struct exporter *exporter, struct symbol *symbol)
+{
+	struct symbol_ids ids = { .symbol = symbol };
+
+	if (symbol) {
+		ids.dso_id = entities__dso(exporter, symbol->dso);
+		ids.symbol_id = row_ids__find(&exporter->ids, symbol);
+		if (!ids.symbol_id)
+			ids.symbol_id = send_symbol(exporter, symbol, ids.dso_id);
+	}
+	*row_ids__cache_slot(&exporter->ids, symbol) = ids;
+	return ids;
 }
 
 void entities__send_path(struct exporter *exporter, const struct call_path *path)

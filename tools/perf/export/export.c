@@ -19,13 +19,15 @@ static struct exporter *exporter_of(struct session_sink *sink)
 static void find_origin(struct exporter *exporter, const struct sample *sample)
 {
 	struct sample_origin *origin = &exporter->origin;
+	struct thread_ids ids;
 
 	origin->event = sample->event;
 	origin->thread = sample->thread;
 	origin->evsel_id = entities__event(exporter, sample->event);
-	origin->thread_id = entities__thread(exporter, sample->thread);
-	origin->machine_id = sample->thread->machine->row_id;
-	origin->comm_id = sample->thread->leader->exec_comm->row_id;
+	ids = entities__thread(exporter, sample->thread);
+	origin->thread_id = ids.thread_id;
+	origin->comm_id = ids.comm_id;
+	origin->machine_id = entities__machine(exporter, sample->thread->machine);
 	origin->is_recorded = sample->event->index <
 			      recording__info(session__recording(exporter->session))->event_count;
 	origin->data_src = origin->is_recorded && !(sample->event->attr.sample_type &
@@ -36,9 +38,9 @@ static void find_origin(struct exporter *exporter, const struct sample *sample)
 
 /* Field by field: a compound literal would be built on the stack and copied. */
 static void fill_sample_row(struct sample_row *row, const struct sample *sample,
-			    const struct sample_origin *origin, int64_t path_id)
+			    const struct sample_origin *origin, struct symbol_ids at,
+			    struct symbol_ids to, int64_t path_id)
 {
-	const struct symbol *at = sample->at.symbol, *to = sample->to.symbol;
 	const struct sample_fields *fields = sample->fields;
 	uint32_t flags = sample->flags;
 
@@ -47,14 +49,14 @@ static void fill_sample_row(struct sample_row *row, const struct sample *sample,
 	row->machine_id = origin->machine_id;
 	row->thread_id = origin->thread_id;
 	row->comm_id = origin->comm_id;
-	row->dso_id = at ? at->dso->row_id : 0;
-	row->symbol_id = at ? at->row_id : 0;
+	row->dso_id = at.dso_id;
+	row->symbol_id = at.symbol_id;
 	row->sym_offset = sample->at.offset;
 	row->ip = sample->ip;
 	row->time = sample->time;
 	row->cpu = sample->cpu;
-	row->to_dso_id = to ? to->dso->row_id : 0;
-	row->to_symbol_id = to ? to->row_id : 0;
+	row->to_dso_id = to.dso_id;
+	row->to_symbol_id = to.symbol_id;
 	row->to_sym_offset = sample->to.offset;
 	row->to_ip = sample->to_ip;
 	row->period = sample->period;
@@ -76,16 +78,17 @@ static void send_sample(struct exporter *exporter, const struct sample *sample)
 {
 	const struct sample_origin *origin = &exporter->origin;
 	const struct sample_fields *fields = sample->fields;
+	struct symbol_ids at, to;
 	int64_t path_id = 0;
 
 	if (unlikely(origin->thread != sample->thread || origin->event != sample->event))
 		find_origin(exporter, sample);
-	entities__symbol(exporter, sample->at.symbol);
+	at = entities__symbol_and_dso(exporter, sample->at.symbol);
 	if (exporter->with_chains && (!origin->is_recorded || sample->chain_size))
 		path_id = entities__path(exporter, sample->path);
-	entities__symbol(exporter, sample->to.symbol);
+	to = entities__symbol_and_dso(exporter, sample->to.symbol);
 
-	fill_sample_row(rows__next(exporter, BATCH_SAMPLES), sample, origin, path_id);
+	fill_sample_row(rows__next(exporter, BATCH_SAMPLES), sample, origin, at, to, path_id);
 	rows__commit(exporter, BATCH_SAMPLES);
 	if (unlikely(fields->raw || fields->transaction || fields->branch_stack_size))
 		sample_details__send(exporter, sample);
@@ -105,17 +108,21 @@ static int on_sample(struct session_sink *sink, const struct sample *sample)
 static int on_call(struct session_sink *sink, const struct call *call)
 {
 	struct exporter *exporter = exporter_of(sink);
+	struct call_origin *origin = &exporter->call_origin;
 	int64_t path_id;
 
 	if (unlikely(exporter->filter.narrows) && !filter__keeps_call(exporter, call))
 		return exporter->result;
-	if (unlikely(!call->thread->row_id || !call->comm->row_id))
-		entities__exec_comm(exporter, call->thread, call->comm);
+	if (unlikely(origin->thread != call->thread || origin->comm != call->comm)) {
+		origin->thread = call->thread;
+		origin->comm = call->comm;
+		origin->ids = entities__thread_and_comm(exporter, call->thread, call->comm);
+	}
 	path_id = entities__path(exporter, call->path);
 	*(struct call_row *)rows__next(exporter, BATCH_CALLS) = (struct call_row){
 		.id = call->id,
-		.thread_id = call->thread->row_id,
-		.comm_id = call->comm->row_id,
+		.thread_id = origin->ids.thread_id,
+		.comm_id = origin->ids.comm_id,
 		.call_path_id = path_id,
 		.call_time = call->call_time,
 		.return_time = call->return_time,
@@ -147,13 +154,12 @@ struct switched_thread {
 /* A thread that no record has named is one that was not traced. */
 static struct switched_thread describe_switched(struct exporter *exporter, struct thread *thread)
 {
-	int64_t thread_id;
+	struct thread_ids ids;
 
 	if (!thread || (thread->tid && thread->comm->name[0] == ':'))
 		return (struct switched_thread){ 0 };
-	thread_id = entities__thread(exporter, thread);
-	return (struct switched_thread){ thread_id, thread->leader->exec_comm->row_id,
-					 thread->tid };
+	ids = entities__thread(exporter, thread);
+	return (struct switched_thread){ ids.thread_id, ids.comm_id, thread->tid };
 }
 
 static int on_context_switch(struct session_sink *sink, const struct context_switch *event)
@@ -180,7 +186,7 @@ static int on_context_switch(struct session_sink *sink, const struct context_swi
 static int on_error(struct session_sink *sink, const struct trace_error *error)
 {
 	struct exporter *exporter = exporter_of(sink);
-	int64_t thread_id = entities__thread(exporter, error->thread);
+	int64_t thread_id = entities__thread(exporter, error->thread).thread_id;
 	int64_t id = NEXT_ID(exporter, TABLE_TRACE_ERRORS);
 
 	SEND_ROW(exporter, TABLE_TRACE_ERRORS, INTEGER(id), INTEGER(thread_id),
@@ -263,6 +269,7 @@ int export__run(struct session *session, const struct export_filter *filter, str
 
 	line_loader__stop(&exporter.lines);
 	rows__free(&exporter);
+	row_ids__free(&exporter.ids);
 	filter__free(&exporter.filter);
 	vector__free(&exporter.event_ids);
 	vector__free(&exporter.mmaps);

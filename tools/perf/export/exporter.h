@@ -7,6 +7,7 @@
 #include "base/vector.h"
 #include "calls/call_stack.h"
 #include "export/export.h"
+#include "export/row_ids.h"
 
 /* A batch of samples fits the second-level cache. */
 #define BATCH_ROWS 512
@@ -33,6 +34,17 @@ struct sample_origin {
 	const struct thread *thread;
 	int64_t evsel_id, machine_id, thread_id, comm_id, data_src;
 	bool is_recorded; /* not made from a trace */
+};
+
+struct thread_ids {
+	int64_t thread_id, comm_id;
+};
+
+/* The ids that the calls of one thread share. */
+struct call_origin {
+	const struct thread *thread;
+	const struct comm *comm;
+	struct thread_ids ids;
 };
 
 struct kept_mmap {
@@ -75,7 +87,9 @@ struct exporter {
 	struct batch batches[BATCH_KINDS];
 	int64_t last_id[TABLE_COUNT]; /* of the tables that we number */
 	VECTOR(int64_t) event_ids;
+	struct row_ids ids;
 	struct sample_origin origin;
+	struct call_origin call_origin;
 	uint64_t sample_count, branch_count, paths_left_out;
 	VECTOR(struct kept_mmap) mmaps;
 	struct hash comm_threads, marker_values;
@@ -117,19 +131,30 @@ static inline void rows__commit(struct exporter *exporter, enum batch_kind kind)
 /* entities.c: each returns the id of its row, and sends the row if it is the first to ask. */
 int64_t entities__event(struct exporter *exporter, const struct event *event);
 int64_t entities__machine(struct exporter *exporter, struct machine *machine);
-int64_t entities__thread(struct exporter *exporter, struct thread *thread);
-int64_t entities__exec_comm(struct exporter *exporter, struct thread *thread, struct comm *comm);
+/* @exec_comm is the one that the thread's process had at the time. */
+struct thread_ids entities__thread_and_comm(struct exporter *exporter, struct thread *thread,
+					    struct comm *exec_comm);
+/* With its process's present exec comm. Zeros for NULL. */
+struct thread_ids entities__thread(struct exporter *exporter, struct thread *thread);
 int64_t entities__dso(struct exporter *exporter, struct dso *dso);
-int64_t entities__new_symbol(struct exporter *exporter, struct symbol *symbol);
+struct symbol_ids entities__uncached_symbol(struct exporter *exporter, struct symbol *symbol);
 void entities__send_path(struct exporter *exporter, const struct call_path *path);
 void entities__send_paths_to(struct exporter *exporter, uint64_t id);
 void entities__send_branch_types(struct exporter *exporter);
 
+/* Zeros for NULL. */
+static inline struct symbol_ids entities__symbol_and_dso(struct exporter *exporter,
+							 struct symbol *symbol)
+{
+	const struct symbol_ids *cached = row_ids__cache_slot(&exporter->ids, symbol);
+
+	return likely(cached->symbol == symbol) ? *cached :
+						  entities__uncached_symbol(exporter, symbol);
+}
+
 static inline int64_t entities__symbol(struct exporter *exporter, struct symbol *symbol)
 {
-	if (unlikely(!symbol))
-		return 0;
-	return likely(symbol->row_id) ? symbol->row_id : entities__new_symbol(exporter, symbol);
+	return entities__symbol_and_dso(exporter, symbol).symbol_id;
 }
 
 static inline int64_t entities__path(struct exporter *exporter, const struct call_path *path)

@@ -126,7 +126,7 @@ static uint64_t *previous_value(struct exporter *exporter, int64_t thread_id, co
 void sample_details__send_marker(struct exporter *exporter, const struct sample *sample,
 				 const struct marker *marker)
 {
-	int64_t thread_id = entities__thread(exporter, sample->thread);
+	int64_t thread_id = entities__thread(exporter, sample->thread).thread_id;
 
 	/* A marker without counters still gets a row. */
 	for (size_t i = 0; i < max(marker->counter_count, 1); i++) {

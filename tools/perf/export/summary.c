@@ -135,7 +135,7 @@ static void send_totals(struct exporter *exporter)
 static void send_mmaps(struct exporter *exporter)
 {
 	vector__for_each(map, &exporter->mmaps) {
-		int64_t process_id = entities__thread(exporter, map->process);
+		int64_t process_id = entities__thread(exporter, map->process).thread_id;
 		int64_t dso_id = entities__dso(exporter, map->dso);
 		int64_t id = NEXT_ID(exporter, TABLE_MMAPS);
 
@@ -148,7 +148,7 @@ static void send_mmaps(struct exporter *exporter)
 
 static void send_crash(struct exporter *exporter, const struct crash *crash)
 {
-	int64_t thread_id = entities__thread(exporter, crash->thread);
+	int64_t thread_id = entities__thread(exporter, crash->thread).thread_id;
 	int64_t symbol_id = entities__symbol(exporter, crash->at.symbol);
 	struct source_line source = location__source_line(crash->at);
 

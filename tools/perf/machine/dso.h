@@ -38,7 +38,6 @@ struct symbol {
 	struct symbol *possible_owner;
 	uint8_t kind, binding;
 	bool unnamed; /* the name is ours: "DSO+0xADDRESS" or "unknown" */
-	uint32_t row_id; /* the exporter's; 0 until it has a row */
 };
 
 struct dso {
@@ -47,7 +46,6 @@ struct dso {
 	struct build_id build_id; /* as recorded, or else the file's own once it is read */
 	bool is_kernel; /* the kernel or a module */
 	bool is_written; /* some of its code was generated or patched at run time */
-	uint32_t row_id; /* the exporter's; 0 until it has a row */
 };
 
 /* A place in code. The symbol is NULL only where nothing is mapped. */

@@ -17,7 +17,6 @@ struct comm {
 	const char *name; /* valid text; ":TID" until a record names the thread */
 	uint64_t start_time;
 	bool exec;
-	uint32_t row_id; /* the exporter's; 0 until it has a row */
 };
 
 struct thread {
@@ -28,7 +27,6 @@ struct thread {
 	struct comm *exec_comm; /* of a leader: the last that exec set, or else its first */
 	struct address_space *space; /* shared by the threads of a process */
 	uint32_t index; /* from 0, dense; a tid that is used again is a new thread */
-	uint32_t row_id; /* the exporter's; 0 until it has a row */
 };
 
 struct machine_options {
@@ -42,7 +40,6 @@ struct machine_options {
 
 struct machine {
 	int32_t pid; /* HOST_PID, or the guest's on its host */
-	uint32_t row_id; /* the exporter's; 0 until it has a row */
 };
 
 struct mapping {
