@@ -5,8 +5,8 @@
 #include <stddef.h>
 
 struct arena {
-	struct arena_block *newest;
-	size_t used, size;
+	struct arena_block *newest; /* NULL until the first allocation */
+	size_t used, size; /* bytes of the newest block; used <= size */
 };
 
 /* Zeroed and aligned to 8 bytes; NULL when out of memory. */

@@ -26,5 +26,5 @@ void build_id__cache_root(char *path, size_t size);
 /* ROOT/.build-id/xx/rest, and then @suffix. False if there is no id, or no room. */
 bool build_id__path(char path[PATH_MAX], const char *root, const struct build_id *id,
 		    const char *suffix);
-/* What stands in for the id of a file that has none: the SHA-1 of its bytes. 0 or -errno. */
+/* A substitute id for a file that has none: the SHA-1 of its bytes. 0 or -errno. */
 int build_id__from_contents(struct build_id *id, int fd);

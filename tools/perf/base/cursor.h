@@ -11,9 +11,9 @@
 
 struct cursor {
 	const uint8_t *at;
-	size_t left;
+	size_t left; /* the bytes that can be read from @at on */
 	bool swapped; /* the bytes are big-endian */
-	bool overrun;
+	bool overrun; /* a read went past the end; it stays set, and @left stays 0 */
 };
 
 static inline struct cursor cursor__over(const void *bytes, size_t size)

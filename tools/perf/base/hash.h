@@ -9,12 +9,13 @@
 
 struct hash_slot {
 	uint64_t first, second;
-	void *value;
+	void *value; /* NULL in an empty slot */
 };
 
 struct hash {
-	struct hash_slot *slots;
-	size_t count, capacity;
+	struct hash_slot *slots; /* open addressing, with linear probing */
+	size_t count; /* of keys; at most two thirds of @capacity, plus one */
+	size_t capacity; /* 0, or a power of two */
 };
 
 static inline uint64_t hash__mix(uint64_t first, uint64_t second)

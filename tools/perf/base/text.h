@@ -8,13 +8,18 @@
  */
 #pragma once
 
+#include <limits.h>
 #include <stddef.h>
 #include <stdio.h>
+
+#include "base/macros.h"
 
 /* The caller frees the result; NULL when out of memory. */
 char *text__from_bytes(const void *bytes, size_t size);
 /* What follows @prefix in @text; NULL if it does not start so. */
 const char *text__after(const char *text, const char *prefix);
+/* snprintf() for a file name: 0 or -ENAMETOOLONG. */
+int text__format_path(char path[PATH_MAX], const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* The length of the valid UTF-8 character at @bytes, or 0. */
 size_t text__character_size(const unsigned char *bytes, size_t size);
