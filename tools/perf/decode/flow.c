@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "decode/flow.h"
 
+#include <assert.h>
+
 void flow__init(struct flow *flow, const struct trace_config *config)
 {
 	flow->config = config;
@@ -20,12 +22,13 @@ static struct trace_item *add_item(struct flow *flow, enum trace_item_kind kind,
 {
 	struct trace_item *item = &flow->chunk->items[flow->chunk->count++];
 
+	assert(flow->chunk->count <= flow->chunk->limit + TRACE_CHUNK_SLACK);
 	*item = (struct trace_item){
 		.kind = kind,
 		.branch = { .from = ip,
 			    .source = at,
 			    .time = flow->decoder.time,
-			    .flags = flow->mode },
+			    .flags = flow->tx_flag },
 	};
 	return item;
 }
@@ -70,21 +73,21 @@ void flow__sample_instructions(struct flow *flow, struct location start, unsigne
 	flow->unsampled_insns += count;
 }
 
-struct branch *flow__divert(struct flow *flow, uint64_t from, uint64_t to, uint16_t flags)
+struct branch *flow__implicit_branch(struct flow *flow, uint64_t from, uint64_t to, uint16_t flags)
 {
 	struct trace_item *item = flow__event(flow, ITEM_BRANCH, 0, from);
 
 	item->branch.flags |= flags;
-	return flow__land(flow, item, to);
+	return flow__finish_branch(flow, item, to);
 }
 
 void flow__begin(struct flow *flow, uint64_t ip)
 {
-	flow__divert(flow, 0, ip, BRANCH | BRANCH_TRACE_BEGIN);
-	flow->placed = true;
+	flow__implicit_branch(flow, 0, ip, BRANCH | BRANCH_TRACE_BEGIN);
+	flow->has_ip = true;
 }
 
-bool flow__run_to(struct flow *flow, const struct block *block, uint64_t ip)
+bool flow__advance_to(struct flow *flow, const struct block *block, uint64_t ip)
 {
 	struct location at = block->start;
 	uint64_t end = at.offset + (ip - flow->ip);
@@ -99,9 +102,9 @@ bool flow__run_to(struct flow *flow, const struct block *block, uint64_t ip)
 	return true;
 }
 
-void flow__lose(struct flow *flow, enum trace_fault fault, uint64_t ip)
+void flow__fault(struct flow *flow, enum trace_fault fault, uint64_t ip)
 {
 	flow__event(flow, ITEM_FAULT, fault, ip);
 	flow->traits |= fault == FAULT_NO_CODE ? TRAIT_AFTER_NO_CODE : TRAIT_AFTER_GAP;
-	flow->placed = false;
+	flow->has_ip = false;
 }

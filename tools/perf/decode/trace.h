@@ -1,12 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the BTS and PT decoders take and give. */
+/*
+ * The interface of the BTS and PT decoders.
+ *
+ *	trace_source --pieces--> trace_decoder --items--> trace_chunk
+ *
+ * A buffer is one AUX record of the recording, and a piece is as much of it as
+ * one read returns. An item is one decoded thing: a taken branch, an event or a
+ * fault. A chunk is an array of items in the order in which they happened. The
+ * horizon is the time at which a decoder must pause, because a record that
+ * changes the maps may take effect then.
+ */
 #pragma once
 
 #include "decode/x86/code_cache.h"
 
 #define END_OF_TIME UINT64_MAX
 
-/* perf's numbers for a decoder's errors. */
+/* Why a decoder lost track of the program. The numbers are perf's. */
 enum trace_fault {
 	FAULT_BAD_PACKET = 3,
 	FAULT_NO_CODE = 5,
@@ -16,7 +26,7 @@ enum trace_fault {
 	FAULT_ENDLESS_LOOP = 10,
 };
 
-/* The configs of perf's synthesized events. */
+/* The attr.config of each of perf's synthesized events. */
 enum synth_config {
 	SYNTH_PTWRITE,
 	SYNTH_MWAIT,
@@ -27,7 +37,7 @@ enum synth_config {
 	SYNTH_PSB,
 };
 
-/* The raw data of each has this shape; exstop's ends after the flags. */
+/* The raw data of a synthesized event. That of SYNTH_EXSTOP has no payload. */
 struct synth_raw {
 	uint32_t flags;
 	uint64_t payload;
@@ -35,31 +45,32 @@ struct synth_raw {
 
 enum trace_item_kind { ITEM_BRANCH, ITEM_INSTRUCTION, ITEM_TRANSACTION, ITEM_SYNTH, ITEM_FAULT };
 
-/* Every kind has a time, and its place in the branch's source. */
 struct trace_item {
-	struct branch branch;
-	uint8_t kind;
-	uint8_t code; /* a synth config, or a fault */
-	struct synth_raw raw; /* an instruction's period is in the payload */
+	struct branch branch; /* for other kinds than ITEM_BRANCH: only from, source, time, flags */
+	uint8_t kind; /* enum trace_item_kind */
+	uint8_t code; /* ITEM_SYNTH: enum synth_config. ITEM_FAULT: enum trace_fault */
+	struct synth_raw raw; /* ITEM_SYNTH. ITEM_INSTRUCTION has its period in the payload */
 };
 
-/* A decoder stops once it has reached @limit, but needs this much room after it. */
+/* A decoder checks the limit once for each block, and one block can add this many items. */
 #define TRACE_CHUNK_SLACK (BLOCK_MAX_INSNS + 16)
 
 struct trace_chunk {
-	struct trace_item *items;
-	size_t count, limit;
+	struct trace_item *items; /* room for limit + TRACE_CHUNK_SLACK */
+	size_t count;
+	size_t limit; /* the chunk is full once count reaches this */
 };
 
-/* Part of one buffer of the trace. */
 struct trace_piece {
 	size_t size; /* 0 at the end of the trace */
 	uint64_t offset; /* of its first byte, in the trace */
-	uint64_t reference; /* the buffer's */
-	bool starts_buffer, after_gap;
+	uint64_t reference; /* the TSC when perf saved the buffer */
+	bool starts_buffer;
+	bool after_gap; /* trace is missing before it; only with starts_buffer */
 };
 
 struct trace_source {
+	/* Copies the next piece, of at most @room bytes. */
 	int (*read)(struct trace_source *source, uint8_t *bytes, size_t room,
 		    struct trace_piece *piece);
 };
@@ -67,7 +78,7 @@ struct trace_source {
 /* Turns the TSC into perf's nanoseconds. */
 struct tsc_clock {
 	uint64_t shift, multiplier, zero;
-	bool usable;
+	bool usable; /* the recording has timestamps to merge the trace with */
 };
 
 static inline uint64_t tsc_clock__time(const struct tsc_clock *clock, uint64_t tsc)
@@ -77,23 +88,27 @@ static inline uint64_t tsc_clock__time(const struct tsc_clock *clock, uint64_t t
 
 struct trace_config {
 	struct tsc_clock clock;
-	uint64_t insn_period, time_period; /* of instruction samples; 0 for none */
+	/* Instructions or nanoseconds between instruction samples. At most one is not 0. */
+	uint64_t insn_period, time_period;
 
 	/* Intel PT only. */
-	bool has_branches;
-	uint32_t mtc_shift, tsc_ctc_numerator, tsc_ctc_denominator, max_nonturbo_ratio;
+	bool has_branches; /* false with branch=0 */
+	uint32_t mtc_shift; /* an MTC packet holds the crystal clock's bits from this one up */
+	uint32_t tsc_ctc_numerator, tsc_ctc_denominator; /* TSC ticks per crystal tick; or 0 */
+	uint32_t max_nonturbo_ratio; /* TSC ticks per bus cycle; 0 if unknown */
 };
 
 /*
- * Times never go back. Without a usable clock all is at END_OF_TIME - 1; in BTS,
- * a whole buffer is at the time when it was saved.
+ * The times of a decoder's items never decrease. Without a usable clock, every item
+ * has the time END_OF_TIME - 1. BTS has no times of its own, so its items have the
+ * time at which their buffer was saved.
  */
 struct trace_decoder {
 	/* Appends the items that come before @horizon, until the chunk is full. */
 	int (*decode)(struct trace_decoder *decoder, struct code_view *view, uint64_t horizon,
 		      struct trace_chunk *chunk);
-	uint64_t time; /* no later item is before this; END_OF_TIME once there is none */
-	/* BTS: stop, and clear this, where the flow starts in a program that is not mapped yet. */
+	uint64_t time; /* the earliest that the next item can be; END_OF_TIME after the last */
+	/* BTS only: asks the decoder to pause before the first branch after an exec, and clear this. */
 	bool stop_at_exec;
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The part of a trace that is in memory. */
+/* The window is the part of a trace that has been read into memory. */
 #pragma once
 
 #include "decode/trace.h"
@@ -8,8 +8,8 @@
 
 struct window {
 	struct trace_source *source;
-	struct trace_piece piece; /* the newest */
-	size_t at, end;
+	struct trace_piece piece; /* the last one read; its bytes stop at end */
+	size_t at, end; /* the unread bytes; at <= end <= WINDOW_SIZE */
 	uint8_t bytes[WINDOW_SIZE + 8]; /* libipt may read past a packet that is cut off */
 };
 
@@ -18,5 +18,5 @@ static inline size_t window__left(const struct window *window)
 	return window->end - window->at;
 }
 
-/* Reads another piece in after the unread bytes; a gap drops those. */
+/* Appends the next piece to the unread bytes. If it follows a gap, they are dropped. */
 int window__refill(struct window *window);

@@ -1,16 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Intel PT: what each packet means.
+ * Intel PT: what each packet means. pt_walk.c follows the code.
  *
- * The hard one is FUP, which only gives an address. After PSB it is the status;
- * after an overflow, where tracing resumes; after PTW, EXSTOP or MODE.TSX, where
- * that event happened. Alone, it is the source of an interrupt, whose target
- * follows in a TIP. So events wait for their FUP, and the FUP waits for the walk
- * to reach its address.
+ *	TNT	a bit for each conditional branch or compressed return: taken or not
+ *	TIP	the target of an indirect branch; TIP.PGE and TIP.PGD turn tracing on and off
+ *	PSB	a point where decoding can start; status packets follow, up to PSBEND
+ *	FUP	an address, whose meaning depends on the packets before it
+ *
+ * A FUP is bound if it belongs to an earlier packet. After PSB it gives the current
+ * address; after an overflow, where tracing resumes; after PTW, EXSTOP or MODE.TSX, where
+ * that event happened. An unbound FUP is the source of an interrupt, whose target follows
+ * in a TIP. So events wait for their FUP, and the FUP waits for the walk to reach its
+ * address.
  *
  * libipt's flow decoders cannot pause at a time, nor carry on in a new buffer,
  * so only its packet decoder is used.
  */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "decode/pt/pt_packets.h"
@@ -21,30 +27,58 @@
 
 enum tx_change { TX_SAME, TX_BEGINS, TX_COMMITS, TX_ABORTS };
 
+enum psb_state {
+	PSB_OUTSIDE,
+	PSB_OPEN, /* between PSB and PSBEND */
+	PSB_OPEN_WITH_IP, /* the same, after its FUP */
+	PSB_IP_PENDING, /* past PSBEND, but the flow has not reached the FUP's address */
+};
+
+enum fup_state {
+	FUP_NONE,
+	FUP_WALKING, /* the walk's goal is the FUP's address */
+	FUP_INTERRUPTED, /* the flow is at an unbound FUP, and the next TIP says where it goes */
+};
+
 struct pt_decoder {
 	struct pt_walk walk;
-	uint64_t last_ip;
+	uint64_t last_ip; /* what the next compressed address is relative to */
+	enum psb_state psb;
+	enum fup_state fup;
 	bool enabled; /* the CPU is tracing, whether or not we can follow it */
-	bool needs_full_ip; /* to start again */
-	bool in_psb, psb_has_ip, after_mode_exec;
-	int reported_core_ratio; /* -1 before the first */
+	bool needs_full_ip; /* after FAULT_NO_CODE, only an uncompressed address restarts the flow */
+	bool after_mode_exec; /* the previous packet was MODE.Exec */
+	int reported_core_ratio; /* of the last cbr event; -1 before the first */
 
-	/* What the next FUP is for. */
-	bool fup_is_bound;
+	/* What happens at the address of the next FUP. */
+	bool fup_is_bound; /* if so, it is not an interrupt, unless tx_change is TX_ABORTS */
 	enum tx_change tx_change;
 	struct synth_event waiting[MAX_WAITING_EVENTS];
 	size_t waiting_count;
 
-	bool walking_to_fup;
-	bool interrupted; /* the flow is at a FUP, and the next TIP says where it goes */
 	struct pt_packets packets;
 };
+
+static bool is_in_psb(const struct pt_decoder *pt)
+{
+	return pt->psb == PSB_OPEN || pt->psb == PSB_OPEN_WITH_IP;
+}
+
+static bool psb_has_ip(const struct pt_decoder *pt)
+{
+	return pt->psb == PSB_OPEN_WITH_IP || pt->psb == PSB_IP_PENDING;
+}
+
+static void close_psb(struct pt_decoder *pt)
+{
+	pt->psb = psb_has_ip(pt) ? PSB_IP_PENDING : PSB_OUTSIDE;
+}
 
 static void emit(struct pt_decoder *pt, const struct synth_event *event, uint64_t ip)
 {
 	struct trace_item *item;
 
-	pt_walk__release_time(&pt->walk);
+	pt_walk__apply_time(&pt->walk);
 	item = flow__event(&pt->walk.flow, ITEM_SYNTH, event->config, ip);
 	item->raw = event->raw;
 	item->branch.flags = 0; /* perf does not mark these as in a transaction */
@@ -68,15 +102,17 @@ static void fail(struct pt_decoder *pt, enum trace_fault fault)
 {
 	struct pt_walk *walk = &pt->walk;
 
-	pt_walk__lose(walk, fault);
-	emit_waiting(pt, pt->walking_to_fup ? walk->goal_ip : 0);
-	pt->in_psb = pt->fup_is_bound = pt->walking_to_fup = pt->interrupted = false;
+	pt_walk__fault(walk, fault);
+	emit_waiting(pt, pt->fup == FUP_WALKING ? walk->goal_ip : 0);
+	close_psb(pt);
+	pt->fup = FUP_NONE;
+	pt->fup_is_bound = false;
 	pt->tx_change = TX_SAME;
-	/* As perf does: a short address most likely lies in the same unreadable code. */
+	/* As in perf: a compressed address most likely lies in the same unreadable code. */
 	pt->needs_full_ip = fault == FAULT_NO_CODE;
 }
 
-/* False where the packet has no address, or none to start from. */
+/* Decompresses the packet's address into last_ip. False if the packet has none. */
 static bool update_ip(struct pt_decoder *pt, const struct pt_packet_ip *packet)
 {
 	static const uint64_t kept[] = { [pt_ipc_update_16] = ~0xffffULL,
@@ -105,37 +141,41 @@ static void reach_fup(struct pt_decoder *pt, uint64_t ip)
 {
 	struct flow *flow = &pt->walk.flow;
 
-	/* A PSB's timing packets were read before the walk to it. */
-	if (pt->psb_has_ip)
+	assert(!is_in_psb(pt));
+	/* A PSB's timing packets give the time here, though they were read before the walk. */
+	if (pt->psb == PSB_IP_PENDING)
 		pt->walk.untimed_insns = 0;
-	pt->psb_has_ip = false;
+	pt->psb = PSB_OUTSIDE;
 	emit_waiting(pt, ip);
 	if (pt->tx_change == TX_BEGINS || pt->tx_change == TX_COMMITS) {
-		flow->mode = pt->tx_change == TX_BEGINS ? BRANCH_IN_TX : 0;
+		flow->tx_flag = pt->tx_change == TX_BEGINS ? BRANCH_IN_TX : 0;
 		flow__event(flow, ITEM_TRANSACTION, 0, ip);
 		pt->tx_change = TX_SAME;
-	} else if (pt->tx_change == TX_ABORTS && !flow->placed) {
-		flow->mode = 0;
+	} else if (pt->tx_change == TX_ABORTS && !flow->has_ip) {
+		flow->tx_flag = 0;
 		pt->tx_change = TX_SAME;
 	}
-	pt->interrupted = flow->placed && (!pt->fup_is_bound || pt->tx_change == TX_ABORTS);
-	pt->fup_is_bound = pt->walking_to_fup = false;
+	if (flow->has_ip && (!pt->fup_is_bound || pt->tx_change == TX_ABORTS))
+		pt->fup = FUP_INTERRUPTED;
+	else
+		pt->fup = FUP_NONE;
+	pt->fup_is_bound = false;
 }
 
 static void go_to_fup(struct pt_decoder *pt)
 {
 	struct flow *flow = &pt->walk.flow;
 
-	if (flow->placed) {
-		pt_walk__aim(&pt->walk, GOAL_FUP, pt->last_ip);
-		pt->walking_to_fup = true;
+	if (flow->has_ip) {
+		pt_walk__set_goal(&pt->walk, GOAL_FUP, pt->last_ip);
+		pt->fup = FUP_WALKING;
 		return;
 	}
 	flow->ip = pt->last_ip;
 	emit_waiting(pt, pt->last_ip);
-	/* Some CPUs follow such a PSB with a TIP.PGE, and only one of the two should show. */
-	if (can_begin(pt) && pt->psb_has_ip)
-		flow->placed = pt->walk.placed_silently = true;
+	/* Some CPUs send a TIP.PGE after such a PSB. Only one of them may give a "trace begin". */
+	if (can_begin(pt) && psb_has_ip(pt))
+		flow->has_ip = pt->walk.begin_pending = true;
 	else if (can_begin(pt))
 		pt_walk__begin(&pt->walk, pt->last_ip);
 	reach_fup(pt, pt->last_ip);
@@ -145,15 +185,15 @@ static void take_interrupt(struct pt_decoder *pt, uint64_t to, bool ends)
 {
 	struct flow *flow = &pt->walk.flow;
 	uint16_t flags = BRANCH | BRANCH_ASYNC | (to ? BRANCH_CALL | BRANCH_INTERRUPT : 0);
-	uint16_t mode = pt->tx_change == TX_ABORTS ? 0 : flow->mode;
+	uint16_t tx_flag_after = pt->tx_change == TX_ABORTS ? 0 : flow->tx_flag;
 
 	if (pt->tx_change == TX_ABORTS)
 		flags = BRANCH | BRANCH_TX_ABORT;
-	flow->mode = 0;
-	flow__divert(flow, flow->ip, to, flags | (ends ? BRANCH_TRACE_END : 0));
-	flow->mode = mode;
-	flow->placed = !ends;
-	pt->interrupted = false;
+	flow->tx_flag = 0;
+	flow__implicit_branch(flow, flow->ip, to, flags | (ends ? BRANCH_TRACE_END : 0));
+	flow->tx_flag = tx_flag_after;
+	flow->has_ip = !ends;
+	pt->fup = FUP_NONE;
 	pt->tx_change = TX_SAME;
 }
 
@@ -164,17 +204,18 @@ static void on_tip(struct pt_decoder *pt, const struct pt_packet *packet)
 	struct flow *flow = &pt->walk.flow;
 
 	pt->enabled = !ends;
-	if (packet->type == ppt_tip_pge || (!flow->placed && !ends)) {
-		pt->interrupted = pt->fup_is_bound = false;
+	if (packet->type == ppt_tip_pge || (!flow->has_ip && !ends)) {
+		pt->fup = FUP_NONE;
+		pt->fup_is_bound = false;
 		pt->walk.tnt_count = 0;
 		if (has_ip && can_begin(pt))
 			pt_walk__begin(&pt->walk, ip);
-	} else if (pt->interrupted) {
+	} else if (pt->fup == FUP_INTERRUPTED) {
 		take_interrupt(pt, ip, ends);
-	} else if (flow->placed) {
+	} else if (flow->has_ip) {
 		pt->walk.leaves_kernel = is_kernel_address(flow->ip) && ip &&
 					 !is_kernel_address(ip);
-		pt_walk__aim(&pt->walk, ends ? GOAL_DISABLE : GOAL_TIP, ip);
+		pt_walk__set_goal(&pt->walk, ends ? GOAL_DISABLE : GOAL_TIP, ip);
 	}
 }
 
@@ -182,26 +223,29 @@ static void on_tnt(struct pt_decoder *pt, const struct pt_packet_tnt *tnt)
 {
 	struct pt_walk *walk = &pt->walk;
 
-	if (unlikely(!walk->flow.placed || !tnt->bit_size))
+	if (unlikely(!walk->flow.has_ip || !tnt->bit_size))
 		return;
-	if (unlikely(walk->tnt_count || pt->interrupted)) {
+	if (unlikely(walk->tnt_count || pt->fup == FUP_INTERRUPTED)) {
 		fail(pt, FAULT_MISMATCH);
 		return;
 	}
 	walk->tnt = tnt->payload;
 	walk->tnt_count = tnt->bit_size;
-	pt_walk__aim(walk, GOAL_TNT, 0);
+	pt_walk__set_goal(walk, GOAL_TNT, 0);
 }
 
 static void on_tsx(struct pt_decoder *pt, const struct pt_packet_mode_tsx *tsx)
 {
 	struct flow *flow = &pt->walk.flow;
 
-	if (pt->in_psb || !(flow->placed || pt->enabled)) {
-		flow->mode = tsx->intx ? BRANCH_IN_TX : 0;
+	if (is_in_psb(pt) || !(flow->has_ip || pt->enabled)) {
+		flow->tx_flag = tsx->intx ? BRANCH_IN_TX : 0;
 		return;
 	}
-	pt->tx_change = tsx->abrt ? TX_ABORTS : tsx->intx ? TX_BEGINS : TX_COMMITS;
+	if (tsx->abrt)
+		pt->tx_change = TX_ABORTS;
+	else
+		pt->tx_change = tsx->intx ? TX_BEGINS : TX_COMMITS;
 	pt->fup_is_bound = true;
 }
 
@@ -217,7 +261,7 @@ static void on_event(struct pt_decoder *pt, const struct pt_packet *packet)
 	if (has_fup || pt->waiting_count)
 		wait_for_address(pt, event);
 	else
-		emit(pt, &event, flow->placed || !flow->config->has_branches ? flow->ip : 0);
+		emit(pt, &event, flow->has_ip || !flow->config->has_branches ? flow->ip : 0);
 }
 
 static void on_timing(struct pt_decoder *pt, const struct pt_packet *packet)
@@ -228,11 +272,11 @@ static void on_timing(struct pt_decoder *pt, const struct pt_packet *packet)
 
 	if (packet->type != ppt_cbr)
 		pt->walk.untimed_insns = 0;
-	if (flow->placed || pt->enabled)
-		pt->walk.held_cycles += cycles;
-	pt->walk.time_is_held = true;
-	if (!flow->placed || pt->interrupted)
-		pt_walk__release_time(&pt->walk);
+	if (flow->has_ip || pt->enabled)
+		pt->walk.pending_cycles += cycles;
+	pt->walk.time_pending = true;
+	if (!flow->has_ip || pt->fup == FUP_INTERRUPTED)
+		pt_walk__apply_time(&pt->walk);
 	if (packet->type == ppt_cbr && pt->walk.time.core_ratio != pt->reported_core_ratio) {
 		pt->reported_core_ratio = pt->walk.time.core_ratio;
 		on_event(pt, packet);
@@ -245,20 +289,20 @@ static void on_psb(struct pt_decoder *pt, const struct pt_packet *packet)
 
 	emit_waiting(pt, 0);
 	wait_for_address(pt, (struct synth_event){ SYNTH_PSB, { 0, offset } });
-	pt->in_psb = true;
-	pt->psb_has_ip = pt->needs_full_ip = false;
+	pt->psb = PSB_OPEN;
+	pt->needs_full_ip = false;
 	pt->last_ip = 0;
 }
 
 static void on_psb_end(struct pt_decoder *pt)
 {
-	if (!pt->in_psb)
+	if (!is_in_psb(pt))
 		return;
-	pt->in_psb = false;
+	close_psb(pt);
 	/* perf reports a first ratio even for a trace that states none. */
 	if (pt->reported_core_ratio < 0)
 		on_timing(pt, &(struct pt_packet){ .type = ppt_cbr });
-	if (pt->psb_has_ip) {
+	if (psb_has_ip(pt)) {
 		pt->fup_is_bound = true;
 		go_to_fup(pt);
 	} else {
@@ -269,7 +313,7 @@ static void on_psb_end(struct pt_decoder *pt)
 static void on_packet(struct pt_decoder *pt, const struct pt_packet *packet)
 {
 	/* Event tracing reports a change of the interrupt flag as MODE.Exec and a FUP. */
-	pt->fup_is_bound |= pt->after_mode_exec && packet->type == ppt_fup && !pt->in_psb;
+	pt->fup_is_bound |= pt->after_mode_exec && packet->type == ppt_fup && !is_in_psb(pt);
 	pt->after_mode_exec = packet->type == ppt_mode && packet->payload.mode.leaf == pt_mol_exec;
 
 	switch (packet->type) {
@@ -285,8 +329,8 @@ static void on_packet(struct pt_decoder *pt, const struct pt_packet *packet)
 	case ppt_fup:
 		if (!update_ip(pt, &packet->payload.ip))
 			pt->fup_is_bound = false;
-		else if (pt->in_psb)
-			pt->psb_has_ip = true;
+		else if (is_in_psb(pt))
+			pt->psb = PSB_OPEN_WITH_IP;
 		else
 			go_to_fup(pt);
 		break;
@@ -302,12 +346,12 @@ static void on_packet(struct pt_decoder *pt, const struct pt_packet *packet)
 		break;
 	case ppt_ovf:
 		fail(pt, FAULT_OVERFLOW);
-		pt->walk.flow.mode = 0;
+		pt->walk.flow.tx_flag = 0;
 		pt->last_ip = pt->walk.untimed_insns = 0;
 		pt->fup_is_bound = true;
 		break;
 	case ppt_stop:
-		pt->walk.flow.placed = false;
+		pt->walk.flow.has_ip = false;
 		break;
 	case ppt_tsc:
 	case ppt_tma:
@@ -331,9 +375,9 @@ static void on_packet(struct pt_decoder *pt, const struct pt_packet *packet)
 static int read_packet(struct pt_decoder *pt)
 {
 	struct pt_packet packet;
-	int result = pt_packets__next(&pt->packets, &packet);
+	int status = pt_packets__next(&pt->packets, &packet);
 
-	switch (result) {
+	switch (status) {
 	case PT_READ_PACKET:
 		on_packet(pt, &packet);
 		return 0;
@@ -342,24 +386,24 @@ static int read_packet(struct pt_decoder *pt)
 		return 0;
 	case PT_READ_BAD:
 	case PT_READ_GAP:
-		fail(pt, result == PT_READ_BAD ? FAULT_BAD_PACKET : FAULT_LOST_DATA);
+		fail(pt, status == PT_READ_BAD ? FAULT_BAD_PACKET : FAULT_LOST_DATA);
 		return 0;
 	case PT_READ_END:
 		emit_waiting(pt, 0);
 		pt->walk.flow.decoder.time = END_OF_TIME;
 		return 0;
 	default:
-		return result;
+		return status;
 	}
 }
 
 static void walk_to_goal(struct pt_decoder *pt)
 {
-	int fault = pt_walk__run(&pt->walk);
+	int fault = pt_walk__advance(&pt->walk);
 
 	if (unlikely(fault))
 		fail(pt, fault);
-	else if (unlikely(pt->walking_to_fup) && pt->walk.goal == GOAL_NONE)
+	else if (unlikely(pt->fup == FUP_WALKING) && pt->walk.goal == GOAL_NONE)
 		reach_fup(pt, pt->walk.flow.ip);
 }
 
@@ -367,18 +411,18 @@ static int decode(struct trace_decoder *decoder, struct code_view *view, uint64_
 		  struct trace_chunk *chunk)
 {
 	struct pt_decoder *pt = container_of(decoder, struct pt_decoder, walk.flow.decoder);
-	int result = 0;
+	int err = 0;
 
 	pt->walk.flow.view = view;
 	pt->walk.flow.chunk = chunk;
-	while (!result && flow__has_room(&pt->walk.flow, horizon)) {
+	while (!err && flow__has_room(&pt->walk.flow, horizon)) {
 		if (pt->walk.goal == GOAL_NONE)
-			result = read_packet(pt);
+			err = read_packet(pt);
 		else
 			walk_to_goal(pt);
 	}
 	pt_packets__pause(&pt->packets);
-	return result;
+	return err;
 }
 
 struct trace_decoder *pt_decoder__new(struct trace_source *source,

@@ -9,15 +9,15 @@
 /* The second bytes of packets that are newer than libipt 2.0. */
 enum { EXTENDED = 0x02, CFE = 0x13, BEP = 0x33, EVD = 0x53, BBP = 0x63, BEP_WITH_IP = 0xb3 };
 
-/* Results of the private helpers, after those of enum pt_read. */
+/* More statuses, for this file only. They continue enum pt_read. */
 enum { NEEDS_BYTES = PT_READ_END + 1, SKIPPED, KNOWN_TO_LIBIPT };
 
-static int skip(struct window *window, size_t size, int result)
+static int skip(struct window *window, size_t size, int status)
 {
 	if (window__left(window) < size)
 		return NEEDS_BYTES;
 	window->at += size;
-	return result;
+	return status;
 }
 
 static int skip_newer_packet(struct pt_packets *packets)
@@ -94,7 +94,7 @@ static int synchronize(struct pt_packets *packets)
 		return NEEDS_BYTES;
 	}
 	window->at = found - window->bytes;
-	/* The packet before may end in the same two bytes: the PSB is the last 16 of the run. */
+	/* The packet before may end in the same two bytes: the PSB is the last 16 that match. */
 	while (window__left(window) >= PSB_SIZE + 2 &&
 	       !memcmp(window->bytes + window->at + PSB_SIZE, PSB, 2))
 		window->at += 2;
@@ -106,7 +106,7 @@ static int synchronize(struct pt_packets *packets)
 static int read_from_window(struct pt_packets *packets, struct pt_packet *packet)
 {
 	struct window *window = &packets->window;
-	int result;
+	int status;
 
 	if (unlikely(!packets->synchronized))
 		return synchronize(packets);
@@ -114,23 +114,24 @@ static int read_from_window(struct pt_packets *packets, struct pt_packet *packet
 		window->at++;
 	if (!window__left(window))
 		return NEEDS_BYTES;
-	result = skip_newer_packet(packets);
-	return result == KNOWN_TO_LIBIPT ? read_with_libipt(packets, packet) : result;
+	status = skip_newer_packet(packets);
+	return status == KNOWN_TO_LIBIPT ? read_with_libipt(packets, packet) : status;
 }
 
 int pt_packets__next(struct pt_packets *packets, struct pt_packet *packet)
 {
 	for (;;) {
-		int result = read_from_window(packets, packet);
+		int status = read_from_window(packets, packet);
+		int err;
 
-		if (likely(result < NEEDS_BYTES))
-			return result;
-		if (result == SKIPPED)
+		if (likely(status < NEEDS_BYTES))
+			return status;
+		if (status == SKIPPED)
 			continue;
 		pt_packets__pause(packets);
-		result = window__refill(&packets->window);
-		if (result)
-			return result;
+		err = window__refill(&packets->window);
+		if (err)
+			return err;
 		if (!packets->window.piece.size)
 			return PT_READ_END;
 		if (packets->window.piece.after_gap) {

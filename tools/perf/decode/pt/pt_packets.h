@@ -8,16 +8,16 @@
 
 enum pt_read {
 	PT_READ_PACKET,
-	PT_READ_BINDS_FUP, /* one that libipt does not know, whose address follows in a FUP */
-	PT_READ_BAD, /* after this and after a gap, the next packet is a PSB */
-	PT_READ_GAP,
+	PT_READ_BINDS_FUP, /* a packet that libipt does not know was skipped; its FUP follows */
+	PT_READ_BAD, /* bytes that are no packet; reading resumes at the next PSB */
+	PT_READ_GAP, /* trace is missing; reading resumes at the next PSB */
 	PT_READ_END,
 };
 
 struct pt_packets {
-	struct pt_packet_decoder *libipt; /* over the window, while it is open */
-	size_t libipt_at;
-	bool synchronized;
+	struct pt_packet_decoder *libipt; /* reads the window; NULL after a refill or a pause */
+	size_t libipt_at; /* its position in the window; valid if libipt is not NULL */
+	bool synchronized; /* window.at is known to be the start of a packet */
 	uint8_t item_size; /* of a BIP packet, inside a PEBS block; else 0 */
 	struct window window;
 };

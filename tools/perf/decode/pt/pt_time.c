@@ -11,10 +11,13 @@
 #define MTC_BITS 8
 #define GUESSED_CYCLES_PER_INSN 2
 
+/* The value with these low bits that is closest to @near, which is 0 if nothing is known. */
 static uint64_t widen_tsc(uint64_t low, uint64_t near)
 {
 	const unsigned int missing = 64 - TSC_PACKET_BITS;
 
+	if (!near)
+		return low;
 	return near + ((int64_t)((low - near) << missing) >> missing);
 }
 
@@ -61,10 +64,7 @@ uint64_t pt_time__update(struct pt_time *time, const struct trace_config *config
 
 	switch (packet->type) {
 	case ppt_tsc:
-		set_exact(time,
-			  widen_tsc(packet->payload.tsc.tsc, time->tsc	       ?:
-								     reference ?:
-								     packet->payload.tsc.tsc));
+		set_exact(time, widen_tsc(packet->payload.tsc.tsc, time->tsc ?: reference));
 		time->ctc_bits = 0;
 		break;
 	case ppt_tma:

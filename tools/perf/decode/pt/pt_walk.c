@@ -38,9 +38,9 @@ static void take_goal(struct pt_walk *walk, const struct block *block)
 
 	if (walk->goal == GOAL_DISABLE) {
 		branch->flags |= BRANCH_TRACE_END;
-		walk->flow.placed = false;
+		walk->flow.has_ip = false;
 	}
-	pt_walk__aim(walk, walk->tnt_count ? GOAL_TNT : GOAL_NONE, 0);
+	pt_walk__set_goal(walk, walk->tnt_count ? GOAL_TNT : GOAL_NONE, 0);
 }
 
 static int walk_conditional(struct pt_walk *walk, const struct block *block)
@@ -54,7 +54,7 @@ static int walk_conditional(struct pt_walk *walk, const struct block *block)
 			flow__fall_through(flow, block);
 		return 0;
 	}
-	/* It may leave the range of an address filter. */
+	/* Without a TNT bit, it can only be a branch that leaves an address filter's range. */
 	if (walk->goal != GOAL_DISABLE || walk->goal_ip != direct_target(flow, block))
 		return FAULT_MISMATCH;
 	take_goal(walk, block);
@@ -71,11 +71,11 @@ static int walk_direct(struct pt_walk *walk, const struct block *block)
 		return 0;
 	}
 	/* Brent's cycle detection: the mark moves at each power of two. */
-	if (walk->jumps && target == walk->marked_ip)
+	if (walk->jumps && target == walk->loop_mark)
 		return FAULT_ENDLESS_LOOP;
 	walk->jumps++;
 	if (!(walk->jumps & (walk->jumps - 1)))
-		walk->marked_ip = target;
+		walk->loop_mark = target;
 
 	if (block->flags == PLAIN_CALL && block->displacement)
 		push_return(walk, block);
@@ -98,14 +98,14 @@ static int walk_indirect(struct pt_walk *walk, const struct block *block)
 			return FAULT_MISMATCH;
 		flow__branch(&walk->flow, block, pop_return(walk));
 	} else {
-		/* The CPU may send this branch's TIP after the TNT that it falls in. */
+		/* A deferred TIP: it comes after the TNT packet, whose other bits must wait. */
 		walk->goal = GOAL_NONE;
 		walk->untimed_insns -= block->insns;
 	}
 	return 0;
 }
 
-static bool holds_fup(const struct pt_walk *walk, const struct block *block)
+static bool contains_fup(const struct pt_walk *walk, const struct block *block)
 {
 	return unlikely(walk->goal == GOAL_FUP) &&
 	       (walk->goal_ip == walk->flow.ip || walk->goal_ip - walk->flow.ip < block->size);
@@ -116,7 +116,7 @@ static int walk_to_fup(struct pt_walk *walk, const struct block *block)
 	uint32_t insns = walk->flow.insns;
 
 	walk->goal = GOAL_NONE;
-	if (!flow__run_to(&walk->flow, block, walk->goal_ip))
+	if (!flow__advance_to(&walk->flow, block, walk->goal_ip))
 		return FAULT_MISMATCH;
 	walk->untimed_insns += walk->flow.insns - insns;
 	return 0;
@@ -126,7 +126,7 @@ static int walk_block(struct pt_walk *walk, const struct block *block)
 {
 	struct flow *flow = &walk->flow;
 
-	if (holds_fup(walk, block))
+	if (contains_fup(walk, block))
 		return walk_to_fup(walk, block);
 	walk->untimed_insns += block->insns;
 	if (block->flags & BRANCH_CONDITIONAL)
@@ -141,18 +141,19 @@ static int walk_block(struct pt_walk *walk, const struct block *block)
 	return 0;
 }
 
-void pt_walk__release_time(struct pt_walk *walk)
+void pt_walk__apply_time(struct pt_walk *walk)
 {
 	if (walk->time.tsc)
 		flow__set_tsc(&walk->flow, walk->time.tsc);
-	walk->flow.cycles += walk->held_cycles;
-	walk->held_cycles = 0;
-	walk->time_is_held = false;
+	walk->flow.cycles += walk->pending_cycles;
+	walk->pending_cycles = 0;
+	walk->time_pending = false;
 }
 
 /*
- * Timing packets can be rare, and user code must come after the records, such as
- * mmaps, that the kernel wrote before it. So, as in perf, its time is estimated.
+ * User code must sort after the records, such as mmaps, that the kernel wrote before it
+ * returned. Timing packets can be too rare for that, so the time is estimated from the
+ * number of instructions, as in perf.
  */
 static void enter_user_mode(struct pt_walk *walk, uint64_t more_insns)
 {
@@ -164,23 +165,23 @@ static void enter_user_mode(struct pt_walk *walk, uint64_t more_insns)
 
 void pt_walk__begin(struct pt_walk *walk, uint64_t ip)
 {
-	pt_walk__release_time(walk);
+	pt_walk__apply_time(walk);
 	if (!is_kernel_address(ip))
 		enter_user_mode(walk, 0);
 	flow__begin(&walk->flow, ip);
-	walk->placed_silently = false;
+	walk->begin_pending = false;
 }
 
-void pt_walk__lose(struct pt_walk *walk, enum trace_fault fault)
+void pt_walk__fault(struct pt_walk *walk, enum trace_fault fault)
 {
-	pt_walk__release_time(walk);
-	flow__lose(&walk->flow, fault, walk->flow.placed ? walk->flow.ip : 0);
+	pt_walk__apply_time(walk);
+	flow__fault(&walk->flow, fault, walk->flow.has_ip ? walk->flow.ip : 0);
 	walk->goal = GOAL_NONE;
 	walk->tnt_count = walk->return_count = 0;
-	walk->leaves_kernel = walk->placed_silently = false;
+	walk->leaves_kernel = walk->begin_pending = false;
 }
 
-/* A record from before the new time may yet replace its bytes. */
+/* Generated code must be read at the new time: a record before then may replace its bytes. */
 static bool is_generated(const struct block *block)
 {
 	const struct dso *dso = block->start.symbol->dso;
@@ -191,11 +192,11 @@ static bool is_generated(const struct block *block)
 static bool needs_new_time(const struct pt_walk *walk, const struct block *block)
 {
 	return !block->size || is_generated(block) || block->flags & BRANCH_CONDITIONAL ||
-	       block->traits & TRAIT_INDIRECT || holds_fup(walk, block) ||
+	       block->traits & TRAIT_INDIRECT || contains_fup(walk, block) ||
 	       (walk->goal == GOAL_DISABLE && walk->goal_ip == direct_target(&walk->flow, block));
 }
 
-/* The new time is that of the block's branch: samples of the instructions before keep the old. */
+/* Only the block's branch has the new time. Samples of earlier instructions keep the old one. */
 static int walk_after_pause(struct pt_walk *walk, const struct block *block)
 {
 	uint64_t branch_ip = walk->flow.ip + block->size - block->last_length;
@@ -211,15 +212,15 @@ static int walk_after_pause(struct pt_walk *walk, const struct block *block)
 	return fault;
 }
 
-int pt_walk__run(struct pt_walk *walk)
+int pt_walk__advance(struct pt_walk *walk)
 {
-	const bool pauses = walk->time_is_held || walk->leaves_kernel;
+	const bool pauses = walk->time_pending || walk->leaves_kernel;
 	struct flow *flow = &walk->flow;
 	int fault = 0;
 
-	if (unlikely(walk->placed_silently)) {
+	if (unlikely(walk->begin_pending)) {
 		flow__begin(flow, flow->ip);
-		walk->placed_silently = false;
+		walk->begin_pending = false;
 	}
 	if (unlikely(walk->time_before))
 		return walk_after_pause(walk, code_view__block(flow->view, flow->ip));
@@ -227,9 +228,9 @@ int pt_walk__run(struct pt_walk *walk)
 		const struct block *block = code_view__block(flow->view, flow->ip);
 
 		if (unlikely(pauses) && needs_new_time(walk, block)) {
-			/* A sample by time is due to the new time, so it keeps that. */
+			/* With a period of time, the new time causes the sample, so it keeps that. */
 			walk->time_before = flow->config->insn_period ? flow->decoder.time : 0;
-			pt_walk__release_time(walk);
+			pt_walk__apply_time(walk);
 			if (walk->leaves_kernel)
 				enter_user_mode(walk, block->insns);
 			break;

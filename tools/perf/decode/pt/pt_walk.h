@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * PT leaves out all that the code itself tells. Each packet that says something
- * of the flow sets a goal, and the walk follows the code, a block at a time,
- * until the goal is used up.
+ * PT records only what the code cannot tell: the direction of conditional branches and
+ * the targets of indirect ones. Each such packet sets a goal, and the walk follows the
+ * code, a block at a time, until the goal is reached.
  *
- * A timing packet dates the packet after it, not the direct branches that lead
- * there. So its time is held back until the walk needs that packet.
+ * A timing packet gives the time of the packet after it, not that of the direct branches
+ * on the way there. So the new time stays pending until the walk reaches the instruction
+ * that this packet is about. The walk then pauses, since the time may pass the horizon.
  */
 #pragma once
 
@@ -16,36 +17,39 @@
 #define RETURN_STACK_SIZE 256
 
 enum pt_goal {
-	GOAL_NONE, /* read a packet */
-	GOAL_TNT, /* spend the taken/not-taken bits */
-	GOAL_TIP, /* the next indirect branch goes to the goal's ip */
-	GOAL_DISABLE, /* and tracing ends there */
-	GOAL_FUP, /* reach the goal's ip */
+	GOAL_NONE, /* the next packet must be read */
+	GOAL_TNT, /* use up the taken/not-taken bits */
+	GOAL_TIP, /* take the next indirect branch, which goes to goal_ip */
+	GOAL_DISABLE, /* take the next branch that can go to goal_ip; tracing ends there */
+	GOAL_FUP, /* reach goal_ip without a branch that needs a packet */
 };
 
 struct pt_walk {
 	struct flow flow;
-	enum pt_goal goal;
-	uint64_t goal_ip;
+	enum pt_goal goal; /* GOAL_NONE unless the flow has an ip */
+	uint64_t goal_ip; /* valid for GOAL_TIP, GOAL_DISABLE (0 if unknown) and GOAL_FUP */
 	uint64_t tnt; /* the next bit is bit tnt_count - 1 */
-	unsigned int tnt_count;
+	unsigned int tnt_count; /* above 0 for GOAL_TNT, and while a deferred TIP is awaited */
 
+	/* A ring of return addresses, for compressed returns. */
 	uint64_t returns[RETURN_STACK_SIZE];
-	unsigned int return_top, return_count;
+	unsigned int return_top; /* modulo the size, the index of the next push */
+	unsigned int return_count; /* valid entries, at most RETURN_STACK_SIZE */
 
 	/* To notice a loop of direct jumps, which no packet would ever end. */
-	uint64_t jumps, marked_ip;
+	uint64_t jumps; /* direct branches since the last one that used a packet */
+	uint64_t loop_mark; /* the target of one of them; valid if jumps > 0 */
 
 	struct pt_time time;
 	uint64_t untimed_insns; /* since the last timing packet */
-	uint64_t time_before; /* just after a pause, the time up to it; else 0 */
-	uint32_t held_cycles;
-	bool time_is_held;
-	bool leaves_kernel; /* at the goal */
-	bool placed_silently; /* the branch that begins the trace is still to be written */
+	uint64_t time_before; /* for the block after a pause, the time before the pause; else 0 */
+	uint32_t pending_cycles; /* from timing packets, not yet added to the flow */
+	bool time_pending; /* time is newer than the flow's */
+	bool leaves_kernel; /* the branch at the goal goes from the kernel to user space */
+	bool begin_pending; /* the flow has an ip, but its "trace begin" branch is not written yet */
 };
 
-static inline void pt_walk__aim(struct pt_walk *walk, enum pt_goal goal, uint64_t ip)
+static inline void pt_walk__set_goal(struct pt_walk *walk, enum pt_goal goal, uint64_t ip)
 {
 	walk->goal = goal;
 	walk->goal_ip = ip;
@@ -56,7 +60,10 @@ static inline void pt_walk__aim(struct pt_walk *walk, enum pt_goal goal, uint64_
  * Walks until the goal is GOAL_NONE, the chunk is full or the time has moved.
  * Returns 0, or an enum trace_fault.
  */
-int pt_walk__run(struct pt_walk *walk);
-void pt_walk__release_time(struct pt_walk *walk);
+int pt_walk__advance(struct pt_walk *walk);
+/* Gives the pending time and cycles to the flow. */
+void pt_walk__apply_time(struct pt_walk *walk);
+/* Tracing starts at @ip. */
 void pt_walk__begin(struct pt_walk *walk, uint64_t ip);
-void pt_walk__lose(struct pt_walk *walk, enum trace_fault fault);
+/* Reports the fault, and forgets the ip, the goal and the return addresses. */
+void pt_walk__fault(struct pt_walk *walk, enum trace_fault fault);

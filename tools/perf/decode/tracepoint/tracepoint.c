@@ -23,7 +23,7 @@ static enum field_kind kind_of(const struct tep_format_field *format)
 		return FIELD_BYTES;
 	if (!is_array)
 		return format->flags & TEP_FIELD_IS_SIGNED ? FIELD_SIGNED : FIELD_UNSIGNED;
-	/* The library takes every array of bytes for a string, an IP address too. */
+	/* Go by the C type: libtraceevent calls any byte array a string, even an IP address. */
 	if (strstr(format->type, "char") && !strstr(format->type, "unsigned") &&
 	    !strchr(format->type, '*'))
 		return FIELD_STRING;
@@ -82,8 +82,12 @@ static int add_tracepoint(struct tracepoints *set, const struct tracing_format *
 		.set = set,
 	};
 	err = describe_fields(tracepoint, fields, event->format.common_fields, true);
-	err = err ?: describe_fields(tracepoint, fields, event->format.fields, false);
-	return err ?: hash__put(&set->by_id, format->id, 0, tracepoint);
+	if (err)
+		return err;
+	err = describe_fields(tracepoint, fields, event->format.fields, false);
+	if (err)
+		return err;
+	return hash__put(&set->by_id, format->id, 0, tracepoint);
 }
 
 static int add_formats(struct tracepoints *set)

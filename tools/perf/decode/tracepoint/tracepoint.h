@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Gives meaning to the raw bytes of a tracepoint's sample. One thread at a time may use it. */
+/*
+ * Decodes the raw bytes of a tracepoint's sample. A set (struct tracepoints) holds the
+ * formats of one recording. One thread at a time may use it.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -20,15 +23,15 @@ enum field_kind {
 };
 
 struct tracepoint_field {
-	const char *name; /* valid text */
+	const char *name; /* valid UTF-8 */
 	enum field_kind kind;
 	bool common; /* common_pid and the others that every tracepoint has */
 	struct tep_format_field *format;
 };
 
-/* It lasts as long as its set. */
+/* Valid until its set is deleted. */
 struct tracepoint {
-	const char *system, *name; /* valid text */
+	const char *system, *name; /* valid UTF-8 */
 	uint64_t id;
 	const struct tracepoint_field *fields; /* the common ones first */
 	size_t field_count;
@@ -36,7 +39,7 @@ struct tracepoint {
 	struct tracepoints *set;
 };
 
-/* Borrows @data, which is a recording's info->tracing. Formats that make no sense are left out. */
+/* Borrows @data, which is a recording's info->tracing. Invalid formats are left out. */
 int tracepoints__new(struct tracepoints **made, const struct tracing_data *data);
 void tracepoints__delete(struct tracepoints *set);
 /* By the attr.config of a PERF_TYPE_TRACEPOINT event; NULL if the recording does not describe it. */
@@ -57,7 +60,7 @@ const struct tracepoint_field *tracepoint__field(const struct tracepoint *tracep
 int tracepoint__decode(const struct tracepoint *tracepoint, const void *raw, size_t size,
 		       const struct value **values);
 
-/* Where a field's bytes lie, dynamic ones too, and their number; NULL if outside @raw. */
+/* The start and *@size of a field's bytes, even of a dynamic array; NULL if outside @raw. */
 const void *tracepoint_field__bytes(const struct tracepoint_field *field, const void *raw,
 				    size_t raw_size, size_t *size);
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * libtraceevent was written for formats that come from the kernel: others can
- * make it crash or hang. So a child process goes first, and reports each format
- * that it has survived. One that kills it is tried again without its print
- * format, and then left out.
+ * make it crash or hang. So a child process parses them first, and writes a byte
+ * to a pipe after each one. A format that kills the child is tried again without
+ * its print format, and left out if that fails too.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -19,7 +19,7 @@
 
 #define FORMAT_SIZE_MAX (1 << 20)
 #define TRIAL_CPU_MICROSECONDS 250000
-#define DEATHS_MAX 8
+#define CRASHES_MAX 8
 
 struct tep_event *tracepoints__parse(struct tracepoints *set, const struct tracing_format *format,
 				     enum format_trust trust)
@@ -46,7 +46,7 @@ struct tep_event *tracepoints__parse(struct tracepoints *set, const struct traci
 	return event;
 }
 
-static void prepare_to_die(void)
+static void allow_quiet_crash(void)
 {
 	static const int fatal[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGILL, SIGPROF };
 
@@ -57,16 +57,16 @@ static void prepare_to_die(void)
 	close(STDERR_FILENO);
 }
 
-static void run_trial(struct tracepoints *set, const enum format_trust *trust, size_t first,
-		      int report)
+static void try_in_child(struct tracepoints *set, const enum format_trust *trust, size_t first,
+			 int report)
 {
-	const struct itimerval patience = { .it_value.tv_usec = TRIAL_CPU_MICROSECONDS };
+	const struct itimerval time_limit = { .it_value.tv_usec = TRIAL_CPU_MICROSECONDS };
 
-	prepare_to_die();
+	allow_quiet_crash();
 	for (size_t i = first; i < set->data->format_count; i++) {
 		const struct tep_event *event;
 
-		setitimer(ITIMER_PROF, &patience, NULL);
+		setitimer(ITIMER_PROF, &time_limit, NULL);
 		event = tracepoints__parse(set, &set->data->formats[i], trust[i]);
 		if (event && trust[i] == TRUST_ALL)
 			tracepoints__print_blank(set, event);
@@ -88,7 +88,7 @@ static size_t try_from(struct tracepoints *set, const enum format_trust *trust, 
 		return set->data->format_count;
 	child = fork();
 	if (!child)
-		run_trial(set, trust, first, ends[1]);
+		try_in_child(set, trust, first, ends[1]);
 	close(ends[1]);
 	while ((count = io__read(ends[0], reports, sizeof(reports))) > 0)
 		first += count;
@@ -103,7 +103,7 @@ void tracepoints__try_formats(struct tracepoints *set, enum format_trust *trust)
 {
 	size_t count = set->data->format_count, at = 0;
 
-	for (int deaths = 0; at < count && deaths < DEATHS_MAX; deaths++) {
+	for (int crashes = 0; at < count && crashes < CRASHES_MAX; crashes++) {
 		at = try_from(set, trust, at);
 		if (at < count && ++trust[at] == TRUST_NOTHING)
 			at++;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * libtraceevent prints a sample as its format says, and believes every length
- * and index in it. So it gets a copy with zeros after it, and only of a sample
- * whose lengths stay within those. Any other is printed field by field.
+ * libtraceevent prints a sample as its format says, and checks no length or
+ * index in it. So we give it a copy that is padded with zeros, and only if every
+ * length stays inside the padding. Other samples are printed field by field.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -121,7 +121,7 @@ static void print_value(struct trace_seq *out, enum field_kind kind, const struc
 static int print_fields(const struct tracepoint *tracepoint, const void *raw, size_t size)
 {
 	struct tracepoints *set = tracepoint->set;
-	struct arena callers = set->decoded;
+	struct arena callers_values = set->decoded;
 	const struct value *values;
 	int err;
 
@@ -136,7 +136,7 @@ static int print_fields(const struct tracepoint *tracepoint, const void *raw, si
 		print_value(&set->printed, field->kind, &values[i]);
 	}
 	arena__free(&set->decoded);
-	set->decoded = callers;
+	set->decoded = callers_values;
 	return err;
 }
 

@@ -10,18 +10,19 @@
 #include "decode/tracepoint/tracepoint.h"
 
 struct tracepoints {
-	const struct tracing_data *data;
-	struct tep_handle *tep;
-	struct hash by_id;
-	struct arena arena;
+	const struct tracing_data *data; /* borrowed */
+	struct tep_handle *tep; /* NULL if the data has no formats */
+	struct hash by_id; /* (id, 0) -> struct tracepoint */
+	struct arena arena; /* the tracepoints and their fields */
 	struct arena decoded; /* the last sample's values */
 
 	kernel_symbol_fn find_symbol;
 	void *symbol_context;
-	uint8_t *padded; /* NULL until something is printed */
-	struct trace_seq printed;
+	uint8_t *padded; /* a sample, then zeros; NULL until something is printed */
+	struct trace_seq printed; /* valid if padded is not NULL */
 };
 
+/* How much of a format libtraceevent can be given without crashing. */
 enum format_trust { TRUST_ALL, TRUST_FIELDS, TRUST_NOTHING };
 
 /* Adds as much of @format as is trusted to the set's library handle. NULL if that fails. */

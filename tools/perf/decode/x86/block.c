@@ -18,13 +18,15 @@
 
 #define CODE_WINDOW 256
 
+/* Decodes one instruction after another. */
 struct scanner {
 	ZydisDecoder decoder;
 	ZydisDecoderContext context;
-	ZydisDecodedInstruction insn;
+	ZydisDecodedInstruction insn; /* valid after scanner__next() has returned true */
 	struct dso *dso;
-	uint64_t address, end;
-	size_t at, filled;
+	uint64_t address; /* of the next instruction, in the dso */
+	uint64_t end; /* no byte is read from here on */
+	size_t at, filled; /* bytes[at] is the code at address; at <= filled */
 	uint8_t bytes[CODE_WINDOW];
 };
 
@@ -35,21 +37,21 @@ enum stack_use {
 	DROPS_RETURN = 1 << 1, /* lea 8(%rsp),%rsp */
 	READS_RETURN = 1 << 2, /* mov (%rsp),%reg */
 	READS_CALLER_STACK = 1 << 3, /* lea 8(%rsp),%reg */
-	LOADS_STACK = 1 << 4,
-	RESTORES_STACK = 1 << 5,
-	MOVES_STACK = 1 << 6,
+	LOADS_STACK = 1 << 4, /* sets %rsp to what may be another stack */
+	RESTORES_STACK = 1 << 5, /* sets %rsp within this stack: leave, mov %rbp,%rsp, lea */
+	MOVES_STACK = 1 << 6, /* push, or sub from %rsp */
 	POPS = 1 << 7,
-	FENCES = 1 << 8, /* nothing has come before but lfence */
+	FENCES = 1 << 8, /* lfence, as the block's first instruction */
 };
 
 static void scanner__start(struct scanner *scanner, struct dso *dso, uint64_t address,
 			   uint64_t limit)
 {
-	bool narrow = dso__address_bits(dso) == 32;
+	bool is_32_bit = dso__address_bits(dso) == 32;
 
 	ZydisDecoderInit(&scanner->decoder,
-			 narrow ? ZYDIS_MACHINE_MODE_LONG_COMPAT_32 : ZYDIS_MACHINE_MODE_LONG_64,
-			 narrow ? ZYDIS_STACK_WIDTH_32 : ZYDIS_STACK_WIDTH_64);
+			 is_32_bit ? ZYDIS_MACHINE_MODE_LONG_COMPAT_32 : ZYDIS_MACHINE_MODE_LONG_64,
+			 is_32_bit ? ZYDIS_STACK_WIDTH_32 : ZYDIS_STACK_WIDTH_64);
 	scanner->dso = dso;
 	scanner->address = address;
 	scanner->end = address + limit;
@@ -167,7 +169,7 @@ static uint16_t branch_flags(const ZydisDecodedInstruction *insn)
 	}
 }
 
-/* REPLACES_RETURN or DROPS_RETURN where that, and a return, is all the code at @address. */
+/* If the code at @address is a REPLACES_RETURN or DROPS_RETURN and then a return: which one. */
 static enum stack_use thunk_ending(struct dso *dso, uint64_t address)
 {
 	struct scanner scanner;
@@ -189,9 +191,12 @@ static uint16_t thunk_entry_traits(enum stack_use ending)
 	return ending == DROPS_RETURN ? TRAIT_TO_RETURN_THUNK : 0;
 }
 
-/* @last_use is that of the instruction before the branch, and @work counts those before it. */
+/*
+ * @last_use is the stack use of the instruction before the branch. @body_insns counts the
+ * instructions before the branch, other than endbr64 and lfence.
+ */
 static void describe_branch(struct block *block, const struct scanner *scanner,
-			    enum stack_use last_use, unsigned int work)
+			    enum stack_use last_use, unsigned int body_insns)
 {
 	const struct symbol *symbol = block->start.symbol;
 	bool direct = scanner->insn.raw.imm[0].is_relative;
@@ -208,13 +213,13 @@ static void describe_branch(struct block *block, const struct scanner *scanner,
 
 		if (ending || (!block->displacement && target < symbol->end))
 			block->traits |= TRAIT_ACTS_AS_JUMP;
-		if (!work)
+		if (!body_insns)
 			block->entry_traits |= thunk_entry_traits(ending);
 	} else if (block->flags == BRANCH && !direct) {
 		if (last_use == FENCES)
 			block->entry_traits |= TRAIT_TO_STUB;
 	} else if (block->flags == (BRANCH | BRANCH_RETURN)) {
-		if (last_use == REPLACES_RETURN && work == 1) {
+		if (last_use == REPLACES_RETURN && body_insns == 1) {
 			block->traits |= TRAIT_ACTS_AS_JUMP;
 			block->entry_traits |= TRAIT_TO_STUB;
 		}
@@ -232,12 +237,13 @@ static void describe_branch(struct block *block, const struct scanner *scanner,
 	}
 }
 
+/* @early_uses are the stack uses up to the first instruction that moves the stack pointer. */
 static void describe_entry(struct block *block, unsigned int early_uses)
 {
 	const unsigned int saves_context = READS_RETURN | READS_CALLER_STACK;
 	enum symbol_kind kind = block->start.symbol->kind;
 
-	/* A retpoline PLT that binds at once has a thunk where the lazy stub would be. */
+	/* With -z now, a retpoline PLT starts with a thunk instead of the lazy-binding stub. */
 	if (kind == SYMBOL_PLT_HEADER && !block->start.offset && !block->entry_traits)
 		block->entry_traits |= TRAIT_TO_LAZY_STUB;
 	if (kind == SYMBOL_PLT || kind == SYMBOL_PLT_HEADER || kind == SYMBOL_THUNK)
@@ -250,7 +256,7 @@ struct block block__decode(struct location start, uint64_t limit)
 {
 	struct block block = { .start = start };
 	enum stack_use use = USES_NOTHING;
-	unsigned int early_uses = 0, work = 0;
+	unsigned int early_uses = 0, body_insns = 0;
 	struct scanner scanner;
 
 	scanner__start(&scanner, start.symbol->dso, location__address(start), limit);
@@ -260,15 +266,15 @@ struct block block__decode(struct location start, uint64_t limit)
 		block.last_length = scanner.insn.length;
 		block.flags = branch_flags(&scanner.insn);
 		if (block.flags) {
-			describe_branch(&block, &scanner, use, work);
+			describe_branch(&block, &scanner, use, body_insns);
 			break;
 		}
-		if (scanner.insn.mnemonic == ZYDIS_MNEMONIC_LFENCE && !work)
+		if (scanner.insn.mnemonic == ZYDIS_MNEMONIC_LFENCE && !body_insns)
 			use = FENCES;
 		if (scanner.insn.mnemonic == ZYDIS_MNEMONIC_ENDBR64 ||
 		    scanner.insn.mnemonic == ZYDIS_MNEMONIC_LFENCE)
 			continue;
-		work++;
+		body_insns++;
 		use = stack_use(&scanner);
 		if (!(early_uses & MOVES_STACK))
 			early_uses |= use;

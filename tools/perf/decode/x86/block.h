@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A run of instructions up to the first that can branch, and what its code says about it. */
+/*
+ * A block is a sequence of instructions that ends at the first one that can branch.
+ * It also ends, with no branch, at the end of its function or at BLOCK_MAX_INSNS.
+ * Blocks may overlap: a jump into the middle of one starts another.
+ */
 #pragma once
 
 #include "machine/branch.h"
@@ -8,12 +12,13 @@
 
 struct block {
 	struct location start;
-	int32_t displacement; /* of a direct branch, from the end of the block */
-	uint16_t size; /* 0 if there is no code here */
-	uint16_t flags; /* of the last instruction; 0 if it is no branch */
-	uint16_t traits; /* of a branch out of this block */
+	int32_t displacement; /* from the end of the block to a direct branch's target; else 0 */
+	uint16_t size; /* in bytes; 0 if no code can be read here */
+	uint16_t flags; /* enum branch_flag of the last instruction; 0 if it is no branch */
+	uint16_t traits; /* enum branch_trait of a branch out of this block */
 	uint16_t entry_traits; /* of a branch into it */
-	uint8_t insns, last_length;
+	uint8_t insns; /* the number of instructions, with the branch */
+	uint8_t last_length; /* of the last instruction, in bytes */
 };
 
 _Static_assert(sizeof(struct block) == 32, "the decoders read one or two for every branch");

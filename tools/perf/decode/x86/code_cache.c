@@ -9,7 +9,7 @@
 
 struct known_block {
 	struct block block;
-	uint32_t code_version;
+	uint32_t code_version; /* the dso's, when the block was decoded */
 };
 
 void code_cache__init(struct code_cache *cache)
@@ -23,7 +23,7 @@ void code_cache__free(struct code_cache *cache)
 	arena__free(&cache->memory);
 }
 
-/* Out of memory, a block is simply not kept. */
+/* If memory runs out, the block is not cached, and will be decoded again. */
 static void keep(struct code_cache *cache, struct known_block *known, const struct block *block)
 {
 	struct dso *dso = block->start.symbol->dso;
@@ -84,8 +84,8 @@ void code_view__fill_slot(struct code_view *view, struct code_slot *slot, uint64
 	struct location start;
 	uint64_t map_end;
 
-	if (slot->ip == ip && slot->absent_in == view->generation &&
-	    slot->absent_at == view->cache->epoch)
+	if (slot->ip == ip && slot->absent_generation == view->generation &&
+	    slot->absent_epoch == view->cache->epoch)
 		return;
 
 	*slot = (struct code_slot){ .ip = ip };
@@ -95,7 +95,7 @@ void code_view__fill_slot(struct code_view *view, struct code_slot *slot, uint64
 	if (slot->block.size) {
 		slot->generation = view->generation;
 	} else {
-		slot->absent_in = view->generation;
-		slot->absent_at = view->cache->epoch;
+		slot->absent_generation = view->generation;
+		slot->absent_epoch = view->cache->epoch;
 	}
 }
