@@ -42,8 +42,9 @@ def ring():
             pytest.skip("the profile ring needs root")
         ring = Ring(holder.pid)
         trial = ring("start", "--pid", holder.pid, status=None)
-        if "needs" in trial.stderr or "built without" in trial.stderr:
-            pytest.skip(trial.stderr)
+        if "needs root" in trial.stderr:
+            pytest.skip("the profile ring needs root")
+        assert trial.returncode == 0, trial.stderr
         ring("stop")
         yield ring
         ring("stop", status=None)

@@ -6,7 +6,8 @@
 #include "base/interrupt.h"
 #include "base/io.h"
 #include "cmd/export.h"
-#include "profile/profile_ring.h"
+#include "profile/cris.h"
+#include "profile/ring.h"
 #include "report/ask/summary.h"
 
 #define DEFAULT_RATE 99
@@ -17,9 +18,8 @@
 enum { OPTION_SIZE = OPTION_AFTER_EXPORT, OPTION_BPF };
 
 struct request {
-	struct profile_ring_options ring;
-	bool wants_bpf;
-	VECTOR(pid_t) pids;
+	struct bpf_ring_options ring;
+	bool wants_bpf; /* an option was given that only the BPF ring has */
 	struct export_job job;
 	bool has_output;
 };
@@ -27,93 +27,49 @@ struct request {
 struct action {
 	const char *name, *short_options;
 	const struct option *options;
-	int (*run)(struct request *request); /* returns the exit status */
+	int (*perform)(struct request *request); /* returns the exit status */
 };
 
-static bool uses_system_profile(void)
-{
-	return !profile_ring__running() && system_profile__exists();
-}
-
-static int conclude(const struct error *error, int err)
+static int to_status(const struct error *error, int err)
 {
 	return err ? command__fail(error, err) : STATUS_DONE;
-}
-
-static int empty_system_profile(void)
-{
-	struct error error = {};
-	int err = system_profile__reset(&error);
-
-	if (!err)
-		notice(SYSTEM_PROFILE " always samples, and is empty now");
-	return conclude(&error, err);
 }
 
 static int start(struct request *request)
 {
 	struct error error = {};
 
-	if (!request->wants_bpf && uses_system_profile())
-		return empty_system_profile();
-	request->ring.pids = request->pids.items;
-	request->ring.pid_count = request->pids.count;
-	return conclude(&error, profile_ring__start(&request->ring, &error));
+	return to_status(&error, profile_ring__start(&request->ring, request->wants_bpf, &error));
 }
 
 static int stop(struct request *request)
 {
 	struct error *error = &request->job.input.error;
 
-	return uses_system_profile() ? empty_system_profile() :
-				       conclude(error, profile_ring__stop(error));
+	return to_status(error, profile_ring__stop(error));
 }
 
 static int reset(struct request *request)
 {
 	struct error *error = &request->job.input.error;
-	struct profile_ring *ring;
-	int err;
 
-	if (uses_system_profile())
-		return conclude(error, system_profile__reset(error));
-	err = profile_ring__open(&ring, error);
-	if (!err) {
-		profile_ring__consume(ring);
-		profile_ring__close(ring);
-	}
-	return conclude(error, err);
+	return to_status(error, profile_ring__reset(error));
 }
 
-static int collect(struct request *request, struct profile *profile, struct profile_ring **ring)
+static int collect(struct request *request, struct profile *profile, struct profile_reader *reader)
 {
 	struct input *input = &request->job.input;
-	int err;
 
 	if (input->path)
-		return profile__import_cris(profile, input->path, &input->error);
-	if (!uses_system_profile()) {
-		err = profile_ring__open(ring, &input->error);
-		return err ?: profile_ring__peek(*ring, profile);
-	}
-	/* Reading this ring consumes it, so a database that cannot be made must show before. */
-	err = request->has_output ? export_job__try_output(&request->job) : 0;
-	return err ?: system_profile__drain(profile, &input->error);
-}
+		return cris_dump__import(profile, input->path, &input->error);
+	/* Reading may consume the samples, so check first that they have somewhere to go. */
+	if (request->has_output) {
+		int err = export_job__try_output(&request->job);
 
-static int open_as_recording(struct profile *profile, struct input *input)
-{
-	int fd = io__scratch_file(NULL);
-	int err = fd < 0 ? fd : profile__write(profile, fd);
-
-	if (!err) {
-		lseek(fd, 0, SEEK_SET);
-		return recording__open_fd(&input->recording, fd, input->path ?: "profile",
-					  &input->error);
+		if (err)
+			return err;
 	}
-	if (fd >= 0)
-		close(fd);
-	return error__set(&input->error, err, "a temporary file in $TMPDIR: %s", strerror(-err));
+	return profile_reader__read(reader, profile, &input->error);
 }
 
 static int export_and_print_top(struct export_job *job)
@@ -129,7 +85,8 @@ static int export_and_print_top(struct export_job *job)
 	snprintf(path, sizeof(path), "%s/profile.db", folder);
 	job->db.path = path;
 	job->filter.no_samples = true;
-	status = export_job__run(job) ?: conclude(&error, summary__print_top(path, stdout, &error));
+	status = export_job__run(job) ?:
+					to_status(&error, summary__print_top(path, stdout, &error));
 	job->db.path = NULL;
 	unlink(path);
 	rmdir(folder);
@@ -141,12 +98,13 @@ static int deliver(struct request *request, struct profile *profile)
 	struct export_job *job = &request->job;
 	int err;
 
-	/* Where some were, the export says how many. */
+	/* If samples were overwritten, the export prints their number. */
 	notice("%zu samples%s", profile->samples.count,
 	       profile->imported || profile->overwritten ? "" : ", 0 overwritten");
 	if (!profile->samples.count && !request->has_output)
 		return STATUS_DONE;
-	err = open_as_recording(profile, &job->input);
+	err = profile__open_recording(profile, job->input.path ?: "profile", &job->input.recording,
+				      &job->input.error);
 	if (err)
 		return command__fail(&job->input.error, err);
 	return request->has_output ? export_job__run(job) : export_and_print_top(job);
@@ -154,16 +112,15 @@ static int deliver(struct request *request, struct profile *profile)
 
 static int read_profile(struct request *request)
 {
-	struct profile_ring *ring = NULL;
+	struct profile_reader reader = {};
 	struct profile profile = {};
 	int status;
 
 	interrupt__catch();
-	status = conclude(&request->job.input.error, collect(request, &profile, &ring)) ?:
-			 deliver(request, &profile);
-	if (ring && status == STATUS_DONE)
-		profile_ring__consume(ring);
-	profile_ring__close(ring);
+	status = to_status(&request->job.input.error, collect(request, &profile, &reader));
+	if (status == STATUS_DONE)
+		status = deliver(request, &profile);
+	profile_reader__close(&reader, status == STATUS_DONE);
 	profile__free(&profile);
 	return status;
 }
@@ -204,10 +161,10 @@ static int add_pid(struct request *request, const char *word)
 
 	if (command__number(word, 1, INT32_MAX, &pid))
 		return command__misuse(&profile_command, "--pid takes process ids, not '%s'", word);
-	vector__for_each(known, &request->pids)
+	vector__for_each(known, &request->ring.pids)
 		if (*known == (pid_t)pid)
 			return STATUS_DONE;
-	return conclude(&request->job.input.error, vector__push(&request->pids, (pid_t)pid));
+	return to_status(&request->job.input.error, vector__push(&request->ring.pids, (pid_t)pid));
 }
 
 static int take_option(struct request *request, int found, char **argv)
@@ -237,7 +194,8 @@ static int take_option(struct request *request, int found, char **argv)
 	return status;
 }
 
-static int run_action(const struct action *action, struct request *request, int argc, char **argv)
+static int parse_and_perform(const struct action *action, struct request *request, int argc,
+			     char **argv)
 {
 	int found;
 
@@ -253,7 +211,7 @@ static int run_action(const struct action *action, struct request *request, int 
 	}
 	if (optind < argc)
 		return command__misuse(&profile_command, "unexpected '%s'", argv[optind]);
-	return action->run(request);
+	return action->perform(request);
 }
 
 static int profile_main(int argc, char **argv)
@@ -269,8 +227,8 @@ static int profile_main(int argc, char **argv)
 		if (strcmp(name, actions[i].name) != 0)
 			continue;
 		export_job__init(&request.job);
-		status = run_action(&actions[i], &request, argc - 1, argv + 1);
-		vector__free(&request.pids);
+		status = parse_and_perform(&actions[i], &request, argc - 1, argv + 1);
+		vector__free(&request.ring.pids);
 		return status;
 	}
 	return command__misuse(&profile_command, "choose start, read, reset or stop");

@@ -4,9 +4,11 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "abi/notes.h"
 #include "base/hash.h"
+#include "base/io.h"
 #include "data/write/writer.h"
 
 #define KERNEL_MAP_NAME "[kernel.kallsyms]"
@@ -16,8 +18,8 @@ struct profile_writer {
 	const struct profile *profile;
 	struct writer *writer;
 	struct event event;
-	struct hash processes; /* by pid, any sample of it */
-	struct hash threads; /* by pid and tid, the sample that last named it */
+	struct hash processes; /* the pids that have samples; the values are not used */
+	struct hash threads; /* from pid and tid to the sample whose name was written last */
 };
 
 void profile__free(struct profile *profile)
@@ -61,7 +63,7 @@ static void write_map(struct profile_writer *out, const char *line)
 	writer__record(out->writer, &map);
 }
 
-/* The maps of today come last, so they replace what was saved when sampling began. */
+/* The current maps come last, so that they replace those saved when sampling began. */
 static int write_user_maps(struct profile_writer *out)
 {
 	char *text, *rest;
@@ -145,17 +147,19 @@ static int write_sample(struct profile_writer *out, const struct profile_sample 
 	};
 	int err = write_name(out, sample, record);
 
+	if (err)
+		return err;
 	record.kind = RECORD_SAMPLE;
 	record.misc = sample->pid ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL;
 	record.sample.ip = sample->ip;
 	record.sample.period = out->event.attr.sample_period;
-	return err ?: writer__record(out->writer, &record);
+	return writer__record(out->writer, &record);
 }
 
 static int write_records(struct profile_writer *out)
 {
 	const struct profile *profile = out->profile;
-	int err = 0;
+	int err;
 
 	vector__for_each(sample, &profile->samples)
 		if (sample->pid && hash__put(&out->processes, sample->pid, 0, sample))
@@ -163,11 +167,16 @@ static int write_records(struct profile_writer *out)
 	write_kernel_map(out);
 	if (!profile->imported) {
 		err = write_user_maps(out);
+		if (err)
+			return err;
 		writer__note_number(out->writer, NOTE_OVERWRITTEN, profile->overwritten);
 	}
-	vector__for_each(sample, &profile->samples)
-		err = err ?: write_sample(out, sample);
-	return err ?: writer__finish(out->writer);
+	vector__for_each(sample, &profile->samples) {
+		err = write_sample(out, sample);
+		if (err)
+			return err;
+	}
+	return writer__finish(out->writer);
 }
 
 static int by_time(const void *left, const void *right)
@@ -177,7 +186,7 @@ static int by_time(const void *left, const void *right)
 	return three_way(a->time, b->time);
 }
 
-int profile__write(struct profile *profile, int fd)
+static int write_recording(struct profile *profile, int fd)
 {
 	struct profile_writer out = {
 		.profile = profile,
@@ -202,4 +211,19 @@ int profile__write(struct profile *profile, int fd)
 	hash__free(&out.processes);
 	hash__free(&out.threads);
 	return err;
+}
+
+int profile__open_recording(struct profile *profile, const char *name, struct recording **recording,
+			    struct error *error)
+{
+	int fd = io__scratch_file(NULL);
+	int err = fd < 0 ? fd : write_recording(profile, fd);
+
+	if (err) {
+		if (fd >= 0)
+			close(fd);
+		return error__set(error, err, "a temporary file in $TMPDIR: %s", strerror(-err));
+	}
+	lseek(fd, 0, SEEK_SET);
+	return recording__open_fd(recording, fd, name, error);
 }

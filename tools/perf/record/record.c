@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Chooses the engine. */
+/* Chooses between the CPU's trace unit and the software engine. */
 #include "record/record.h"
 
 #include <string.h>
@@ -9,6 +9,7 @@
 
 #define DEFAULT_EVENT "intel_pt//u"
 
+/* The first event that is a branch trace; failing that, the first event. */
 static struct trace_event find_trace_event(const struct record_options *options)
 {
 	vector__for_each(text, &options->events) {
@@ -57,16 +58,17 @@ static bool only_engine_counters(const char *list)
 	return true;
 }
 
-/* @why_not_hardware is NULL if the user chose. */
+/* @why_not_hardware is NULL if the user asked for the software engine. */
 static int record_in_software(const struct record_options *options, const struct trace_event *event,
 			      const char *why_not_hardware, int *status, struct error *error)
 {
-	const char *reason = why_not_hardware ?: "", *joint = why_not_hardware ? ", and " : "";
+	const char *reason = why_not_hardware ?: "";
 	struct error obstacle = { 0 };
 	int err = check_software(options, event, &obstacle);
 
 	if (err)
-		return error__set(error, err, "%s%s%s", reason, joint, obstacle.message);
+		return error__set(error, err, "%s%s%s", reason, why_not_hardware ? ", and " : "",
+				  obstacle.message);
 	if (!options->quiet)
 		notice("%s%srecording with the software engine (Valgrind), which sees user space only",
 		       reason, why_not_hardware ? ": " : "");
@@ -89,8 +91,8 @@ int record__run(const struct record_options *options, int *status, struct error 
 			"--last and --core need a branch trace: intel_pt//u or intel_bts//u");
 	if (options->engine == CHOOSE_SOFTWARE)
 		return record_in_software(options, &event, NULL, status, error);
-	err = event.type ? hardware__probe(&event, &why) : 0;
-	/* If perf fails outright, a user who insists is best served by its own words. */
+	err = event.type ? hardware__try(&event, &why) : 0;
+	/* With --engine hardware, run a perf that failed the trial anyway, to show its message. */
 	if (!err || (err == -EACCES && options->engine == CHOOSE_HARDWARE))
 		return hardware__record(options, &event, status, error);
 	if (err == -EINTR)

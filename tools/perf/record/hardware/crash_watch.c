@@ -19,7 +19,7 @@
 
 struct task_status {
 	pid_t pid, parent;
-	uint64_t handled_signals; /* caught or ignored */
+	uint64_t handled_signals; /* bit N - 1 is set if signal N is caught or ignored */
 	char name[16];
 };
 
@@ -85,14 +85,14 @@ static int add_thread(struct core_image *image, pid_t tid)
 	return vector__push(&image->threads, thread);
 }
 
-/* The stop is left to be reported again, so that the main loop lets the thread go on. */
+/* WNOWAIT leaves the stop pending, so that crash_watch__poll() sees it and resumes the thread. */
 static bool stop_thread(pid_t tid)
 {
 	struct timespec pause = { .tv_nsec = 1000000 };
 
 	if (ptrace(PTRACE_INTERRUPT, tid, NULL, NULL))
 		return false;
-	/* A leader that has exited before the others never stops. */
+	/* Give up after a second: a main thread that has already exited never stops. */
 	for (int tries = 0; tries < 1000; tries++) {
 		siginfo_t info = { 0 };
 
@@ -162,7 +162,7 @@ static void add_auxv(struct core_image *image, pid_t tid)
 		close(fd);
 }
 
-static void dump(struct crash_watch *watch, const struct task_status *task)
+static void write_core(struct crash_watch *watch, const struct task_status *task)
 {
 	pid_t tid = watch->crash.tid;
 	struct core_image image = { 0 };
@@ -171,12 +171,12 @@ static void dump(struct crash_watch *watch, const struct task_status *task)
 	memcpy(image.name, task->name, sizeof(image.name));
 	add_auxv(&image, tid);
 	watch->error = (struct error){ 0 };
-	watch->failure = add_threads(&image, &watch->crash) ?: add_segments(&image, tid);
+	watch->err = add_threads(&image, &watch->crash) ?: add_segments(&image, tid);
 	if (image.threads.count)
 		watch->crash.ip = image.threads.items[0].registers.rip;
-	if (!watch->failure)
-		watch->failure = core_file__write(&watch->core, watch->path, &image, &watch->crash,
-						  memory, &watch->error);
+	if (!watch->err)
+		watch->err = core_file__write(&watch->core, watch->path, &image, &watch->crash,
+					      memory, &watch->error);
 	core_image__free(&image);
 	if (memory >= 0)
 		close(memory);
@@ -190,9 +190,11 @@ static void on_signal(struct crash_watch *watch, pid_t perf, pid_t tid, int sign
 	if (!signal__dumps_core(signal) || ptrace(PTRACE_GETSIGINFO, tid, NULL, &info))
 		return;
 	task = read_status(tid);
-	/* perf raises its workload's signal again. Of several crashes, the command's own wins. */
-	if (task.pid == perf || task.handled_signals >> (signal - 1) & 1 ||
-	    (watch->crash.signal && task.parent != perf))
+	/* perf raises its workload's fatal signal again in itself, which is not a crash. */
+	if (task.pid == perf || task.handled_signals >> (signal - 1) & 1)
+		return;
+	/* The first crash gets the core, unless the command itself crashes later. */
+	if (watch->crash.signal && task.parent != perf)
 		return;
 	watch->crash = (struct fatal_signal){
 		.signal = signal,
@@ -201,13 +203,14 @@ static void on_signal(struct crash_watch *watch, pid_t perf, pid_t tid, int sign
 		.tid = tid,
 		.address = signal__fault_address(signal, info.si_code, (uint64_t)info.si_addr),
 	};
-	dump(watch, &task);
+	write_core(watch, &task);
 }
 
 static void resume(struct crash_watch *watch, pid_t perf, pid_t tid, int status)
 {
 	int event = status >> 16, signal = WSTOPSIG(status);
 
+	/* A job-control stop: the thread is to stay stopped until SIGCONT. */
 	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
 		ptrace(PTRACE_LISTEN, tid, NULL, NULL);
 		return;
@@ -247,11 +250,13 @@ static void note_crash(const struct fatal_signal *crash, const char *recording)
 
 void crash_watch__finish(struct crash_watch *watch, const char *recording)
 {
-	int err = watch->failure;
+	int err = watch->err;
 
 	if (watch->crash.signal && recording) {
 		note_crash(&watch->crash, recording);
-		err = err ?: core_file__finish(&watch->core, watch->path, recording, &watch->error);
+		if (!err)
+			err = core_file__finish(&watch->core, watch->path, recording,
+						&watch->error);
 		core_file__report(&watch->crash, watch->path, recording,
 				  err ? error__message(&watch->error, err) : NULL);
 	}

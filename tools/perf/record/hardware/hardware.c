@@ -17,20 +17,22 @@
 
 #define PMU_FOLDER "/sys/bus/event_source/devices/"
 #define RING_PAGES_MIN 4
-/* An indirect branch with a full address, and its share of timing packets. */
+/* The worst case: an indirect branch with a full address, and its share of timing packets. */
 #define PT_BYTES_PER_BRANCH 12
+/* A snapshot can be decoded only from its first PSB packet on. */
 #define PT_BYTES_TO_FIRST_SYNC 16384
 
 struct perf_command {
 	char path[PATH_MAX];
-	char ring_size[32];
+	char ring_size[32]; /* the value of -m, which @argv points to */
 	struct words argv;
-	int failure;
+	int err; /* of the first word that could not be added */
 };
 
 static void add(struct perf_command *perf, const char *word)
 {
-	perf->failure = perf->failure ?: vector__push(&perf->argv, word);
+	if (!perf->err)
+		perf->err = vector__push(&perf->argv, word);
 }
 
 static void add_pair(struct perf_command *perf, const char *option, const char *value)
@@ -72,6 +74,7 @@ static uint64_t trace_size(const char *path)
 static int try_event(const struct trace_event *event, const char *output, struct error *why)
 {
 	struct perf_command perf;
+	struct child_setup setup;
 	struct child child;
 	int status, err = begin_command(&perf, event, output, why);
 
@@ -81,11 +84,9 @@ static int try_event(const struct trace_event *event, const char *output, struct
 	add_pair(&perf, "-e", event->text);
 	add_pair(&perf, "--", "true");
 	add(&perf, NULL);
-	err = perf.failure ?:
-			     child__start(&child,
-					  &(struct child_setup){ perf.path, perf.argv.items,
-								 .inherited_fd = -1, .silent = true },
-					  why);
+	setup = (struct child_setup){ perf.path, perf.argv.items, .inherited_fd = -1,
+				      .silent = true };
+	err = perf.err ?: child__start(&child, &setup, why);
 	vector__free(&perf.argv);
 	if (err)
 		return err;
@@ -102,7 +103,7 @@ static int try_event(const struct trace_event *event, const char *output, struct
 	return 0;
 }
 
-int hardware__probe(const struct trace_event *event, struct error *why)
+int hardware__try(const struct trace_event *event, struct error *why)
 {
 	char folder[PATH_MAX], output[PATH_MAX + 16];
 	int err;
@@ -120,7 +121,7 @@ int hardware__probe(const struct trace_event *event, struct error *why)
 	return err;
 }
 
-/* A ring of a power of two pages that holds @branches, with room for what is not branches. */
+/* Sizes the AUX ring for options->last branches, with a margin. perf wants a power of two pages. */
 static void add_snapshot_flags(struct perf_command *perf, const struct record_options *options,
 			       const struct trace_event *event)
 {
@@ -146,7 +147,7 @@ static void add_options(struct perf_command *perf, const struct record_options *
 		add(perf, "--no-buildid-cache");
 	if (options->last)
 		add_snapshot_flags(perf, options, event);
-	/* With a marker event beside it, perf would not add its default. */
+	/* perf adds its default event only if there is no other, and the marker event counts. */
 	if (!options->events.count && (event->type || marker_event))
 		add_pair(perf, "-e", event->type ? event->text : "cpu-clock");
 	vector__for_each(name, &options->events)
@@ -162,7 +163,7 @@ static void add_options(struct perf_command *perf, const struct record_options *
 	add(perf, NULL);
 }
 
-/* In snapshot mode, SIGUSR2 is how perf is asked for one. */
+/* Forwards SIGUSR2 only in snapshot mode, where it makes perf take a snapshot. */
 static void await_perf(struct child *perf, const struct record_options *options,
 		       struct crash_watch *watch)
 {
@@ -180,8 +181,8 @@ static void await_perf(struct child *perf, const struct record_options *options,
 }
 
 /*
- * perf exits as its workload did, so only the file tells whether perf itself
- * failed: it writes the size of the data into the header last.
+ * perf exits with its workload's status, so only the file tells whether perf itself
+ * failed. The last thing that perf writes is the size of the data, in the header.
  */
 static int check_output(const char *path, const struct stat *before, struct error *error)
 {
@@ -218,7 +219,7 @@ static int run_perf(struct perf_command *perf, const struct record_options *opti
 	int err;
 
 	stat(options->output, &before);
-	err = perf->failure ?: child__start(&child, &setup, error);
+	err = perf->err ?: child__start(&child, &setup, error);
 	if (err)
 		return err;
 	watching = options->core && crash_watch__start(&watch, &child);
@@ -247,7 +248,9 @@ int hardware__record(const struct record_options *options, const struct trace_ev
 	char program[PATH_MAX];
 	int err = options->command[0] ? program__find(program, options->command[0], error) : 0;
 
-	err = err ?: begin_command(&perf, event, options->output, error);
+	if (err)
+		return err;
+	err = begin_command(&perf, event, options->output, error);
 	if (err)
 		return err;
 	err = kernel_markers__add(&markers, &wanted, error);

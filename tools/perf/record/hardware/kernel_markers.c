@@ -26,7 +26,7 @@
 #define UPROBE_EVENTS TRACEFS "/uprobe_events"
 #define PROBE_NAME MARKER_PROBE_GROUP "%d/" MARKER_PROBE_EVENT
 
-/* Mounts it for us and our children alone: recording should not change the machine. */
+/* Mounts tracefs if need be, in a private mount namespace: recording must not change the machine. */
 static int provide_tracefs(struct error *error)
 {
 	struct statfs status;
@@ -66,7 +66,7 @@ static int remove_probes(int control, pid_t recorder)
 	return dprintf(control, "-:" PROBE_NAME "\n", recorder) < 0 ? -errno : 0;
 }
 
-/* Those of recorders that were killed. The kernel refuses to remove any that are in use. */
+/* Removes the probes that killed recorders left. The kernel refuses to remove any in use. */
 static void remove_stale_probes(int control)
 {
 	FILE *list = fopen(UPROBE_EVENTS, "re");
@@ -89,7 +89,7 @@ static void remove_stale_probes(int control)
 	fclose(list);
 }
 
-/* Files go by descriptor, because the kernel would split a path at its spaces. */
+/* Names each file by its descriptor, because the kernel would split a path at its spaces. */
 static int add_probes(int control, const struct mark_sites *sites, struct error *error)
 {
 	vector__for_each(site, &sites->sites) {
@@ -131,7 +131,7 @@ static int counter_length(const char *list)
 	return length;
 }
 
-/* The term goes before a counter's modifiers: "cycles/inherit/u", "msr/tsc,inherit/". */
+/* Adds the term "inherit" before any modifiers: "cycles/inherit/u", "msr/tsc,inherit/". */
 static void print_inherited(FILE *out, const char *counter, int length)
 {
 	const char *end = counter + length;
@@ -226,29 +226,45 @@ static int probe_sites(struct kernel_markers *markers, const struct mark_sites *
 			"markers need root or CAP_PERFMON (see kernel.perf_event_paranoid): perf_event_open");
 	remove_stale_probes(markers->control);
 	err = add_probes(markers->control, sites, error);
-	return err ?: describe_event(&markers->event, options);
+	if (err)
+		return err;
+	return describe_event(&markers->event, options);
+}
+
+static bool markers_requested(const struct kernel_marker_options *options)
+{
+	return options->counters || options->file_count;
+}
+
+/* Leaves @sites empty if the command has none and the user did not ask for markers. */
+static int find_sites(struct mark_sites *sites, const struct kernel_marker_options *options,
+		      struct error *error)
+{
+	int err = mark_sites__add_command(sites, options->command);
+
+	for (size_t i = 0; i < options->file_count && !err; i++)
+		err = mark_sites__add_file(sites, options->files[i], error);
+	if (err || (!sites->sites.count && !markers_requested(options)))
+		return err;
+	/* The command may run "perf-db mark". */
+	return mark_sites__add_file(sites, "/proc/self/exe", error);
 }
 
 int kernel_markers__add(struct kernel_markers *markers, const struct kernel_marker_options *options,
 			struct error *error)
 {
-	bool wanted = options->counters || options->file_count;
 	struct mark_sites sites = {};
 	struct error cause = {};
-	int err = refuse_cpu_counters(options, &cause) ?:
-			  mark_sites__add_command(&sites, options->command);
+	int err = refuse_cpu_counters(options, &cause) ?: find_sites(&sites, options, &cause);
 
 	*markers = (struct kernel_markers){ .control = -1 };
-	for (size_t i = 0; i < options->file_count && !err; i++)
-		err = mark_sites__add_file(&sites, options->files[i], &cause);
-	if (!err && (wanted || sites.sites.count))
-		err = mark_sites__add_file(&sites, "/proc/self/exe", &cause) ?:
-			      probe_sites(markers, &sites, options, &cause);
+	if (!err && sites.sites.count)
+		err = probe_sites(markers, &sites, options, &cause);
 	mark_sites__free(&sites);
 	if (!err)
 		return 0;
 	kernel_markers__remove(markers);
-	if (wanted)
+	if (markers_requested(options))
 		return error__set(error, err, "%s", error__message(&cause, err));
 	warning("recording without markers: %s", error__message(&cause, err));
 	return 0;

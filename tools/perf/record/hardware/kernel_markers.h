@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Markers in a recording by the kernel: one uprobe event that has a probe on
- * every perf_db_mark(), and leads a group of the user's counters.
+ * Markers for "perf record". One uprobe event has a probe on every perf_db_mark().
+ * It leads a group of the user's counters, so each of its samples reads them.
  */
 #pragma once
 
@@ -17,17 +17,17 @@ struct kernel_marker_options {
 	 * some and the kernel allows it.
 	 */
 	const char *counters;
-	const char *const *files; /* to search, beside those that the command names */
+	const char *const *files; /* to search, besides those that the command names */
 	size_t file_count;
 	char *const *command;
 	const char *const *perf_flags; /* those that perf will get, in their long forms */
 	size_t perf_flag_count;
-	bool per_thread; /* perf will get --per-thread beside them */
+	bool per_thread; /* perf will also get --per-thread */
 };
 
 struct kernel_markers {
 	char *event; /* for "perf record -e"; NULL if there are no probes */
-	int control; /* tracefs's uprobe_events */
+	int control; /* tracefs's uprobe_events, open for writing; negative if there are no probes */
 };
 
 /* May move this process to a mount namespace of its own, so call it before starting threads. */

@@ -17,7 +17,7 @@
 
 #define SDT_OWNER "stapsdt"
 #define SDT_NOTE_TYPE 3
-/* Later ones are the files that the command works on, and each would cost a run of ldd. */
+/* Later arguments are likely to be the command's input files, and each would cost a run of ldd. */
 #define MAX_SEARCHED_ARGUMENTS 32
 
 static const char *take_string(struct cursor *note)
@@ -99,7 +99,7 @@ static int scan_sections(struct mark_sites *sites, int fd)
 	return err;
 }
 
-/* -EEXIST for a file that is known; -ENOEXEC for one that is not ELF. */
+/* -EEXIST for a file that was scanned before; -ENOEXEC for one that is not ELF. */
 static int scan_file(struct mark_sites *sites, const char *path)
 {
 	size_t known_sites = sites->sites.count;
@@ -116,8 +116,9 @@ static int scan_file(struct mark_sites *sites, const char *path)
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return -errno;
-	err = vector__push(&sites->files, (struct marked_file){ -1, status.st_dev, status.st_ino }) ?:
-		      scan_sections(sites, fd);
+	err = vector__push(&sites->files, (struct marked_file){ -1, status.st_dev, status.st_ino });
+	if (!err)
+		err = scan_sections(sites, fd);
 	if (sites->sites.count > known_sites)
 		vector__last(&sites->files)->fd = fd;
 	else

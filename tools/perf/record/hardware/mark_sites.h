@@ -16,8 +16,8 @@ struct marked_file {
 
 struct mark_site {
 	int fd; /* of its file */
-	uint64_t offset;
-	char text_register[8]; /* as the kernel's probes spell it: "di", "r8" */
+	uint64_t offset; /* of the instruction to probe, in that file */
+	char text_register[8]; /* holds the marker's text; spelt as for uprobes: "di", "r8" */
 };
 
 /* All zeros is an empty set. A file counts once, however often it is added. */
@@ -26,11 +26,11 @@ struct mark_sites {
 	VECTOR(struct mark_site) sites;
 };
 
-/* An ELF file and the libraries that it needs. */
+/* Searches an ELF file and the libraries that it needs. */
 int mark_sites__add_file(struct mark_sites *sites, const char *path, struct error *error);
 /*
- * Each word of the command that names a program, so that "taskset 1 ./a.out"
- * works too.
+ * Does the same for each word of the command that names a program, so that
+ * "taskset 1 ./a.out" works too.
  */
 int mark_sites__add_command(struct mark_sites *sites, char *const *command);
 void mark_sites__free(struct mark_sites *sites);

@@ -14,9 +14,8 @@
 static const int handled_signals[] = { SIGCHLD, SIGINT,	 SIGQUIT, SIGTERM,
 				       SIGHUP,	SIGUSR1, SIGUSR2, SIGXFSZ };
 
-static int take_over_signals(struct child *child)
+static int block_signals(struct child *child)
 {
-	struct rlimit most;
 	sigset_t handled;
 
 	sigemptyset(&handled);
@@ -26,16 +25,21 @@ static int take_over_signals(struct child *child)
 	if (child->signals < 0)
 		return -errno;
 	sigprocmask(SIG_BLOCK, &handled, &child->mask);
-	/* If it is ignored, there is no status to wait for. */
+	/* While SIGCHLD is ignored, the kernel discards the child's exit status. */
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &child->on_child);
-	/* Each traced process costs a descriptor. */
-	getrlimit(RLIMIT_NOFILE, &child->open_files);
-	most = (struct rlimit){ child->open_files.rlim_max, child->open_files.rlim_max };
-	setrlimit(RLIMIT_NOFILE, &most);
 	return 0;
 }
 
-static void give_back_signals(const struct child *child)
+/* The software engine needs a descriptor for each traced process. */
+static void raise_file_limit(struct child *child)
+{
+	struct rlimit *old = &child->open_files;
+
+	getrlimit(RLIMIT_NOFILE, old);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ old->rlim_max, old->rlim_max });
+}
+
+static void restore_settings(const struct child *child)
 {
 	close(child->signals);
 	setrlimit(RLIMIT_NOFILE, &child->open_files);
@@ -43,7 +47,7 @@ static void give_back_signals(const struct child *child)
 	sigprocmask(SIG_SETMASK, &child->mask, NULL);
 }
 
-static _Noreturn void become(const struct child *child, const struct child_setup *setup)
+static _Noreturn void exec_child(const struct child *child, const struct child_setup *setup)
 {
 	struct rlimit core;
 
@@ -59,7 +63,7 @@ static _Noreturn void become(const struct child *child, const struct child_setup
 		setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, core.rlim_max });
 	if (setup->traced)
 		raise(SIGSTOP);
-	give_back_signals(child);
+	restore_settings(child);
 	execv(setup->path, (char *const *)setup->argv);
 	notice("%s: %s", setup->path, strerror(errno));
 	_exit(EXEC_FAILED);
@@ -70,16 +74,27 @@ int child__start(struct child *child, const struct child_setup *setup, struct er
 	int err;
 
 	*child = (struct child){ 0 };
-	if (take_over_signals(child))
+	if (block_signals(child))
 		return error__from_errno(error, "signalfd");
+	raise_file_limit(child);
 	child->pid = fork();
 	if (!child->pid)
-		become(child, setup);
+		exec_child(child, setup);
 	if (child->pid > 0)
 		return 0;
 	err = error__from_errno(error, "fork");
-	give_back_signals(child);
+	restore_settings(child);
 	return err;
+}
+
+static bool should_forward(const struct child *child, const struct signalfd_siginfo *signal)
+{
+	if (signal->ssi_signo == SIGCHLD || signal->ssi_signo == SIGXFSZ)
+		return false;
+	/* The terminal sends Ctrl-C and the like to the child too, but a hangup only to us. */
+	if (signal->ssi_code == SI_KERNEL && signal->ssi_signo != SIGHUP)
+		return false;
+	return (pid_t)signal->ssi_pid != child->pid;
 }
 
 bool child__take_signals(struct child *child)
@@ -88,15 +103,10 @@ bool child__take_signals(struct child *child)
 	bool snapshot = false;
 
 	while (read(child->signals, &signal, sizeof(signal)) == sizeof(signal)) {
-		int number = signal.ssi_signo;
-
-		/* What comes from the terminal has reached the child too. */
-		if (number == SIGUSR2)
+		if (signal.ssi_signo == SIGUSR2)
 			snapshot = true;
-		else if (number != SIGCHLD && number != SIGXFSZ && !child->exited &&
-			 (signal.ssi_code != SI_KERNEL || number == SIGHUP) &&
-			 (pid_t)signal.ssi_pid != child->pid)
-			kill(child->pid, number);
+		else if (!child->exited && should_forward(child, &signal))
+			kill(child->pid, (int)signal.ssi_signo);
 	}
 	return snapshot;
 }
@@ -114,7 +124,7 @@ int child__finish(struct child *child)
 		child__take_signals(child);
 	}
 	child__take_signals(child);
-	give_back_signals(child);
+	restore_settings(child);
 	return WIFSIGNALED(child->wait_status) ? 128 + WTERMSIG(child->wait_status) :
 						 WEXITSTATUS(child->wait_status);
 }

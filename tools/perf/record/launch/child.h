@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The process that we start and wait for. While it runs, the signals that would
- * end us are passed on to it, so that the recording is always finished.
+ * The process that we start and wait for. While it runs, a signal that would end
+ * us is forwarded to it instead, so that we live to finish the recording.
  */
 #pragma once
 
@@ -13,29 +13,29 @@
 
 struct child_setup {
 	const char *path;
-	const char *const *argv;
+	const char *const *argv; /* ends with NULL */
 	int inherited_fd; /* stays open across the exec; or -1 */
 	bool silent; /* its standard streams are /dev/null */
-	bool no_core;
-	bool traced; /* it stops before the exec, for us to seize it */
+	bool no_core; /* the kernel is to write no core for it */
+	bool traced; /* it stops before the exec, so that we can attach with ptrace */
 };
 
 struct child {
 	pid_t pid;
-	int signals; /* becomes readable when there is work for child__take_signals() */
+	int signals; /* a signalfd: call child__take_signals() when it is readable */
 	bool exited;
-	int wait_status;
+	int wait_status; /* as from waitpid(); valid once @exited */
 
-	/* As they were, and as the child gets them. */
+	/* Our settings from before child__start(). The child gets these, and so do we at the end. */
 	sigset_t mask;
 	struct sigaction on_child;
 	struct rlimit open_files;
 };
 
 int child__start(struct child *child, const struct child_setup *setup, struct error *error);
-/* Passes signals on. Returns whether a SIGUSR2, which is for us, was among them. */
+/* Forwards pending signals, except SIGUSR2, which asks for a snapshot. True if that one came. */
 bool child__take_signals(struct child *child);
-/* Notes whether it has exited. */
+/* Updates @exited, without waiting. */
 void child__poll(struct child *child);
-/* Waits for its end, restores our signals, and returns its status as a shell would. */
+/* Waits for it to exit, restores our signals, and returns its status as a shell would. */
 int child__finish(struct child *child);

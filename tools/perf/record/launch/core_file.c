@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The file is an ELF header, the program headers, the notes that a debugger
- * reads, the memory, and last a second note segment with the recording, which
- * may not exist until the process is gone.
+ * The file holds, in this order: the ELF header, the program headers, the notes
+ * that a debugger reads, the memory, and a second note segment with the recording.
+ * That comes last because perf finishes the recording only after the process is gone.
  */
 #include "record/launch/core_file.h"
 
@@ -22,6 +22,7 @@
 #define COPY_SIZE (64 * PAGE_SIZE)
 #define NOTE_ALIGNMENT 4
 
+/* Indexes of program headers. */
 enum { HEADER_NOTES, HEADER_RECORDING, HEADER_FIRST_SEGMENT };
 
 bool signal__dumps_core(int signal)
@@ -161,7 +162,10 @@ static void put_notes(FILE *out, const struct core_image *image, const struct fa
 	}
 }
 
-/* What a file already holds is left out, but for the ELF header that identifies it. */
+/*
+ * Read-only mappings of files are left out, with two exceptions: the first page, whose
+ * build id identifies the file, and relocated data, which lies just before a writable mapping.
+ */
 static uint64_t dumped_size(const struct core_image *image, const struct core_segment *segment)
 {
 	const struct core_segment *next = segment + 1;
@@ -232,6 +236,13 @@ static void put_memory(FILE *out, int memory, uint64_t start, uint64_t size, cha
 	}
 }
 
+static int flush(FILE *out)
+{
+	if (!fflush(out) && !ferror(out))
+		return 0;
+	return errno ? -errno : -EIO;
+}
+
 static int put_core(FILE *out, const struct core_image *image, const struct fatal_signal *crash,
 		    int memory)
 {
@@ -251,49 +262,53 @@ static int put_core(FILE *out, const struct core_image *image, const struct fata
 	vector__for_each(segment, &image->segments)
 		put_memory(out, memory, segment->start, dumped_size(image, segment), buffer);
 	free(buffer);
-	return fflush(out) || ferror(out) ? -(errno ?: EIO) : 0;
+	return flush(out);
 }
 
 void core_file__discard(struct core_file *core)
 {
-	if (core->stream) {
-		fclose(core->stream);
-		unlink(core->temporary);
-	}
+	if (!core->stream)
+		return;
+	fclose(core->stream);
+	output_file__close(&core->file);
 	core->stream = NULL;
 }
 
-static int core_file__fail(struct core_file *core, const char *path, int code, struct error *error)
+static int open_core(struct core_file *core, const char *path, struct error *error)
 {
-	core_file__discard(core);
-	return error__set(error, code, "%s: %s", path, strerror(-code));
+	struct output_file_options options = { .path = path, .replace = true, .mode = 0600 };
+	int err = output_file__open(&core->file, &options, error);
+
+	if (!err) {
+		int copy = fcntl(core->file.fd, F_DUPFD_CLOEXEC, 0);
+
+		core->stream = copy < 0 ? NULL : fdopen(copy, "w");
+		if (core->stream)
+			return 0;
+		err = -errno;
+		if (copy >= 0)
+			close(copy);
+	}
+	output_file__close(&core->file);
+	return err;
 }
 
 int core_file__write(struct core_file *core, const char *path, const struct core_image *image,
 		     const struct fatal_signal *crash, int memory, struct error *error)
 {
-	struct stat status;
-	int fd, err;
+	struct error cause = { 0 };
+	int err;
 
 	core_file__discard(core);
 	if (memory < 0)
 		return error__set(error, -EACCES, "%s: the process's memory may not be read", path);
 	if (HEADER_FIRST_SEGMENT + image->segments.count >= PN_XNUM)
 		return error__set(error, -E2BIG, "%s: the process has too many mappings", path);
-	if (!stat(path, &status) && !S_ISREG(status.st_mode))
-		return error__set(error, -EINVAL, "%s: not a regular file", path);
-	snprintf(core->temporary, sizeof(core->temporary), "%s.XXXXXX", path);
-	fd = mkostemp(core->temporary, O_CLOEXEC);
-	if (fd < 0)
-		return error__from_errno(error, "%s", path);
-	core->stream = fdopen(fd, "w");
-	if (!core->stream) {
-		close(fd);
-		unlink(core->temporary);
-		return -ENOMEM;
-	}
-	err = put_core(core->stream, image, crash, memory);
-	return err ? core_file__fail(core, path, err, error) : 0;
+	err = open_core(core, path, &cause) ?: put_core(core->stream, image, crash, memory);
+	if (!err)
+		return 0;
+	core_file__discard(core);
+	return error__set(error, err, "%s: %s", path, error__message(&cause, err));
 }
 
 static int put_recording(FILE *out, int recording)
@@ -306,20 +321,22 @@ static int put_recording(FILE *out, int recording)
 
 	if (fstat(recording, &status))
 		return -errno;
-	if (!S_ISREG(status.st_mode) || status.st_size > UINT32_MAX - NOTE_ALIGNMENT)
-		return S_ISREG(status.st_mode) ? -EFBIG : -ESPIPE;
+	if (!S_ISREG(status.st_mode))
+		return -ESPIPE;
+	if (status.st_size > UINT32_MAX - NOTE_ALIGNMENT)
+		return -EFBIG;
 	put_note_header(out, CORE_NOTE_OWNER, CORE_NOTE_RECORDING, status.st_size);
 	for (ssize_t got, left = status.st_size; left; left -= got) {
 		got = io__read(recording, buffer, min((size_t)left, sizeof(buffer)));
 		if (got <= 0)
-			return (int)got ?: -EIO;
+			return got ? (int)got : -EIO;
 		fwrite(buffer, got, 1, out);
 	}
 	put_padding(out, status.st_size);
 	header.p_filesz = ftello(out) - header.p_offset;
 	fseeko(out, sizeof(Elf64_Ehdr) + HEADER_RECORDING * sizeof(header), SEEK_SET);
 	fwrite(&header, sizeof(header), 1, out);
-	return fflush(out) || ferror(out) ? -(errno ?: EIO) : 0;
+	return flush(out);
 }
 
 int core_file__finish(struct core_file *core, const char *path, const char *recording,
@@ -327,16 +344,14 @@ int core_file__finish(struct core_file *core, const char *path, const char *reco
 {
 	int fd = open(recording, O_RDONLY | O_CLOEXEC);
 	int err = fd < 0 ? -errno : put_recording(core->stream, fd);
+	struct error cause = { 0 };
 
 	if (fd >= 0)
 		close(fd);
-	if (!err && rename(core->temporary, path))
-		err = -errno;
-	if (err)
-		return core_file__fail(core, path, err, error);
-	fclose(core->stream);
-	core->stream = NULL;
-	return 0;
+	if (!err)
+		err = output_file__publish(&core->file, &cause);
+	core_file__discard(core);
+	return err ? error__set(error, err, "%s: %s", path, error__message(&cause, err)) : 0;
 }
 
 void core_file__report(const struct fatal_signal *crash, const char *path, const char *recording,

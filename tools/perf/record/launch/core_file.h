@@ -2,7 +2,6 @@
 /* Writes an ELF core of a stopped process, as the kernel would, and adds a recording to it. */
 #pragma once
 
-#include <limits.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -10,20 +9,22 @@
 #include <sys/user.h>
 
 #include "base/error.h"
+#include "base/output_file.h"
 #include "base/vector.h"
 #include "data/read/recording.h"
 
 struct fatal_signal {
-	int signal, code;
-	int32_t pid, tid;
-	uint64_t address, ip;
+	int signal, code; /* si_signo and si_code */
+	int32_t pid, tid; /* the thread that got it */
+	uint64_t address; /* see signal__fault_address() */
+	uint64_t ip; /* the instruction that faulted, or that would have run next */
 };
 
 #define CRASH_NOTES 5
 
-/* A crash as a recording holds it. */
+/* A fatal signal as the notes of a recording. */
 struct crash_notes {
-	struct note notes[CRASH_NOTES];
+	struct note notes[CRASH_NOTES]; /* they point into @values */
 	char values[CRASH_NOTES][24];
 };
 
@@ -34,17 +35,18 @@ struct core_thread {
 };
 
 struct core_segment {
-	uint64_t start, size, offset;
-	unsigned int prot;
+	uint64_t start, size;
+	uint64_t offset; /* in the file at @path */
+	unsigned int prot; /* PROT_* */
 	char *path; /* NULL for anonymous memory */
 };
 
-/* All zeros is an empty one. */
+/* What a core says of a process, apart from the contents of its memory. All zeros is empty. */
 struct core_image {
-	VECTOR(struct core_thread) threads; /* the one that crashed first */
+	VECTOR(struct core_thread) threads; /* the first is the one that crashed */
 	VECTOR(struct core_segment) segments; /* in order of address */
 	uint64_t auxv[128];
-	size_t auxv_size;
+	size_t auxv_size; /* in bytes */
 	char name[16];
 };
 
@@ -58,10 +60,10 @@ void fatal_signal__describe(const struct fatal_signal *crash, struct crash_notes
 int core_image__add_segment(struct core_image *image, struct core_segment segment);
 void core_image__free(struct core_image *image);
 
-/* A core under a temporary name, until it has its recording. All zeros is none. */
+/* A core that is being written. It gets its name once it has its recording. All zeros is none. */
 struct core_file {
-	FILE *stream;
-	char temporary[PATH_MAX + 8];
+	FILE *stream; /* writes to @file; NULL if there is no core */
+	struct output_file file; /* valid while there is a @stream */
 };
 
 /* @memory is the process's /proc/PID/mem. */

@@ -39,7 +39,11 @@ int program__find(char path[PATH_MAX], const char *name, struct error *error)
 	do {
 		int length = strcspn(folders, ":"), found;
 
-		snprintf(path, PATH_MAX, "%.*s/%s", length ?: 1, length ? folders : ".", name);
+		/* An empty entry means the current folder. */
+		if (length)
+			snprintf(path, PATH_MAX, "%.*s/%s", length, folders, name);
+		else
+			snprintf(path, PATH_MAX, "./%s", name);
 		found = check_executable(path);
 		if (!found)
 			return 0;
@@ -67,6 +71,7 @@ const char *obstacle__describe(enum engine_obstacle obstacle)
 	}
 }
 
+/* Also reads the file's first bytes into @start. */
 static enum engine_obstacle find_obstacle(const char *path, char start[SCRIPT_LINE_MAX + 1])
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -6,16 +6,17 @@
 
 #include "base/text.h"
 
-/* These tune the hardware's packets. The engine accepts them, and writes what it always does. */
+/* These tune the hardware's packets. The software engine accepts and ignores them. */
 static const char *const tuning_terms[] = {
 	"pt",	      "tsc",	    "mtc",	 "mtc_period", "cyc",
 	"cyc_thresh", "psb_period", "noretcomp", "pwr_evt",    "fup_on_ptw",
 };
 
+/* One "name" or "name=value" between the slashes of an event. */
 struct term {
-	const char *name;
+	const char *name; /* has no NUL at @length */
 	size_t length;
-	bool on;
+	bool on; /* it has no value, or one other than 0 */
 };
 
 /* @at is at the separator before a term, and moves to the one after it. */

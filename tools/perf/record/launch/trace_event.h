@@ -7,11 +7,12 @@
 
 struct trace_event {
 	enum auxtrace_type type; /* AUXTRACE_NONE for any other event */
-	const char *text;
-	const char *pmu;
-	bool alone; /* no other event shares the text */
+	const char *text; /* as given to -e, so it may be a list or a group */
+	const char *pmu; /* "intel_pt" or "intel_bts"; NULL for any other event */
+	bool alone; /* @text is this one event. The fields below are valid only then */
 	bool user; /* user space is traced */
-	bool branches, ptwrites;
+	bool branches; /* false after the term branch=0 */
+	bool ptwrites; /* the term ptw is on */
 };
 
 struct trace_event trace_event__parse(const char *text);

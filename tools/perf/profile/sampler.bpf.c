@@ -5,9 +5,9 @@
 
 #include <bpf/bpf_helpers.h>
 
-#include "profile/profile_layout.h"
+#include "profile/bpf_layout.h"
 
-#define PRIVILEGE_LEVEL 3 /* the bits of the code segment's selector */
+#define PRIVILEGE_LEVEL 3 /* these bits of CS are 0 in kernel mode */
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Reads and removes the ring that profile_start.c has left running. */
-#include "profile/profile_ring.h"
+/* Reads and removes the ring that bpf_start.c has left in the kernel. */
+#include "profile/bpf_ring.h"
 
 #include <bpf/bpf.h>
 #include <dirent.h>
@@ -15,37 +15,36 @@
 #include <unistd.h>
 
 struct mapped_array {
-	void *bytes;
+	void *bytes; /* NULL until it is mapped */
 	size_t size;
 };
 
-struct profile_ring {
-	int folder; /* holds the lock */
+struct bpf_ring {
+	int folder; /* BPF_RING_FOLDER, locked with flock(); negative if that failed */
 	struct mapped_array state, slots, maps;
 	uint64_t end; /* the head when the ring was opened */
 };
 
-bool profile_ring__running(void)
+bool bpf_ring__exists(void)
 {
 	struct statfs status;
 
-	return !statfs(PROFILE_RING_FOLDER, &status) && status.f_type == BPF_FS_MAGIC;
+	return !statfs(BPF_RING_FOLDER, &status) && status.f_type == BPF_FS_MAGIC;
 }
 
 static int lock_folder(struct error *error)
 {
 	int folder, err;
 
-	if (!profile_ring__running())
+	if (!bpf_ring__exists())
 		return error__set(error, -ESRCH,
 				  "no profile is running; start one with 'perf-db profile start'");
-	folder = open(PROFILE_RING_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	folder = open(BPF_RING_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (folder < 0)
-		return error__from_errno(error,
-					 "the profile ring needs root: " PROFILE_RING_FOLDER);
+		return error__from_errno(error, "the profile ring needs root: " BPF_RING_FOLDER);
 	if (!flock(folder, LOCK_EX))
 		return folder;
-	err = error__from_errno(error, "locking " PROFILE_RING_FOLDER);
+	err = error__from_errno(error, "locking " BPF_RING_FOLDER);
 	close(folder);
 	return err;
 }
@@ -59,7 +58,7 @@ static int map_array(struct mapped_array *array, const char *name, struct error 
 	char path[PATH_MAX];
 	int fd, err = 0;
 
-	snprintf(path, sizeof(path), PROFILE_RING_FOLDER "/%s", name);
+	snprintf(path, sizeof(path), BPF_RING_FOLDER "/%s", name);
 	fd = bpf_obj_get(path);
 	if (fd < 0)
 		return error__from_errno(error, "%s", path);
@@ -75,15 +74,21 @@ static int map_array(struct mapped_array *array, const char *name, struct error 
 	return err;
 }
 
-static int map_arrays(struct profile_ring *ring, struct error *error)
+static int map_arrays(struct bpf_ring *ring, struct error *error)
 {
-	int err = map_array(&ring->state, "state", error)	  ?:
-			  map_array(&ring->slots, "slots", error) ?:
-			  map_array(&ring->maps, "maps", error);
-	const struct profile_state *state = ring->state.bytes;
+	const struct profile_state *state;
+	int err;
 
+	err = map_array(&ring->state, "state", error);
 	if (err)
 		return err;
+	err = map_array(&ring->slots, "slots", error);
+	if (err)
+		return err;
+	err = map_array(&ring->maps, "maps", error);
+	if (err)
+		return err;
+	state = ring->state.bytes;
 	if (ring->state.size != sizeof(*state) ||
 	    ring->slots.size != state->size * sizeof(struct profile_slot))
 		return error__set(error, -EPROTO,
@@ -92,9 +97,9 @@ static int map_arrays(struct profile_ring *ring, struct error *error)
 	return 0;
 }
 
-int profile_ring__open(struct profile_ring **opened, struct error *error)
+int bpf_ring__open(struct bpf_ring **opened, struct error *error)
 {
-	struct profile_ring *ring = calloc(1, sizeof(*ring));
+	struct bpf_ring *ring = calloc(1, sizeof(*ring));
 	int err;
 
 	if (!ring)
@@ -102,7 +107,7 @@ int profile_ring__open(struct profile_ring **opened, struct error *error)
 	ring->folder = lock_folder(error);
 	err = ring->folder < 0 ? ring->folder : map_arrays(ring, error);
 	if (err)
-		profile_ring__close(ring);
+		bpf_ring__close(ring);
 	else
 		*opened = ring;
 	return err;
@@ -114,7 +119,7 @@ static void unmap_array(struct mapped_array *array)
 		munmap(array->bytes, array->size);
 }
 
-void profile_ring__close(struct profile_ring *ring)
+void bpf_ring__close(struct bpf_ring *ring)
 {
 	if (!ring)
 		return;
@@ -126,6 +131,7 @@ void profile_ring__close(struct profile_ring *ring)
 	free(ring);
 }
 
+/* False if the sampler has not finished the slot, or has already reused it. */
 static bool copy_slot(const struct profile_slot *slot, uint64_t number, struct profile_sample *copy)
 {
 	if (__atomic_load_n(&slot->stamp, __ATOMIC_ACQUIRE) != number + 1)
@@ -135,7 +141,7 @@ static bool copy_slot(const struct profile_slot *slot, uint64_t number, struct p
 	return __atomic_load_n(&slot->stamp, __ATOMIC_RELAXED) == number + 1;
 }
 
-int profile_ring__peek(struct profile_ring *ring, struct profile *profile)
+int bpf_ring__peek(struct bpf_ring *ring, struct profile *profile)
 {
 	const struct profile_state *state = ring->state.bytes;
 	const struct profile_slot *slots = ring->slots.bytes;
@@ -156,15 +162,15 @@ int profile_ring__peek(struct profile_ring *ring, struct profile *profile)
 	return 0;
 }
 
-void profile_ring__consume(struct profile_ring *ring)
+void bpf_ring__consume(struct bpf_ring *ring)
 {
 	struct profile_state *state = ring->state.bytes;
 
 	state->tail = ring->end;
 }
 
-/* Unmounting alone would not do: other mount namespaces may hold copies of the mount. */
-int profile_ring__stop(struct error *error)
+/* Removes each pin before unmounting, since other mount namespaces may hold copies of the mount. */
+int bpf_ring__stop(struct error *error)
 {
 	int folder = lock_folder(error), err = 0;
 	struct dirent *entry;
@@ -179,8 +185,8 @@ int profile_ring__stop(struct error *error)
 	}
 	while ((entry = readdir(pins)))
 		unlinkat(folder, entry->d_name, 0);
-	if (umount2(PROFILE_RING_FOLDER, MNT_DETACH) || rmdir(PROFILE_RING_FOLDER))
-		err = error__from_errno(error, "removing " PROFILE_RING_FOLDER);
+	if (umount2(BPF_RING_FOLDER, MNT_DETACH) || rmdir(BPF_RING_FOLDER))
+		err = error__from_errno(error, "removing " BPF_RING_FOLDER);
 	closedir(pins);
 	return err;
 }
