@@ -9,7 +9,7 @@ from typing import Any
 
 
 def autodict() -> "defaultdict[Any, Any]":
-    """A dict in which every missing key holds another."""
+    """A dict that creates a nested autodict for each missing key."""
     return defaultdict(autodict)
 
 

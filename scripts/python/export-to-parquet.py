@@ -25,8 +25,8 @@ except ImportError as error:
     sys.exit(f"export-to-parquet.py: {error}; put a pyarrow for Python "
              f"{sys.version_info.major}.{sys.version_info.minor} on PYTHONPATH")
 
-# These bound the memory: a row group is held until it is full, and its statistics until its
-# file is.
+# These bound the memory. A row group stays in memory until it is full, and its statistics stay
+# until its file is closed.
 GROUP_ROWS = 1 << 16
 FILE_GROUPS = 256
 
@@ -39,7 +39,7 @@ def as_text(value: Value) -> str | None:
 
 
 class TableFiles:
-    """One table of one recording."""
+    """The Parquet files of one table of one recording."""
 
     def __init__(self, table: Table, folder: Path) -> None:
         folder.mkdir()
@@ -118,7 +118,7 @@ class Partition:
             table.finish()
             for path in table.folder.iterdir():
                 keep_private(path)
-        # trace_info goes last, so a recording that it lists is whole.
+        # trace_info goes last, so every recording that it lists is complete.
         for name in sorted(self.tables, key=lambda name: name == "trace_info"):
             self.places[name].parent.mkdir(exist_ok=True)
             self.tables[name].folder.rename(self.places[name])

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from _perf_db import Value
 
 columns = sys.argv[2] if len(sys.argv) > 2 else "all"
-features = set(sys.argv[3:]) - {"pyside-version-1"}  # perf's script takes that word
+features = set(sys.argv[3:]) - {"pyside-version-1"}  # accepted by perf's script; ignored here
 if (len(sys.argv) < 2 or sys.argv[1].startswith("-") or columns not in ("all", "branches")
         or features - {"calls", "callchains"}):
     print(__doc__, end="", file=sys.stderr)
@@ -38,7 +38,7 @@ except OSError as error:
 
 
 def trace_begin() -> None:
-    if perf_db.recording is None:  # left to itself, stock perf decodes only the calls
+    if perf_db.recording is None:  # by default, stock perf decodes only the calls
         context.perf_set_itrace_options(context.perf_script_context, "bxwpe")
 
 
@@ -64,7 +64,7 @@ def call_path_table(*row: int) -> None: db.insert("call_paths", row)
 def call_return_table(*row: int) -> None: db.insert("calls", row)
 
 
-# perf-db prefers these.
+# perf-db calls these instead, with many rows at once.
 def sample_table_batch(rows: memoryview) -> None: db.append("samples", rows)
 def call_path_table_batch(rows: memoryview) -> None: db.append("call_paths", rows)
 def call_return_table_batch(rows: memoryview) -> None: db.append("calls", rows)

@@ -34,7 +34,7 @@ MISSING_UNDER_STOCK_PERF = (
 
 
 def create(path: str, *, branch_columns: bool = False, replace: bool = False) -> Writer:
-    """A database that is no more readable than the recording; if that is unknown, private."""
+    """Create a database no more readable than the recording. Under stock perf it is private."""
     if recording is None:
         return Writer(path, branch_columns=branch_columns, replace=replace)
     return Writer(path, branch_columns=branch_columns, replace=replace,
@@ -78,7 +78,7 @@ def insert_synth(sink: Sink, sample_id: int, config: int, raw: bytes) -> None:
 
 
 def describe_stock_export(sink: Sink) -> None:
-    """Fill trace_info where perf-db is not there to do it."""
+    """Fill trace_info under stock perf. Under perf-db, the exporter fills it."""
     if recording is not None:
         return
     facts: list[Row] = [("complete", None), ("decoder", "perf script"),

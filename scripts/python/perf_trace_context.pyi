@@ -15,4 +15,7 @@ def perf_sample_srccode(__context: Context) -> tuple[Optional[str], int, Optiona
 
 
 def perf_set_itrace_options(__context: Context, __letters: str) -> int:
-    """0 if they were set; 1 if they had been already; below 0 if wrong, or after trace_begin()."""
+    """Returns 0, or 1 if --itrace was already chosen, or below 0 if invalid or too late.
+
+    It is too late once trace_begin() has returned.
+    """

@@ -29,7 +29,7 @@ int script_request__run(struct script_request *request)
 	err = err   ?:
 		      input__start(input,
 				   script__exports(script) ? ITRACE_EVERY_BRANCH : ITRACE_CALLS);
-	err = err ?: script__run(script, input->session);
+	err = err ?: script__deliver(script, input->session);
 	status = input__finish(input, script__stop(script, err, &own_status));
 	return own_status ?: status;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The perf_trace_context module: what a handler can ask about the sample that it was given. */
-#include "python/engine.h"
+#include "python/context.h"
 
+#include "python/tracepoints.h"
 #include "text/describe.h"
 
 /* NULL, with an exception, outside the handler of a sample. */
@@ -63,7 +63,7 @@ static PyObject *sample_srcline(PyObject *Py_UNUSED(module), PyObject *context)
 	return Py_BuildValue("(sI)", source.file, source.line);
 }
 
-/* None if there is no such line. The name comes from a binary, so it could be a device's. */
+/* None if there is no such line. The path is untrusted, so only a regular file is read. */
 static PyObject *read_line(struct source_line source)
 {
 	PyObject *linecache, *line, *text;
@@ -110,7 +110,7 @@ static PyObject *set_itrace_options(PyObject *Py_UNUSED(module), PyObject *argum
 		return NULL;
 	if (script->options.session->itrace.given)
 		return PyLong_FromLong(1);
-	if (script->running)
+	if (script->delivering)
 		return PyLong_FromLong(-1);
 	if (itrace_options__parse(&options, letters, &error)) {
 		warning("%s: %s", script->path, error.message);

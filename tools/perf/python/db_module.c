@@ -48,7 +48,7 @@ PyObject *row__to_tuple(const struct value *values, size_t count)
 	return tuple;
 }
 
-/* The value borrows from the object. An unsigned integer keeps its 64 bits. */
+/* @value points into @object. An integer from 2^63 up is stored with the same 64 bits. */
 static bool value__from_object(struct value *value, PyObject *object)
 {
 	int too_large;
@@ -73,8 +73,8 @@ static bool value__from_object(struct value *value, PyObject *object)
 	return !PyErr_Occurred();
 }
 
-/* None, or OSError. */
-static PyObject *writer__result(struct writer_object *self, int err)
+/* Returns None if @err is 0, and otherwise raises OSError. */
+static PyObject *writer__none_or_raise(struct writer_object *self, int err)
 {
 	PyObject *arguments;
 
@@ -96,9 +96,9 @@ static bool writer__is_open(const struct writer_object *self)
 }
 
 /* A converter for "O&". */
-static int parse_table(PyObject *object, void *result)
+static int parse_table(PyObject *object, void *parsed)
 {
-	enum table_id *id = result;
+	enum table_id *id = parsed;
 	const char *name;
 
 	if (!PyArg_Parse(object, "s", &name))
@@ -113,7 +113,7 @@ static PyObject *writer__insert(PyObject *object, PyObject *arguments)
 {
 	struct writer_object *self = (struct writer_object *)object;
 	struct value values[TABLE_MAX_ARITY];
-	PyObject *row, *result = NULL;
+	PyObject *row, *returned = NULL;
 	size_t count, done = 0;
 	enum table_id table;
 
@@ -126,10 +126,10 @@ static PyObject *writer__insert(PyObject *object, PyObject *arguments)
 	while (done < count && value__from_object(&values[done], PyTuple_GET_ITEM(row, done)))
 		done++;
 	if (done == count && writer__is_open(self))
-		result = writer__result(self,
-					db_writer__insert(self->writer, table, values, count));
+		returned = writer__none_or_raise(self, db_writer__insert(self->writer, table,
+									 values, count));
 	Py_DECREF(row);
-	return result;
+	return returned;
 }
 
 static bool holds_rows(const Py_buffer *buffer, const struct table *table)
@@ -151,7 +151,7 @@ static bool holds_rows(const Py_buffer *buffer, const struct table *table)
 static PyObject *writer__append(PyObject *object, PyObject *arguments)
 {
 	struct writer_object *self = (struct writer_object *)object;
-	PyObject *rows, *result = NULL;
+	PyObject *rows, *returned = NULL;
 	enum table_id table;
 	Py_buffer buffer;
 	size_t count;
@@ -161,10 +161,10 @@ static PyObject *writer__append(PyObject *object, PyObject *arguments)
 		return NULL;
 	count = buffer.len / sizeof(int64_t) / schema__table(table)->arity;
 	if (holds_rows(&buffer, schema__table(table)) && writer__is_open(self))
-		result = writer__result(self,
-					db_writer__append(self->writer, table, buffer.buf, count));
+		returned = writer__none_or_raise(self, db_writer__append(self->writer, table,
+									 buffer.buf, count));
 	PyBuffer_Release(&buffer);
-	return result;
+	return returned;
 }
 
 static PyObject *writer__close(PyObject *object, PyObject *Py_UNUSED(nothing))
@@ -185,7 +185,7 @@ static PyObject *writer__finish(PyObject *object, PyObject *Py_UNUSED(nothing))
 		return NULL;
 	err = db_writer__finish(self->writer);
 	Py_DECREF(writer__close(object, NULL));
-	return writer__result(self, err);
+	return writer__none_or_raise(self, err);
 }
 
 static void writer__delete(PyObject *object)
@@ -203,7 +203,7 @@ static int writer__init(PyObject *object, PyObject *arguments, PyObject *keyword
 	struct db_options options = { .mode = S_IRUSR | S_IWUSR, .group = getegid(), .jobs = 1 };
 	struct writer_object *self = (struct writer_object *)object;
 	int branch_columns = false, replace = false;
-	PyObject *path, *result;
+	PyObject *path, *returned;
 
 	if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&|$ppIII:Writer", names,
 					 PyUnicode_FSConverter, &path, &branch_columns, &replace,
@@ -213,10 +213,11 @@ static int writer__init(PyObject *object, PyObject *arguments, PyObject *keyword
 	options.branch_columns = branch_columns;
 	options.replace = replace;
 	Py_DECREF(writer__close(object, NULL));
-	result = writer__result(self, db_writer__open(&self->writer, &options, &self->error));
+	returned = writer__none_or_raise(self,
+					 db_writer__open(&self->writer, &options, &self->error));
 	Py_DECREF(path);
-	Py_XDECREF(result);
-	return result ? 0 : -1;
+	Py_XDECREF(returned);
+	return returned ? 0 : -1;
 }
 
 static PyObject *make_writer_type(void)
@@ -245,16 +246,26 @@ static PyObject *make_writer_type(void)
 	});
 }
 
-/* The stored columns, which are always the first: a dict from name to type. */
+static PyTypeObject *python_type_of(const struct table_column *column)
+{
+	switch (column->type) {
+	case VALUE_INTEGER:
+		return &PyLong_Type;
+	case VALUE_TEXT:
+		return &PyUnicode_Type;
+	default:
+		return &PyBaseObject_Type;
+	}
+}
+
+/* A dict from name to type of the stored columns, which come first in a row. */
 static PyObject *describe_columns(const struct table *table)
 {
 	PyObject *columns = PyDict_New();
 
 	for (size_t i = 0; columns && i < table->arity; i++) {
 		const struct table_column *column = &table->columns[i];
-		PyTypeObject *type = column->type == VALUE_INTEGER ? &PyLong_Type :
-				     column->type == VALUE_TEXT	   ? &PyUnicode_Type :
-								     &PyBaseObject_Type;
+		PyTypeObject *type = python_type_of(column);
 
 		if (column__is_stored(column, false) &&
 		    PyDict_SetItemString(columns, column->name, (PyObject *)type))

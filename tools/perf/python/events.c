@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The handlers that take events as they happen: process_event() and its kin. */
-#include "python/engine.h"
+#include "python/events.h"
+
+#include "python/handler.h"
+#include "python/sample_dict.h"
+#include "python/tracepoints.h"
 
 #define AUXTRACE_ERROR_ITRACE 1
-/* perf's machine_pid and vcpu for an event that no guest was told apart in. */
+/* The machine_pid and vcpu arguments that perf passes for an event of no known guest. */
 #define NO_GUEST 0, -1
 
 static int send_sample(struct session_sink *sink, const struct sample *sample)
@@ -62,10 +65,12 @@ static int send_error(struct session_sink *sink, const struct trace_error *error
 static int send_record(struct session_sink *sink, const struct record *record)
 {
 	struct event_sink *events = container_of(sink, struct event_sink, sink);
-	PyObject *handler = record->kind == RECORD_THROTTLE   ? events->throttle :
-			    record->kind == RECORD_UNTHROTTLE ? events->unthrottle :
-								NULL;
+	PyObject *handler = NULL;
 
+	if (record->kind == RECORD_THROTTLE)
+		handler = events->throttle;
+	else if (record->kind == RECORD_UNTHROTTLE)
+		handler = events->unthrottle;
 	if (!handler)
 		return 0;
 	return script__call(events->script, handler,
@@ -78,18 +83,18 @@ static void send_progress(struct session_sink *sink, double done)
 {
 	const struct script *script = container_of(sink, struct event_sink, sink)->script;
 
-	/* Other scripts print as they go. */
+	/* Only an export shows progress: other scripts print as they go. */
 	if (script->exports && script->options.progress->progress)
 		script->options.progress->progress(script->options.progress, done);
 }
 
-int event_sink__open(struct event_sink *events, struct script *script, bool claimed)
+int event_sink__open(struct event_sink *events, struct script *script, bool samples_are_rows)
 {
 	bool has_tracepoints = false;
 
 	*events = (struct event_sink){
 		.script = script,
-		.tracepoints = tracepoint_handlers__new(script, claimed),
+		.tracepoints = tracepoint_handlers__new(script, samples_are_rows),
 		.auxtrace_error = script__handler(script, "auxtrace_error"),
 		.throttle = script__handler(script, "throttle"),
 		.unthrottle = script__handler(script, "unthrottle"),
@@ -121,11 +126,13 @@ void event_sink__close(struct event_sink *events)
 	Py_XDECREF(events->unthrottle);
 }
 
-int events__run(struct script *script, struct session *session)
+int events__deliver(struct script *script, struct session *session)
 {
 	struct event_sink events;
-	int err = event_sink__open(&events, script, false) ?: session__run(session, &events.sink);
+	int err = event_sink__open(&events, script, false);
 
+	if (!err)
+		err = session__run(session, &events.sink);
 	event_sink__close(&events);
 	return err;
 }

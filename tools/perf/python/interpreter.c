@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "python/engine.h"
+#include "python/interpreter.h"
 
 #include <libgen.h>
 
 #include "base/install.h"
+#include "python/context.h"
 #include "python/db_module.h"
+#include "python/handler.h"
+#include "python/signals.h"
 
-/* Python does not free all that it has, even when finalized. LeakSanitizer looks for these. */
+/* Hooks that make LeakSanitizer ignore what Python leaves allocated after it is finalized. */
 __attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
 const char *__lsan_default_suppressions(void)
 {
@@ -42,7 +45,7 @@ static PyStatus initialize(const struct script *script)
 	PyConfig_InitPythonConfig(&config);
 	config.parse_argv = 0;
 	config.install_signal_handlers = 0;
-	/* Or Python would take the library of the first python3 on PATH, whichever that is. */
+	/* Without this, Python would use the standard library of the first python3 on PATH. */
 	status = PyConfig_SetBytesString(&config, &config.program_name, PYTHON_PROGRAM);
 	if (!PyStatus_Exception(status))
 		status = set_argv(&config, script);
@@ -61,7 +64,7 @@ static int search_first(const char *folder)
 	return failed;
 }
 
-/* The script's own folder, then our modules: before those that perf's scripts append. */
+/* Puts the script's folder and then ours first, so ours win over those that perf's scripts add. */
 static int set_path(const struct script *script)
 {
 	char path[PATH_MAX];
@@ -76,7 +79,7 @@ int interpreter__start(struct script *script)
 	char home[PATH_MAX];
 	PyStatus status;
 
-	/* perf's scripts expect it. */
+	/* perf's scripts find their modules through this variable. */
 	if (!install__path(home, sizeof(home), "") && setenv("PERF_EXEC_PATH", home, false))
 		return -ENOMEM;
 	if (PyImport_AppendInittab("perf_trace_context", context_module__init) ||
@@ -87,7 +90,9 @@ int interpreter__start(struct script *script)
 		return error__set(script->error, -EINVAL, "cannot start Python: %s",
 				  status.err_msg ?: "it exited");
 	script->globals = PyModule_GetDict(PyImport_AddModule("__main__"));
-	return set_path(script) || signals__forward() ? script__fail(script) : 0;
+	if (set_path(script) || signals__forward())
+		return script__fail(script);
+	return 0;
 }
 
 int interpreter__stop(void)

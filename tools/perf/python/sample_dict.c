@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The dict that process_event() takes. scripts/python/perf_handlers.pyi lists its keys. */
-#include "python/engine.h"
+#include "python/sample_dict.h"
 
 #include "text/describe.h"
 
@@ -125,7 +124,7 @@ static PyObject *make_counter(const struct sample *sample, size_t index)
 			     counter.id, counter.value, counter.lost);
 }
 
-/* An event outside a group has one value, of zeros if it was not read. */
+/* An event outside a group has exactly one value, which is all zeros if it was not read. */
 static bool put_counters(PyObject *dict, const struct sample *sample)
 {
 	const struct sample_fields *fields = sample->fields;

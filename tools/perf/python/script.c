@@ -1,113 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "python/engine.h"
+/* Python.h must come before any system header. */
+#include "python/state.h"
 
-#include <poll.h>
-#include <signal.h>
 #include <sys/stat.h>
 
 #include "base/install.h"
-#include "base/interrupt.h"
-
-PyObject *script__handler(struct script *script, const char *name)
-{
-	PyObject *handler = PyDict_GetItemString(script->globals, name);
-
-	if (!handler || !PyCallable_Check(handler))
-		return NULL;
-	Py_INCREF(handler);
-	return handler;
-}
-
-/* Python's own handling of SystemExit would end the process, and leave its files behind. */
-static void note_exit(struct script *script)
-{
-	PyObject *type, *value, *traceback, *code;
-
-	PyErr_Fetch(&type, &value, &traceback);
-	PyErr_NormalizeException(&type, &value, &traceback);
-	code = PyObject_GetAttrString(value, "code");
-	script->exited = true;
-	if (code && PyLong_Check(code)) {
-		script->exit_status = (int)(PyLong_AsLong(code) & 0xff);
-	} else if (code && code != Py_None) {
-		PySys_FormatStderr("%S\n", code);
-		script->exit_status = 1;
-	}
-	PyErr_Clear();
-	Py_XDECREF(code);
-	Py_XDECREF(type);
-	Py_XDECREF(value);
-	Py_XDECREF(traceback);
-}
-
-/* As after "| head". */
-static bool reader_has_gone(void)
-{
-	struct pollfd output = { .fd = STDOUT_FILENO };
-
-	return poll(&output, 1, 0) > 0 && (output.revents & POLLERR);
-}
-
-/* Ends quietly, as SIGPIPE would, and keeps Python from flushing into the pipe again. */
-static void note_broken_pipe(struct script *script)
-{
-	PyErr_Clear();
-	PySys_SetObject("stdout", Py_None);
-	script->exited = true;
-	script->exit_status = 128 + SIGPIPE;
-}
-
-int script__fail(struct script *script)
-{
-	script->options.hide_progress(script->options.progress);
-	if (interrupted()) {
-		PyErr_Clear();
-		return -EINTR;
-	}
-	if (PyErr_ExceptionMatches(PyExc_SystemExit)) {
-		note_exit(script);
-		return -ECANCELED;
-	}
-	if (PyErr_ExceptionMatches(PyExc_BrokenPipeError) && reader_has_gone()) {
-		note_broken_pipe(script);
-		return -ECANCELED;
-	}
-	PyErr_PrintEx(0);
-	return error__set(script->error, -ECANCELED, "%s: stopped by an exception", script->path);
-}
-
-static int check_result(struct script *script, PyObject *result)
-{
-	if (!result)
-		return script__fail(script);
-	Py_DECREF(result);
-	return interrupted() ? -EINTR : 0;
-}
-
-int script__call(struct script *script, PyObject *handler, PyObject *arguments)
-{
-	PyObject *result = arguments ? PyObject_Call(handler, arguments, NULL) : NULL;
-
-	Py_XDECREF(arguments);
-	return check_result(script, result);
-}
-
-int script__call_optional(struct script *script, const char *name, PyObject *arguments)
-{
-	PyObject *handler;
-	int err;
-
-	if (!arguments)
-		return script__fail(script);
-	handler = script__handler(script, name);
-	if (!handler) {
-		Py_DECREF(arguments);
-		return 0;
-	}
-	err = script__call(script, handler, arguments);
-	Py_DECREF(handler);
-	return err;
-}
+#include "python/events.h"
+#include "python/handler.h"
+#include "python/interpreter.h"
+#include "python/sample_dict.h"
+#include "python/script.h"
+#include "python/tables.h"
 
 /* Sets the script's path to FOLDER/NAME or FOLDER/NAME.py, if there is such a file. */
 static bool find_in(struct script *script, const char *root, const char *folder, const char *name)
@@ -126,7 +29,7 @@ static bool find_in(struct script *script, const char *root, const char *folder,
 	return false;
 }
 
-/* perf lets the language come first. */
+/* perf accepts a language before the name, as in "python:NAME". */
 static const char *without_language(const char *name)
 {
 	if (!strncasecmp(name, "python:", 7) || !strncasecmp(name, "py:", 3))
@@ -167,7 +70,7 @@ static int publish_context(struct script *script)
 	return failed ? script__fail(script) : 0;
 }
 
-/* What a script needs to keep its output as private as its input. */
+/* Sets _perf_db.recording, with which a script makes its output as private as its input. */
 static int publish_input(struct script *script)
 {
 	const struct recording_info *input = script->options.input;
@@ -191,8 +94,8 @@ static int run_body(struct script *script)
 	file = fopen(script->path, "re");
 	if (!file)
 		return error__from_errno(script->error, "%s", script->path);
-	return check_result(script, PyRun_FileEx(file, script->path, Py_file_input, script->globals,
-						 script->globals, true));
+	return script__check(script, PyRun_FileEx(file, script->path, Py_file_input,
+						  script->globals, script->globals, true));
 }
 
 static int read_flag(struct script *script, const char *name, bool *flag)
@@ -211,8 +114,23 @@ static int read_mode(struct script *script)
 
 	if (err || !script->exports)
 		return err;
-	return read_flag(script, "perf_db_export_calls", &session->calls) ?:
-		       read_flag(script, "perf_db_export_callchains", &session->call_chains);
+	err = read_flag(script, "perf_db_export_calls", &session->calls);
+	if (err)
+		return err;
+	return read_flag(script, "perf_db_export_callchains", &session->call_chains);
+}
+
+/* Starts Python, and gives it what a script expects to find there. */
+static int prepare_python(struct script *script)
+{
+	int err = interpreter__start(script);
+
+	if (err)
+		return err;
+	err = publish_context(script);
+	if (err)
+		return err;
+	return publish_input(script);
 }
 
 int script__start(struct script **started, const struct script_options *options,
@@ -226,12 +144,19 @@ int script__start(struct script **started, const struct script_options *options,
 		return -ENOMEM;
 	script->options = *options;
 	script->error = error;
-	err = find_script(script) ?: interpreter__start(script);
-	if (!err)
-		err = publish_context(script) ?: publish_input(script);
-	err = err ?: run_body(script);
-	err = err ?: script__call_optional(script, "trace_begin", PyTuple_New(0));
-	return err ?: read_mode(script);
+	err = find_script(script);
+	if (err)
+		return err;
+	err = prepare_python(script);
+	if (err)
+		return err;
+	err = run_body(script);
+	if (err)
+		return err;
+	err = script__call_optional(script, "trace_begin", PyTuple_New(0));
+	if (err)
+		return err;
+	return read_mode(script);
 }
 
 bool script__exports(const struct script *script)
@@ -239,30 +164,35 @@ bool script__exports(const struct script *script)
 	return script->exports;
 }
 
-int script__run(struct script *script, struct session *session)
+int script__deliver(struct script *script, struct session *session)
 {
 	int err;
 
-	script->running = true;
-	err = script->exports ? tables__run(script, session) : events__run(script, session);
+	script->delivering = true;
+	if (script->exports)
+		err = tables__deliver(script, session);
+	else
+		err = events__deliver(script, session);
 	script->options.hide_progress(script->options.progress);
-	return err ?: script__call_optional(script, "trace_end", PyTuple_New(0));
+	if (err)
+		return err;
+	return script__call_optional(script, "trace_end", PyTuple_New(0));
 }
 
-int script__stop(struct script *script, int code, int *exit_status)
+int script__stop(struct script *script, int err, int *exit_status)
 {
 	if (!script)
-		return code;
+		return err;
 	if (script->exited)
-		code = 0;
+		err = 0;
 	if (script->globals) {
 		Py_XDECREF(script->context);
-		if (interpreter__stop() && !code)
-			code = error__set(script->error, -EIO,
-					  "%s: its output could not be written", script->path);
+		if (interpreter__stop() && !err)
+			err = error__set(script->error, -EIO, "%s: its output could not be written",
+					 script->path);
 	}
-	if (script->exited && !code)
+	if (script->exited && !err)
 		*exit_status = script->exit_status;
 	free(script);
-	return code;
+	return err;
 }

@@ -1,21 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Runs a Python script's handlers, as "perf script -s" does. A process can run one. */
+/* Runs a Python script, as "perf script -s" does. A process can run only one. */
 #pragma once
 
-#include "session/session.h"
+#include "python/options.h"
 
 struct script;
-
-struct script_options {
-	const char *name; /* a path, or the name of one of our scripts or of perf's */
-	int argc; /* its arguments */
-	char *const *argv;
-	const struct recording_info *input;
-	struct session_options *session; /* the script changes these as it starts */
-	/* An export's progress goes to this sink, which is told to make way before other output. */
-	struct session_sink *progress;
-	void (*hide_progress)(struct session_sink *progress);
-};
 
 /*
  * Runs the script's body and trace_begin(). *@started is set even if they fail. The script
@@ -23,12 +12,12 @@ struct script_options {
  */
 int script__start(struct script **started, const struct script_options *options,
 		  struct error *error);
-/* It takes rows of tables, and so wants every branch. */
+/* Whether it takes the rows of tables instead of events. Then it needs every branch. */
 bool script__exports(const struct script *script);
-/* Delivers the session and, if all went well, calls trace_end(). */
-int script__run(struct script *script, struct session *session);
+/* Sends the whole session to the handlers and, if all went well, calls trace_end(). */
+int script__deliver(struct script *script, struct session *session);
 /*
- * Takes NULL too. @code is the result so far, and the final one is returned. If the script
- * called sys.exit(), that is 0, and *@exit_status gets the script's.
+ * Frees @script, which may be NULL. Takes the error so far in @err, and returns the final one.
+ * If the script called sys.exit(), it returns 0 and sets *@exit_status to the script's status.
  */
-int script__stop(struct script *script, int code, int *exit_status);
+int script__stop(struct script *script, int err, int *exit_status);

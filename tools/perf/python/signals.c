@@ -2,20 +2,20 @@
 /*
  * Stopping a script. A signal sets perf-db's flag, which ends the session, and
  * raises KeyboardInterrupt, which ends a handler that loops or sleeps. A script
- * that catches the exception, or sits in a library, gets a moment more; then the
- * signal has its default effect.
+ * that catches the exception, or is busy in a C library, gets a grace period.
+ * After that the signal has its default effect.
  */
-#include "python/engine.h"
+#include "python/signals.h"
 
 #include <signal.h>
 #include <sys/time.h>
 
 #include "base/interrupt.h"
 
-#define PATIENCE_USEC 800000
+#define GRACE_PERIOD_USEC 800000
 
-static const int stoppers[] = { SIGINT, SIGTERM, SIGHUP };
-static void (*set_flag)(int);
+static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
+static void (*set_flag)(int); /* the handler that interrupt__catch() installed */
 
 static void give_up(int alarm __attribute__((unused)))
 {
@@ -25,7 +25,7 @@ static void give_up(int alarm __attribute__((unused)))
 
 static void forward(int number)
 {
-	const struct itimerval patience = { .it_value.tv_usec = PATIENCE_USEC };
+	const struct itimerval grace_period = { .it_value.tv_usec = GRACE_PERIOD_USEC };
 	struct sigaction last_resort = { .sa_handler = give_up };
 	int saved_errno = errno;
 	bool first = !interrupted();
@@ -34,7 +34,7 @@ static void forward(int number)
 	if (first) {
 		PyErr_SetInterruptEx(number);
 		sigaction(SIGALRM, &last_resort, NULL);
-		setitimer(ITIMER_REAL, &patience, NULL);
+		setitimer(ITIMER_REAL, &grace_period, NULL);
 	}
 	errno = saved_errno;
 }
@@ -61,12 +61,12 @@ static int forward_signal(PyObject *module, int number)
 
 int signals__forward(void)
 {
-	/* The "signal" module around it takes longer to import than all the rest. */
+	/* Not its wrapper, "signal", which is slow to import. */
 	PyObject *module = PyImport_ImportModule("_signal");
 	int failed = module ? 0 : -1;
 
-	for (size_t i = 0; !failed && i < ARRAY_SIZE(stoppers); i++)
-		failed = forward_signal(module, stoppers[i]);
+	for (size_t i = 0; !failed && i < ARRAY_SIZE(stop_signals); i++)
+		failed = forward_signal(module, stop_signals[i]);
 	Py_XDECREF(module);
 	/* Python code expects BrokenPipeError. */
 	signal(SIGPIPE, SIG_IGN);

@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Rows, for a script that sets perf_db_export_mode. */
-#include "python/engine.h"
+#include "python/tables.h"
 
 #include "export/export.h"
 #include "python/db_module.h"
+#include "python/events.h"
+#include "python/handler.h"
 
 struct table_sink {
 	struct row_sink sink;
 	struct script *script;
 	struct event_sink events;
 	struct table_handler {
-		PyObject *function;
+		PyObject *function; /* NULL if the script does not want the table */
 		bool takes_batches;
 	} handlers[TABLE_COUNT];
-	PyObject *synth_data;
+	PyObject *synth_data; /* the handler of that name, or NULL */
 };
 
 static PyObject *integers_to_tuple(const int64_t *integers, size_t count)
@@ -25,7 +26,7 @@ static PyObject *integers_to_tuple(const int64_t *integers, size_t count)
 	return row__to_tuple(values, count);
 }
 
-/* A copy, so that the script may keep it, and whatever it makes of it. */
+/* Copies the rows, so that the script may keep the view or slices of it. */
 static PyObject *batch_to_view(const int64_t *integers, size_t count)
 {
 	PyObject *bytes = PyBytes_FromStringAndSize((const char *)integers,
@@ -102,7 +103,7 @@ static void find_handlers(struct table_sink *tables)
 	tables->sink.synth = tables->synth_data ? send_synth : NULL;
 }
 
-int tables__run(struct script *script, struct session *session)
+int tables__deliver(struct script *script, struct session *session)
 {
 	struct table_sink tables = {
 		.sink = { .row = send_row, .batch = send_batch, .observer = &tables.events.sink },

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A tracepoint's sample goes to SYSTEM__NAME(), field by field, or else to trace_unhandled(). */
-#include "python/engine.h"
+#include "python/tracepoints.h"
 
 #include <ctype.h>
 #include <traceevent/event-parse.h>
@@ -8,18 +7,20 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "decode/tracepoint/tracepoint.h"
+#include "python/handler.h"
+#include "python/sample_dict.h"
 
 struct tracepoint_handler {
-	PyObject *name;
+	PyObject *name; /* "SYSTEM__NAME" */
 	PyObject *function; /* NULL if the script ignores the tracepoint */
-	bool is_fallback;
-	long parameter_count;
+	bool is_fallback; /* the script has no function of that name */
+	long parameter_count; /* of @function; 0 if unknown */
 };
 
 struct tracepoint_handlers {
 	struct script *script;
-	bool claimed;
-	struct hash by_id;
+	bool samples_are_rows;
+	struct hash by_id; /* struct tracepoint_handler, made at a tracepoint's first sample */
 };
 
 /* Older kernels leave these names in their print formats. */
@@ -51,7 +52,7 @@ static PyObject *bytes_to_str(const char *bytes)
 struct definitions {
 	struct script *script;
 	PyObject *event;
-	const char *field; /* the last that the format mentioned */
+	const char *field; /* the field that the print format mentioned last */
 };
 
 static int define_value(struct definitions *to, const char *handler, unsigned long long value,
@@ -91,7 +92,7 @@ static int define_symbols(struct definitions *to, const struct tep_print_arg_sym
 	return err ?: define_values(to, "define_symbolic_value", symbol->symbols);
 }
 
-/* In 'field ? __print_flags(field, ...) : "R"', the last word is the name of no flags. */
+/* In 'field ? __print_flags(field, ...) : "R"', "R" is the name of the value 0. */
 static bool names_zero(const struct tep_print_arg_op *op)
 {
 	return op->op && !strcmp(op->op, ":") && op->left && op->left->type == TEP_PRINT_FLAGS &&
@@ -114,7 +115,9 @@ static int define_expression(struct definitions *to, const struct tep_print_arg 
 	case TEP_PRINT_TYPE:
 		return define_expression(to, arg->typecast.item);
 	case TEP_PRINT_OP:
-		err = define_expression(to, arg->op.left) ?: define_expression(to, arg->op.right);
+		err = define_expression(to, arg->op.left);
+		if (!err)
+			err = define_expression(to, arg->op.right);
 		if (!err && names_zero(&arg->op))
 			err = define_value(to, "define_flag_value", 0, arg->op.right->atom.atom);
 		return err;
@@ -127,16 +130,16 @@ static long count_parameters(PyObject *function)
 {
 	PyObject *code = PyObject_GetAttrString(function, "__code__");
 	PyObject *count = code ? PyObject_GetAttrString(code, "co_argcount") : NULL;
-	long result = count ? PyLong_AsLong(count) : 0;
+	long number = count ? PyLong_AsLong(count) : 0;
 
 	PyErr_Clear();
 	Py_XDECREF(count);
 	Py_XDECREF(code);
-	return result;
+	return number;
 }
 
-static int meet(struct tracepoint_handlers *handlers, struct tracepoint_handler *handler,
-		const struct tracepoint *tracepoint)
+static int set_up_handler(struct tracepoint_handlers *handlers, struct tracepoint_handler *handler,
+			  const struct tracepoint *tracepoint)
 {
 	struct script *script = handlers->script;
 	struct definitions definitions = { .script = script };
@@ -149,7 +152,7 @@ static int meet(struct tracepoint_handlers *handlers, struct tracepoint_handler 
 		return script__fail(script);
 	handler->function = script__handler(script, name);
 	handler->is_fallback = !handler->function;
-	if (handler->is_fallback && !handlers->claimed)
+	if (handler->is_fallback && !handlers->samples_are_rows)
 		handler->function = script__handler(script, "trace_unhandled");
 	if (handler->function)
 		handler->parameter_count = count_parameters(handler->function);
@@ -208,7 +211,7 @@ static bool append(PyObject *list, PyObject *item)
 	return done;
 }
 
-/* To a list of arguments, or by name to trace_unhandled()'s dict. */
+/* @fields is a handler's list of arguments, or the dict that trace_unhandled() takes. */
 static bool add(PyObject *fields, const char *name, PyObject *value)
 {
 	return PyList_Check(fields) ? append(fields, value) : dict__put(fields, name, value);
@@ -244,7 +247,7 @@ static PyObject *make_arguments(const struct script *script,
 				       sample, values);
 	PyObject *tuple;
 
-	/* A handler asks for the whole sample by having room for it. */
+	/* A handler with one extra parameter gets the event dict too. */
 	if (done && handler->parameter_count == PyList_GET_SIZE(list) + 1)
 		done = append(list, sample__to_dict(sample, script->options.input->arch));
 	tuple = done ? PyList_AsTuple(list) : NULL;
@@ -265,7 +268,7 @@ int tracepoint_handlers__call(struct tracepoint_handlers *handlers, const struct
 			free(handler);
 			return -ENOMEM;
 		}
-		err = meet(handlers, handler, tracepoint);
+		err = set_up_handler(handlers, handler, tracepoint);
 	}
 	if (err || !handler->function)
 		return err;
@@ -277,12 +280,13 @@ int tracepoint_handlers__call(struct tracepoint_handlers *handlers, const struct
 			    make_arguments(handlers->script, handler, sample, values));
 }
 
-struct tracepoint_handlers *tracepoint_handlers__new(struct script *script, bool claimed)
+struct tracepoint_handlers *tracepoint_handlers__new(struct script *script, bool samples_are_rows)
 {
 	struct tracepoint_handlers *handlers = calloc(1, sizeof(*handlers));
 
 	if (handlers)
-		*handlers = (struct tracepoint_handlers){ .script = script, .claimed = claimed };
+		*handlers = (struct tracepoint_handlers){ .script = script,
+							  .samples_are_rows = samples_are_rows };
 	return handlers;
 }
 
