@@ -61,7 +61,7 @@ static __inline__ __attribute__((always_inline)) void perf_db_mark_for_kernel(co
 		: "memory");
 }
 
-/* Two whole turns of %rdi and an exchange of %rbx with itself, which change nothing on a CPU. */
+/* Rotates %rdi by 128 bits in all and exchanges %rbx with itself, so a CPU changes no register. */
 static __inline__ __attribute__((always_inline)) void perf_db_mark_for_engine(const char *text)
 {
 	unsigned long request[6] = { PERF_DB_MARK_REQUEST, 0, 0, 0, 0, 0 }, answer = 0;

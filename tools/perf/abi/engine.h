@@ -3,15 +3,15 @@
  * What the software engine, a Valgrind tool, tells the recorder.
  *
  * Each traced process has a ring of 64-bit words in shared memory, and a
- * socket. Most words are runs. A run is a stretch of instructions of which only
+ * socket. Most words are spans. A span is a stretch of instructions of which only
  * the last can branch, and its word is written when it starts. The word is a
  * constant, so tracing costs one store: where the branch went is simply the
- * start of the next run.
+ * start of the next span.
  *
  *	63    58 57    53 52        47 46            0
  *	| kind  | count  | last offset | start address |
  *
- * Between the runs stand messages. One that needs a descriptor, or an answer
+ * Messages lie between the spans. One that needs a descriptor, or an answer
  * before the program goes on, is a question and goes over the socket instead;
  * the recorder reads the ring to its end before it answers. Any other packet on
  * the socket is text from Valgrind's log.
@@ -20,47 +20,47 @@
 
 #define ENGINE_PROGRAM "perf-db-engine"
 
-#define RUN_KIND_SHIFT 58
-#define RUN_COUNT_SHIFT 53
-#define RUN_LAST_SHIFT 47
-#define RUN_COUNT_MAX 31
-#define RUN_LAST_MAX 63
-#define RUN_START_MASK ((1ULL << RUN_LAST_SHIFT) - 1)
+#define SPAN_KIND_SHIFT 58
+#define SPAN_COUNT_SHIFT 53
+#define SPAN_LAST_SHIFT 47
+#define SPAN_COUNT_MAX 31
+#define SPAN_LAST_MAX 63
+#define SPAN_START_MASK ((1ULL << SPAN_LAST_SHIFT) - 1)
 
-/* How a run ends. The first three have the size of the instruction added. */
-enum run_kind {
-	RUN_CONDITIONAL = 0,
-	RUN_CALL = 16,
-	RUN_INDIRECT_CALL = 32,
-	/* No branch. If the next run starts at the last instruction, that one is being repeated. */
-	RUN_STRAIGHT = 48,
-	RUN_JUMP,
-	RUN_INDIRECT_JUMP,
-	RUN_RETURN,
-	RUN_SYSCALL, /* or a software interrupt */
-	RUN_MESSAGE = 63, /* not a run: the first word of a message */
+/* How a span ends. The first three have the size of the instruction added. */
+enum span_kind {
+	SPAN_CONDITIONAL = 0,
+	SPAN_CALL = 16,
+	SPAN_INDIRECT_CALL = 32,
+	/* No branch. If the next span starts at the last instruction, that one is being repeated. */
+	SPAN_STRAIGHT = 48,
+	SPAN_JUMP,
+	SPAN_INDIRECT_JUMP,
+	SPAN_RETURN,
+	SPAN_SYSCALL, /* or a software interrupt */
+	SPAN_MESSAGE = 63, /* not a span: the first word of a message */
 };
 
-#define RUN_SIZE_MASK 15
+#define SPAN_SIZE_MASK 15
 
-static inline unsigned int run__kind(unsigned long long run)
+static inline unsigned int span__kind(unsigned long long span)
 {
-	return run >> RUN_KIND_SHIFT;
+	return span >> SPAN_KIND_SHIFT;
 }
 
-static inline unsigned int run__count(unsigned long long run)
+static inline unsigned int span__count(unsigned long long span)
 {
-	return run >> RUN_COUNT_SHIFT & RUN_COUNT_MAX;
+	return span >> SPAN_COUNT_SHIFT & SPAN_COUNT_MAX;
 }
 
-static inline unsigned long long run__start(unsigned long long run)
+static inline unsigned long long span__start(unsigned long long span)
 {
-	return run & RUN_START_MASK;
+	return span & SPAN_START_MASK;
 }
 
-static inline unsigned long long run__last(unsigned long long run)
+static inline unsigned long long span__last(unsigned long long span)
 {
-	return run__start(run) + (run >> RUN_LAST_SHIFT & RUN_LAST_MAX);
+	return span__start(span) + (span >> SPAN_LAST_SHIFT & SPAN_LAST_MAX);
 }
 
 #define ENGINE_RING_WORDS (1ULL << 19)
@@ -75,10 +75,10 @@ struct engine_ring {
 enum engine_message_type {
 	/* In the ring. */
 	ENGINE_WRAP, /* the next word is the ring's first */
-	ENGINE_RESUME, /* the runs that follow are this thread's */
-	ENGINE_AT, /* the last run is over, and led to @address */
+	ENGINE_RESUME, /* the spans that follow are this thread's */
+	ENGINE_AT, /* the last span is over, and led to @address */
 	ENGINE_SIGNAL, /* a signal came before @address ran */
-	ENGINE_FAULT, /* the same inside the last run; payload: the code of it that did run */
+	ENGINE_FAULT, /* the same inside the last span; payload: the code of it that did run */
 	ENGINE_PTWRITE, /* at @address, @number bytes of @value */
 	ENGINE_MARK, /* at @address; payload: the text */
 	ENGINE_CODE, /* payload: the code at @address, which no file holds */
@@ -108,9 +108,10 @@ enum engine_message_type {
 /* The payload follows, padded to whole words. A string in it has no NUL. */
 struct engine_message {
 	unsigned short type, payload_size;
-	unsigned int tag;
+	unsigned int tag; /* ENGINE_MESSAGE_TAG, which makes the first word a SPAN_MESSAGE */
 	int tid, number;
-	unsigned long long tsc, address, value;
+	unsigned long long tsc; /* when the message was written */
+	unsigned long long address, value;
 };
 
 static inline unsigned long engine_message__words(const struct engine_message *message)

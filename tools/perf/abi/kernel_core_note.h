@@ -9,7 +9,8 @@
 
 struct kernel_core_note {
 	unsigned int header_size; /* where the trace starts */
-	unsigned int flags, tid, type;
+	unsigned int flags, tid; /* flags: KERNEL_NOTE_STOPPED */
+	unsigned int type; /* this and @config are the event's, as in perf_event_attr */
 	unsigned long long config;
 	unsigned long long ring_size, ring_offset, size;
 	char pmu[32];

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Facts that perf.data has no place for travel as notes, in a feature section
- * that stock perf skips: a u32 count, then for each note a u32 size and the
- * key, and a u32 size and the value. Numbers are written as strtoull() reads
- * them with base 0.
+ * A note is a key and a value, for a fact that perf.data has no field for. Notes
+ * are stored in a feature section that stock perf skips: a u32 count, then for
+ * each note a u32 size and the key, and a u32 size and the value. Numbers are
+ * written as strtoull() reads them with base 0.
  */
 #pragma once
 
@@ -16,8 +16,8 @@
 #define NOTE_CRASH_TID "crash.tid"
 #define NOTE_CRASH_IP "crash.ip"
 #define NOTE_OVERWRITTEN "overwritten" /* samples that a ring lost */
-#define NOTE_SYMBOLS "symbols." /* and a file's path: a perf map of offsets in that file */
-#define NOTE_PERF_MAP "perf-map." /* and the pid: the text of /tmp/perf-PID.map */
+#define NOTE_SYMBOLS "symbols." /* followed by a file's path: a perf map of offsets in that file */
+#define NOTE_PERF_MAP "perf-map." /* followed by the pid: the text of /tmp/perf-PID.map */
 #define NOTE_VDSO "vdso" /* its ELF image */
 
 /* The ELF note of a core file whose contents are a whole perf.data. */

@@ -25,11 +25,11 @@
 
 /* stream.c: the way to the recorder. Once that is gone, the program runs on unrecorded. */
 
-/* The most runs that generated code appends without a look at the limits. */
-#define UNCHECKED_RUNS_MAX 4096
+/* The most spans that generated code appends without a look at the limits. */
+#define UNCHECKED_SPANS_MAX 4096
 
 struct stream_cursor {
-	ULong *next; /* generated code appends runs here */
+	ULong *next; /* generated code appends spans here */
 	ULong *stamp_due; /* past this, a call or return asks for a timestamp */
 	ULong *nearly_full; /* past this, a loop does */
 };
@@ -71,7 +71,7 @@ struct instruction {
 	Addr address;
 	UInt size;
 	UInt count; /* above 1 for a client request, which Valgrind takes as one */
-	UInt kind; /* enum run_kind */
+	UInt kind; /* enum span_kind */
 };
 
 struct instruction instruction__classify(Addr address, UInt size);

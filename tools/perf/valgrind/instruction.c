@@ -55,28 +55,28 @@ static UInt kind_of(const UChar *opcode, UInt size)
 	switch (opcode[0]) {
 	case 0x70 ... 0x7f: /* jcc */
 	case 0xe0 ... 0xe3: /* loop, jrcxz */
-		return RUN_CONDITIONAL + size;
+		return SPAN_CONDITIONAL + size;
 	case 0xe8:
-		return RUN_CALL + size;
+		return SPAN_CALL + size;
 	case 0xe9:
 	case 0xeb:
-		return RUN_JUMP;
+		return SPAN_JUMP;
 	case 0xc2:
 	case 0xc3:
-		return RUN_RETURN;
+		return SPAN_RETURN;
 	case 0xcc: /* int3 */
 	case 0xcd: /* int */
-		return RUN_SYSCALL;
+		return SPAN_SYSCALL;
 	case 0xff:
 		if (modrm_reg(opcode[1]) == 2)
-			return RUN_INDIRECT_CALL + size;
-		return modrm_reg(opcode[1]) == 4 ? RUN_INDIRECT_JUMP : RUN_STRAIGHT;
+			return SPAN_INDIRECT_CALL + size;
+		return modrm_reg(opcode[1]) == 4 ? SPAN_INDIRECT_JUMP : SPAN_STRAIGHT;
 	case 0x0f:
 		if (opcode[1] == 0x05)
-			return RUN_SYSCALL;
-		return (opcode[1] & 0xf0) == 0x80 ? RUN_CONDITIONAL + size : RUN_STRAIGHT;
+			return SPAN_SYSCALL;
+		return (opcode[1] & 0xf0) == 0x80 ? SPAN_CONDITIONAL + size : SPAN_STRAIGHT;
 	default:
-		return RUN_STRAIGHT;
+		return SPAN_STRAIGHT;
 	}
 }
 

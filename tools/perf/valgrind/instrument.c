@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Cuts a block into runs, and has each append its word to the ring.
+ * Cuts a block into spans, and has each append its word to the ring.
  *
- * Most runs do not check the ring for room. A block that only leads forward
+ * Most spans do not check the ring for room. A block that only leads forward
  * within its page can be followed by a page's worth of such blocks at most, and
  * the ring has that much to spare. Other blocks compare the cursor with a limit
  * and take a timestamp, which makes room again, when it is past. Calls and
@@ -14,7 +14,7 @@
 
 #define RIP_OFFSET offsetof(VexGuestAMD64State, guest_RIP)
 
-struct run {
+struct span {
 	Addr start;
 	struct instruction last;
 	UInt count;
@@ -58,11 +58,11 @@ static void add_stamp_past(IRSB *out, ULong *const *limit, Addr address)
 		 ir__bind(out, IRExpr_Binop(Iop_CmpLE64U, due, next)));
 }
 
-static void add_run(IRSB *out, const struct run *run)
+static void add_span(IRSB *out, const struct span *span)
 {
-	ULong word = (ULong)run->last.kind << RUN_KIND_SHIFT |
-		     (ULong)run->count << RUN_COUNT_SHIFT |
-		     (run->last.address - run->start) << RUN_LAST_SHIFT | run->start;
+	ULong word = (ULong)span->last.kind << SPAN_KIND_SHIFT |
+		     (ULong)span->count << SPAN_COUNT_SHIFT |
+		     (span->last.address - span->start) << SPAN_LAST_SHIFT | span->start;
 	IRExpr *next = load_word(out, &stream_cursor.next);
 
 	addStmtToIRSB(out, IRStmt_Store(Iend_LE, next, mkIRExpr_HWord(word)));
@@ -86,40 +86,40 @@ static UInt size_at(const IRSB *block, const IRStmt *mark)
 	return address == undecoded_address(block) ? ptwrite__size(address) : mark->Ist.IMark.len;
 }
 
-/* Any instruction that can leave the block ends a run, so a run that starts is whole or faults. */
-static struct run find_run(const IRSB *block, Int first)
+/* Any instruction that can leave the block ends a span, so a span that starts is whole or faults. */
+static struct span find_span(const IRSB *block, Int first)
 {
 	Addr start = block->stmts[first]->Ist.IMark.addr;
-	struct run run = { .start = start, .last = { .address = start, .kind = RUN_STRAIGHT } };
+	struct span span = { .start = start, .last = { .address = start, .kind = SPAN_STRAIGHT } };
 	Bool closed = False;
 
-	for (run.end = first; run.end < block->stmts_used; run.end++) {
-		const IRStmt *statement = block->stmts[run.end];
+	for (span.end = first; span.end < block->stmts_used; span.end++) {
+		const IRStmt *statement = block->stmts[span.end];
 		struct instruction next;
 
 		closed |= statement->tag == Ist_Exit;
 		if (statement->tag != Ist_IMark || !size_at(block, statement))
 			continue;
 		next = instruction__classify(statement->Ist.IMark.addr, size_at(block, statement));
-		if (closed || run.count + next.count > RUN_COUNT_MAX ||
-		    next.address - start > RUN_LAST_MAX)
+		if (closed || span.count + next.count > SPAN_COUNT_MAX ||
+		    next.address - start > SPAN_LAST_MAX)
 			break;
-		run.last = next;
-		run.count += next.count;
-		closed = next.kind != RUN_STRAIGHT;
+		span.last = next;
+		span.count += next.count;
+		closed = next.kind != SPAN_STRAIGHT;
 	}
-	return run;
+	return span;
 }
 
 static Bool calls_or_returns(UInt kind)
 {
-	return kind == RUN_RETURN || (kind >= RUN_CALL && kind < RUN_STRAIGHT);
+	return kind == SPAN_RETURN || (kind >= SPAN_CALL && kind < SPAN_STRAIGHT);
 }
 
 static Bool is_forward(Addr start, const IRConst *target)
 {
 	return target->Ico.U64 > start &&
-	       target->Ico.U64 / UNCHECKED_RUNS_MAX == start / UNCHECKED_RUNS_MAX;
+	       target->Ico.U64 / UNCHECKED_SPANS_MAX == start / UNCHECKED_SPANS_MAX;
 }
 
 /* An exit of any other kind than a plain jump returns to us, and so makes room. */
@@ -184,16 +184,16 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
 		at++;
 	copy_statements(out, in, 0, at);
 	while (at < in->stmts_used) {
-		struct run run = find_run(in, at);
+		struct span span = find_span(in, at);
 
-		if (calls_or_returns(run.last.kind))
-			add_stamp_past(out, &stream_cursor.stamp_due, run.start);
-		else if (run.start != start || !only_leads_forward(in, start))
-			add_stamp_past(out, &stream_cursor.nearly_full, run.start);
-		if (run.count)
-			add_run(out, &run);
-		copy_statements(out, in, at, run.end);
-		at = run.end;
+		if (calls_or_returns(span.last.kind))
+			add_stamp_past(out, &stream_cursor.stamp_due, span.start);
+		else if (span.start != start || !only_leads_forward(in, start))
+			add_stamp_past(out, &stream_cursor.nearly_full, span.start);
+		if (span.count)
+			add_span(out, &span);
+		copy_statements(out, in, at, span.end);
+		at = span.end;
 	}
 	if (ptwrite_size)
 		emulate_ptwrite(out, undecoded);

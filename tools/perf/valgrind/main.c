@@ -46,7 +46,7 @@ static void print_no_usage(void)
 
 static void after_options(void)
 {
-	/* A block must be straight code, for its runs to be. */
+	/* A block must be straight code, for its spans to be. */
 	VG_(clo_vex_control).guest_chase = False;
 	VG_(clo_vex_control).iropt_unroll_thresh = 0;
 	threads__init();

@@ -146,7 +146,7 @@ void stream__post(struct engine_message message, const void *payload)
 
 void stream__post_before_code(struct engine_message message)
 {
-	post(&message, NULL, WORDS_FOR_CODE + UNCHECKED_RUNS_MAX + 1);
+	post(&message, NULL, WORDS_FOR_CODE + UNCHECKED_SPANS_MAX + 1);
 	stream_cursor.stamp_due = stream_cursor.next + WORDS_PER_STAMP;
 	stream_cursor.nearly_full = stream_cursor.next + WORDS_FOR_CODE;
 }

@@ -112,16 +112,16 @@ static void on_code_stop(ThreadId id, ULong blocks_so_far)
 void threads__interrupt(ThreadId thread)
 {
 	struct engine_message message = { .type = ENGINE_SIGNAL, .address = VG_(get_IP)(thread) };
-	UChar code[RUN_LAST_MAX];
+	UChar code[SPAN_LAST_MAX];
 
 	if (in_code) {
-		ULong run = stream_cursor.next[-1];
+		ULong span = stream_cursor.next[-1];
 
-		if (message.address < run__start(run) || message.address > run__last(run))
-			message.address = run__start(run);
+		if (message.address < span__start(span) || message.address > span__last(span))
+			message.address = span__start(span);
 		message.type = ENGINE_FAULT;
-		message.payload_size = maps__read(code, run__start(run),
-						  message.address - run__start(run));
+		message.payload_size = maps__read(code, span__start(span),
+						  message.address - span__start(span));
 		in_code = False;
 	}
 	stream__post(message, code);

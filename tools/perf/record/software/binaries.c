@@ -15,11 +15,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
+#include "base/output_file.h"
+#include "base/text.h"
 
 struct elf_facts {
-	struct build_id id;
-	char debug_link[NAME_MAX + 1];
+	struct build_id id; /* empty if the file has none */
+	char debug_link[NAME_MAX + 1]; /* from .gnu_debuglink, or empty */
 };
 
 void binaries__init(struct binaries *binaries, bool copy)
@@ -57,9 +58,6 @@ static struct elf_facts read_facts(int fd)
 	return facts;
 }
 
-#define format_path(path, ...) \
-	(snprintf(path, PATH_MAX, __VA_ARGS__) < PATH_MAX ? 0 : -ENAMETOOLONG)
-
 static int make_parents(char *path)
 {
 	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
@@ -74,45 +72,53 @@ static int make_parents(char *path)
 	return 0;
 }
 
-/* The copy appears only when it is whole, and is no more readable than the original. */
-static int copy_file(int from, const struct stat *status, const char *path)
+static int copy_bytes(int to, int from, off_t size)
 {
-	char temporary[PATH_MAX];
-	int to, err = format_path(temporary, "%s.XXXXXX", path) ?: make_parents(temporary);
-
-	if (err)
-		return err;
-	to = mkostemp(temporary, O_CLOEXEC);
-	if (to < 0)
-		return -errno;
-	for (off_t done = 0; !err && done < status->st_size;) {
-		ssize_t moved = sendfile(to, from, &done, status->st_size - done);
+	for (off_t done = 0; done < size;) {
+		ssize_t moved = sendfile(to, from, &done, size - done);
 
 		if (moved <= 0)
-			err = moved ? -errno : -EIO;
+			return moved ? -errno : -EIO;
 	}
-	if (close(to) || (!err && rename(temporary, path)))
-		err = -errno;
-	if (err)
-		unlink(temporary);
+	return 0;
+}
+
+/* The copy appears only when it is complete, and only its owner can read it. */
+static int copy_file(int from, const struct stat *status, const char *path)
+{
+	struct output_file_options options = { .path = path, .replace = true, .mode = 0600 };
+	struct error error = { 0 };
+	struct output_file copy;
+	int err = output_file__open(&copy, &options, &error);
+
+	if (!err)
+		err = copy_bytes(copy.fd, from, status->st_size);
+	if (!err)
+		err = output_file__publish(&copy, &error);
+	output_file__close(&copy);
 	return err;
 }
 
 /*
- * Stripping keeps a build id, and the larger of two such files says more. A
- * hard link of perf's may have been rewritten since, so it is not trusted.
+ * A stripped file has the same build id as the original, so the larger copy wins.
+ * A hard link that perf made may have been rewritten since, so it is replaced.
  */
 static int keep_file(int fd, const char *folder, const char *name)
 {
 	struct stat status, kept;
 	char path[PATH_MAX];
-	int err = format_path(path, "%s/%s", folder, name);
+	int err = text__format_path(path, "%s/%s", folder, name);
 
-	if (err || fstat(fd, &status))
-		return err ?: -errno;
+	if (err)
+		return err;
+	if (fstat(fd, &status))
+		return -errno;
 	if (!stat(path, &kept) && kept.st_size >= status.st_size &&
 	    (kept.st_nlink == 1 || kept.st_size > status.st_size))
 		return 0;
+	/* Replace a symbolic link itself, not the file that it names. */
+	if (!lstat(path, &kept) && S_ISLNK(kept.st_mode))
+		unlink(path);
 	return copy_file(fd, &status, path);
 }
 
@@ -127,7 +133,8 @@ static int keep_debug_file(const struct elf_facts *binary, const char *path, con
 		struct elf_facts debug;
 		int fd;
 
-		if (format_path(candidate, places[i], parent_length, path, binary->debug_link) ||
+		if (text__format_path(candidate, places[i], parent_length, path,
+				      binary->debug_link) ||
 		    !strcmp(candidate, path))
 			continue;
 		fd = open(candidate, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -148,10 +155,10 @@ static int link_folder(const char *cache, char *link, const char *path, const ch
 
 	if (path[0] != '/' || strstr(path, "/../"))
 		path = "/unnamed";
-	err = format_path(folder, "%s%s/%s/", cache, path, id)	  ?:
-		      make_parents(folder)			  ?:
-		      format_path(target, "../..%s/%s", path, id) ?:
-								    make_parents(link);
+	if (text__format_path(folder, "%s%s/%s/", cache, path, id) ||
+	    text__format_path(target, "../..%s/%s", path, id))
+		return -ENAMETOOLONG;
+	err = make_parents(folder) ?: make_parents(link);
 	if (err)
 		return err;
 	unlink(link);
@@ -169,8 +176,12 @@ static int add_to_cache(const char *cache, int fd, const char *path, const struc
 		return -ENAMETOOLONG;
 	if (stat(link, &status) || !S_ISDIR(status.st_mode))
 		err = link_folder(cache, link, path, build_id__format(id, text));
-	err = err ?: keep_file(fd, link, "elf");
-	return err || !facts->debug_link[0] ? err : keep_debug_file(facts, path, link);
+	if (err)
+		return err;
+	err = keep_file(fd, link, "elf");
+	if (err || !facts->debug_link[0])
+		return err;
+	return keep_debug_file(facts, path, link);
 }
 
 static struct build_id identify_and_cache(struct binaries *binaries, int fd, const char *path)

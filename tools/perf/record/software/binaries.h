@@ -10,9 +10,9 @@
 
 struct binaries {
 	char cache[PATH_MAX]; /* empty if nothing is to be copied */
-	bool warned;
-	struct hash ids; /* by file and version */
-	struct arena arena;
+	bool warned; /* of a failed copy; only the first is reported */
+	struct hash ids; /* struct build_id, by (device and inode, ctime and size) */
+	struct arena arena; /* holds the ids */
 };
 
 void binaries__init(struct binaries *binaries, bool copy);

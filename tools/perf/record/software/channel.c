@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/software/channel.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -9,7 +10,7 @@
 
 #include "base/macros.h"
 
-/* The engine gets room back after this many words at the latest. */
+/* The tail is published at least this often, which gives the engine room to write. */
 #define WORDS_PER_PIECE (ENGINE_RING_WORDS / 16)
 
 union control_space {
@@ -127,7 +128,7 @@ void channel__answer(struct channel *channel, int fd)
 		close(fd);
 }
 
-int channel__look(struct channel *channel)
+int channel__read_head(struct channel *channel)
 {
 	if (channel->ring)
 		channel->head = __atomic_load_n(&channel->ring->head, __ATOMIC_ACQUIRE);
@@ -148,8 +149,9 @@ const unsigned long long *channel__unread(const struct channel *channel, size_t 
 
 void channel__consume(struct channel *channel, size_t count)
 {
+	assert(count <= channel->head - channel->tail);
 	channel->tail += count;
-	/* The engine reads this word all the time: don't take its cache line for little. */
+	/* The engine keeps reading the tail, so each write to it costs a cache miss there. */
 	if (channel->tail == channel->head ||
 	    channel->tail / WORDS_PER_PIECE != (channel->tail - count) / WORDS_PER_PIECE)
 		__atomic_store_n(&channel->ring->tail, channel->tail, __ATOMIC_RELEASE);

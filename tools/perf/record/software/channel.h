@@ -12,11 +12,12 @@
 #include "abi/engine.h"
 
 struct channel {
-	int socket;
+	int socket; /* or -1 */
 	struct engine_ring *ring; /* NULL before the engine has asked for one */
-	uint64_t tail, head; /* the words between them are still to be read */
+	uint64_t tail, head; /* positions in the ring: the words from @tail to @head are unread */
 };
 
+/* A packet from the socket. The engine waits for an answer to all but ENGINE_NUDGE. */
 struct question {
 	struct engine_packet packet; /* a NUL follows the payload */
 	int fd; /* or -1; the receiver closes it */
@@ -37,8 +38,8 @@ enum channel_packet channel__receive(struct channel *channel, struct question *q
 void channel__answer(struct channel *channel, int fd);
 
 /* Finds how far the engine has written: 0 or -EPROTO. */
-int channel__look(struct channel *channel);
-/* The unread words that lie in one piece. */
+int channel__read_head(struct channel *channel);
+/* The next unread words that are contiguous in memory, or NULL. */
 const unsigned long long *channel__unread(const struct channel *channel, size_t *count);
 void channel__consume(struct channel *channel, size_t count);
 /* Consumes the message that is next, and ends its payload with a NUL: 0 or -EPROTO. */

@@ -55,18 +55,18 @@ static void prepare(struct encoder *encoder)
 		encoder->format->sync(encoder);
 }
 
-static void leave_run(struct encoder *encoder)
+static void leave_span(struct encoder *encoder)
 {
 	if (encoder->state != ENCODER_LEAVING)
 		return;
 	prepare(encoder);
-	encoder->instructions += run__completed(encoder->run, encoder->target);
-	if (run__kind(encoder->run) == RUN_SYSCALL) {
-		encoder->format->syscall(encoder, run__last(encoder->run));
+	encoder->instructions += span__completed(encoder->span, encoder->target);
+	if (span__kind(encoder->span) == SPAN_SYSCALL) {
+		encoder->format->syscall(encoder, span__last(encoder->span));
 		encoder->state = ENCODER_OUTSIDE;
 		return;
 	}
-	encoder->branches += run__branches(encoder->run, encoder->target);
+	encoder->branches += span__branches(encoder->span, encoder->target);
 	encoder->format->branch(encoder, encoder->target);
 	encoder->state = ENCODER_AT;
 	encoder->ip = encoder->target;
@@ -78,7 +78,7 @@ void encoder__set_time(struct encoder *encoder, uint64_t time)
 	bool after_record = encoder->settled && encoder->state >= ENCODER_AT;
 
 	if (!after_record)
-		leave_run(encoder);
+		leave_span(encoder);
 	encoder->time = time;
 	if (!encoder->format->time)
 		return;
@@ -91,19 +91,19 @@ void encoder__set_time(struct encoder *encoder, uint64_t time)
 
 void encoder__reach(struct encoder *encoder, uint64_t ip)
 {
-	if (encoder->state != ENCODER_IN_RUN)
+	if (encoder->state != ENCODER_IN_SPAN)
 		return;
 	encoder->state = ENCODER_LEAVING;
 	encoder->target = ip;
-	if (run__kind(encoder->run) == RUN_SYSCALL)
-		leave_run(encoder);
+	if (span__kind(encoder->span) == SPAN_SYSCALL)
+		leave_span(encoder);
 }
 
 /* Gets to @ip, through the kernel if the thread was not heading there. */
 static void go_to(struct encoder *encoder, uint64_t ip)
 {
 	encoder__reach(encoder, ip);
-	leave_run(encoder);
+	leave_span(encoder);
 	prepare(encoder);
 	if (encoder->state == ENCODER_AT && encoder->ip == ip)
 		return;
@@ -114,17 +114,17 @@ static void go_to(struct encoder *encoder, uint64_t ip)
 	encoder->ip = ip;
 }
 
-size_t encoder__follow(struct encoder *encoder, const unsigned long long *runs, size_t count)
+size_t encoder__follow(struct encoder *encoder, const unsigned long long *spans, size_t count)
 {
 	size_t done = 0;
 
-	while (done < count && run__kind(runs[done]) != RUN_MESSAGE) {
-		go_to(encoder, run__start(runs[done]));
-		encoder->state = ENCODER_IN_RUN;
-		encoder->run = runs[done++];
-		done += encoder->format->follow(encoder, runs + done,
+	while (done < count && span__kind(spans[done]) != SPAN_MESSAGE) {
+		go_to(encoder, span__start(spans[done]));
+		encoder->state = ENCODER_IN_SPAN;
+		encoder->span = spans[done++];
+		done += encoder->format->follow(encoder, spans + done,
 						min(count - done, ENCODER_BATCH));
-		encoder->ip = run__start(encoder->run);
+		encoder->ip = span__start(encoder->span);
 	}
 	return done;
 }
@@ -150,7 +150,7 @@ void encoder__fault(struct encoder *encoder, uint64_t ip, unsigned int completed
 
 void encoder__ptwrite(struct encoder *encoder, uint64_t ip, uint64_t value, int size)
 {
-	if (!encoder->output->event->ptwrites || encoder->state != ENCODER_IN_RUN)
+	if (!encoder->output->event->ptwrites || encoder->state != ENCODER_IN_SPAN)
 		return;
 	prepare(encoder);
 	encoder->format->ptwrite(encoder, ip, value, size);
@@ -174,13 +174,13 @@ void encoder__settle_for_code(struct encoder *encoder)
 
 void encoder__settle(struct encoder *encoder)
 {
-	leave_run(encoder);
+	leave_span(encoder);
 	encoder__settle_for_code(encoder);
 }
 
 void encoder__stop(struct encoder *encoder)
 {
-	leave_run(encoder);
+	leave_span(encoder);
 	if (encoder->state >= ENCODER_AT)
 		encoder__fault(encoder, encoder->ip, 0);
 }

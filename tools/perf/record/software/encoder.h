@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Turns one thread's runs (abi/engine.h) into BTS records or PT packets.
+ * Turns one thread's spans (abi/engine.h) into BTS records or PT packets.
  *
- * A run's branch is known only when the next thing happens, so the newest run
+ * A span's branch is known only when the next thing happens, so the newest span
  * is always held back. The bytes collect in a buffer, which is cut into an
  * AUXTRACE record when it is full, and whenever the owner asks.
  */
@@ -17,7 +17,7 @@ enum encoder_state {
 	ENCODER_OUTSIDE, /* in the kernel, or not yet started */
 	ENCODER_INTERRUPTED, /* the same, after a signal at @ip */
 	ENCODER_AT, /* about to run @ip */
-	ENCODER_IN_RUN, /* somewhere in @run, which starts at @ip */
+	ENCODER_IN_SPAN, /* somewhere in @span, which starts at @ip */
 	ENCODER_LEAVING, /* the same, and it is known to lead to @target */
 };
 
@@ -28,7 +28,7 @@ struct encoder {
 	int32_t tid;
 
 	enum encoder_state state;
-	uint64_t ip, run, target, time;
+	uint64_t ip, span, target, time;
 	uint64_t instructions, branches; /* taken ones */
 	bool settled; /* nothing has happened since encoder__settle() */
 
@@ -50,14 +50,14 @@ struct encoder {
 	} pt;
 };
 
-/* The most runs that a format gets at once, and the most bytes that it may write for them. */
+/* The most spans that a format gets at once, and the most bytes that it may write for them. */
 #define ENCODER_BATCH 512
 #define ENCODER_BATCH_BYTES (ENCODER_BATCH * 160) /* four PSB+ for one call */
 
 struct encoder_format {
-	/* Follows @runs from encoder->run on, up to a message or a system call. Returns how many. */
-	size_t (*follow)(struct encoder *encoder, const unsigned long long *runs, size_t count);
-	/* The branch that ends encoder->run, whether it is taken or not. */
+	/* Follows @spans from encoder->span on, up to a message or a system call. Returns how many. */
+	size_t (*follow)(struct encoder *encoder, const unsigned long long *spans, size_t count);
+	/* The branch that ends encoder->span, whether it is taken or not. */
 	void (*branch)(struct encoder *encoder, uint64_t to);
 	void (*enter)(struct encoder *encoder, uint64_t ip);
 	void (*syscall)(struct encoder *encoder, uint64_t ip);
@@ -78,14 +78,14 @@ int encoder__init(struct encoder *encoder, struct output *output, int32_t tid);
 /* Stops, writes what is left, and frees. */
 void encoder__finish(struct encoder *encoder);
 
-/* Takes runs up to the first message, and returns how many. */
-size_t encoder__follow(struct encoder *encoder, const unsigned long long *runs, size_t count);
+/* Takes spans up to the first message, and returns how many. */
+size_t encoder__follow(struct encoder *encoder, const unsigned long long *spans, size_t count);
 void encoder__set_time(struct encoder *encoder, uint64_t time);
-/* The newest run is over, and led to @ip. */
+/* The newest span is over, and led to @ip. */
 void encoder__reach(struct encoder *encoder, uint64_t ip);
 /* A signal came before @ip ran. */
 void encoder__interrupt(struct encoder *encoder, uint64_t ip);
-/* The same within the newest run, of which only @completed instructions ran. */
+/* The same within the newest span, of which only @completed instructions ran. */
 void encoder__fault(struct encoder *encoder, uint64_t ip, unsigned int completed);
 void encoder__ptwrite(struct encoder *encoder, uint64_t ip, uint64_t value, int size);
 /* Makes sure that a decoder dates all code so far before anything that comes later. */
@@ -99,14 +99,15 @@ void encoder__cut(struct encoder *encoder);
 
 /* These are arithmetic, not logic, because the outcomes are as hard to predict as the program's. */
 
-static inline bool run__branches(uint64_t run, uint64_t to)
+static inline bool span__branches(uint64_t span, uint64_t to)
 {
-	unsigned int kind = run__kind(run);
+	unsigned int kind = span__kind(span);
 
-	return (kind != RUN_STRAIGHT) & ((kind >= RUN_CALL) | (to != run__last(run) + kind));
+	return (kind != SPAN_STRAIGHT) & ((kind >= SPAN_CALL) | (to != span__last(span) + kind));
 }
 
-static inline unsigned int run__completed(uint64_t run, uint64_t to)
+static inline unsigned int span__completed(uint64_t span, uint64_t to)
 {
-	return run__count(run) - ((int)(run__kind(run) == RUN_STRAIGHT) & (to == run__last(run)));
+	return span__count(span) -
+	       ((int)(span__kind(span) == SPAN_STRAIGHT) & (to == span__last(span)));
 }

@@ -9,23 +9,23 @@ static void put(struct encoder *encoder, uint64_t from, uint64_t to, uint64_t fl
 	encoder->next += sizeof(struct bts_record);
 }
 
-static size_t bts__follow(struct encoder *encoder, const unsigned long long *runs, size_t count)
+static size_t bts__follow(struct encoder *encoder, const unsigned long long *spans, size_t count)
 {
 	struct bts_record *first = (struct bts_record *)encoder->next, *record = first;
-	uint64_t run = encoder->run, instructions = 0;
+	uint64_t span = encoder->span, instructions = 0;
 	size_t done;
 
 	for (done = 0; done < count; done++) {
-		uint64_t next = runs[done], to = run__start(next);
+		uint64_t next = spans[done], to = span__start(next);
 
-		if (run__kind(next) == RUN_MESSAGE || run__kind(run) == RUN_SYSCALL)
+		if (span__kind(next) == SPAN_MESSAGE || span__kind(span) == SPAN_SYSCALL)
 			break;
-		*record = (struct bts_record){ run__last(run), to, 0 };
-		record += run__branches(run, to);
-		instructions += run__completed(run, to);
-		run = next;
+		*record = (struct bts_record){ span__last(span), to, 0 };
+		record += span__branches(span, to);
+		instructions += span__completed(span, to);
+		span = next;
 	}
-	encoder->run = run;
+	encoder->span = span;
 	encoder->instructions += instructions;
 	encoder->branches += record - first;
 	encoder->next = (uint8_t *)record;
@@ -34,8 +34,8 @@ static size_t bts__follow(struct encoder *encoder, const unsigned long long *run
 
 static void bts__branch(struct encoder *encoder, uint64_t to)
 {
-	if (run__branches(encoder->run, to))
-		put(encoder, run__last(encoder->run), to, 0);
+	if (span__branches(encoder->span, to))
+		put(encoder, span__last(encoder->span), to, 0);
 }
 
 static void bts__enter(struct encoder *encoder, uint64_t ip)

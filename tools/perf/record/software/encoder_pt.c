@@ -160,7 +160,7 @@ static bool repeats_silently(struct encoder *encoder, uint64_t after)
 /*
  * Recursion with no condition leaves no packet, and a decoder would take the
  * stack overflow for a fault in the first call. So a sync on each side of the
- * call spells out every round, the first one in arrears.
+ * call marks every round. The first round is noticed late, so it gets two pairs.
  */
 static void put_direct_call(struct encoder *encoder, uint64_t to, uint64_t after)
 {
@@ -172,53 +172,53 @@ static void put_direct_call(struct encoder *encoder, uint64_t to, uint64_t after
 	}
 	encoder->pt.runaway_return = after;
 	while (rounds--) {
-		put_sync(encoder, run__last(encoder->run));
+		put_sync(encoder, span__last(encoder->span));
 		put_sync(encoder, to);
 	}
 }
 
 static inline void pt__branch(struct encoder *encoder, uint64_t to)
 {
-	unsigned int kind = run__kind(encoder->run);
-	uint64_t after = run__last(encoder->run) + (kind & RUN_SIZE_MASK);
+	unsigned int kind = span__kind(encoder->span);
+	uint64_t after = span__last(encoder->span) + (kind & SPAN_SIZE_MASK);
 
-	if (kind < RUN_CALL) {
+	if (kind < SPAN_CALL) {
 		encoder->pt.outcomes = encoder->pt.outcomes << 1 | (to != after);
-	} else if (kind < RUN_INDIRECT_CALL) {
+	} else if (kind < SPAN_INDIRECT_CALL) {
 		/* A call of the next instruction only reads the ip, and the CPU ignores it. */
 		if (to != after)
 			put_direct_call(encoder, to, after);
-	} else if (kind < RUN_STRAIGHT) {
+	} else if (kind < SPAN_STRAIGHT) {
 		push_return(encoder, after);
 		put_flow_ip(encoder, PT_TIP, to);
-	} else if (kind == RUN_RETURN) {
+	} else if (kind == SPAN_RETURN) {
 		put_return(encoder, to);
-	} else if (kind == RUN_INDIRECT_JUMP) {
+	} else if (kind == SPAN_INDIRECT_JUMP) {
 		put_flow_ip(encoder, PT_TIP, to);
 	}
 	if (encoder->pt.outcomes >> LONG_TNT_BITS)
 		put_outcomes(encoder);
 }
 
-/* Most runs end in a conditional branch. This takes them while they fit in one packet. */
-static size_t follow_conditionals(struct encoder *encoder, const unsigned long long *runs,
+/* Most spans end in a conditional branch. This takes them while they fit in one packet. */
+static size_t follow_conditionals(struct encoder *encoder, const unsigned long long *spans,
 				  size_t count)
 {
-	uint64_t run = encoder->run, outcomes = encoder->pt.outcomes, instructions = 0, taken = 0;
+	uint64_t span = encoder->span, outcomes = encoder->pt.outcomes, instructions = 0, taken = 0;
 	size_t room = __builtin_clzll(outcomes) - (63 - LONG_TNT_BITS), done = 0;
 
 	for (count = min(count, room); done < count; done++) {
-		uint64_t next = runs[done];
-		bool jumped = run__start(next) != run__last(run) + run__kind(run);
+		uint64_t next = spans[done];
+		bool jumped = span__start(next) != span__last(span) + span__kind(span);
 
-		if (run__kind(run) >= RUN_CALL || run__kind(next) == RUN_MESSAGE)
+		if (span__kind(span) >= SPAN_CALL || span__kind(next) == SPAN_MESSAGE)
 			break;
 		outcomes += outcomes + jumped;
 		taken += jumped;
-		instructions += run__count(run);
-		run = next;
+		instructions += span__count(span);
+		span = next;
 	}
-	encoder->run = run;
+	encoder->span = span;
 	encoder->instructions += instructions;
 	encoder->branches += taken;
 	encoder->pt.outcomes = outcomes;
@@ -227,23 +227,23 @@ static size_t follow_conditionals(struct encoder *encoder, const unsigned long l
 	return done;
 }
 
-static size_t pt__follow(struct encoder *encoder, const unsigned long long *runs, size_t count)
+static size_t pt__follow(struct encoder *encoder, const unsigned long long *spans, size_t count)
 {
 	const uint8_t *sync = encoder->pt.last_sync; /* a batch has no room for many */
 	size_t done = 0;
 
-	while (done < count && run__kind(runs[done]) != RUN_MESSAGE &&
-	       run__kind(encoder->run) != RUN_SYSCALL && encoder->pt.last_sync == sync) {
-		uint64_t to = run__start(runs[done]);
+	while (done < count && span__kind(spans[done]) != SPAN_MESSAGE &&
+	       span__kind(encoder->span) != SPAN_SYSCALL && encoder->pt.last_sync == sync) {
+		uint64_t to = span__start(spans[done]);
 
-		if (run__kind(encoder->run) < RUN_CALL) {
-			done += follow_conditionals(encoder, runs + done, count - done);
+		if (span__kind(encoder->span) < SPAN_CALL) {
+			done += follow_conditionals(encoder, spans + done, count - done);
 			continue;
 		}
-		encoder->instructions += run__completed(encoder->run, to);
-		encoder->branches += run__branches(encoder->run, to);
+		encoder->instructions += span__completed(encoder->span, to);
+		encoder->branches += span__branches(encoder->span, to);
 		pt__branch(encoder, to);
-		encoder->run = runs[done++];
+		encoder->span = spans[done++];
 	}
 	return done;
 }

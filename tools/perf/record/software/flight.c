@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Trace is easy to bound: a thread's oldest chunk goes once the others hold
- * enough branches. Records are not, since a mapping made at the start matters
- * to the end. So from time to time they are swept, newest first, and one goes
- * if its thread or process is forgotten, if it is a marker from before its
- * thread's trace, or if it is a mapping or code that was replaced before any
- * trace that is still here could have used it.
+ * Each thread has a ring: a queue of its newest chunks of trace. The oldest chunk
+ * is dropped once the others hold enough branches.
+ *
+ * Records cannot be dropped by age, since a mapping made at the start may still
+ * be in use. A sweep goes through them, newest first, and drops:
+ *  - those of a thread or process that no longer has a ring;
+ *  - a marker from before its thread's oldest chunk;
+ *  - a mapping or code that was replaced before any kept chunk could have used it.
  */
 #include "record/software/flight.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "abi/notes.h"
@@ -25,9 +28,9 @@ struct kept_chunk {
 
 struct ring {
 	int32_t pid, tid;
-	struct kept_chunk *oldest, *newest;
-	uint64_t branches;
-	struct ring *next_ended;
+	struct kept_chunk *oldest, *newest; /* both NULL if it is empty */
+	uint64_t branches; /* the sum over its chunks */
+	struct ring *next_ended; /* valid once the thread has ended */
 };
 
 struct kept_record {
@@ -36,19 +39,20 @@ struct kept_record {
 };
 
 struct flight {
-	uint64_t branches_per_thread, overwritten;
-	struct hash rings; /* by tid */
-	struct ring *first_ended, *last_ended;
-	size_t ended_count;
-	VECTOR(struct kept_record *) records;
-	size_t prune_at;
+	uint64_t branches_per_thread;
+	uint64_t overwritten; /* branches that were dropped */
+	struct hash rings; /* of living threads, by tid */
+	struct ring *first_ended, *last_ended; /* oldest first; the last is valid if the first is */
+	size_t ended_count; /* at most FLIGHT_ENDED_THREADS */
+	VECTOR(struct kept_record *) records; /* in the order of their arrival */
+	size_t prune_at; /* the number of records that is worth a sweep */
 };
 
 /* What the sweep has learnt from newer records. */
 struct sweep {
-	struct hash needed_pids;
-	struct hash last_forks; /* by the parent's pid: the oldest so far */
-	struct hash replacements; /* by place */
+	struct hash needed_pids; /* by (pid, 0) and (pid, tid): rings, and their ancestors */
+	struct hash last_forks; /* by the parent's pid: its oldest FORK so far */
+	struct hash replacements; /* by pid and address range: the oldest record so far */
 };
 
 int flight__new(struct flight **created, uint64_t branches_per_thread)
@@ -65,6 +69,7 @@ static void ring__drop_oldest(struct ring *ring)
 {
 	struct kept_chunk *oldest = ring->oldest;
 
+	assert(ring->branches >= oldest->chunk.branches);
 	ring->branches -= oldest->chunk.branches;
 	ring->oldest = oldest->next;
 	if (!ring->oldest)
@@ -111,7 +116,10 @@ static void end_thread(struct flight *flight, int32_t tid)
 
 	if (!ring)
 		return;
-	*(flight->first_ended ? &flight->last_ended->next_ended : &flight->first_ended) = ring;
+	if (flight->first_ended)
+		flight->last_ended->next_ended = ring;
+	else
+		flight->first_ended = ring;
 	flight->last_ended = ring;
 	if (++flight->ended_count > FLIGHT_ENDED_THREADS)
 		forget_first_ended(flight);
@@ -126,7 +134,10 @@ int flight__trace(struct flight *flight, const struct encoded_chunk *chunk)
 		return -ENOMEM;
 	*kept = (struct kept_chunk){ .chunk = *chunk };
 	kept->chunk.bytes = memcpy(kept->bytes, chunk->bytes, chunk->buffer.size);
-	*(ring->newest ? &ring->newest->next : &ring->oldest) = kept;
+	if (ring->newest)
+		ring->newest->next = kept;
+	else
+		ring->oldest = kept;
 	ring->newest = kept;
 	ring->branches += chunk->branches;
 	while (ring->oldest != kept &&
@@ -194,7 +205,8 @@ static int list_rings(const struct flight *flight, struct ring_list *list)
 	for (struct ring *ring = flight->first_ended; ring && !err; ring = ring->next_ended)
 		err = vector__push(list, ring);
 	hash__for_each(slot, &flight->rings)
-		err = err ?: vector__push(list, slot->value);
+		if (!err)
+			err = vector__push(list, slot->value);
 	return err;
 }
 
@@ -253,10 +265,11 @@ static int sweep_records(struct flight *flight, const struct ring_list *rings)
 	struct sweep sweep = { 0 };
 	int err = 0;
 
-	vector__for_each(ring, rings)
-		err = err							    ?:
-			      hash__put(&sweep.needed_pids, (*ring)->pid, 0, *ring) ?:
-			      hash__put(&sweep.needed_pids, (*ring)->pid, (*ring)->tid, *ring);
+	vector__for_each(ring, rings) {
+		if (hash__put(&sweep.needed_pids, (*ring)->pid, 0, *ring) ||
+		    hash__put(&sweep.needed_pids, (*ring)->pid, (*ring)->tid, *ring))
+			err = -ENOMEM;
+	}
 	for (size_t i = count; i--;) {
 		int obsolete = err ?: is_obsolete(&sweep, rings, &records[i]->record);
 

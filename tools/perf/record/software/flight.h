@@ -11,10 +11,11 @@ struct flight;
 
 /* A piece of one thread's trace at which a decoder can start. */
 struct encoded_chunk {
-	uint32_t queue;
+	uint32_t queue; /* the AUX queue of its thread */
 	struct aux_buffer buffer; /* its reference is the time at its end */
-	uint64_t start_time, branches;
-	const void *bytes;
+	uint64_t start_time;
+	uint64_t branches; /* taken ones */
+	const void *bytes; /* buffer.size of them */
 };
 
 int flight__new(struct flight **created, uint64_t branches_per_thread);
@@ -23,7 +24,7 @@ void flight__free(struct flight *flight);
 /* These copy what they keep. A thread lasts from its ITRACE_START to its EXIT. */
 int flight__record(struct flight *flight, const struct record *record);
 int flight__trace(struct flight *flight, const struct encoded_chunk *chunk);
-/* Forgets records that no trace needs any more. It must have been given all the trace there is. */
+/* Forgets records that no trace needs any more. Cut every encoder first. */
 int flight__prune(struct flight *flight);
 /* Moves everything to @writer. */
 int flight__drain(struct flight *flight, struct writer *writer);

@@ -74,10 +74,10 @@ static int describe_failure(const struct output *output, struct error *error)
 	return output->failure;
 }
 
-static void note_result(struct output *output, int code)
+static void keep_first_error(struct output *output, int err)
 {
 	if (!output->failure)
-		output->failure = code;
+		output->failure = err;
 }
 
 int output__open(struct output *output, const struct record_options *options,
@@ -102,13 +102,14 @@ int output__open(struct output *output, const struct record_options *options,
 	if (output->fd < 0)
 		return output->fd;
 	describe_events(output);
-	note_result(output, writer__open(&output->writer, output->fd, &layout) ?:
-				    writer__note(output->writer, NOTE_ENGINE, "software",
-						 strlen("software")));
+	keep_first_error(output, writer__open(&output->writer, output->fd, &layout));
+	if (!output->failure)
+		output->failure = writer__note(output->writer, NOTE_ENGINE, "software",
+					       strlen("software"));
 	if (options->last) {
 		output->branches_per_chunk = max(options->last / CHUNKS_PER_RING,
 						 CHUNK_BRANCHES_MIN);
-		note_result(output, flight__new(&output->flight, options->last));
+		keep_first_error(output, flight__new(&output->flight, options->last));
 	}
 	if (output->failure)
 		output__close(output, false);
@@ -129,7 +130,7 @@ void output__close(struct output *output, bool keep)
 static struct writer *resumed_writer(struct output *output)
 {
 	if (output->finished)
-		note_result(output, writer__resume(output->writer));
+		keep_first_error(output, writer__resume(output->writer));
 	output->finished = false;
 	return output->writer;
 }
@@ -137,15 +138,15 @@ static struct writer *resumed_writer(struct output *output)
 void output__record(struct output *output, const struct record *record)
 {
 	output->newest = max(output->newest, record->time);
-	note_result(output, output->flight ? flight__record(output->flight, record) :
-					     writer__record(resumed_writer(output), record));
+	keep_first_error(output, output->flight ? flight__record(output->flight, record) :
+						  writer__record(resumed_writer(output), record));
 }
 
 void output__trace(struct output *output, const struct encoded_chunk *chunk)
 {
-	note_result(output, output->flight ? flight__trace(output->flight, chunk) :
-					     writer__aux(resumed_writer(output), chunk->queue,
-							 &chunk->buffer, chunk->bytes));
+	keep_first_error(output, output->flight ? flight__trace(output->flight, chunk) :
+						  writer__aux(resumed_writer(output), chunk->queue,
+							      &chunk->buffer, chunk->bytes));
 }
 
 void output__end_round(struct output *output)
@@ -154,13 +155,13 @@ void output__end_round(struct output *output)
 		return;
 	output->floor = output->last_round;
 	output->last_round = output->newest;
-	note_result(output, writer__end_round(resumed_writer(output)));
+	keep_first_error(output, writer__end_round(resumed_writer(output)));
 }
 
-void output__tend(struct output *output)
+void output__flush(struct output *output)
 {
-	note_result(output,
-		    output->flight ? flight__prune(output->flight) : writer__flush(output->writer));
+	keep_first_error(output, output->flight ? flight__prune(output->flight) :
+						  writer__flush(output->writer));
 }
 
 int output__save(struct output *output, struct error *error)
@@ -168,8 +169,8 @@ int output__save(struct output *output, struct error *error)
 	struct writer *writer = resumed_writer(output);
 
 	if (output->flight)
-		note_result(output, flight__drain(output->flight, writer));
-	note_result(output, writer__finish(writer));
+		keep_first_error(output, flight__drain(output->flight, writer));
+	keep_first_error(output, writer__finish(writer));
 	output->finished = true;
 	return describe_failure(output, error);
 }

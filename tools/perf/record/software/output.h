@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The software engine's perf.data. Records and trace go straight to the file,
- * or wait in the flight recorder for output__save(). As in the writer, the first
- * failure sticks.
+ * or wait in the flight recorder for output__save(). After the first failure,
+ * later calls are harmless, and output__save() reports it.
+ *
+ * A round is one look at every traced process. Readers sort records by time, and
+ * rely on no record being older than the end of the round before last.
  */
 #pragma once
 
@@ -16,19 +19,21 @@ enum output_event { OUTPUT_TRACE, OUTPUT_MARKER, OUTPUT_EVENTS };
 
 struct output {
 	const char *path;
-	int fd, failure;
+	int fd;
+	int failure; /* the first -errno, or 0 */
 	struct writer *writer;
-	bool finished; /* the file is whole, and the writer must be resumed before it adds */
+	bool finished; /* the file is complete; resume the writer before adding to it */
 	struct flight *flight; /* NULL if everything is kept */
 
 	const struct trace_event *event;
 	struct event events[OUTPUT_EVENTS];
 	uint64_t aux_parameters[AUX_PT_PARAMETERS];
-	uint32_t queue_count;
-	uint64_t branches_per_chunk;
+	uint32_t queue_count; /* AUX queues so far: one for each thread */
+	uint64_t branches_per_chunk; /* an encoder cuts its buffer after this many */
 
-	/* The newest time of any record: so far, and when the last two rounds ended. */
-	uint64_t newest, last_round, floor;
+	uint64_t newest; /* the latest time of any record */
+	uint64_t last_round; /* @newest when the last round ended */
+	uint64_t floor; /* @newest when the round before that ended */
 };
 
 /* An earlier file becomes PATH.old, as with perf. */
@@ -40,9 +45,8 @@ void output__close(struct output *output, bool keep);
 /* The record must be no older than output->floor. */
 void output__record(struct output *output, const struct record *record);
 void output__trace(struct output *output, const struct encoded_chunk *chunk);
-/* Call it after each look at every process. */
 void output__end_round(struct output *output);
-/* Call it now and then, after cutting every encoder. */
-void output__tend(struct output *output);
-/* Makes the file whole, with all that there is so far. More may follow. */
+/* Writes out buffered data, or prunes the flight recorder. Cut every encoder first. */
+void output__flush(struct output *output);
+/* Makes the file a complete recording of everything so far. More may follow. */
 int output__save(struct output *output, struct error *error);

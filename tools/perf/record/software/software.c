@@ -11,10 +11,11 @@
 #include "base/install.h"
 #include "record/launch/child.h"
 #include "record/launch/program.h"
+#include "record/software/tracee.h"
 
 #define STACK_SIZE_MAX (1ULL << 30)
 #define CALIBRATION_NS 3000000
-#define TEND_INTERVAL_MS 50
+#define FLUSH_INTERVAL_MS 50
 
 static const char *const valgrind_options[] = {
 	"--tool=perf-db",
@@ -49,7 +50,7 @@ static uint64_t read_tsc(void)
 #endif
 }
 
-/* The closest of a few pairs, since we may be preempted between the two clocks. */
+/* Takes the quickest of a few tries, since we may be preempted between the two clocks. */
 static struct tsc_calibration read_both_clocks(void)
 {
 	struct tsc_calibration best = { 0 };
@@ -124,46 +125,28 @@ static int start_engine(struct software *software, struct child *child, const ch
 	return err;
 }
 
-static void cut_all(struct software *software)
-{
-	vector__for_each(tracee, &software->tracees)
-		tracee__cut(*tracee);
-}
-
-int software__save(struct software *software)
-{
-	int err = 0;
-
-	vector__for_each(tracee, &software->tracees) {
-		err = err ?: tracee__read_ring(*tracee);
-		tracee__save_perf_map(*tracee);
-	}
-	cut_all(software);
-	return err ?: output__save(&software->output, software->error);
-}
-
-/* Serving one may add another, so the list is walked by number. */
+/* Serving a tracee may add another and move the list, so it is walked by index. */
 static int serve_all(struct software *software)
 {
-	bool all_born = true;
+	bool all_have_pids = true;
 
 	for (size_t i = 0; i < software->tracees.count;) {
 		struct tracee *tracee = software->tracees.items[i];
-		int result = tracee__serve(tracee);
+		int gone = tracee__serve(tracee);
 
-		if (result < 0)
-			return result;
-		if (result) {
+		if (gone < 0)
+			return gone;
+		if (gone) {
 			software->tracees.items[i] =
 				software->tracees.items[--software->tracees.count];
 			tracee__finish(tracee);
 		} else {
-			all_born &= tracee->pid != 0;
+			all_have_pids &= tracee->pid != 0;
 			i++;
 		}
 	}
-	/* A FORK is dated when the parent asks, but written when the child has a pid. */
-	if (all_born)
+	/* A FORK has the time of the parent's request, but waits for the child's pid. */
+	if (all_have_pids)
 		output__end_round(&software->output);
 	return 0;
 }
@@ -180,7 +163,7 @@ static int await_work(const struct software *software, const struct child *child
 	for (size_t i = 0; i < count; i++)
 		fds[i] = (struct pollfd){ software->tracees.items[i]->channel.socket, POLLIN, 0 };
 	fds[count] = (struct pollfd){ child->signals, POLLIN, 0 };
-	ready = poll(fds, count + 1, count ? TEND_INTERVAL_MS : -1);
+	ready = poll(fds, count + 1, count ? FLUSH_INTERVAL_MS : -1);
 	if (ready < 0)
 		ready = errno == EINTR ? 0 : -errno;
 	free(fds);
@@ -197,7 +180,7 @@ static bool is_traced(const struct software *software, pid_t pid)
 
 static int snapshot(struct software *software)
 {
-	int err = software__save(software);
+	int err = tracees__save(software);
 
 	if (!err && !software->options->quiet)
 		notice("saved the trace so far in %s", software->output.path);
@@ -206,10 +189,10 @@ static int snapshot(struct software *software)
 
 static int serve_until_exit(struct software *software, struct child *child)
 {
-	uint64_t tended = monotonic_now();
+	uint64_t flushed = monotonic_now();
 	int err = 0, rounds_after_exit = 0;
 
-	/* What the process said last is still in its socket. */
+	/* After the command has exited, its last packets may still be in its socket. */
 	while (!err && !software->output.failure &&
 	       (!child->exited ||
 		(is_traced(software, child->pid) && rounds_after_exit++ < 1000))) {
@@ -220,20 +203,21 @@ static int serve_until_exit(struct software *software, struct child *child)
 		if (child__take_signals(child) && !err)
 			err = snapshot(software);
 		child__poll(child);
-		if (monotonic_now() - tended >= TEND_INTERVAL_MS * 1000000ULL) {
-			cut_all(software);
-			output__tend(&software->output);
-			tended = monotonic_now();
+		if (monotonic_now() - flushed >= FLUSH_INTERVAL_MS * 1000000ULL) {
+			tracees__cut(software);
+			output__flush(&software->output);
+			flushed = monotonic_now();
 		}
 	}
 	return err;
 }
 
 /* Processes that outlive the command go on unrecorded, as under perf. */
-static int let_go(struct software *software, int err)
+static int finish_tracees(struct software *software, int err)
 {
 	vector__for_each(tracee, &software->tracees) {
-		err = err ?: tracee__read_ring(*tracee);
+		if (!err)
+			err = tracee__read_ring(*tracee);
 		tracee__finish(*tracee);
 	}
 	vector__free(&software->tracees);
@@ -247,20 +231,21 @@ static int run(struct software *software, const char *engine, const char *progra
 	int socket = tracee__add(software, &first), err;
 
 	if (socket < 0)
-		return let_go(software, socket);
+		return finish_tracees(software, socket);
 	software->clock = read_both_clocks();
 	err = start_engine(software, &child, engine, program, socket);
 	close(socket);
 	if (err)
-		return let_go(software, err);
+		return finish_tracees(software, err);
 	software->command_pid = child.pid;
 	calibrate(&software->clock);
 
-	err = let_go(software, serve_until_exit(software, &child));
+	err = finish_tracees(software, serve_until_exit(software, &child));
 	if (!err && !software->ran && !software->output.failure)
 		err = error__set(software->error, -ENOEXEC,
 				 "the software engine could not start %s", program);
-	err = err ?: output__save(&software->output, software->error);
+	if (!err)
+		err = output__save(&software->output, software->error);
 	if (err && !child.exited)
 		notice("recording has failed; waiting for the program to end");
 	*status = child__finish(&child);
@@ -278,8 +263,13 @@ int software__record(const struct record_options *options, const struct trace_ev
 		return error__set(error, -ENOENT,
 				  "this perf-db was built without its software engine: "
 				  "install valgrind, on x86-64, and build it again");
-	err = program__find(program, options->command[0], error) ?: program__check(program, error);
-	err = err ?: output__open(&software.output, options, event, error);
+	err = program__find(program, options->command[0], error);
+	if (err)
+		return err;
+	err = program__check(program, error);
+	if (err)
+		return err;
+	err = output__open(&software.output, options, event, error);
 	if (err)
 		return err;
 	binaries__init(&software.binaries, !options->no_cache);

@@ -1,19 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * One traced process: its messages become records, and its runs go to the encoder
+ * One traced process: its messages become records, and its spans go to the encoder
  * of the thread that runs.
  *
- * A decoder merges trace and records by time, so within a process every time
- * is later than the one before, and all encoders are settled before a record.
+ * A decoder merges trace and records by time. So within a process every time is
+ * later than the one before, and before a record is written every encoder is
+ * settled: it writes enough for a decoder to put its trace before that record.
  */
+#include "record/software/tracee.h"
+
+#include <assert.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "abi/notes.h"
 #include "record/launch/program.h"
-#include "record/software/software.h"
+#include "record/software/tracee_crash.h"
+#include "record/software/tracee_notes.h"
 
-/* Above any real one. */
+/* Above the highest id that the kernel gives a thread. */
 #define FIRST_MADE_UP_TID (1 << 22)
 
 int tracee__add(struct software *software, struct tracee **added)
@@ -42,7 +47,7 @@ static uint64_t advance_clock(struct tracee *tracee, uint64_t time)
 	return tracee->clock;
 }
 
-static uint64_t date(struct tracee *tracee, const struct engine_message *message)
+static uint64_t time_of(struct tracee *tracee, const struct engine_message *message)
 {
 	const struct tsc_calibration *clock = &tracee->software->clock;
 	double since = (double)(int64_t)(message->tsc - clock->tsc) * clock->nanoseconds_per_tick;
@@ -59,13 +64,14 @@ static void settle(struct tracee *tracee, enum record_kind next)
 			encoder__settle(&(*thread)->encoder);
 }
 
-void tracee__cut(struct tracee *tracee)
+void tracees__cut(struct software *software)
 {
-	vector__for_each(thread, &tracee->threads)
-		encoder__cut(&(*thread)->encoder);
+	vector__for_each(tracee, &software->tracees)
+		vector__for_each(thread, &(*tracee)->threads)
+			encoder__cut(&(*thread)->encoder);
 }
 
-/* Dates the record with the process's clock. */
+/* Writes the record with the time of the process's clock. */
 static void emit(struct tracee *tracee, int32_t tid, struct record record)
 {
 	settle(tracee, record.kind);
@@ -87,7 +93,7 @@ static struct tracee_thread *find_thread(const struct tracee *tracee, int32_t ow
 	return NULL;
 }
 
-/* @creator_pid is 0 for the command itself, which we saw no fork of. */
+/* @creator_pid is 0 for the command itself, which gets no FORK record. */
 static int add_thread(struct tracee *tracee, int32_t own_tid, pid_t creator_pid, pid_t creator_tid)
 {
 	struct tracee_thread *thread = malloc(sizeof(*thread));
@@ -142,7 +148,7 @@ static void end_threads_but(struct tracee *tracee, size_t kept)
 
 void tracee__finish(struct tracee *tracee)
 {
-	if (!tracee->said_goodbye)
+	if (!tracee->ended_cleanly)
 		tracee__save_perf_map(tracee);
 	tracee__show_log(tracee);
 	end_threads_but(tracee, 0);
@@ -206,7 +212,7 @@ static int take_message(struct tracee *tracee, const struct engine_packet *packe
 	bool creates = message->type == ENGINE_THREAD;
 	struct tracee_thread *thread = find_thread(tracee,
 						   creates ? message->number : message->tid);
-	uint64_t time = date(tracee, message);
+	uint64_t time = time_of(tracee, message);
 
 	if (creates)
 		return add_thread(tracee, message->tid, tracee->pid,
@@ -254,29 +260,31 @@ static int read_words(struct tracee *tracee)
 {
 	const unsigned long long *words;
 	struct engine_packet packet;
-	int err = channel__look(&tracee->channel);
+	int err = channel__read_head(&tracee->channel);
 	size_t count;
 
 	while (!err && (words = channel__unread(&tracee->channel, &count))) {
-		if (run__kind(*words) == RUN_MESSAGE)
-			err = channel__take_message(&tracee->channel, &packet) ?:
-				      take_message(tracee, &packet);
-		else if (tracee->running)
+		if (span__kind(*words) == SPAN_MESSAGE) {
+			err = channel__take_message(&tracee->channel, &packet);
+			if (!err)
+				err = take_message(tracee, &packet);
+		} else if (tracee->running) {
 			channel__consume(&tracee->channel,
 					 encoder__follow(&tracee->running->encoder, words, count));
-		else
+		} else {
 			err = -EPROTO;
+		}
 	}
 	return err;
 }
 
-static int explain(struct tracee *tracee, int code)
+static int explain(struct tracee *tracee, int err)
 {
-	if (code == -EPROTO)
+	if (err == -EPROTO)
 		error__describe(tracee->software->error,
 				"process %d (%s) has written over the software engine's memory",
 				tracee->pid, tracee->name);
-	return code;
+	return err;
 }
 
 int tracee__read_ring(struct tracee *tracee)
@@ -284,7 +292,20 @@ int tracee__read_ring(struct tracee *tracee)
 	return explain(tracee, read_words(tracee));
 }
 
-/* After an exec the leader goes on, whichever thread called it. */
+int tracees__save(struct software *software)
+{
+	int err = 0;
+
+	vector__for_each(tracee, &software->tracees) {
+		if (!err)
+			err = tracee__read_ring(*tracee);
+		tracee__save_perf_map(*tracee);
+	}
+	tracees__cut(software);
+	return err ?: output__save(&software->output, software->error);
+}
+
+/* After an exec only the leader remains, whichever thread made the call. */
 static int begin(struct tracee *tracee, const struct question *question, int *ring)
 {
 	*ring = channel__new_ring(&tracee->channel);
@@ -293,6 +314,7 @@ static int begin(struct tracee *tracee, const struct question *question, int *ri
 				  "%s: the engine's shared memory: %s",
 				  tracee->software->output.path, strerror(-*ring));
 	if (tracee->pid) {
+		assert(tracee->threads.count);
 		end_threads_but(tracee, 1);
 		encoder__stop(&tracee->threads.items[0]->encoder);
 		return 0;
@@ -301,11 +323,11 @@ static int begin(struct tracee *tracee, const struct question *question, int *ri
 	tracee->pid = question->pid ?: tracee->own_pid;
 	if (tracee->pid != tracee->software->command_pid)
 		return add_thread(tracee, tracee->own_pid, tracee->parent_pid, tracee->parent_tid);
-	date(tracee, &question->packet.message);
+	time_of(tracee, &question->packet.message);
 	return add_thread(tracee, tracee->own_pid, 0, 0);
 }
 
-/* The child's clock starts at the time of its FORK record, and the parent's passes its first. */
+/* The child's clock starts where the parent's is, which dates its FORK record. */
 static int fork_child(struct tracee *parent, int32_t tid, int *socket)
 {
 	struct tracee *child;
@@ -341,6 +363,24 @@ static int map(struct tracee *tracee, int32_t tid, const struct question *questi
 	return 0;
 }
 
+static int take_fatal_signal(struct tracee *tracee, const struct question *question,
+			     const struct tracee_thread *thread)
+{
+	struct fatal_signal crash;
+	int err;
+
+	if (!tracee__note_crash(tracee, &question->packet, thread, &crash) ||
+	    !tracee->software->options->core)
+		return 0;
+	/* The other threads will run no further. */
+	vector__for_each(other, &tracee->threads)
+		encoder__stop(&(*other)->encoder);
+	err = tracees__save(tracee->software);
+	if (!err)
+		tracee__dump_core(tracee, &crash, question->fd);
+	return err;
+}
+
 /* Sets @answer to the descriptor that the engine is to get, if any. */
 static int take_question(struct tracee *tracee, const struct question *question, int *answer)
 {
@@ -353,7 +393,7 @@ static int take_question(struct tracee *tracee, const struct question *question,
 		return 0;
 	if (!thread)
 		return -EPROTO;
-	date(tracee, message);
+	time_of(tracee, message);
 	switch (message->type) {
 	case ENGINE_EXEC:
 		tracee->software->ran = true;
@@ -364,10 +404,10 @@ static int take_question(struct tracee *tracee, const struct question *question,
 	case ENGINE_FORK:
 		return fork_child(tracee, thread->encoder.tid, answer);
 	case ENGINE_FATAL:
-		return tracee__die(tracee, question, thread);
+		return take_fatal_signal(tracee, question, thread);
 	case ENGINE_END:
 		tracee__save_perf_map(tracee);
-		tracee->said_goodbye = true;
+		tracee->ended_cleanly = true;
 		return 0;
 	default:
 		return -EPROTO;
@@ -383,10 +423,13 @@ int tracee__serve(struct tracee *tracee)
 	if (found == PACKET_LOG) {
 		tracee__log(tracee, question.packet.payload);
 	} else if (found == PACKET_QUESTION && question.packet.message.type != ENGINE_NUDGE) {
-		err = err ?: take_question(tracee, &question, &answer);
+		if (!err)
+			err = take_question(tracee, &question, &answer);
 		channel__answer(&tracee->channel, answer);
 	}
 	if (question.fd >= 0)
 		close(question.fd);
-	return explain(tracee, err) ?: found == PACKET_CLOSED;
+	if (err)
+		return explain(tracee, err);
+	return found == PACKET_CLOSED;
 }

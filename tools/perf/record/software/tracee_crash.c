@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What happens when a signal ends a traced process. */
+#include "record/software/tracee_crash.h"
+
 #include <Zydis/Zydis.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-#include "record/software/software.h"
 
 #define USER_CODE_SEGMENT 0x33
 #define USER_STACK_SEGMENT 0x2b
@@ -100,7 +99,7 @@ static void explain_illegal_instruction(const struct tracee *tracee,
 	       ZydisISASetGetString(instruction.meta.isa_set), ip);
 }
 
-static void note_crash(struct writer *writer, const struct fatal_signal *crash)
+static void write_crash_notes(struct writer *writer, const struct fatal_signal *crash)
 {
 	struct crash_notes described;
 
@@ -110,7 +109,7 @@ static void note_crash(struct writer *writer, const struct fatal_signal *crash)
 		writer__note(writer, note->key, note->value, note->size);
 }
 
-static void dump_core(struct tracee *tracee, const struct fatal_signal *crash, int memory)
+void tracee__dump_core(struct tracee *tracee, const struct fatal_signal *crash, int memory)
 {
 	const struct record_options *options = tracee->software->options;
 	struct core_file core = { 0 };
@@ -118,42 +117,34 @@ static void dump_core(struct tracee *tracee, const struct fatal_signal *crash, i
 	int err;
 
 	memcpy(tracee->core.name, tracee->name, sizeof(tracee->name));
-	err = core_file__write(&core, options->core, &tracee->core, crash, memory, &error) ?:
-		      core_file__finish(&core, options->core, options->output, &error);
+	err = core_file__write(&core, options->core, &tracee->core, crash, memory, &error);
+	if (!err)
+		err = core_file__finish(&core, options->core, options->output, &error);
 	core_file__report(crash, options->core, options->output,
 			  err ? error__message(&error, err) : NULL);
 }
 
-int tracee__die(struct tracee *tracee, const struct question *question,
-		const struct tracee_thread *thread)
+bool tracee__note_crash(struct tracee *tracee, const struct engine_packet *packet,
+			const struct tracee_thread *thread, struct fatal_signal *crash)
 {
-	const struct engine_message *message = &question->packet.message;
+	const struct engine_message *message = &packet->message;
 	struct software *software = tracee->software;
-	struct fatal_signal crash = {
+
+	*crash = (struct fatal_signal){
 		.signal = message->number,
 		.code = (int)message->value,
 		.pid = tracee->pid,
 		.tid = thread->encoder.tid,
 		.ip = thread->encoder.ip,
 	};
-	int err;
-
-	if (crash.signal == SIGILL && crash.code > 0)
-		explain_illegal_instruction(tracee, &question->packet, crash.ip);
-	/* The first crash is likely the cause of others, but the command's own matters most. */
-	if (!signal__dumps_core(crash.signal) ||
+	if (crash->signal == SIGILL && crash->code > 0)
+		explain_illegal_instruction(tracee, packet, crash->ip);
+	/* Keep the first crash, which likely caused any others, unless the command itself crashes. */
+	if (!signal__dumps_core(crash->signal) ||
 	    (software->crashed && tracee->pid != software->command_pid))
-		return 0;
+		return false;
 	software->crashed = true;
-	crash.address = signal__fault_address(crash.signal, crash.code, message->address);
-	note_crash(software->output.writer, &crash);
-	if (!software->options->core)
-		return 0;
-	/* The other threads will run no further. */
-	vector__for_each(other, &tracee->threads)
-		encoder__stop(&(*other)->encoder);
-	err = software__save(software);
-	if (!err)
-		dump_core(tracee, &crash, question->fd);
-	return err;
+	crash->address = signal__fault_address(crash->signal, crash->code, message->address);
+	write_crash_notes(software->output.writer, crash);
+	return true;
 }

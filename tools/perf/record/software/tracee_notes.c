@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What a traced process leaves beside its trace: names for generated code, and Valgrind's log. */
+#include "record/software/tracee_notes.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +9,6 @@
 
 #include "abi/notes.h"
 #include "base/io.h"
-#include "record/software/software.h"
 
 #define PERF_MAP_MAX (256 << 20)
 
@@ -24,7 +24,7 @@ static int open_perf_map(const struct tracee *tracee)
 	return fd < 0 ? open(path, flags) : fd;
 }
 
-/* An older file was left by another process with this pid. */
+/* A file that is older than the recording belongs to an earlier process with this pid. */
 static bool is_trusted(const struct tracee *tracee, const struct stat *status)
 {
 	return S_ISREG(status->st_mode) && status->st_size <= PERF_MAP_MAX &&
@@ -36,13 +36,13 @@ void tracee__save_perf_map(const struct tracee *tracee)
 {
 	int fd = tracee->generates_code ? open_perf_map(tracee) : -1;
 	struct stat status;
-	char key[32], *text;
+	char key[32], *text = NULL;
 	ssize_t size;
 
 	if (fd < 0)
 		return;
-	text = !fstat(fd, &status) && is_trusted(tracee, &status) ? malloc(status.st_size + 1) :
-								    NULL;
+	if (!fstat(fd, &status) && is_trusted(tracee, &status))
+		text = malloc(status.st_size + 1);
 	size = text ? io__read(fd, text, status.st_size) : 0;
 	snprintf(key, sizeof(key), NOTE_PERF_MAP "%d", tracee->pid);
 	if (size > 0)
@@ -58,7 +58,7 @@ void tracee__log(struct tracee *tracee, const char *text)
 	snprintf(tracee->log + used, sizeof(tracee->log) - used, "%s", text);
 }
 
-static bool is_breakdown(const char *log)
+static bool reports_failure(const char *log)
 {
 	static const char *const signs[] = { "impossible",	  "Assertion",
 					     "INTERNAL ERROR",	  "FATAL",
@@ -73,14 +73,14 @@ static bool is_breakdown(const char *log)
 
 void tracee__show_log(const struct tracee *tracee)
 {
-	bool broke_down = !tracee->said_goodbye && is_breakdown(tracee->log);
+	bool failed = !tracee->ended_cleanly && reports_failure(tracee->log);
 	const char *unknown = "unhandled amd64-linux syscall: ";
 
 	for (const char *line = tracee->log; *line;) {
 		int length = strcspn(line, "\n");
 		const char *call = memmem(line, length, unknown, strlen(unknown));
 
-		if (broke_down && length)
+		if (failed && length)
 			notice("the software engine failed in %s: %.*s", tracee->name, length,
 			       line);
 		else if (call && !tracee->software->warned_of_syscall)
