@@ -1,8 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Runs the commands of the README, the tutorial and the cookbook.
 
-A block is `sh` (commands), `console` (commands after "$ ", and what they print) or `sql`
-(a query on trace.db, which must find rows). A comment on the line before can change that:
+  sh        Commands. Each file that they name for output must be written, and each question
+            must be answered.
+  console   Commands after "$ ", and what they print on a terminal. Each line that is shown
+            must be printed, with figures of about that size.
+  sql       A query on trace.db, which must find rows.
+
+A comment on the line before a block can change that:
 <!-- not run: WHY -->, <!-- no rows: WHY --> or <!-- exit 139 -->.
 """
 import os
@@ -12,34 +17,65 @@ from pathlib import Path
 import pytest
 
 from support import BUILD, ROOT, need, perf_db, run
+from support.terminal import on_terminal
 
 BLOCK = re.compile(r"^(?:<!-- (.*) -->\n)?```(\w*)\n((?s:.*?))^```$", re.M)
 SET_UP = re.compile(r"^(make|git|sudo|cd perf-db)\b.*$", re.M)
-EXAMPLES = "".join(path.read_text() for path in ROOT.glob("Documentation/examples/*.c"))
-EXAMPLE_FUNCTIONS = set(re.findall(r"^\w.*?(\w+)\(", EXAMPLES, re.M))
+PROMPTED = re.compile(r"^\$ ((?:.*\\\n)*.*)$", re.M)
+OUTPUT_FILE = re.compile(r"(?: -o| --core|export-to-sqlite\.py) (\S+)")
+QUESTION = re.compile(r"^perf.db (query|report)\b(?!.* -o ).*$", re.M)
+# Addresses, process ids and folders differ between runs, and glibc picks its routines by CPU.
+VARYING = re.compile(r"0x[0-9a-f]+|\b(?:pid|tid|thread) \d+|\S*/"
+                     r"|[-_](?:sse\d+|avx\d*|evex\d*)[\w.:-]*")
+PATH = f"{BUILD}:{os.environ['PATH']}"
+FIGURE = re.compile(r"\d[\d,]*(?:\.\d+)?")
 
 
-def shell(script, status):
-    done = run("bash", "-e", "-c", SET_UP.sub(":", script), status=status, input="",
-               env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"})
-    return done.stdout + done.stderr
+def shell(script, status=0):
+    return run("bash", "-e", "-c", SET_UP.sub(":", script), status=status, input="",
+               env={**os.environ, "PATH": PATH})
 
 
-def functions_in(text):
-    return EXAMPLE_FUNCTIONS & set(re.findall(r"\w+", text))
+def words_and_figures(line):
+    line = VARYING.sub("", line)
+    figures = [float(figure.replace(",", "")) for figure in FIGURE.findall(line)]
+    return FIGURE.sub("#", line).split(), figures
 
 
-def run_block(note, language, text):
+def is_like(shown, printed):
+    (words, figures), (our_words, our_figures) = map(words_and_figures, (shown, printed))
+    return words == our_words and all(a / 2 <= b <= a * 2 for a, b in zip(figures, our_figures))
+
+
+def check_commands(text, status):
+    shell(text, status)
+    for name in OUTPUT_FILE.findall(text):
+        assert Path(name).stat().st_size, text
+    for question in QUESTION.finditer(text):
+        assert len(shell(question[0]).stdout.splitlines()) > 1, question[0]
+
+
+def check_transcript(text, status):
+    script = "\n".join(["exec 2>&1", *PROMPTED.findall(text)])
+    printed = on_terminal("-ec", script, program="bash", columns=100, status=status, PATH=PATH,
+                          NO_COLOR="1", PAGER="cat")
+    printed = re.sub(r"\x1b\[[\d;?]*[a-zA-Z]", "", printed)
+    shown = [line for line in PROMPTED.sub("", text).splitlines() if line.strip(". ")]
+    assert shown, text
+    missing = [line for line in shown if not any(is_like(line, p) for p in printed.splitlines())]
+    assert not missing, "\n".join([*missing, "is not like any line of:", printed])
+
+
+def check_block(note, language, text):
     status = int(note.split()[1]) if note.startswith("exit") else 0
     if language == "sh":
-        shell(text, status)
+        check_commands(text, status)
     elif language == "console":
-        command = re.compile(r"^\$ ((?:.*\\\n)*.*)$", re.M)
-        printed = shell("\n".join(command.findall(text)), status)
-        assert functions_in(command.sub("", text)) <= functions_in(printed), printed
-    elif language == "sql":
+        check_transcript(text, status)
+    else:
+        assert language == "sql", text
         answer = perf_db("query", "--format", "csv", "-", input=text).stdout
-        assert note.startswith("no rows") or len(answer.splitlines()) > 1, text
+        assert (len(answer.splitlines()) > 1) != note.startswith("no rows"), text
 
 
 @pytest.mark.parametrize("page", ["README.md", "Documentation/tutorial.md",
@@ -52,5 +88,5 @@ def test_commands(page):
     blocks = BLOCK.findall((ROOT / page).read_text())
     for note, language, text in blocks:
         if not note.startswith("not run"):
-            run_block(note, language, text)
+            check_block(note, language, text)
     assert list(Path().glob("*.db"))

@@ -10,11 +10,11 @@ import termios
 from support import PERF_DB
 
 
-def on_terminal(*argv, columns=80, status=0, **variables):
+def on_terminal(*argv, program=PERF_DB, columns=80, status=0, **variables):
     ours, theirs = os.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
     inherited = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "NO_COLOR")}
-    process = subprocess.Popen([PERF_DB, *argv], stdout=theirs, stderr=subprocess.DEVNULL,
+    process = subprocess.Popen([program, *argv], stdout=theirs, stderr=subprocess.DEVNULL,
                                env={**inherited, "TERM": "xterm", **variables})
     os.close(theirs)
     shown = b""
