@@ -1,43 +1,51 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Call trees of Debian's stripped programs, against gdb's stacks and callgrind's counts."""
-import os
 import re
 from collections import Counter, defaultdict, namedtuple
 from pathlib import Path
 
 import pytest
 
-from support import BTS, PROGRAMS, PT, export, need, record, run, scalar, sqlite_workload
+from support import (BTS, PROGRAMS, PT, compile_program, export, need, record, run, scalar,
+                     sqlite_workload)
 from support.calls import Tree, assert_sound
 
-# "unsteady" is the share of functions whose work depends on addresses or on the environment.
-Workload = namedtuple("Workload", "command event dso watched unsteady")
+Workload = namedtuple("Workload", "command event dso watched")
 WORKLOADS = {
-    "sqlite3": Workload(sqlite_workload(30), BTS, "libsqlite3.so", "sqlite3BtreeInsert", 0),
+    "sqlite3": Workload(sqlite_workload(30), BTS, "libsqlite3.so", "sqlite3BtreeInsert"),
     "python3": Workload(["/usr/bin/python3", "-SBc", """
 def descend(n):
     try:
         return list(map(descend, range(n))) if n else float(' 1') / 0
     except ZeroDivisionError:
         return [float(' 2')]
-descend(4)"""], PT, "python3", "PyFloat_FromString", 0.05),
+descend(4)"""], PT, "python3", "PyFloat_FromString"),
     # Each "return" is a longjmp, to one of several levels that called sigsetjmp from one place.
     "bash": Workload(["/bin/bash", "--norc", "-c", """
 descend() { for i in 1 2; do (($1)) || return; eval "descend $(($1 - 1))"; done; return 0; }
-descend 4; :"""], PT, "bash", "execute_command_internal", 0.05),
+descend 4; :"""], PT, "bash", "execute_command_internal"),
 }
-ENVIRONMENT = {"PYTHONHASHSEED": "0", "PATH": "/usr/bin:/bin"}
 IS_JUMP = 4
 
 
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    """Makes a program do the same work in each run: Python hashes by address, and bash parses
+    every variable."""
+    heap = compile_program("fixed_heap.c", "-shared", "-fPIC", "-fno-builtin",
+                           output=tmp_path_factory.mktemp("heap") / "fixed_heap.so")
+    return {"PYTHONHASHSEED": "0", "PYTHONMALLOC": "malloc", "PATH": "/usr/bin:/bin",
+            "LD_PRELOAD": str(heap)}
+
+
 @pytest.fixture(scope="module", params=WORKLOADS)
-def traced(request, tmp_path_factory):
+def traced(request, tmp_path_factory, environment):
     workload = WORKLOADS[request.param]
     need(workload.command[0])
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp(request.param))
-        record(*workload.command, event=workload.event,
-               env={**ENVIRONMENT, "PERF_BUILDID_DIR": os.environ["PERF_BUILDID_DIR"]})
+        record("env", "-i", *map("=".join, environment.items()), *workload.command,
+               event=workload.event)
         return workload, export()
 
 
@@ -61,12 +69,12 @@ def call_sites(db, call):
     return sites[::-1]
 
 
-def test_stacks_are_those_that_gdb_unwinds(traced):
+def test_stacks_are_those_that_gdb_unwinds(traced, environment):
     workload, db = traced
     need("gdb")
     done = run("gdb", "-nx", "-batch", "-iex", "set breakpoint pending on",
                "-x", PROGRAMS / "gdb_stacks.py", "--args", *workload.command,
-               env={**ENVIRONMENT, "FUNCTION": workload.watched})
+               env={**environment, "LD_PRELOAD": "", "FUNCTION": workload.watched})
     if "ptrace" in done.stderr:
         pytest.skip("gdb may not trace here")
     real = [[int(address, 16) for address in line.split()[1:]]
@@ -128,13 +136,13 @@ def test_self_instructions_are_those_of_the_samples(traced):
                    " ON p.id = call_path_id WHERE insn_count GROUP BY 1"))
 
 
-def test_counts_are_those_of_callgrind(traced):
+def test_counts_are_those_of_callgrind(traced, environment):
     """Documentation/calls.md explains each allowance that is made here."""
     workload, db = traced
     need("valgrind.bin", "objdump")
     run("valgrind.bin", "--tool=callgrind", "--callgrind-out-file=profile", "--skip-plt=no",
         "--compress-strings=no", "--compress-pos=no", "--dump-instr=yes", "--dump-line=no",
-        *workload.command, env=ENVIRONMENT)
+        *workload.command, env=environment)
     executed, entered = read_callgrind("profile", workload.dso)
     dso, path = db.execute("SELECT id, long_name FROM dsos WHERE short_name LIKE ?",
                            [f"{workload.dso}%"]).fetchone()
@@ -148,4 +156,4 @@ def test_counts_are_those_of_callgrind(traced):
                 calls < entered[start] and has_instruction(path, spans, rf"\tj\w+ +{start:x} ")):
             differences[name] = ("calls", calls, entered[start])
     assert len(functions) > 200
-    assert len(differences) <= workload.unsteady * len(functions), repr(differences)
+    assert differences == {}
