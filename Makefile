@@ -3,8 +3,9 @@
 
 O ?= build
 PYTHON ?= /usr/bin/python3
+JOBS ?= $(shell nproc)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
-BUILD = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) \
+BUILD = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) \
 	-f Makefile.perf O=$(O)
 
 # Installs those of the packages $(1) that are missing.
@@ -23,8 +24,12 @@ endef
 all:
 	+@$(BUILD)
 
+# The tests need far more than the build does, so their packages come only with such a task.
+TEST_TASKS := test sanitize sanitize-threads lint format fuzz bench kernel-test scale-test
+PACKAGE_LISTS := packages/build.txt $(if $(filter $(TEST_TASKS),$(MAKECMDGOALS)),packages/test.txt)
+
 deps:
-	$(call install_packages,$(shell sed '/^#/d' packages.txt))
+	$(call install_packages,$(sort $(shell sed '/^#/d' $(PACKAGE_LISTS))))
 
 demo: all
 	$(O)/perf-db run -f -o $(O)/demo.db -- sqlite3 :memory: 'select 1'
@@ -33,15 +38,17 @@ demo: all
 
 test:
 	+@$(BUILD) all test-programs
-	PERF_DB_BUILD=$(O) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest $(TESTS)
+	PERF_DB_BUILD=$(O) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -n $(JOBS) $(TESTS)
 
 sanitize:
 	+@$(MAKE) --no-print-directory O=$(O)/asan SANITIZE=address,undefined test
 
+THREADED_TESTS := tests/test_export.py tests/test_programs.py::test_unit
+
 # ThreadSanitizer cannot start in an address space as random as newer kernels make it.
 sanitize-threads:
 	+@setarch -R $(MAKE) --no-print-directory O=$(O)/tsan SANITIZE=thread \
-		NO_PYTHON=1 NO_LIBBPF=1 test TESTS=tests/test_export.py
+		NO_PYTHON=1 NO_LIBBPF=1 test TESTS='$(THREADED_TESTS)'
 
 lint format:
 	+@$(BUILD) $@

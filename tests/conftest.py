@@ -3,6 +3,8 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from support.skips import pytest_make_collect_report, pytest_runtest_makereport  # noqa: E402, F401
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_build_id_cache(tmp_path_factory):
@@ -14,3 +16,15 @@ def private_build_id_cache(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    """A file's tests share its fixtures, so they go to one core. The call trees share none."""
+    from xdist.scheduler import LoadFileScheduling
+
+    class Scheduler(LoadFileScheduling):
+        def _split_scope(self, nodeid):
+            return nodeid if "test_call_trees.py" in nodeid else super()._split_scope(nodeid)
+
+    return Scheduler(config, log)

@@ -23,7 +23,7 @@ TOP_CALLS = "select symbol, count(*) from calls_view group by 1 order by 2 desc 
 
 
 def make(folder, *arguments):
-    run("make", "-C", folder, "CFLAGS=-O0", "NO_WERROR=1", *arguments, env=PLAIN_ENV, umask=0o077,
+    run("make", "-C", folder, "CFLAGS=-O0", *arguments, env=PLAIN_ENV, umask=0o077,
         timeout=1800)
 
 

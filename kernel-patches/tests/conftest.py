@@ -7,6 +7,7 @@ pytest.register_assert_rewrite("support", "guest", "traces")
 
 from guest import SERIES, Guest  # noqa: E402
 from support import compile_program  # noqa: E402
+from support.skips import pytest_make_collect_report, pytest_runtest_makereport  # noqa: E402, F401
 
 
 @pytest.fixture(autouse=True)

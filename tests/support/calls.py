@@ -26,6 +26,10 @@ from support import export, need, record, run, scalar
 Call = namedtuple("Call", "parent name insns branches flags")
 Variant = namedtuple("Variant", "compiler level link symbols")
 AS_STATED = Variant(None, None, None, None)
+DIRECTIVES = {
+    "build": r".+", "calls": r".+ >>? .+ \d+", "depth": r"\d+", "insns": r"\S+( \d+)+",
+    "flags": r"\S+( \d+)+", "doubts": "yes", "status": r"\d+", "strip": "yes",
+    "fixed": rf"(({'|'.join(Variant._fields)}) ?)+"}
 UNDECIDED = 8
 AUXTRACE, BTS_RECORD_SIZE = 71, 24
 
@@ -79,7 +83,15 @@ def bts_buffers(data):
 class Case:
     def __init__(self, path):
         self.path = path
-        self.lines = re.findall(r"^// (\w+): (.*)$", path.read_text(), re.M)
+        self.lines = []
+        # Whatever looks like a directive must be one, so that a misspelt one is not ignored.
+        for line in re.findall(r"^ *//+ *(?!SPDX)[\w-]+ *:.*$", path.read_text(), re.M):
+            key, _, value = line.removeprefix("// ").partition(": ")
+            if key not in DIRECTIVES or not re.fullmatch(DIRECTIVES[key], value):
+                raise ValueError(f"{path}: not a directive: {line}")
+            self.lines.append((key, value))
+        if len(self.stated("build")) != 1 or not self.stated("calls") + self.stated("insns"):
+            raise ValueError(f"{path}: a case needs one build line, and calls or insns")
 
     def stated(self, key):
         return [value for name, value in self.lines if name == key]
