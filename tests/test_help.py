@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The man pages and the completion, which are both made from --help."""
+"""The parser, --help, the man pages and the completion, which all come from one table."""
 import re
 import shlex
 from pathlib import Path
@@ -19,10 +19,10 @@ def test_man_pages_have_every_word_of_the_help():
         page = run("groff", "-man", "-Tascii", "-ww", "-rLL=200n", "-P-cbou",
                    f"man/perf-db{command and '-'}{command}.1")
         assert not page.stderr
-        shown = iter(page.stdout.split())
+        shown = iter(re.findall(r"[\w-]+", page.stdout))
         text = re.sub(r"^(usage:|\w+( \w+)?:$)", "", perf_db(*command.split(), "--help").stdout,
                       flags=re.M)
-        assert [word for word in text.split() if word not in shown] == []
+        assert [word for word in re.findall(r"[\w-]+", text) if word not in shown] == []
         assert not command or "\nEXAMPLE" in page.stdout
 
 
@@ -31,7 +31,7 @@ def test_every_help_has_the_same_layout(command):
     text = perf_db(*command.split(), "--help").stdout
     assert text.startswith(f"usage: perf-db {command}") and max(map(len, text.splitlines())) <= 80
     headings = re.findall(r"^(\w+):$", text, re.M)
-    assert set(headings) <= {"Reports", "Options", "Examples"}
+    assert set(headings) <= {"Reports", "Actions", "Options", "Examples"}
     assert not command or headings[-1] == "Examples"
 
 
@@ -50,17 +50,27 @@ def complete(line):
 @pytest.mark.parametrize("line, candidates", [
     ("perf-db ", COMMANDS),
     ("perf-db re", ["record", "report"]),
-    ("perf-db export --col", ["--columns"]),
-    ("perf-db export --columns ", ["all", "branches"]),
+    ("perf-db run --col", ["--columns"]),
+    ("perf-db run --columns ", ["all", "branches"]),
     ("perf-db export -i ", []),
     ("perf-db query --", ["--database", "--format", "--help"]),
     ("perf-db report -d x.db call", ["callers", "callees"]),
     ("perf-db report diff ", []),
-    ("perf-db profile st", ["start", "stop"]),
     ("perf-db script -s export-to-s", ["export-to-sqlite.py"]),
     ("perf-db record -- perf-db-e", ["perf-db-engine"]),
     ("perf-db record -- ls --", []),
-    ("perf-db nonsense --", ["--help"]),
+    ("perf-db record ls --", []),
+    ("perf-db report --format = c", ["csv"]),
+    ("perf-db nonsense --", []),
 ])
 def test_completion(line, candidates):
     assert complete(line) == candidates
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_what_is_completed_is_in_the_help_and_parses(command):
+    text = perf_db(command, "--help").stdout
+    for option in complete(f"perf-db {command} -")[:-1]:
+        assert re.search(rf"(?<![\w-]){option}(?![\w-])", text), option
+        assert "unknown option" not in perf_db(command, option, "--help", "--help",
+                                               status=None).stderr

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <ctype.h>
+#include "cmd/export_options.h"
+
 #include <string.h>
 
-#include "cmd/export.h"
+#include "cmd/parse.h"
 
 void export_job__init(struct export_job *job)
 {
@@ -10,36 +11,66 @@ void export_job__init(struct export_job *job)
 	input__init(&job->input);
 }
 
-/* Seconds with up to nine decimals, as "perf script" prints them. An empty text is 0. */
-static const char *parse_time(const char *text, uint64_t *time)
+static int take_output(const struct option_value *value)
 {
-	uint64_t scale = NSEC_PER_SEC;
-
-	for (*time = 0; isdigit((unsigned char)*text); text++)
-		if (__builtin_mul_overflow(*time, 10, time) ||
-		    __builtin_add_overflow(*time, (*text - '0') * NSEC_PER_SEC, time))
-			return text;
-	if (*text == '.')
-		for (text++; isdigit((unsigned char)*text) && (scale /= 10); text++)
-			*time += (*text - '0') * scale;
-	return text;
+	if (!strcmp(value->text, "-"))
+		return command__misuse(value->command, "a database cannot go to standard output");
+	return option__take_text(value);
 }
 
-static bool parse_time_range(struct export_filter *filter, const char *text)
+static int take_columns(const struct option_value *value)
 {
-	text = parse_time(text, &filter->from_time);
-	if (*text == ',')
-		text = parse_time(text + 1, &filter->to_time);
-	return !*text && (!filter->to_time || filter->from_time <= filter->to_time);
+	bool *branch_columns = value->field;
+
+	*branch_columns = parse__is_keyword(value->text, "branches");
+	if (!*branch_columns && !parse__is_keyword(value->text, "all"))
+		return option__refuse(value, "all or branches");
+	return STATUS_DONE;
 }
 
-static int take_tids(struct export_job *job, const struct command *command, char *list)
+static int take_totals_only(const struct option_value *value)
 {
+	struct export_filter *filter = value->field;
+
+	filter->no_samples = filter->no_calls = true;
+	return STATUS_DONE;
+}
+
+static int take_cost(const struct option_value *value)
+{
+	struct export_filter *filter = value->field;
+	int64_t cost;
+	bool is_time;
+
+	if (parse__count_or_time(value->text, &cost, &is_time))
+		return option__refuse(value, "a number of instructions, or a time such as 50us");
+	if (is_time)
+		filter->min_call_time = cost;
+	else
+		filter->min_call_insns = cost;
+	return STATUS_DONE;
+}
+
+static int take_time(const struct option_value *value)
+{
+	struct export_filter *filter = value->field;
+
+	if (parse__time_range(value->text, &filter->from_time, &filter->to_time))
+		return option__refuse(value, "START,END in seconds, as in 12.5,13.25");
+	return STATUS_DONE;
+}
+
+static int take_tids(const struct option_value *value)
+{
+	struct export_job *job = value->field;
+	char *list = value->text;
+
 	for (char *word; (word = strsep(&list, ","));) {
-		unsigned long long tid;
+		uint64_t tid;
 
-		if (command__number(word, 0, INT32_MAX, &tid))
-			return command__misuse(command, "--tid takes thread ids, not '%s'", word);
+		if (parse__number(word, 0, INT32_MAX, &tid))
+			return command__misuse(value->command, "--tid takes thread ids, not '%s'",
+					       word);
 		if (vector__push(&job->tids, (int32_t)tid))
 			return command__fail(&job->input.error, -ENOMEM);
 	}
@@ -48,54 +79,35 @@ static int take_tids(struct export_job *job, const struct command *command, char
 	return STATUS_DONE;
 }
 
-static int take_cost(struct export_filter *filter, const struct command *command)
-{
-	int64_t cost;
-	bool is_time;
+static const char *const column_sets[] = { "all", "branches", NULL };
 
-	if (command__count_or_time(optarg, &cost, &is_time))
-		return command__bad_value(command, "--min-cost",
-					  "a number of instructions, or a time such as 50us");
-	*(is_time ? &filter->min_call_time : &filter->min_call_insns) = cost;
-	return STATUS_DONE;
-}
+const struct option_spec database_options[] = {
+	{ "--output", 'o', "FILE", "the database (trace.db)",
+	  TAKE_WITH(take_output, struct export_job, db.path) },
+	{ "--force", 'f', NULL, "replace it if it exists",
+	  TAKE_FLAG(struct export_job, db.replace) },
+	{},
+};
 
-int export_job__option(struct export_job *job, const struct command *command, int found,
-		       char **argv)
-{
-	switch (found) {
-	case 'o':
-		if (!strcmp(optarg, "-"))
-			return command__misuse(command, "a database cannot go to standard output");
-		job->db.path = optarg;
-		break;
-	case 'f':
-		job->db.replace = true;
-		break;
-	case OPTION_COLUMNS:
-		job->db.branch_columns = !strcmp(optarg, "branches");
-		if (!job->db.branch_columns && strcmp(optarg, "all") != 0)
-			return command__bad_value(command, "--columns", "all or branches");
-		break;
-	case OPTION_NO_SAMPLES:
-	case OPTION_TOTALS_ONLY:
-		job->filter.no_samples = true;
-		job->filter.no_calls |= found == OPTION_TOTALS_ONLY;
-		break;
-	case OPTION_TIME:
-		if (!parse_time_range(&job->filter, optarg))
-			return command__bad_value(command, "--time",
-						  "START,END in seconds, as in 12.5,13.25");
-		break;
-	case OPTION_TID:
-		return take_tids(job, command, optarg);
-	case OPTION_UNDER:
-		job->filter.under = optarg;
-		break;
-	case OPTION_MIN_COST:
-		return take_cost(&job->filter, command);
-	default:
-		return input__option(&job->input, command, found, argv);
-	}
-	return STATUS_DONE;
-}
+const struct option_spec size_options[] = {
+	{ "--columns", 0, "SET",
+	  "all, or branches: samples without period, weight, transaction and data source (all)",
+	  TAKE_WITH(take_columns, struct export_job, db.branch_columns), .choices = column_sets },
+	{ "--no-samples", 0, NULL, "keep only calls and totals",
+	  TAKE_FLAG(struct export_job, filter.no_samples) },
+	{ "--totals-only", 0, NULL, "keep only totals: a few megabytes for any trace",
+	  TAKE_WITH(take_totals_only, struct export_job, filter) },
+	{ "--under", 0, "FUNCTION", "keep only rows in and below the function",
+	  TAKE_TEXT(struct export_job, filter.under) },
+	{ "--min-cost", 0, "N",
+	  "keep only calls of at least N instructions, or with ns, us, ms or s after it, that took as long",
+	  TAKE_WITH(take_cost, struct export_job, filter) },
+	{},
+};
+
+const struct option_spec range_options[] = {
+	{ "--time", 0, "A,B", "keep only rows between these times, in seconds",
+	  TAKE_WITH(take_time, struct export_job, filter) },
+	{ "--tid", 0, "LIST", "keep only rows of these threads", .take = take_tids },
+	{},
+};

@@ -8,8 +8,6 @@
 
 #include "base/interrupt.h"
 
-#define MAX_JOBS 256
-
 static unsigned int usable_cores(void)
 {
 	cpu_set_t cores;
@@ -22,43 +20,54 @@ void input__init(struct input *input)
 	*input = (struct input){ .options.jobs = usable_cores() };
 }
 
-/* The export goes on without it, as it does without any other binary. */
-static int set_path(const char **path)
+/* A missing file is only a warning, as any other missing binary is. */
+static int take_path(const struct option_value *value)
 {
-	*path = optarg;
-	if (access(optarg, F_OK))
-		warning("%s: %s", optarg, strerror(errno));
+	if (access(value->text, F_OK))
+		warning("%s: %s", value->text, strerror(errno));
+	return option__take_text(value);
+}
+
+int input__take_itrace(const struct option_value *value)
+{
+	struct itrace_options *itrace = value->field;
+	struct error error = {};
+
+	if (value->text && itrace_options__parse(itrace, value->text, &error))
+		return command__misuse(value->command, "%s", error.message);
+	itrace->given = value->text;
 	return STATUS_DONE;
 }
 
-int input__option(struct input *input, const struct command *command, int found, char **argv)
+static int take_no_itrace(const struct option_value *value)
 {
-	struct session_options *options = &input->options;
-
-	switch (found) {
-	case 'i':
-		input->path = optarg;
-		return STATUS_DONE;
-	case 'j':
-		return command__positive(command, "--jobs", MAX_JOBS, &options->jobs);
-	case OPTION_ITRACE:
-		if (optarg && itrace_options__parse(&options->itrace, optarg, &input->error))
-			return command__misuse(command, "%s", input->error.message);
-		options->itrace.given = optarg;
-		return STATUS_DONE;
-	case OPTION_NO_ITRACE:
-		options->itrace = (struct itrace_options){ .given = true };
-		return STATUS_DONE;
-	case OPTION_SYMFS:
-		return set_path(&options->machine.symfs);
-	case OPTION_KALLSYMS:
-		return set_path(&options->machine.kallsyms);
-	case 'k':
-		return set_path(&options->machine.vmlinux);
-	default:
-		return command__bad_option(command, found, argv);
-	}
+	*(struct itrace_options *)value->field = (struct itrace_options){ .given = true };
+	return STATUS_DONE;
 }
+
+const struct option_spec input_options[] = {
+	{ "--input", 'i', "FILE", "a perf.data, a core file, or - for a pipe (perf.data)",
+	  TAKE_TEXT(struct input, path) },
+	{ "--jobs", 'j', "N", "threads to use (all cores)",
+	  TAKE_U32(struct input, options.jobs, 1, MAX_JOBS) },
+	{ "--itrace", 0, "LETTERS",
+	  "what to make from a branch trace: b branches, c calls, r returns, x transactions, "
+	  "w ptwrites, p power events, e errors, iN[i|ns|us|ms] an instruction in each period",
+	  TAKE_WITH(input__take_itrace, struct input, options.itrace), .value_is_optional = true },
+	{ "--no-itrace", 0, NULL, "leave branch traces undecoded",
+	  TAKE_WITH(take_no_itrace, struct input, options.itrace) },
+	{},
+};
+
+const struct option_spec binaries_options[] = {
+	{ "--symfs", 0, "DIR", "look for binaries under DIR",
+	  TAKE_WITH(take_path, struct input, options.machine.symfs) },
+	{ "--vmlinux", 'k', "FILE", "the kernel's image",
+	  TAKE_WITH(take_path, struct input, options.machine.vmlinux) },
+	{ "--kallsyms", 0, "FILE", "the kernel's symbols",
+	  TAKE_WITH(take_path, struct input, options.machine.kallsyms) },
+	{},
+};
 
 static const char *default_path(void)
 {
@@ -78,22 +87,24 @@ int input__open(struct input *input)
 int input__start(struct input *input, const char *default_itrace)
 {
 	struct itrace_options *itrace = &input->options.itrace;
-	int result = itrace->given ? 0 :
-				     itrace_options__parse(itrace, default_itrace, &input->error);
 
-	return result ?:
-			session__new(&input->session, input->recording, &input->options,
-				     &input->error);
+	if (!itrace->given) {
+		int err = itrace_options__parse(itrace, default_itrace, &input->error);
+
+		if (err)
+			return err;
+	}
+	return session__new(&input->session, input->recording, &input->options, &input->error);
 }
 
-int input__finish(struct input *input, int code)
+int input__finish(struct input *input, int err)
 {
 	const struct recording_info *info = input->recording ? recording__info(input->recording) :
 							       NULL;
 	int status = STATUS_DONE;
 
-	if (code) {
-		status = command__fail(&input->error, code);
+	if (err) {
+		status = command__fail(&input->error, err);
 	} else if (info && info->damage) {
 		notice("%s: %s; the result is incomplete", info->path, info->damage);
 		status = STATUS_INCOMPLETE;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fcntl.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -25,18 +24,16 @@ static void mark_in_kernel(const char *text)
 
 static int mark_main(int argc, char **argv)
 {
-	static const struct option options[] = { { "help", no_argument, NULL, 'h' }, {} };
-	int found = getopt_long(argc, argv, "+:h", options, NULL);
 	char text[MARKER_TEXT_MAX + 1];
+	struct operands operands;
+	int status = options__parse(&mark_command, NULL, argc, argv, &operands);
 
-	if (found == 'h')
-		return command__help(&mark_command);
-	if (found != -1)
-		return command__bad_option(&mark_command, found, argv);
-	if (argc - optind != 1)
+	if (status)
+		return status;
+	if (operands.count != 1)
 		return command__misuse(&mark_command, "give the text as one argument");
-	/* Cut here already, because a uprobe fetches nothing of a very long string. */
-	snprintf(text, sizeof(text), "%s", argv[optind]);
+	/* Cut the text here: a uprobe fails to fetch a string that is too long. */
+	snprintf(text, sizeof(text), "%s", operands.words[0]);
 	perf_db_mark(text);
 	mark_in_kernel(text);
 	return STATUS_DONE;
@@ -45,14 +42,12 @@ static int mark_main(int argc, char **argv)
 const struct command mark_command = {
 	.name = "mark",
 	.summary = "put a labelled point on the timeline, from a recorded script",
-	.help = "usage: perf-db mark [--] TEXT\n"
-		"\n"
-		"Puts a marker into the recording that this process is part of, and does nothing\n"
-		"if there is none. TEXT is cut at 255 bytes. In C, use perf_db_mark() from\n"
-		"perf_db.h.\n"
-		"\n"
-		"Examples:\n"
-		"  perf-db run -- sh -c 'perf-db mark sorting; sort words >/dev/null'\n"
-		"  perf-db report markers\n",
+	.usage = "[--] TEXT",
+	.description =
+		"Puts a marker into the recording that this process is part of, and does nothing "
+		"if there is none. TEXT is cut at 255 bytes. In C, use perf_db_mark() from perf_db.h.",
+	.examples = "perf-db run -- sh -c 'perf-db mark sorting; sort words >/dev/null'\n"
+		    "perf-db report markers",
+	.options_come_first = true,
 	.main = mark_main,
 };

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,48 +48,43 @@ static int query(const char *path, const char *sql, enum listing_format format)
 	return err ? command__fail(&error, err) : STATUS_DONE;
 }
 
+struct query_request {
+	const char *database;
+	enum listing_format format;
+};
+
+static const struct option_spec query_options[] = {
+	{ "--database", 'd', "FILE", "the database (trace.db)",
+	  TAKE_TEXT(struct query_request, database) },
+	{ "--format", 0, "FORMAT", "table (the default), csv or json",
+	  TAKE_CHOICE(struct query_request, format, listing_format_names) },
+	{},
+};
+
 static int query_main(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "database", required_argument, NULL, 'd' },
-		{ "format", required_argument, NULL, 'F' },
-		{ "help", no_argument, NULL, 'h' },
-		{ 0 },
-	};
-	enum listing_format format = LISTING_TABLE;
-	const char *path = "trace.db";
-	int found;
+	struct query_request request = { .database = "trace.db" };
+	struct operands operands;
+	int status = options__parse(&query_command, &request, argc, argv, &operands);
 
-	while ((found = getopt_long(argc, argv, ":d:h", options, NULL)) != -1) {
-		if (found == 'h')
-			return command__help(&query_command);
-		if (found == 'd')
-			path = optarg;
-		else if (found != 'F')
-			return command__bad_option(&query_command, found, argv);
-		else if (listing__parse_format(optarg, &format))
-			return command__bad_value(&query_command, "--format", "table, csv or json");
-	}
-	if (argc - optind != 1 || !argv[optind][0])
+	if (status)
+		return status;
+	if (operands.count != 1 || !operands.words[0][0])
 		return command__misuse(&query_command, "give the SQL as one argument, in quotes");
-	return query(path, argv[optind], format);
+	return query(request.database, operands.words[0], request.format);
 }
 
 const struct command query_command = {
 	.name = "query",
 	.summary = "run SQL on a database, read-only",
-	.help = "usage: perf-db query [-d trace.db] [--format table|csv|json] SQL\n"
-		"\n"
-		"Runs SQLite statements that only read. With '-' they come from standard input.\n"
-		"\n"
-		"Options:\n"
-		"  -d, --database FILE   the database (trace.db)\n"
-		"      --format FORMAT   table (the default), csv or json\n"
-		"\n"
-		"Examples:\n"
-		"  perf-db query 'select name, calls from functions_view order by 2 desc limit 9'\n"
-		"  perf-db query --format csv 'select * from calls_view' > calls.csv\n"
-		"  perf-db query 'select type, name from sqlite_schema'\n"
-		"  perf-db report top --sql | perf-db query -\n",
+	.usage = "[-d trace.db] [--format table|csv|json] SQL",
+	.description =
+		"Runs SQLite statements that only read. With '-' they come from standard input.",
+	.examples =
+		"perf-db query 'select name, calls from functions_view order by 2 desc limit 9'\n"
+		"perf-db query --format csv 'select * from calls_view' > calls.csv\n"
+		"perf-db query 'select type, name from sqlite_schema'\n"
+		"perf-db report top --sql | perf-db query -",
+	.groups = (const struct option_group[]){ { .options = query_options }, {} },
 	.main = query_main,
 };

@@ -1,227 +1,133 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cmd/record_options.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #define LAST_MAX (1ULL << 32)
-#define OWN_OPTIONS_MAX 64
 
-enum {
-	OPTION_ENGINE = RECORD_FIRST_OPTION,
-	OPTION_LAST,
-	OPTION_CORE,
-	OPTION_COUNTERS,
-	OPTION_MARKERS_IN,
-	OPTION_FIRST_PERF_FLAG,
-};
-
-static const struct option shared_options[] = {
-	{ "event", required_argument, NULL, 'e' },
-	{ "engine", required_argument, NULL, OPTION_ENGINE },
-	{ "last", required_argument, NULL, OPTION_LAST },
-	{ "core", required_argument, NULL, OPTION_CORE },
-	{ "counters", required_argument, NULL, OPTION_COUNTERS },
-	{ "markers-in", required_argument, NULL, OPTION_MARKERS_IN },
-	{ "no-buildid-cache", no_argument, NULL, 'N' },
-	{ "quiet", no_argument, NULL, 'q' },
-	{ "help", no_argument, NULL, 'h' },
-};
-
+/* What one of perf's own flags means for the choice of engine. */
 enum flag_effect {
-	NEEDS_KERNEL,
-	HARMLESS, /* the software engine has no use for it, and loses nothing */
+	NEEDS_KERNEL, /* the software engine cannot do what it asks */
+	HARMLESS, /* the software engine ignores it, and loses nothing */
 	SIZES_RING,
-	SAMPLES,
-	ATTACHES,
+	SAMPLES, /* sets a sampling rate or period */
+	ATTACHES, /* names running processes or CPUs */
 };
-
-struct perf_flag {
-	const char *spelling; /* as perf gets it */
-	char letter;
-	bool has_value;
-	enum flag_effect effect;
-};
-
-static const struct perf_flag perf_flags[] = {
-	{ "--freq", 'F', true, SAMPLES },
-	{ "--count", 'c', true, SAMPLES },
-	{ "--pid", 'p', true, ATTACHES },
-	{ "--tid", 't', true, ATTACHES },
-	{ "--uid", 'u', true, ATTACHES },
-	{ "--all-cpus", 'a', false, ATTACHES },
-	{ "--cpu", 'C', true, ATTACHES },
-	{ "--cgroup", 'G', true, ATTACHES },
-	{ "--mmap-pages", 'm', true, SIZES_RING },
-	{ "-g", 'g', false, HARMLESS },
-	{ "--call-graph", 0, true, HARMLESS },
-	{ "--per-thread", 0, false, HARMLESS },
-	{ "--timestamp", 'T', false, HARMLESS },
-	{ "--period", 'P', false, HARMLESS },
-	{ "--raw-samples", 'R', false, HARMLESS },
-	{ "--all-user", 0, false, HARMLESS },
-	{ "--buildid-all", 0, false, HARMLESS },
-	{ "--buildid-mmap", 0, false, HARMLESS },
-	{ "--no-buildid", 'B', false, HARMLESS },
-	{ "--no-bpf-event", 0, false, HARMLESS },
-	{ "--verbose", 'v', false, HARMLESS },
-	{ "--branch-any", 'b', false, NEEDS_KERNEL },
-	{ "--branch-filter", 'j', true, NEEDS_KERNEL },
-	{ "--data", 'd', false, NEEDS_KERNEL },
-	{ "--weight", 'W', false, NEEDS_KERNEL },
-	{ "--transaction", 0, false, NEEDS_KERNEL },
-	{ "--stat", 's', false, NEEDS_KERNEL },
-	{ "--delay", 'D', true, NEEDS_KERNEL },
-	{ "--clockid", 'k', true, NEEDS_KERNEL },
-	{ "--no-inherit", 'i', false, NEEDS_KERNEL },
-	{ "--realtime", 'r', true, NEEDS_KERNEL },
-	{ "-z", 'z', false, NEEDS_KERNEL },
-	{ "--filter", 0, true, NEEDS_KERNEL },
-	{ "--switch-events", 0, false, NEEDS_KERNEL },
-	{ "--sample-cpu", 0, false, NEEDS_KERNEL },
-	{ "--phys-data", 0, false, NEEDS_KERNEL },
-	{ "--namespaces", 0, false, NEEDS_KERNEL },
-	{ "--all-kernel", 0, false, NEEDS_KERNEL },
-	{ "--user-callchains", 0, false, NEEDS_KERNEL },
-	{ "--kernel-callchains", 0, false, NEEDS_KERNEL },
-	{ "--kcore", 0, false, NEEDS_KERNEL },
-	{ "--threads", 0, false, NEEDS_KERNEL },
-	{ "--max-size", 0, true, NEEDS_KERNEL },
-};
-
-struct option_tables {
-	char letters[2 * (ARRAY_SIZE(perf_flags) + OWN_OPTIONS_MAX) + 16];
-	struct option names[ARRAY_SIZE(shared_options) + ARRAY_SIZE(perf_flags) + OWN_OPTIONS_MAX];
-};
-
-/* getopt takes the first match, so the command's own go first. */
-static void build_tables(struct option_tables *tables, const struct own_options *own)
-{
-	char *letter = tables->letters + sprintf(tables->letters, "+:%se:Nqh", own->short_options);
-	struct option *name = tables->names;
-
-	for (const struct option *at = own->long_options; at->name; at++)
-		*name++ = *at;
-	for (size_t i = 0; i < ARRAY_SIZE(shared_options); i++)
-		*name++ = shared_options[i];
-	for (size_t i = 0; i < ARRAY_SIZE(perf_flags); i++) {
-		const struct perf_flag *flag = &perf_flags[i];
-
-		if (flag->letter)
-			letter += sprintf(letter, "%c%s", flag->letter, flag->has_value ? ":" : "");
-		if (flag->spelling[1] == '-')
-			*name++ = (struct option){ flag->spelling + 2, flag->has_value, NULL,
-						   OPTION_FIRST_PERF_FLAG + i };
-	}
-	*name = (struct option){ 0 };
-}
-
-static const struct perf_flag *find_perf_flag(int found)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(perf_flags); i++)
-		if (found == perf_flags[i].letter || found == OPTION_FIRST_PERF_FLAG + (int)i)
-			return &perf_flags[i];
-	return NULL;
-}
 
 static int append(struct words *words, const char *word)
 {
-	return vector__push(words, word) ? command__fail(&(struct error){ 0 }, -ENOMEM) :
-					   STATUS_DONE;
+	int err = vector__push(words, word);
+
+	return err ? command__fail(&(struct error){}, err) : STATUS_DONE;
 }
 
-static int take_perf_flag(struct record_options *options, const struct perf_flag *flag)
+static int take_word(const struct option_value *value)
 {
-	options->samples |= flag->effect == SAMPLES;
-	options->attaches |= flag->effect == ATTACHES;
-	options->sizes_ring |= flag->effect == SIZES_RING;
-	if (!options->kernel_flag && (flag->effect == NEEDS_KERNEL || flag->effect == SAMPLES))
-		options->kernel_flag = flag->spelling;
-	return append(&options->perf_flags, flag->spelling) ?:
-		       flag->has_value			    ? append(&options->perf_flags, optarg) :
-							      STATUS_DONE;
+	return append(value->field, value->text);
 }
 
-static int take_engine(struct record_options *options, const struct command *command)
+static int take_perf_flag(const struct option_value *value)
 {
-	static const char *const names[] = { [CHOOSE_AUTO] = "auto",
-					     [CHOOSE_HARDWARE] = "hardware",
-					     [CHOOSE_SOFTWARE] = "software" };
+	struct record_options *options = value->field;
+	enum flag_effect effect = value->spec->tag;
+	int status;
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcmp(optarg, names[i])) {
-			options->engine = i;
-			return STATUS_DONE;
-		}
-	return command__misuse(command, "--engine takes auto, hardware or software, not '%s'",
-			       optarg);
+	options->samples |= effect == SAMPLES;
+	options->attaches |= effect == ATTACHES;
+	options->sizes_ring |= effect == SIZES_RING;
+	if (!options->kernel_flag && (effect == NEEDS_KERNEL || effect == SAMPLES))
+		options->kernel_flag = value->spec->name;
+	status = append(&options->perf_flags, value->spec->name);
+	if (status || !value->text)
+		return status;
+	return append(&options->perf_flags, value->text);
 }
 
-static int take_last(struct record_options *options, const struct command *command)
+static const char *const engine_names[] = { [CHOOSE_AUTO] = "auto",
+					    [CHOOSE_HARDWARE] = "hardware",
+					    [CHOOSE_SOFTWARE] = "software",
+					    NULL };
+static const char *const common_events[] = { "intel_pt//u", "intel_bts//u", "cpu-clock", NULL };
+
+const struct option_spec recorder_options[] = {
+	{ "--event", 'e', "EVENT", "intel_pt//u (the default), intel_bts//u or any of perf's",
+	  TAKE_WITH(take_word, struct record_options, events), .choices = common_events },
+	{ "--engine", 0, "WHICH", "auto, hardware or software (auto)",
+	  TAKE_CHOICE(struct record_options, engine, engine_names) },
+	{ "--last", 0, "N",
+	  "keep only the newest N branches of each thread, and write them on exit, on a crash and on SIGUSR2",
+	  TAKE_U64(struct record_options, last, 1, LAST_MAX) },
+	{ "--core", 0, "FILE", "after a crash, leave a core that holds the trace",
+	  TAKE_TEXT(struct record_options, core) },
+	{ "--counters", 0, "LIST", "kernel events to read at each marker",
+	  TAKE_TEXT(struct record_options, counters) },
+	{ "--markers-in", 0, "FILE", "also look for markers in this program or library",
+	  TAKE_WITH(take_word, struct record_options, marker_files) },
+	{ "--no-buildid-cache", 'N', NULL, "don't keep copies of the binaries",
+	  TAKE_FLAG(struct record_options, no_cache) },
+	{ "--quiet", 'q', NULL, "don't say which engine records",
+	  TAKE_FLAG(struct record_options, quiet) },
+	{},
+};
+
+#define PERF_FLAG(effect) .take = take_perf_flag, .tag = (effect)
+
+const struct option_spec perf_record_options[] = {
+	{ "--freq", 'F', "VALUE", PERF_FLAG(SAMPLES) },
+	{ "--count", 'c', "VALUE", PERF_FLAG(SAMPLES) },
+	{ "--pid", 'p', "VALUE", PERF_FLAG(ATTACHES) },
+	{ "--tid", 't', "VALUE", PERF_FLAG(ATTACHES) },
+	{ "--uid", 'u', "VALUE", PERF_FLAG(ATTACHES) },
+	{ "--all-cpus", 'a', NULL, PERF_FLAG(ATTACHES) },
+	{ "--cpu", 'C', "VALUE", PERF_FLAG(ATTACHES) },
+	{ "--cgroup", 'G', "VALUE", PERF_FLAG(ATTACHES) },
+	{ "--mmap-pages", 'm', "VALUE", PERF_FLAG(SIZES_RING) },
+	{ "-g", 'g', NULL, PERF_FLAG(HARMLESS) },
+	{ "--call-graph", 0, "VALUE", PERF_FLAG(HARMLESS) },
+	{ "--per-thread", 0, NULL, PERF_FLAG(HARMLESS) },
+	{ "--timestamp", 'T', NULL, PERF_FLAG(HARMLESS) },
+	{ "--period", 'P', NULL, PERF_FLAG(HARMLESS) },
+	{ "--raw-samples", 'R', NULL, PERF_FLAG(HARMLESS) },
+	{ "--all-user", 0, NULL, PERF_FLAG(HARMLESS) },
+	{ "--buildid-all", 0, NULL, PERF_FLAG(HARMLESS) },
+	{ "--buildid-mmap", 0, NULL, PERF_FLAG(HARMLESS) },
+	{ "--no-buildid", 'B', NULL, PERF_FLAG(HARMLESS) },
+	{ "--no-bpf-event", 0, NULL, PERF_FLAG(HARMLESS) },
+	{ "--verbose", 'v', NULL, PERF_FLAG(HARMLESS) },
+	{ "--branch-any", 'b', NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--branch-filter", 'j', "VALUE", PERF_FLAG(NEEDS_KERNEL) },
+	{ "--data", 'd', NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--weight", 'W', NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--transaction", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--stat", 's', NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--delay", 'D', "VALUE", PERF_FLAG(NEEDS_KERNEL) },
+	{ "--clockid", 'k', "VALUE", PERF_FLAG(NEEDS_KERNEL) },
+	{ "--no-inherit", 'i', NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--realtime", 'r', "VALUE", PERF_FLAG(NEEDS_KERNEL) },
+	{ "-z", 'z', NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--filter", 0, "VALUE", PERF_FLAG(NEEDS_KERNEL) },
+	{ "--switch-events", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--sample-cpu", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--phys-data", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--namespaces", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--all-kernel", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--user-callchains", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--kernel-callchains", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--kcore", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--threads", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
+	{ "--max-size", 0, "VALUE", PERF_FLAG(NEEDS_KERNEL) },
+	{},
+};
+
+void record_options__init(struct record_options *options, char **argv)
 {
-	unsigned long long last;
-
-	if (command__number(optarg, 1, LAST_MAX, &last))
-		return command__misuse(command, "--last takes a number from 1 to %llu, not '%s'",
-				       LAST_MAX, optarg);
-	options->last = last;
-	return STATUS_DONE;
-}
-
-static int take_option(struct record_options *options, const struct command *command,
-		       const struct own_options *own, int found)
-{
-	const struct perf_flag *flag = find_perf_flag(found);
-
-	if (found < 0x100 && strchr(own->short_options, found))
-		return own->take(own->context, found, optarg);
-	switch (found) {
-	case 'e':
-		return append(&options->events, optarg);
-	case OPTION_ENGINE:
-		return take_engine(options, command);
-	case OPTION_LAST:
-		return take_last(options, command);
-	case OPTION_CORE:
-		options->core = optarg;
-		return STATUS_DONE;
-	case OPTION_COUNTERS:
-		options->counters = optarg;
-		return STATUS_DONE;
-	case OPTION_MARKERS_IN:
-		return append(&options->marker_files, optarg);
-	case 'N':
-		options->no_cache = true;
-		return STATUS_DONE;
-	case 'q':
-		options->quiet = true;
-		return STATUS_DONE;
-	case 'h':
-		command__help(command);
-		return STATUS_HELPED;
-	default:
-		return flag ? take_perf_flag(options, flag) :
-			      own->take(own->context, found, optarg);
-	}
-}
-
-int record_options__parse(struct record_options *options, const struct command *command,
-			  const struct own_options *own, int argc, char **argv)
-{
-	struct option_tables tables;
-	int found, status = STATUS_DONE;
-
-	/* Our own name stands before the command's. */
+	/* argv starts at the subcommand's name, and the program's name stands before that. */
 	*options = (struct record_options){ .output = "perf.data",
 					    .command_line = (const char *const *)argv - 1 };
-	build_tables(&tables, own);
-	while (!status &&
-	       (found = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1)
-		status = found == '?' || found == ':' ? command__bad_option(command, found, argv) :
-							take_option(options, command, own, found);
-	if (status)
-		return status;
-	options->command = argv + optind;
+}
+
+int record_options__set_command(struct record_options *options, const struct command *command,
+				const struct operands *operands)
+{
+	options->command = operands->words;
 	if (!options->command[0] && !options->attaches)
 		return command__misuse(command, "no command to record");
 	if (options->core && !options->command[0])

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/export.h"
+#include "cmd/export_options.h"
 #include "cmd/record_options.h"
 #include "report/ask/summary.h"
 
@@ -13,17 +13,8 @@
 struct run {
 	struct record_options record;
 	struct export_job export;
-	char **argv;
 	char folder[PATH_MAX], recording[PATH_MAX + sizeof(RECORDING_NAME)];
 };
-
-static int take_option(void *context, int found, const char *value)
-{
-	struct run *run = context;
-
-	(void)value;
-	return export_job__option(&run->export, &run_command, found, run->argv);
-}
 
 /* The recording goes beside the database: $TMPDIR may be in memory. */
 static int make_folder(struct run *run, struct error *error)
@@ -51,56 +42,70 @@ static int export_recording(struct run *run)
 
 static int record_and_export(struct run *run)
 {
-	struct error error = { 0 };
-	int result = export_job__try_output(&run->export), program_status = 0, status;
+	struct error error = {};
+	int program_status = 0, status;
+	int err = export_job__try_output(&run->export);
 
-	if (result)
-		return command__fail(&run->export.input.error, result);
-	result = make_folder(run, &error);
-	if (result)
-		return command__fail(&error, result);
-	result = record__run(&run->record, &program_status, &error);
-	status = result ? command__fail(&error, result) : export_recording(run);
+	if (err)
+		return command__fail(&run->export.input.error, err);
+	err = make_folder(run, &error);
+	if (err)
+		return command__fail(&error, err);
+	err = record__run(&run->record, &program_status, &error);
+	status = err ? command__fail(&error, err) : export_recording(run);
 	rmdir(run->folder);
-	/* Last, since its reader may have gone, and SIGPIPE ends us. */
+	/* Print last: if standard error is a closed pipe, SIGPIPE ends us here. */
 	if (status == STATUS_DONE || status == STATUS_INCOMPLETE)
 		summary__print(run->export.db.path, stderr);
-	return result || !program_status ? status : program_status;
+	return err || !program_status ? status : program_status;
 }
+
+static const struct option_spec decode_options[] = {
+	{ "--jobs", 'j', "N", "threads for the export (all cores)",
+	  TAKE_U32(struct input, options.jobs, 1, MAX_JOBS) },
+	{ "--itrace", 0, "LETTERS", "as for 'perf-db export'",
+	  TAKE_WITH(input__take_itrace, struct input, options.itrace) },
+	{},
+};
+
+static const struct option_group groups[] = {
+	{ database_options, .offset = offsetof(struct run, export) },
+	{ size_options, .offset = offsetof(struct run, export) },
+	{ decode_options, .offset = offsetof(struct run, export.input) },
+	{ recorder_options, .offset = offsetof(struct run, record) },
+	{ perf_record_options, offsetof(struct run, record), .heading = PERF_RECORD_HEADING },
+	{},
+};
 
 static int run_main(int argc, char **argv)
 {
-	static const struct option long_options[] = {
-		EXPORT_LONG_OPTIONS,
-		{ "output", required_argument, NULL, 'o' },
-		{ "jobs", required_argument, NULL, 'j' },
-		{ "itrace", required_argument, NULL, OPTION_ITRACE },
-		{ 0 },
-	};
-	struct run run = { .argv = argv };
-	struct own_options own = { "o:fj:", long_options, take_option, &run };
+	struct operands operands;
+	struct run run = {};
 	int status;
 
 	export_job__init(&run.export);
-	status = record_options__parse(&run.record, &run_command, &own, argc, argv);
-	if (status == STATUS_DONE)
+	record_options__init(&run.record, argv);
+	status = options__parse(&run_command, &run, argc, argv, &operands);
+	if (!status)
+		status = record_options__set_command(&run.record, &run_command, &operands);
+	if (!status)
 		status = record_and_export(&run);
 	record_options__free(&run.record);
-	return status == STATUS_HELPED ? STATUS_DONE : status;
+	return status;
 }
 
 const struct command run_command = {
 	.name = "run",
 	.summary = "record a program, export it, and print its top functions",
-	.help = "usage: perf-db run [-o trace.db] [OPTION...] [--] COMMAND [ARG...]\n\n"
-		"Records the command and exports the recording. Leaves the command's input and\n"
-		"output alone, and exits with its status.\n\n"
-		"Options:\n" EXPORT_HELP
-		"  -j, --jobs N          threads for the export (all cores)\n"
-		"      --itrace=LETTERS  as for 'perf-db export'\n" RECORD_HELP "\n"
-		"Examples:\n"
-		"  perf-db run -- sqlite3 :memory: 'select 1'\n"
-		"  perf-db run -f --totals-only -- python3 long_job.py\n"
-		"  perf-db run -o sampled.db -e cpu-clock -g -- make\n",
+	.usage = "[-o trace.db] [OPTION...] [--] COMMAND [ARG...]",
+	.description =
+		"Records the command and exports the recording. Leaves the command's input and "
+		"output alone, and exits with its status.",
+	.examples = "perf-db run -- sqlite3 :memory: 'select 1'\n"
+		    "perf-db run -f --totals-only -- python3 long_job.py\n"
+		    "perf-db run -o sampled.db -e cpu-clock -g -- make",
+	.groups = groups,
+	.options_come_first = true,
+	.operand_completion = COMPLETE_PROGRAMS,
 	.main = run_main,
 };

@@ -15,7 +15,6 @@ struct script_request {
 	struct input input;
 	struct columns columns;
 	struct script_options script;
-	bool help;
 };
 
 /* Runs the Python script. Returns the exit status. */

@@ -19,20 +19,8 @@ struct listing {
 	struct grid *grid;
 };
 
-int listing__parse_format(const char *name, enum listing_format *format)
-{
-	static const char *const names[] = {
-		[LISTING_TABLE] = "table", [LISTING_CSV] = "csv", [LISTING_JSON] = "json"
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (!strcmp(name, names[i])) {
-			*format = i;
-			return 0;
-		}
-	}
-	return -EINVAL;
-}
+const char *const listing_format_names
+	[] = { [LISTING_TABLE] = "table", [LISTING_CSV] = "csv", [LISTING_JSON] = "json", NULL };
 
 /* A file gets the very bytes; a terminal must not obey them. */
 static int listing__print_csv_field(struct listing *listing, size_t column, struct value value)

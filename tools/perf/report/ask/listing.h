@@ -31,8 +31,7 @@ struct column {
 
 struct listing;
 
-/* 0, or -EINVAL unless @name is "table", "csv" or "json". */
-int listing__parse_format(const char *name, enum listing_format *format);
+extern const char *const listing_format_names[]; /* by format; ends with NULL */
 
 /* The columns must outlive the listing. */
 int listing__open(struct listing **opened, FILE *out, enum listing_format format,
