@@ -61,6 +61,7 @@ def complete(line):
     ("perf-db record -- ls --", []),
     ("perf-db record ls --", []),
     ("perf-db report --format = c", ["csv"]),
+    ("perf-db profile st", ["start", "stop"]),
     ("perf-db nonsense --", []),
 ])
 def test_completion(line, candidates):

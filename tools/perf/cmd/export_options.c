@@ -11,7 +11,7 @@ void export_job__init(struct export_job *job)
 	input__init(&job->input);
 }
 
-static int take_output(const struct option_value *value)
+int export_job__take_output(const struct option_value *value)
 {
 	if (!strcmp(value->text, "-"))
 		return command__misuse(value->command, "a database cannot go to standard output");
@@ -83,7 +83,7 @@ static const char *const column_sets[] = { "all", "branches", NULL };
 
 const struct option_spec database_options[] = {
 	{ "--output", 'o', "FILE", "the database (trace.db)",
-	  TAKE_WITH(take_output, struct export_job, db.path) },
+	  TAKE_WITH(export_job__take_output, struct export_job, db.path) },
 	{ "--force", 'f', NULL, "replace it if it exists",
 	  TAKE_FLAG(struct export_job, db.replace) },
 	{},
