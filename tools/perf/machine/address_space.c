@@ -1,32 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * Each mapping is a range whose bias leads from an address to an offset in its
- * dso. Most forks are followed by an exec, so a child shares its parent's set of
- * mappings until one of them changes it. Anonymous code is the process's own
- * even then: such a range names no dso, and stands for that of the space.
- */
-#include "machine/internal.h"
+#include "machine/address_space.h"
+
+#include <assert.h>
+#include <errno.h>
 
 #define KERNEL_HALF (1ULL << 63)
-#define CHANGE_BITS 36
 #define ENTRY_TRAMPOLINE "__entry_SYSCALL_64_trampoline"
 
 enum map_tag { MAP_CODE, MAP_DATA };
 
 struct map_set {
+	/*
+	 * A range for each mapping. Its value is the struct dso_state, or NULL for
+	 * anonymous code. Adding its bias to an address gives the offset in the dso.
+	 */
 	struct ranges ranges;
-	size_t users;
+	size_t users; /* the set is read-only while there is more than one */
 };
 
-struct address_space *address_space__new(struct machine_state *machine, int32_t pid)
+static bool is_kernel_space(const struct address_space *space)
 {
-	struct address_space *space = arena__alloc(&machine->arena, sizeof(*space));
-
-	if (!space || vector__push(&machine->spaces, space))
-		return NULL;
-	space->pid = pid;
-	space->number = machine->spaces.count;
-	return space;
+	return !space->number;
 }
 
 static void map_set__release(struct map_set *maps)
@@ -50,19 +44,19 @@ void address_space__clear(struct address_space *space)
 	}
 }
 
-static struct dso_state *anonymous_dso(struct machine_state *machine, struct address_space *space)
+static struct dso_state *anonymous_dso(struct dso_table *dsos, struct address_space *space)
 {
 	if (!space->anonymous)
-		space->anonymous = machine__new_anonymous_dso(machine, space->pid);
+		space->anonymous = dso_table__new_anonymous(dsos, space->pid);
 	return space->anonymous;
 }
 
-int address_space__inherit(struct machine_state *machine, struct address_space *space,
+int address_space__inherit(struct address_space *space, struct dso_table *dsos,
 			   const struct address_space *parent)
 {
 	address_space__clear(space);
 	if (parent->anonymous) {
-		if (!anonymous_dso(machine, space))
+		if (!anonymous_dso(dsos, space))
 			return -ENOMEM;
 		space->anonymous->forked_from = parent->anonymous;
 		space->anonymous->dso.is_written = parent->anonymous->dso.is_written;
@@ -103,7 +97,7 @@ static int put_map(struct address_space *space, const struct range *map)
 	const struct range *old = find_map(space, map->start);
 	struct ranges *maps;
 
-	/* A JIT's every mprotect() is reported as a mapping. */
+	/* Each mprotect() of a JIT is reported as a mapping, and most change nothing. */
 	if (old && old->end >= map->end && old->value == map->value && old->bias == map->bias &&
 	    old->tag == map->tag)
 		return 0;
@@ -115,16 +109,15 @@ static int put_map(struct address_space *space, const struct range *map)
 	return ranges__put(maps, map);
 }
 
-static struct dso_state *describe_user_map(struct machine_state *machine,
-					   struct address_space *space,
+static struct dso_state *describe_user_map(struct dso_table *dsos, struct address_space *space,
 					   const struct mapping *mapping, struct range *map)
 {
 	bool anonymous = mapping__is_anonymous(mapping);
 	struct dso_state *dso;
 
 	if (anonymous && mapping->executable)
-		return anonymous_dso(machine, space);
-	map->value = dso = machine__user_dso(machine, mapping);
+		return anonymous_dso(dsos, space);
+	map->value = dso = dso_table__user(dsos, mapping);
 	map->tag = mapping->executable ? MAP_CODE : MAP_DATA;
 	/* Old kernels give the vdso's address as its offset. */
 	if (dso && !anonymous)
@@ -132,16 +125,16 @@ static struct dso_state *describe_user_map(struct machine_state *machine,
 	return dso;
 }
 
-static struct dso_state *describe_kernel_map(struct machine_state *machine,
-					     const struct mapping *mapping, struct range *map)
+static struct dso_state *describe_kernel_map(struct dso_table *dsos, const struct mapping *mapping,
+					     struct range *map)
 {
-	struct dso_state *dso = machine->kernel;
+	struct dso_state *dso = dsos->environment.kernel;
 
 	if (dso && !strcmp(mapping->path, ENTRY_TRAMPOLINE)) {
 		map->bias = mapping->offset - mapping->start;
 	} else {
-		dso = machine__kernel_dso(machine, mapping);
-		/* The bounds are zero where they were hidden, and start too low in old files. */
+		dso = dso_table__kernel(dsos, mapping);
+		/* kptr_restrict makes the size 0, and old recordings give too low a start. */
 		if (dso && dso->type == DSO_KERNEL && !mapping->size)
 			map->end = UINT64_MAX;
 		if (dso && dso->type == DSO_KERNEL && map->end > KERNEL_HALF &&
@@ -152,16 +145,17 @@ static struct dso_state *describe_kernel_map(struct machine_state *machine,
 	return dso;
 }
 
-int machine__map(struct machine *machine, struct thread *thread, const struct mapping *mapping,
-		 struct dso **dso)
+int address_space__map(struct address_space *space, struct dso_table *dsos,
+		       const struct mapping *mapping, struct dso **dso)
 {
-	struct machine_state *state = machine__state(machine);
-	struct address_space *space = thread ? thread->space : &state->kernel_space;
 	struct range map = { .start = mapping->start,
 			     .end = range_end(mapping->start, mapping->size) };
-	struct dso_state *mapped = thread ? describe_user_map(state, space, mapping, &map) :
-					    describe_kernel_map(state, mapping, &map);
+	struct dso_state *mapped;
 
+	if (is_kernel_space(space))
+		mapped = describe_kernel_map(dsos, mapping, &map);
+	else
+		mapped = describe_user_map(dsos, space, mapping, &map);
 	if (!mapped)
 		return -ENOMEM;
 	if (dso)
@@ -169,11 +163,9 @@ int machine__map(struct machine *machine, struct thread *thread, const struct ma
 	return put_map(space, &map);
 }
 
-int machine__poke(struct machine *machine, struct thread *thread, uint64_t address,
-		  const uint8_t *bytes, size_t size)
+int address_space__poke(struct address_space *space, struct address_space *kernel,
+			struct dso_table *dsos, uint64_t address, const uint8_t *bytes, size_t size)
 {
-	struct machine_state *state = machine__state(machine);
-	struct address_space *space = thread ? thread->space : &state->kernel_space;
 	const struct range *map = find_map(space, address);
 	struct dso_state *dso;
 	int changed;
@@ -182,10 +174,10 @@ int machine__poke(struct machine *machine, struct thread *thread, uint64_t addre
 		dso = map->value;
 		address = dso__address_of(dso, address + map->bias);
 		/* Other processes may map the same file. */
-		space = &state->kernel_space;
-	} else if (!thread) {
+		space = kernel;
+	} else if (is_kernel_space(space)) {
 		return 0;
-	} else if (!(dso = anonymous_dso(state, space))) {
+	} else if (!(dso = anonymous_dso(dsos, space))) {
 		return -ENOMEM;
 	}
 	changed = dso__poke(dso, address, bytes, size);
@@ -193,78 +185,67 @@ int machine__poke(struct machine *machine, struct thread *thread, uint64_t addre
 	return min(changed, 0);
 }
 
-int machine__kernel_symbol(struct machine *machine, uint64_t address, uint32_t size,
-			   const char *name, bool removed)
+int address_space__add_symbol(struct address_space *space, struct dso_table *dsos, uint64_t address,
+			      uint32_t size, const char *name)
 {
-	struct machine_state *state = machine__state(machine);
-	struct address_space *space = &state->kernel_space;
 	struct range map = { .start = address, .end = range_end(address, size) };
+
+	assert(is_kernel_space(space));
+	map.value = dso_table__new_symbol(dsos, name, map.start, map.end);
+	return map.value ? put_map(space, &map) : -ENOMEM;
+}
+
+int address_space__remove_symbol(struct address_space *space, uint64_t address)
+{
 	const struct range *old = find_map(space, address);
 
-	if (!removed) {
-		map.value = machine__new_symbol_dso(state, name, map.start, map.end);
-		return map.value ? put_map(space, &map) : -ENOMEM;
-	}
+	assert(is_kernel_space(space));
 	if (!old || ((struct dso_state *)old->value)->type != DSO_KERNEL_SYMBOL)
 		return 0;
 	space->changes++;
 	return ranges__erase(&space->maps->ranges, old->start, old->end);
 }
 
-static const struct range *thread__map(const struct thread *thread, enum address_kind kind,
-				       uint64_t ip)
+static struct dso_state *dso_of(const struct address_space *space, const struct range *map)
 {
-	const struct range *map = kind == ADDRESS_KERNEL ? NULL : find_map(thread->space, ip);
-
-	if (map || kind == ADDRESS_USER)
-		return map;
-	return find_map(&machine__state(thread->machine)->kernel_space, ip);
+	return map->value ?: space->anonymous;
 }
 
-bool thread__find_mapping(const struct thread *thread, enum address_kind kind, uint64_t ip,
-			  struct mapping *found)
+bool address_space__find_mapping(const struct address_space *space, uint64_t ip,
+				 struct mapping *found)
 {
-	const struct range *map = thread__map(thread, kind, ip);
-	const struct dso_state *dso;
+	const struct range *map = find_map(space, ip);
 
 	if (!map)
 		return false;
-	dso = map->value ?: thread->space->anonymous;
 	*found = (struct mapping){
 		.start = map->start,
 		.size = map->end - map->start,
 		.offset = map->start + map->bias,
-		.path = dso->path,
-		.build_id = dso->recorded_id,
+		.path = dso_of(space, map)->path,
+		.build_id = dso_of(space, map)->recorded_id,
 		.executable = map->tag == MAP_CODE,
 	};
 	return true;
 }
 
-struct location thread__resolve(const struct thread *thread, enum address_kind kind, uint64_t ip,
-				uint64_t *map_end)
+bool address_space__resolve(const struct address_space *space, uint64_t ip,
+			    struct location *location, uint64_t *map_end)
 {
-	const struct range *map = thread__map(thread, kind, ip);
+	const struct range *map = find_map(space, ip);
 	struct dso_state *dso;
-	struct symbol *symbol;
 	uint64_t address;
 
-	if (map_end)
-		*map_end = map ? map->end : 0;
 	if (!map)
-		return (struct location){ 0 };
-	dso = map->value ?: thread->space->anonymous;
-	if (map->tag == MAP_DATA)
-		return (struct location){ &dso->unknown, ip + map->bias };
+		return false;
+	*map_end = map->end;
+	dso = dso_of(space, map);
+	if (map->tag == MAP_DATA) {
+		*location = (struct location){ &dso->unknown, ip + map->bias };
+		return true;
+	}
 	address = dso__address_of(dso, ip + map->bias);
-	symbol = dso__find_symbol(&dso->dso, address);
-	return (struct location){ symbol, address - symbol->start };
-}
-
-uint64_t thread__code_generation(const struct thread *thread)
-{
-	const struct address_space *space = thread->space;
-
-	return (space->number << CHANGE_BITS) + space->changes +
-	       machine__state(thread->machine)->kernel_space.changes;
+	location->symbol = dso__find_symbol(&dso->dso, address);
+	location->offset = address - location->symbol->start;
+	return true;
 }

@@ -1,35 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <stdio.h>
+#include "machine/dso_state.h"
 
-#include "machine/elf/source_lines.h"
-#include "machine/internal.h"
+#include <errno.h>
 
-static const struct search_paths *paths_of(const struct dso_state *dso)
+#include "machine/kernel.h"
+#include "machine/perf_map.h"
+
+#define ANCESTORS_MAX 8
+
+static void dso__load(struct dso_state *dso);
+
+static const struct dso_sources *sources_of(const struct dso_state *dso)
 {
-	return &machine__state(dso->dso.machine)->paths;
+	return &dso->environment->sources;
 }
 
 static int load_binary(struct dso_state *dso)
 {
-	const struct search_paths *paths = paths_of(dso);
-	struct elf_file *binary = &dso->binary;
-	int err = dso->type == DSO_VDSO ?
-			  locate__vdso(paths, &dso->recorded_id, binary) :
-			  locate__binary(paths, dso->path, &dso->recorded_id, binary);
+	const struct search_paths *paths = &sources_of(dso)->paths;
+	struct elf_file *binary = &dso->contents.binary;
+	int err;
 
+	if (dso->type == DSO_VDSO)
+		err = locate__vdso(paths, &dso->recorded_id, binary);
+	else
+		err = locate__binary(paths, dso->path, &dso->recorded_id, binary);
 	if (err)
 		return err;
 	if (!dso->recorded_id.size)
 		dso->dso.build_id = binary->build_id;
-	if ((!elf_file__has_section(binary, ".symtab") ||
-	     !elf_file__has_section(binary, ".debug_info")) &&
-	    locate__debug_file(paths, dso->path, binary, &dso->debug))
-		locate__mini_debug_info(binary, &dso->debug);
-	return elf_symbols__add(&dso->symbols, binary, 0)	       ?:
-		       elf_symbols__add(&dso->symbols, &dso->debug, 0) ?:
-		       elf_symbols__add_plt(&dso->symbols, binary)     ?:
-		       eh_frame__load(&dso->frames, binary)	       ?:
-		       elf_symbols__add_fdes(&dso->symbols, &dso->frames);
+	return dso_contents__read_binary(&dso->contents, paths, dso->path);
+}
+
+/* A forked child executes code that its ancestors named. The oldest map is read first. */
+static int load_perf_maps(struct dso_state *dso)
+{
+	int32_t pids[ANCESTORS_MAX];
+	size_t count = 0;
+	int err = 0;
+
+	for (const struct dso_state *at = dso; at && count < ANCESTORS_MAX; at = at->forked_from)
+		pids[count++] = at->pid;
+	while (count && !err)
+		err = perf_map__add_process(&dso->contents, &dso->dso, sources_of(dso),
+					    pids[--count]);
+	return err;
+}
+
+static int load_module(struct dso_state *dso)
+{
+	struct dso_state *kernel = dso->environment->kernel;
+
+	if (!kernel)
+		return -ENOENT;
+	dso__load(kernel);
+	return kernel__load_module(&dso->contents, &kernel->contents, dso->dso.short_name);
 }
 
 static int load_by_type(struct dso_state *dso)
@@ -39,14 +64,25 @@ static int load_by_type(struct dso_state *dso)
 	case DSO_VDSO:
 		return load_binary(dso);
 	case DSO_ANONYMOUS:
-		return dso__load_perf_map(dso);
+		return load_perf_maps(dso);
 	case DSO_KERNEL:
-		return dso__load_kernel(dso);
+		return kernel__load(&dso->contents, sources_of(dso), &dso->recorded_id,
+				    &dso->anchor);
 	case DSO_MODULE:
-		return dso__load_module(dso);
+		return load_module(dso);
 	default:
 		return 0;
 	}
+}
+
+/* Returns whether the recording holds names for the dso. */
+static bool load_saved_symbols(struct dso_state *dso)
+{
+	const char *name = dso->dso.long_name;
+	const struct cursor *saved = hash__find(&sources_of(dso)->maps_by_name,
+						hash__bytes(name, strlen(name)), 0);
+
+	return saved && !perf_map__add_text(&dso->contents, &dso->dso, *saved);
 }
 
 static const char *describe_problem(int err)
@@ -67,17 +103,20 @@ static const char *describe_problem(int err)
 	}
 }
 
-void dso__load(struct dso_state *dso)
+static void dso__load(struct dso_state *dso)
 {
 	if (likely(__atomic_load_n(&dso->loaded, __ATOMIC_ACQUIRE)))
 		return;
 	pthread_mutex_lock(&dso->lock);
 	if (!dso->loaded) {
-		int err = load_by_type(dso) ?: symbol_table__finish(&dso->symbols, &dso->dso);
+		int err = load_by_type(dso);
 
+		if (!err)
+			err = symbol_table__finish(&dso->contents.symbols, &dso->dso,
+						   dso->dso.short_name);
 		if (err) {
-			dso->symbols.entries.count = 0;
-			dso->problem = dso__load_saved_symbols(dso) ? NULL : describe_problem(err);
+			dso->contents.symbols.entries.count = 0;
+			dso->problem = load_saved_symbols(dso) ? NULL : describe_problem(err);
 		}
 		__atomic_store_n(&dso->loaded, true, __ATOMIC_RELEASE);
 	}
@@ -93,12 +132,7 @@ static struct dso_state *loaded(struct dso *dso)
 void dso__release(struct dso_state *dso)
 {
 	source_lines__delete(dso->lines);
-	kallsyms__delete(dso->kallsyms);
-	ranges__free(&dso->generated);
-	symbol_table__free(&dso->symbols);
-	eh_frame__free(&dso->frames);
-	elf_file__close(&dso->debug);
-	elf_file__close(&dso->binary);
+	dso_contents__free(&dso->contents);
 	pokes__release(dso->pokes);
 	pthread_mutex_destroy(&dso->lock);
 	pthread_mutex_destroy(&dso->lines_lock);
@@ -109,22 +143,22 @@ uint64_t dso__address_of(struct dso_state *dso, uint64_t offset)
 	if (dso->type != DSO_FILE && dso->type != DSO_VDSO)
 		return offset;
 	dso__load(dso);
-	return elf_file__address_of(&dso->binary, offset);
+	return elf_file__address_of(&dso->contents.binary, offset);
 }
 
 struct symbol *dso__find_symbol(struct dso *dso, uint64_t address)
 {
 	struct dso_state *state = loaded(dso);
-	struct symbol_entry *entry = symbol_table__find(&state->symbols, address);
+	struct symbol_entry *entry = symbol_table__find(&state->contents.symbols, address);
 
 	if (!entry) {
-		const struct range *range = ranges__find(&state->generated, address);
+		const struct range *range = ranges__find(&state->contents.generated, address);
 
 		return range ? range->value : &state->unknown;
 	}
 	if (!__atomic_load_n(&entry->ready, __ATOMIC_ACQUIRE)) {
 		pthread_mutex_lock(&state->lock);
-		symbol_table__name(&state->symbols, entry);
+		symbol_table__name(&state->contents.symbols, entry);
 		pthread_mutex_unlock(&state->lock);
 	}
 	return &entry->symbol;
@@ -132,7 +166,7 @@ struct symbol *dso__find_symbol(struct dso *dso, uint64_t address)
 
 static size_t read_unpatched(struct dso_state *dso, uint64_t address, uint8_t *bytes, size_t size)
 {
-	struct dso_state *kernel = machine__state(dso->dso.machine)->kernel;
+	struct dso_state *kernel = dso->environment->kernel;
 	struct cursor code;
 
 	if (dso->type == DSO_ANONYMOUS)
@@ -141,12 +175,12 @@ static size_t read_unpatched(struct dso_state *dso, uint64_t address, uint8_t *b
 		size_t count;
 
 		dso__load(kernel);
-		count = kallsyms__read_code(kernel->kallsyms, address, bytes, size);
+		count = kallsyms__read_code(kernel->contents.kallsyms, address, bytes, size);
 		if (count)
 			return count;
 	}
 	dso__load(dso);
-	code = elf_file__bytes_at(&dso->binary, address - dso->bias);
+	code = elf_file__bytes_at(&dso->contents.binary, address - dso->contents.bias);
 	size = min(size, code.left);
 	if (size)
 		memcpy(bytes, code.at, size);
@@ -165,7 +199,7 @@ size_t dso__read_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t 
 	struct dso_state *state = dso__state(dso);
 	size_t count = read_code(state, address, bytes, size);
 
-	if (size && !count && !state->binary.elf && !dso->is_written)
+	if (size && !count && !state->contents.binary.elf && !dso->is_written)
 		__atomic_store_n(&state->lacked_code, true, __ATOMIC_RELAXED);
 	return count;
 }
@@ -178,7 +212,7 @@ static bool would_change(struct dso_state *dso, uint64_t address, const uint8_t 
 
 		if (memcmp(old, bytes + done, count) != 0)
 			return true;
-		done += count ?: 1;
+		done += max(count, 1);
 	}
 	return false;
 }
@@ -186,11 +220,14 @@ static bool would_change(struct dso_state *dso, uint64_t address, const uint8_t 
 int dso__poke(struct dso_state *dso, uint64_t address, const uint8_t *bytes, size_t size)
 {
 	bool changes = would_change(dso, address, bytes, size);
+	int err = pokes__write(&dso->pokes, address, bytes, size);
 
 	dso->code_version += changes;
 	dso->dso.is_written = true;
 	dso->lacked_code = false;
-	return pokes__write(&dso->pokes, address, bytes, size) ?: changes;
+	if (err)
+		return err;
+	return changes;
 }
 
 uint32_t dso__code_version(const struct dso *dso)
@@ -200,23 +237,23 @@ uint32_t dso__code_version(const struct dso *dso)
 
 int dso__address_bits(struct dso *dso)
 {
-	return loaded(dso)->binary.header.e_machine == EM_386 ? 32 : 64;
+	return loaded(dso)->contents.binary.header.e_machine == EM_386 ? 32 : 64;
 }
 
 enum frame_state dso__frame_state(struct dso *dso, uint64_t address)
 {
 	struct dso_state *state = loaded(dso);
-	enum frame_state frame;
+	enum frame_state found;
 
 	pthread_mutex_lock(&state->lock);
-	frame = eh_frame__state(&state->frames, address);
+	found = eh_frame__state(&state->contents.eh_frame, address);
 	pthread_mutex_unlock(&state->lock);
-	return frame;
+	return found;
 }
 
 uint64_t dso__landing_pad(struct dso *dso, uint64_t address)
 {
-	return eh_frame__landing_pad(&loaded(dso)->frames, address);
+	return eh_frame__landing_pad(&loaded(dso)->contents.eh_frame, address);
 }
 
 static struct source_line look_up_line(struct dso *dso, uint64_t address,
@@ -227,12 +264,15 @@ static struct source_line look_up_line(struct dso *dso, uint64_t address,
 
 	pthread_mutex_lock(&state->lines_lock);
 	if (!state->lines_tried) {
-		state->lines = source_lines__new(paths_of(state), &state->debug) ?:
-				       source_lines__new(paths_of(state), &state->binary);
+		const struct search_paths *paths = &sources_of(state)->paths;
+
+		state->lines = source_lines__new(paths, &state->contents.debug);
+		if (!state->lines)
+			state->lines = source_lines__new(paths, &state->contents.binary);
 		state->lines_tried = true;
 	}
 	if (state->lines)
-		line = ask(state->lines, address - state->bias);
+		line = ask(state->lines, address - state->contents.bias);
 	pthread_mutex_unlock(&state->lines_lock);
 	return line;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A dso is a source of code and names: an ELF file, the kernel, or the
- * anonymous memory of one process. It is read when first asked. Any thread may
+ * anonymous memory of one process. It is loaded on first use. Any thread may
  * call these functions. Dsos and symbols last as long as their machine.
  *
  * An "address" here is the dso's own: the ELF virtual address, the same
@@ -14,36 +14,14 @@
 #include <stdint.h>
 
 #include "base/build_id.h"
-
-enum symbol_kind {
-	SYMBOL_FUNCTION,
-	SYMBOL_UNKNOWN, /* one for each dso: all the code that nothing describes */
-	SYMBOL_PLT, /* an entry in .plt, .plt.sec, .plt.got or .iplt, named "f@plt" */
-	SYMBOL_PLT_HEADER, /* the stub that jumps to the lazy resolver */
-	SYMBOL_THUNK, /* by its name, a retpoline or return thunk */
-};
-
-/* perf's numbers. */
-enum symbol_binding { BINDING_LOCAL, BINDING_GLOBAL, BINDING_WEAK };
-
-struct symbol {
-	struct dso *dso;
-	const char *name; /* demangled, valid text */
-	uint64_t start, end;
-	struct symbol *function; /* itself, or the function whose cold part this is */
-	/*
-	 * Without names, a cold part that starts with no frame looks like a
-	 * function. This is the one that it would belong to, or NULL.
-	 */
-	struct symbol *possible_owner;
-	uint8_t kind, binding;
-	bool unnamed; /* the name is ours: "DSO+0xADDRESS" or "unknown" */
-};
+#include "machine/elf/frame_state.h"
+#include "machine/elf/source_lines.h"
+#include "machine/elf/symbol.h"
 
 struct dso {
 	struct machine *machine;
 	const char *short_name, *long_name; /* valid text */
-	struct build_id build_id; /* as recorded, or else the file's own once it is read */
+	struct build_id build_id; /* as recorded, or else the file's own once it is loaded */
 	bool is_kernel; /* the kernel or a module */
 	bool is_written; /* some of its code was generated or patched at run time */
 };
@@ -59,7 +37,7 @@ static inline uint64_t location__address(struct location location)
 	return location.symbol->start + location.offset;
 }
 
-/* Never NULL: the dso's SYMBOL_UNKNOWN, which starts and ends at 0, fills the gaps. */
+/* Never NULL. Between symbols it returns the dso's SYMBOL_UNKNOWN, which starts and ends at 0. */
 struct symbol *dso__find_symbol(struct dso *dso, uint64_t address);
 
 /* Copies up to @size bytes of code, and returns how many there are. */
@@ -69,29 +47,18 @@ uint32_t dso__code_version(const struct dso *dso);
 /* 32 or 64. */
 int dso__address_bits(struct dso *dso);
 
-enum frame_state {
-	FRAME_UNKNOWN, /* no call frame information covers the address */
-	FRAME_LIVE,
-	FRAME_GONE, /* the stack pointer points at the return address */
-};
-
 /* The state of the function's stack frame just before the instruction at @address. */
 enum frame_state dso__frame_state(struct dso *dso, uint64_t address);
 
-/* Where an exception lands that passes the instruction at @address; 0 if nowhere. */
+/* Where an exception goes when it unwinds through the instruction at @address; 0 if nowhere. */
 uint64_t dso__landing_pad(struct dso *dso, uint64_t address);
-
-struct source_line {
-	const char *file; /* valid text that lasts as long as the dso; NULL if unknown */
-	unsigned int line;
-};
 
 /* The first call may take long, but does not hold up the other dso__ functions. */
 struct source_line dso__source_line(struct dso *dso, uint64_t address);
-/* Where a function is defined, which is not where its first instruction was inlined from. */
+/* Where a function is defined. Its first instruction may have another line, if it was inlined. */
 struct source_line symbol__source_line(const struct symbol *symbol);
 
-/* Why the dso's file could not be used, or NULL: not found, another build id... */
+/* Why the dso's code or names are missing, such as "not found"; NULL if they are not. */
 const char *dso__problem(struct dso *dso);
 
 static inline struct source_line location__source_line(struct location location)

@@ -1,13 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "machine/machine.h"
+
 #include <stdio.h>
 
-#include "machine/internal.h"
+#include "machine/address_space.h"
+
+/* The low bits of a code generation count changes; the rest number the address space. */
+#define CHANGE_BITS 36
+
+struct machine_state {
+	struct machine machine;
+	struct arena arena;
+	struct hash threads; /* by tid; only the latest thread with each */
+	uint32_t thread_count;
+	VECTOR(struct address_space *) spaces; /* of processes */
+	struct address_space kernel_space; /* its changes count for every process */
+	struct dso_table dsos;
+};
 
 struct thread_state {
 	struct thread thread;
-	bool named; /* by a record, or by its parent */
-	bool forked;
+	bool named; /* its comm came from a record or from its parent */
+	bool forked; /* the record of its fork has been seen */
 };
+
+static struct machine_state *machine__state(struct machine *machine)
+{
+	return container_of(machine, struct machine_state, machine);
+}
+
+static struct dso_sources *sources_of(struct machine_state *machine)
+{
+	return &machine->dsos.environment.sources;
+}
 
 static struct thread_state *thread__state(struct thread *thread)
 {
@@ -21,6 +46,25 @@ static bool copy_option(struct machine_state *machine, const char **to, const ch
 	return !from || *to;
 }
 
+static bool set_sources(struct machine_state *machine, const struct machine_options *options)
+{
+	struct dso_sources *sources = sources_of(machine);
+	struct search_paths *paths = &sources->paths;
+
+	sources->is_host = machine->machine.pid == HOST_PID;
+	paths->symfs = paths->os_release = "";
+	paths->vdso = cursor__over(options->vdso, options->vdso_size);
+	build_id__cache_root(paths->cache, sizeof(paths->cache));
+	if (!copy_option(machine, &paths->symfs, options->symfs))
+		return false;
+	/* The other options describe the host's kernel. */
+	if (!sources->is_host)
+		return true;
+	return copy_option(machine, &paths->os_release, options->os_release) &&
+	       copy_option(machine, &sources->kallsyms, options->kallsyms) &&
+	       copy_option(machine, &sources->vmlinux, options->vmlinux);
+}
+
 struct machine *machine__new(int32_t pid, const struct machine_options *options)
 {
 	struct machine_state *state = calloc(1, sizeof(*state));
@@ -29,21 +73,12 @@ struct machine *machine__new(int32_t pid, const struct machine_options *options)
 		return NULL;
 	elf_version(EV_CURRENT);
 	state->machine.pid = pid;
-	state->paths.symfs = state->paths.os_release = "";
-	state->paths.vdso = cursor__over(options->vdso, options->vdso_size);
-	build_id__cache_root(state->paths.cache, sizeof(state->paths.cache));
-	if (!copy_option(state, &state->paths.symfs, options->symfs))
-		goto fail;
-	/* The other options describe the host's kernel. */
-	if (pid == HOST_PID &&
-	    !(copy_option(state, &state->paths.os_release, options->os_release) &&
-	      copy_option(state, &state->kallsyms, options->kallsyms) &&
-	      copy_option(state, &state->vmlinux, options->vmlinux)))
-		goto fail;
+	state->dsos.environment.machine = &state->machine;
+	if (!set_sources(state, options)) {
+		machine__delete(&state->machine);
+		return NULL;
+	}
 	return &state->machine;
-fail:
-	machine__delete(&state->machine);
-	return NULL;
 }
 
 void machine__delete(struct machine *machine)
@@ -56,18 +91,16 @@ void machine__delete(struct machine *machine)
 	address_space__clear(&state->kernel_space);
 	vector__for_each(space, &state->spaces)
 		address_space__clear(*space);
-	vector__for_each(dso, &state->dsos)
-		dso__release(*dso);
 	vector__free(&state->spaces);
-	vector__free(&state->dsos);
 	hash__free(&state->threads);
-	hash__free(&state->dsos_by_identity);
-	hash__free(&state->perf_maps);
+	hash__free(&sources_of(state)->maps_by_pid);
+	hash__free(&sources_of(state)->maps_by_name);
+	dso_table__free(&state->dsos);
 	arena__free(&state->arena);
 	free(state);
 }
 
-/* @name is valid text that lasts, or NULL when there was no memory for it. */
+/* @name is valid text that lasts as long as the machine. NULL means that allocating it failed. */
 static int give_comm(struct machine_state *machine, struct thread *thread, const char *name,
 		     uint64_t time, bool exec)
 {
@@ -87,7 +120,18 @@ struct thread *machine__find_thread(struct machine *machine, int32_t tid)
 	return hash__find(&machine__state(machine)->threads, tid, 0);
 }
 
-/* With no @leader, it is a process of its own. */
+static struct address_space *new_space(struct machine_state *machine, int32_t pid)
+{
+	struct address_space *space = arena__alloc(&machine->arena, sizeof(*space));
+
+	if (!space || vector__push(&machine->spaces, space))
+		return NULL;
+	space->pid = pid;
+	space->number = machine->spaces.count;
+	return space;
+}
+
+/* With no @leader, the thread starts a process of its own. */
 static struct thread *new_thread(struct machine_state *machine, struct thread *leader, int32_t pid,
 				 int32_t tid)
 {
@@ -103,7 +147,7 @@ static struct thread *new_thread(struct machine_state *machine, struct thread *l
 		.leader = leader ?: thread,
 		.pid = pid,
 		.tid = tid,
-		.space = leader ? leader->space : address_space__new(machine, tid),
+		.space = leader ? leader->space : new_space(machine, tid),
 		.index = machine->thread_count,
 	};
 	if (tid)
@@ -117,7 +161,7 @@ static struct thread *new_thread(struct machine_state *machine, struct thread *l
 	return thread;
 }
 
-/* Sets *@leader to NULL if the thread leads itself. */
+/* Sets *@leader to NULL if the thread is its own leader. */
 static int find_leader(struct machine *machine, int32_t pid, int32_t tid, struct thread **leader)
 {
 	*leader = NULL;
@@ -149,7 +193,7 @@ struct thread *machine__thread(struct machine *machine, int32_t pid, int32_t tid
 	return thread;
 }
 
-/* A trace can mention a thread before the record of its birth is seen. */
+/* A trace can mention a thread before the record of its fork is seen. */
 static bool awaits_fork(struct thread *thread, int32_t pid)
 {
 	const struct thread_state *state = thread__state(thread);
@@ -179,7 +223,7 @@ struct thread *machine__fork(struct machine *machine, struct thread *parent, int
 		thread__state(thread)->named = true;
 	}
 	if (copy_maps && thread->leader == thread && thread->space != parent->space &&
-	    address_space__inherit(state, thread->space, parent->space))
+	    address_space__inherit(thread->space, &state->dsos, parent->space))
 		return NULL;
 	return thread;
 }
@@ -197,4 +241,104 @@ int machine__set_comm(struct machine *machine, struct thread *thread, const char
 	if (exec)
 		address_space__clear(thread->space);
 	return 0;
+}
+
+static struct address_space *space_of(struct machine_state *machine, struct thread *thread)
+{
+	return thread ? thread->space : &machine->kernel_space;
+}
+
+int machine__map(struct machine *machine, struct thread *thread, const struct mapping *mapping,
+		 struct dso **dso)
+{
+	struct machine_state *state = machine__state(machine);
+
+	return address_space__map(space_of(state, thread), &state->dsos, mapping, dso);
+}
+
+int machine__poke(struct machine *machine, struct thread *thread, uint64_t address,
+		  const uint8_t *bytes, size_t size)
+{
+	struct machine_state *state = machine__state(machine);
+
+	return address_space__poke(space_of(state, thread), &state->kernel_space, &state->dsos,
+				   address, bytes, size);
+}
+
+int machine__kernel_symbol(struct machine *machine, uint64_t address, uint32_t size,
+			   const char *name, bool removed)
+{
+	struct machine_state *state = machine__state(machine);
+
+	if (removed)
+		return address_space__remove_symbol(&state->kernel_space, address);
+	return address_space__add_symbol(&state->kernel_space, &state->dsos, address, size, name);
+}
+
+static int save_text(struct machine_state *machine, struct hash *texts, uint64_t key,
+		     const char *text, size_t size)
+{
+	struct cursor *saved = hash__find_or_add(texts, key, 0, &machine->arena, sizeof(*saved));
+
+	if (!saved)
+		return -ENOMEM;
+	*saved = cursor__over(text, size);
+	return 0;
+}
+
+int machine__set_perf_map(struct machine *machine, int32_t pid, const char *text, size_t size)
+{
+	struct machine_state *state = machine__state(machine);
+
+	return save_text(state, &sources_of(state)->maps_by_pid, pid, text, size);
+}
+
+int machine__set_saved_symbols(struct machine *machine, const char *name, const char *text,
+			       size_t size)
+{
+	struct machine_state *state = machine__state(machine);
+
+	return save_text(state, &sources_of(state)->maps_by_name, hash__bytes(name, strlen(name)),
+			 text, size);
+}
+
+struct dso *machine__next_missing_dso(struct machine *machine, size_t *position)
+{
+	return dso_table__next_missing(&machine__state(machine)->dsos, position);
+}
+
+static const struct address_space *kernel_space_of(const struct thread *thread)
+{
+	return &machine__state(thread->machine)->kernel_space;
+}
+
+bool thread__find_mapping(const struct thread *thread, enum address_kind kind, uint64_t ip,
+			  struct mapping *found)
+{
+	if (kind != ADDRESS_KERNEL && address_space__find_mapping(thread->space, ip, found))
+		return true;
+	return kind != ADDRESS_USER &&
+	       address_space__find_mapping(kernel_space_of(thread), ip, found);
+}
+
+struct location thread__resolve(const struct thread *thread, enum address_kind kind, uint64_t ip,
+				uint64_t *map_end)
+{
+	struct location location = { 0 };
+	uint64_t end = 0;
+	bool found = kind != ADDRESS_KERNEL &&
+		     address_space__resolve(thread->space, ip, &location, &end);
+
+	if (!found && kind != ADDRESS_USER)
+		address_space__resolve(kernel_space_of(thread), ip, &location, &end);
+	if (map_end)
+		*map_end = end;
+	return location;
+}
+
+uint64_t thread__code_generation(const struct thread *thread)
+{
+	const struct address_space *space = thread->space;
+
+	return (space->number << CHANGE_BITS) + space->changes + kernel_space_of(thread)->changes;
 }

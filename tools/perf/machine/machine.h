@@ -1,36 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The threads and address spaces of a host or a guest, as the records so far
- * describe them. Threads and comms last as long as the machine.
+ * A machine is a host or a guest: its threads and their address spaces, as the
+ * records read so far describe them. A comm is a name that a thread had for a
+ * time. Threads and comms last as long as the machine.
  *
- * One thread calls the machine__ functions. Between two that change an address
- * space, other threads may call thread__resolve() and the dso__ functions.
+ * Only one of our own threads may call the machine__ functions. Others may call
+ * thread__resolve() and the dso__ functions, but not while an address space changes.
  */
 #pragma once
 
 #include "base/error.h"
 #include "machine/dso.h"
+#include "machine/mapping.h"
 
 #define HOST_PID (-1)
 
 struct comm {
 	const char *name; /* valid text; ":TID" until a record names the thread */
 	uint64_t start_time;
-	bool exec;
+	bool exec; /* an exec set it */
 };
 
 struct thread {
 	struct machine *machine;
 	struct thread *leader; /* the main thread of its process; itself if the pid is unknown */
-	int32_t pid, tid;
-	struct comm *comm;
-	struct comm *exec_comm; /* of a leader: the last that exec set, or else its first */
+	int32_t pid, tid; /* @pid is -1 while it is unknown */
+	struct comm *comm; /* the current one; never NULL */
+	struct comm *exec_comm; /* valid in a leader: set by the last exec, or else its first */
 	struct address_space *space; /* shared by the threads of a process */
-	uint32_t index; /* from 0, dense; a tid that is used again is a new thread */
+	uint32_t index; /* counts the machine's threads from 0; a reused tid is a new thread */
 };
 
+/* Each pointer may be NULL. */
 struct machine_options {
-	const char *symfs; /* each may be NULL */
+	const char *symfs;
 	const char *kallsyms;
 	const char *vmlinux;
 	const char *os_release; /* of the recording, to tell whether this kernel is the same */
@@ -40,13 +43,6 @@ struct machine_options {
 
 struct machine {
 	int32_t pid; /* HOST_PID, or the guest's on its host */
-};
-
-struct mapping {
-	uint64_t start, size, offset;
-	const char *path; /* bytes, as recorded */
-	struct build_id build_id;
-	bool executable;
 };
 
 struct machine *machine__new(int32_t pid, const struct machine_options *options);
@@ -68,7 +64,7 @@ int machine__set_comm(struct machine *machine, struct thread *thread, const char
 /* Replaces whatever the mapping overlaps. @thread is NULL for the kernel and its modules. */
 int machine__map(struct machine *machine, struct thread *thread, const struct mapping *mapping,
 		 struct dso **dso);
-/* Code that was generated or patched at run time. @thread is NULL for the kernel's. */
+/* Writes code that was generated or patched at run time. @thread is NULL for the kernel. */
 int machine__poke(struct machine *machine, struct thread *thread, uint64_t address,
 		  const uint8_t *bytes, size_t size);
 /* Kernel code that came or went at run time, such as a BPF program. */
@@ -76,7 +72,7 @@ int machine__kernel_symbol(struct machine *machine, uint64_t address, uint32_t s
 			   const char *name, bool removed);
 /* The saved text of /tmp/perf-PID.map, used in place of that file. It must outlive the machine. */
 int machine__set_perf_map(struct machine *machine, int32_t pid, const char *text, size_t size);
-/* The same lines, with offsets, for a file that may not be found. @name is its long name. */
+/* Symbols to use if the dso with the long name @name is not found: a perf map of file offsets. */
 int machine__set_saved_symbols(struct machine *machine, const char *name, const char *text,
 			       size_t size);
 
@@ -85,16 +81,16 @@ enum address_kind { ADDRESS_ANY, ADDRESS_USER, ADDRESS_KERNEL };
 /* @map_end, unless NULL, gets the end of the mapping. */
 struct location thread__resolve(const struct thread *thread, enum address_kind kind, uint64_t ip,
 				uint64_t *map_end);
-/* What is left of the mapping around @ip; false if there is none. */
+/* The mapping around @ip, less any parts that later ones replaced; false if there is none. */
 bool thread__find_mapping(const struct thread *thread, enum address_kind kind, uint64_t ip,
 			  struct mapping *found);
 
 /*
- * A number, never 0, under which answers about this thread's addresses can be
- * cached. No two address spaces of a machine share one, and it changes when
- * code is unmapped, replaced or overwritten.
+ * A key for caching answers about this thread's addresses. It is never 0, no two
+ * address spaces of a machine share one, and it changes when code is unmapped,
+ * replaced or overwritten.
  */
 uint64_t thread__code_generation(const struct thread *thread);
 
-/* The dsos that were asked for code or names and had none to give, in order of mapping. */
+/* Steps through the dsos whose code or names were needed but not found. Start *@position at 0. */
 struct dso *machine__next_missing_dso(struct machine *machine, size_t *position);

@@ -10,15 +10,16 @@
 
 #define LINE_SIZE 64
 
+/* An aligned piece of memory. */
 struct line {
-	uint64_t written; /* a bit for each byte */
+	uint64_t written; /* bit N is set if bytes[N] is valid */
 	uint8_t bytes[LINE_SIZE];
 };
 
 struct pokes {
 	struct hash lines; /* by address / LINE_SIZE */
 	struct arena arena;
-	size_t users;
+	size_t users; /* the set is read-only while there is more than one */
 };
 
 static struct line *line_to_write(struct pokes *pokes, uint64_t number)

@@ -1,37 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Stripping leaves .eh_frame, which has an entry (FDE) for each function, with
- * its bounds and a program that tells where the frame is at each instruction.
- * libdw splits the entries and runs the programs; the pointers in them, and the
- * exception tables that they lead to, are read here.
+ * Stripping leaves .eh_frame in place. It has an FDE for each function, with the
+ * function's bounds and a small program that locates the stack frame at each
+ * instruction. A CIE holds what several FDEs have in common. libdw splits the
+ * entries and interprets the programs. This file reads the pointers in them,
+ * and the exception tables (LSDAs) that those lead to.
  *
- * The order of the entries gives cold parts away. gcc emits the FDE of f.cold
- * straight after that of f, and linkers keep this order while they move the
- * code elsewhere. No function starts with a frame already on the stack, so an
- * entry that does is a part of the one before. A cold part of a function with
- * no frame can only be suspected, from where it lies.
+ * The order of the FDEs reveals cold parts. gcc emits the FDE of f.cold straight
+ * after that of f, and linkers keep this order when they move the code. No
+ * function starts with a live stack frame, so an FDE that does is a part of the
+ * one before it. If the owner has no stack frame, its cold part can only be
+ * guessed from its address.
  */
 #include "machine/elf/eh_frame.h"
 
 #include <dwarf.h>
 #include <errno.h>
 
-#include "machine/elf/ranges.h"
+#include "base/ranges.h"
 
 #define FUNCTION_PADDING_MAX 64
 #define DWARF_RSP 7
 #define DWARF_ESP 4
 
-/* Bytes of the file that know their address. */
+/* A cursor that knows its address, which pc-relative pointers need. */
 struct reader {
 	struct cursor bytes;
-	uint64_t bias; /* from a pointer into @bytes to its address */
+	uint64_t bias; /* add it to a pointer into @bytes to get the address */
 	size_t word_size;
 };
 
 struct cie {
-	Dwarf_Off offset;
-	uint8_t code_encoding, lsda_encoding;
+	Dwarf_Off offset; /* in .eh_frame; -1 before the first is read */
+	uint8_t code_encoding, lsda_encoding; /* DW_EH_PE_* */
 	bool has_augmentation_data, is_signal_frame;
 };
 
@@ -79,7 +80,7 @@ static uint64_t read_pointer(struct reader *reader, uint8_t encoding)
 	return value && (encoding & 0x70) == DW_EH_PE_pcrel ? here + value : value;
 }
 
-/* Through the program headers if there are no sections. */
+/* Finds .eh_frame, through the program headers if the file has no sections. */
 static struct reader find_entries(const struct elf_file *file)
 {
 	struct section section;
@@ -156,46 +157,46 @@ static bool read_fde(struct reader *reader, const struct cie *cie, struct fde *f
 	return !reader->bytes.overrun && fde->start && fde->start < fde->end;
 }
 
-/* What the program of an FDE says before it moves on from the first instruction. */
-struct opening {
-	bool moves_frame, saves_registers;
+/* What the program of an FDE says about the first instruction. */
+struct initial_rules {
+	bool moves_cfa, saves_registers;
 };
 
-static struct opening read_opening(struct cursor program)
+static struct initial_rules read_initial_rules(struct cursor program)
 {
-	struct opening opening = { 0 };
+	struct initial_rules rules = { 0 };
 
 	for (;;) {
 		uint8_t opcode = cursor__u8(&program);
 
 		if (opcode == DW_CFA_def_cfa || (opcode & 0xc0) == DW_CFA_offset) {
 			cursor__leb128(&program, false);
-			opening.saves_registers |= opcode != DW_CFA_def_cfa;
+			rules.saves_registers |= opcode != DW_CFA_def_cfa;
 			if (opcode == DW_CFA_def_cfa)
 				cursor__leb128(&program, false);
 		} else if (opcode == DW_CFA_def_cfa_offset || opcode == DW_CFA_def_cfa_register) {
 			cursor__leb128(&program, false);
 		} else {
-			opening.moves_frame |= opcode == DW_CFA_def_cfa_expression;
-			return opening;
+			rules.moves_cfa |= opcode == DW_CFA_def_cfa_expression;
+			return rules;
 		}
-		opening.moves_frame = true;
+		rules.moves_cfa = true;
 	}
 }
 
-static void guess_owner(struct eh_frame *frames, struct fde *fde, const struct fde *previous,
+static void guess_owner(struct eh_frame *eh_frame, struct fde *fde, const struct fde *previous,
 			struct cursor program)
 {
-	bool away = fde->start - previous->end >= FUNCTION_PADDING_MAX;
-	struct opening opening = read_opening(program);
+	bool is_far = fde->start - previous->end >= FUNCTION_PADDING_MAX;
+	struct initial_rules rules = read_initial_rules(program);
 
 	if (previous->owner_is_certain)
 		return;
-	/* The lazy resolver starts with a frame too, but in line and with nothing saved. */
-	fde->owner_is_certain = opening.moves_frame && (away || opening.saves_registers) &&
-				eh_frame__state(frames, fde->start) == FRAME_LIVE;
-	/* Linkers that gather cold code put it first. */
-	if (fde->owner_is_certain || (fde->start < previous->start && !frames->has_llvm_code))
+	/* The lazy resolver starts with a live frame too, but is not far and saves no register. */
+	fde->owner_is_certain = rules.moves_cfa && (is_far || rules.saves_registers) &&
+				eh_frame__state(eh_frame, fde->start) == FRAME_LIVE;
+	/* Linkers that gather the cold parts put them before the other code. */
+	if (fde->owner_is_certain || (fde->start < previous->start && !eh_frame->has_llvm_code))
 		fde->owner = previous->start;
 }
 
@@ -217,17 +218,17 @@ static int compare_fdes(const void *left, const void *right)
 	return three_way(a->start, b->start) ?: three_way(a->end, b->end);
 }
 
-int eh_frame__load(struct eh_frame *frames, const struct elf_file *file)
+int eh_frame__load(struct eh_frame *eh_frame, const struct elf_file *file)
 {
 	struct reader all = find_entries(file);
 	struct cie cie = { .offset = (Dwarf_Off)-1 };
 	Dwarf_CFI_Entry entry;
 	Dwarf_Off next;
 
-	frames->file = file;
-	frames->has_llvm_code = has_llvm_code(file);
+	eh_frame->file = file;
+	eh_frame->has_llvm_code = has_llvm_code(file);
 	if (elf_file__is_x86(file))
-		frames->cfi = dwarf_getcfi_elf(file->elf);
+		eh_frame->cfi = dwarf_getcfi_elf(file->elf);
 	for (Dwarf_Off at = 0; !next_entry(file, &all, at, &next, &entry) && next > at; at = next) {
 		struct reader reader;
 		struct fde fde;
@@ -237,41 +238,41 @@ int eh_frame__load(struct eh_frame *frames, const struct elf_file *file)
 		reader = reader__part(all, entry.fde.start, entry.fde.end - entry.fde.start);
 		if (!read_fde(&reader, &cie, &fde))
 			continue;
-		if (frames->fdes.count && !cie.is_signal_frame)
-			guess_owner(frames, &fde, vector__last(&frames->fdes), reader.bytes);
-		if (vector__push(&frames->fdes, fde))
+		if (eh_frame->fdes.count && !cie.is_signal_frame)
+			guess_owner(eh_frame, &fde, vector__last(&eh_frame->fdes), reader.bytes);
+		if (vector__push(&eh_frame->fdes, fde))
 			return -ENOMEM;
 	}
-	vector__sort(&frames->fdes, compare_fdes);
+	vector__sort(&eh_frame->fdes, compare_fdes);
 	return 0;
 }
 
-void eh_frame__free(struct eh_frame *frames)
+void eh_frame__free(struct eh_frame *eh_frame)
 {
-	if (frames->cfi)
-		dwarf_cfi_end(frames->cfi);
-	vector__free(&frames->fdes);
-	*frames = (struct eh_frame){ 0 };
+	if (eh_frame->cfi)
+		dwarf_cfi_end(eh_frame->cfi);
+	vector__free(&eh_frame->fdes);
+	*eh_frame = (struct eh_frame){ 0 };
 }
 
-enum frame_state eh_frame__state(struct eh_frame *frames, uint64_t address)
+enum frame_state eh_frame__state(struct eh_frame *eh_frame, uint64_t address)
 {
 	enum frame_state state = FRAME_UNKNOWN;
-	Dwarf_Frame *frame;
+	Dwarf_Frame *row;
 	Dwarf_Op *rule;
 	size_t length;
 
-	if (!frames->cfi || dwarf_cfi_addrframe(frames->cfi, address, &frame))
+	if (!eh_frame->cfi || dwarf_cfi_addrframe(eh_frame->cfi, address, &row))
 		return FRAME_UNKNOWN;
-	if (!dwarf_frame_cfa(frame, &rule, &length) && length) {
-		bool is_64 = frames->file->header.e_machine == EM_X86_64;
+	if (!dwarf_frame_cfa(row, &rule, &length) && length) {
+		bool is_64 = eh_frame->file->header.e_machine == EM_X86_64;
 		bool gone = length == 1 && rule->atom == DW_OP_bregx &&
 			    rule->number == (is_64 ? DWARF_RSP : DWARF_ESP) &&
 			    rule->number2 == (is_64 ? 8 : 4);
 
 		state = gone ? FRAME_GONE : FRAME_LIVE;
 	}
-	free(frame);
+	free(row);
 	return state;
 }
 
@@ -283,21 +284,21 @@ static int compare_address_to_fde(const void *key, const void *item)
 	return *address < fde->start ? -1 : *address >= fde->end;
 }
 
-/* The table is a header, then for each range of calls its start, size, landing pad and action. */
-uint64_t eh_frame__landing_pad(const struct eh_frame *frames, uint64_t address)
+/* An LSDA has a header, then the start, size, landing pad and action of each range of calls. */
+uint64_t eh_frame__landing_pad(const struct eh_frame *eh_frame, uint64_t address)
 {
 	const struct fde *fde;
 	struct reader table;
 	uint8_t encoding;
 	uint64_t base;
 
-	if (!frames->fdes.count)
+	if (!eh_frame->fdes.count)
 		return 0;
-	fde = bsearch(&address, frames->fdes.items, frames->fdes.count, sizeof(*fde),
+	fde = bsearch(&address, eh_frame->fdes.items, eh_frame->fdes.count, sizeof(*fde),
 		      compare_address_to_fde);
 	if (!fde || !fde->lsda)
 		return 0;
-	table = reader__at(frames->file, fde->lsda);
+	table = reader__at(eh_frame->file, fde->lsda);
 	base = read_pointer(&table, cursor__u8(&table.bytes)) ?: fde->start;
 	if (cursor__u8(&table.bytes) != DW_EH_PE_omit)
 		cursor__leb128(&table.bytes, false); /* where the types are */

@@ -4,27 +4,28 @@
 
 #include <elfutils/libdw.h>
 
-#include "machine/dso.h"
 #include "machine/elf/elf_file.h"
+#include "machine/elf/frame_state.h"
 
-/* A frame description entry: one function, or one part of it. */
+/* An FDE is an entry of .eh_frame. It describes one function, or one part of it. */
 struct fde {
 	uint64_t start, end;
 	uint64_t lsda; /* the address of its table of landing pads, or 0 */
 	uint64_t owner; /* the start of the function whose cold part it seems to be, or 0 */
-	bool owner_is_certain;
+	bool owner_is_certain; /* it starts with a live stack frame, so it is no function */
 };
 
 struct eh_frame {
-	const struct elf_file *file;
+	const struct elf_file *file; /* borrowed */
 	VECTOR(struct fde) fdes; /* by address */
-	Dwarf_CFI *cfi;
-	bool has_llvm_code; /* whose conditional tail calls look like jumps to cold parts */
+	Dwarf_CFI *cfi; /* NULL unless the file is x86 and has call frame information */
+	bool has_llvm_code; /* LLVM's conditional tail calls look like jumps to cold parts */
 };
 
-int eh_frame__load(struct eh_frame *frames, const struct elf_file *file);
-void eh_frame__free(struct eh_frame *frames);
+int eh_frame__load(struct eh_frame *eh_frame, const struct elf_file *file);
+void eh_frame__free(struct eh_frame *eh_frame);
 
-/* libdw caches as it goes: one thread at a time. */
-enum frame_state eh_frame__state(struct eh_frame *frames, uint64_t address);
-uint64_t eh_frame__landing_pad(const struct eh_frame *frames, uint64_t address);
+/* Only one thread may call this at a time, because libdw caches what it parses. */
+enum frame_state eh_frame__state(struct eh_frame *eh_frame, uint64_t address);
+/* Where an exception goes when it unwinds through the instruction at @address; 0 if nowhere. */
+uint64_t eh_frame__landing_pad(const struct eh_frame *eh_frame, uint64_t address);

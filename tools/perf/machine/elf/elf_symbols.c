@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-#include "machine/elf/ranges.h"
+#include "base/ranges.h"
 
 #define VERSION_IS_HIDDEN 0x8000
 
@@ -24,31 +24,41 @@ const char *elf_symtab__get(const struct elf_symtab *symtab, size_t index, GElf_
 	return elf_strptr(symtab->elf, symtab->strings, symbol->st_name) ?: "";
 }
 
+static enum symbol_binding binding_of(const GElf_Sym *symbol)
+{
+	switch (GELF_ST_BIND(symbol->st_info)) {
+	case STB_LOCAL:
+		return BINDING_LOCAL;
+	case STB_WEAK:
+		return BINDING_WEAK;
+	default:
+		return BINDING_GLOBAL;
+	}
+}
+
 /* Fills in the bounds and traits of a symbol that names code; false for any other. */
 static bool describe(const struct elf_file *file, const GElf_Sym *symbol,
 		     struct symbol_entry *entry)
 {
-	int type = GELF_ST_TYPE(symbol->st_info), binding = GELF_ST_BIND(symbol->st_info);
+	int type = GELF_ST_TYPE(symbol->st_info);
 	const char *name = entry->raw_name, *version = strchr(name, '@');
 	uint64_t start = symbol->st_value;
-	GElf_Shdr home;
+	GElf_Shdr section;
 
 	if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE)
 		return false;
-	/* Assemblers' own labels, and Arm's marks between code and data. */
+	/* Skip assemblers' local labels, and Arm's mapping symbols such as $d. */
 	if (!*name || (type == STT_NOTYPE && (name[0] == '$' || name[0] == '.')))
 		return false;
-	if (!gelf_getshdr(elf_getscn(file->elf, symbol->st_shndx), &home) ||
-	    !(home.sh_flags & SHF_EXECINSTR) || start < home.sh_addr)
+	if (!gelf_getshdr(elf_getscn(file->elf, symbol->st_shndx), &section) ||
+	    !(section.sh_flags & SHF_EXECINSTR) || start < section.sh_addr)
 		return false;
 	if (file->header.e_machine == EM_ARM)
-		start &= ~1ULL; /* Thumb */
+		start &= ~1ULL; /* the low bit marks Thumb code */
 	entry->symbol.start = start;
 	entry->symbol.end = symbol->st_size ? range_end(start, symbol->st_size) :
-					      range_end(home.sh_addr, home.sh_size);
-	entry->symbol.binding = binding == STB_LOCAL ? BINDING_LOCAL :
-				binding == STB_WEAK  ? BINDING_WEAK :
-						       BINDING_GLOBAL;
+					      range_end(section.sh_addr, section.sh_size);
+	entry->symbol.binding = binding_of(symbol);
 	entry->traits = (symbol->st_size ? 0 : SYMBOL_IS_LABEL) |
 			(type == STT_GNU_IFUNC ? SYMBOL_IS_IFUNC : 0) |
 			(version && version[1] != '@' ? SYMBOL_IS_OLD_VERSION : 0);
@@ -95,9 +105,9 @@ int elf_symbols__add(struct symbol_table *table, const struct elf_file *file, ui
 	return err;
 }
 
-int elf_symbols__add_fdes(struct symbol_table *table, const struct eh_frame *frames)
+int elf_symbols__add_fdes(struct symbol_table *table, const struct eh_frame *eh_frame)
 {
-	vector__for_each(fde, &frames->fdes) {
+	vector__for_each(fde, &eh_frame->fdes) {
 		struct symbol_entry entry = {
 			.symbol = { .start = fde->start, .end = fde->end },
 			.owner = fde->owner,

@@ -9,15 +9,18 @@
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 
+#include "base/regular_file.h"
+
 #define DEBUG_ROOT "/usr/lib/debug"
 #define DELETED " (deleted)"
 #define MINI_DEBUG_INFO_MAX (256UL << 20)
 
+/* The state of a search through several places. */
 struct search {
-	struct elf_file *file;
+	struct elf_file *file; /* open once @err is 0 */
 	const struct build_id *id;
-	const GElf_Word *crc; /* what a debug link asks for, where there is no build id */
-	bool needs_code;
+	const GElf_Word *crc; /* from the debug link of a file with no build id, or NULL */
+	bool needs_code; /* a separate debug file will not do */
 	int err;
 };
 
@@ -95,7 +98,7 @@ int locate__binary(const struct search_paths *paths, const char *path, const str
 	if (path[0] == '[')
 		return search.err;
 	search__try(&search, "%s%s%s", paths->symfs, *paths->symfs ? "/" : "", path);
-	/* Only a build id can vouch for a file that is found in any other place. */
+	/* A file in any other place is safe to use only if its build id can be checked. */
 	if (!id->size)
 		return search.err;
 	if (kept > 0 && !strcmp(path + kept, DELETED))
@@ -172,7 +175,7 @@ static void search__try_link(struct search *search, const char *root, const char
 	int folder = basename(path) - path;
 
 	search__try(search, "%s%.*s%s", root, folder, path, link);
-	/* A link may have the name of the binary itself. */
+	/* The link may name the stripped binary itself. */
 	if (!search->err && !elf_file__has_section(search->file, ".symtab") &&
 	    !elf_file__has_section(search->file, ".debug_info")) {
 		elf_file__close(search->file);
@@ -239,16 +242,16 @@ int locate__mini_debug_info(const struct elf_file *binary, struct elf_file *file
 		uint64_t memory_limit = MINI_DEBUG_INFO_MAX;
 		uint8_t *image = malloc(room);
 		size_t read = 0, size = 0;
-		lzma_ret result;
+		lzma_ret status;
 
 		if (!image)
 			return -ENOMEM;
-		result = lzma_stream_buffer_decode(&memory_limit, 0, NULL, packed.at, &read,
+		status = lzma_stream_buffer_decode(&memory_limit, 0, NULL, packed.at, &read,
 						   packed.left, image, &size, room);
-		if (result == LZMA_OK)
+		if (status == LZMA_OK)
 			return elf_file__adopt(file, image, size, NULL);
 		free(image);
-		if (result != LZMA_BUF_ERROR)
+		if (status != LZMA_BUF_ERROR)
 			break;
 	}
 	return -ENOEXEC;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Where the files of a recording are looked for. None is taken whose build id differs. */
+/* Finds the files that a recording names. A file with another build id is never used. */
 #pragma once
 
 #include <limits.h>
@@ -7,13 +7,13 @@
 #include "machine/elf/elf_file.h"
 
 struct search_paths {
-	const char *symfs; /* "" for none */
+	const char *symfs; /* the root that --symfs gave, or "" */
 	const char *os_release; /* the recording's, or "" */
 	struct cursor vdso; /* the recording's own, if it has one */
-	char cache[PATH_MAX];
+	char cache[PATH_MAX]; /* the root of perf's build-id cache */
 };
 
-/* These return the most telling error of all the places that they tried. */
+/* These try several places. On failure, -ESTALE wins over other errors, and those over -ENOENT. */
 int locate__binary(const struct search_paths *paths, const char *path, const struct build_id *id,
 		   struct elf_file *file);
 int locate__vdso(const struct search_paths *paths, const struct build_id *id,

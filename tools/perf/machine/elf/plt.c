@@ -6,21 +6,28 @@
  * relocation names, or pushes the number of that relocation for the resolver.
  * Whatever comes before the first entry is the header.
  */
+#include "machine/elf/plt.h"
+
 #include <errno.h>
 
 #include "base/hash.h"
+#include "base/ranges.h"
 #include "machine/elf/elf_symbols.h"
-#include "machine/elf/ranges.h"
 
 #define ENTRY_ALIGNMENT 8
-#define NO_NAME ""
+#define NO_NAME "" /* of an ifunc that has no symbol */
 
-enum key { BY_SLOT, BY_NUMBER, BY_RESOLVER };
+/* The second key of plt.names says what the first is. */
+enum key {
+	BY_SLOT, /* the address of a GOT slot */
+	BY_NUMBER, /* what an entry pushes for the lazy resolver */
+	BY_RESOLVER, /* the address of an ifunc's resolver */
+};
 
 struct plt {
 	struct symbol_table *table;
 	const struct elf_file *file;
-	struct hash names; /* of targets by slot and by number; of ifuncs by resolver */
+	struct hash names; /* raw names of the targets of entries */
 	uint64_t got; /* what %ebx holds in 32-bit code */
 };
 
@@ -35,10 +42,12 @@ static int index_ifuncs(struct plt *plt)
 		if (err || !(entry->traits & SYMBOL_IS_IFUNC))
 			continue;
 		known = hash__find(&best, entry->symbol.start, 0);
-		if (!known || symbol_entry__compare_aliases(entry, known) > 0)
-			err = hash__put(&best, entry->symbol.start, 0, entry) ?:
-				      hash__put(&plt->names, entry->symbol.start, BY_RESOLVER,
-						(void *)entry->raw_name);
+		if (known && symbol_entry__compare_aliases(entry, known) <= 0)
+			continue;
+		err = hash__put(&best, entry->symbol.start, 0, entry);
+		if (!err)
+			err = hash__put(&plt->names, entry->symbol.start, BY_RESOLVER,
+					(void *)entry->raw_name);
 	}
 	hash__free(&best);
 	return err;
@@ -102,11 +111,11 @@ static bool skip(struct cursor *code, const char *opcode)
 /* The name of the entry that starts with @code, at @address; NULL if none does. */
 static const char *entry_name(const struct plt *plt, struct cursor code, uint64_t address)
 {
-	bool marked = skip(&code, "\xf3\x0f\x1e\xfa") || skip(&code, "\xf3\x0f\x1e\xfb");
+	bool has_endbr = skip(&code, "\xf3\x0f\x1e\xfa") || skip(&code, "\xf3\x0f\x1e\xfb");
 	uint64_t base;
 
-	address += marked ? 4 : 0;
-	if (marked && (skip(&code, "\x68") || skip(&code, "\x41\xbb"))) /* push; mov to %r11d */
+	address += has_endbr ? 4 : 0;
+	if (has_endbr && (skip(&code, "\x68") || skip(&code, "\x41\xbb"))) /* push; mov to %r11d */
 		return hash__find(&plt->names, cursor__u32(&code), BY_NUMBER);
 	if (skip(&code, "\xf2")) /* bnd */
 		address++;
@@ -153,7 +162,7 @@ static bool is_plt(const struct section *section)
 	       (!strncmp(section->name, ".plt", 4) || !strcmp(section->name, ".iplt"));
 }
 
-int elf_symbols__add_plt(struct symbol_table *table, const struct elf_file *file)
+int plt__add_symbols(struct symbol_table *table, const struct elf_file *file)
 {
 	struct plt plt = { .table = table, .file = file };
 	struct section section;

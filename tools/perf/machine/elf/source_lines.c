@@ -2,7 +2,7 @@
 /*
  * A trace touches few of a library's compilation units, so nothing is read
  * ahead: .debug_aranges leads to a unit, whose functions are indexed on the
- * first visit. clang writes no such section; then the units' own ranges serve.
+ * first visit. clang writes no such section; then the units' own ranges are indexed.
  */
 #include "machine/elf/source_lines.h"
 
@@ -12,23 +12,26 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
+#include "base/ranges.h"
 #include "base/text.h"
-#include "machine/elf/ranges.h"
+#include "machine/elf/locate.h"
 
 struct source_lines {
-	struct elf_file file, shared_file;
-	Dwarf *dwarf, *shared;
+	struct elf_file file;
+	Dwarf *dwarf;
+	struct elf_file shared_file; /* where dwz moved the common parts; closed if there is none */
+	Dwarf *shared; /* of @shared_file, or NULL */
 	struct ranges units; /* the bias is the offset of the unit's DIE */
-	bool has_units;
-	struct hash indexed_units; /* by offset */
+	bool has_units; /* @units has been filled */
+	struct hash indexed_units; /* the units whose functions are in @functions, by offset */
 	struct hash functions; /* Dwarf_Die, by address */
 	struct hash paths; /* text, by libdw's pointers to the name and the folder */
 	struct arena arena;
 };
 
 /*
- * libdw inflates every section that it knows when it opens a file, and follows
- * a link to another file without our checks. It skips sections with no contents.
+ * When libdw opens a file, it decompresses every debug section, and later follows
+ * .gnu_debugaltlink without our checks. Marking a section as empty prevents both.
  */
 static Dwarf *open_needed_sections(const struct elf_file *file)
 {
@@ -166,7 +169,7 @@ static int index_function(Dwarf_Die *function, void *context)
 	return DWARF_CB_OK;
 }
 
-/* dwarf_decl_file() takes file 0 for none, but in DWARF 5 it is the unit's own. */
+/* dwarf_decl_file() treats file 0 as no file, but in DWARF 5 it is the unit's main file. */
 static const char *declaring_file(struct source_lines *lines, Dwarf_Die *function)
 {
 	Dwarf_Attribute attribute;

@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Files and lines from DWARF. One thread at a time. */
+/* Files and lines from DWARF. Only one thread may use a struct source_lines at a time. */
 #pragma once
 
-#include "machine/dso.h"
-#include "machine/elf/locate.h"
+#include <stdint.h>
 
+struct elf_file;
+struct search_paths;
 struct source_lines;
+
+struct source_line {
+	const char *file; /* valid text that lasts until source_lines__delete(); NULL if unknown */
+	unsigned int line;
+};
 
 /* Opens @file again, so that it shares nothing with other threads. NULL if it has no DWARF. */
 struct source_lines *source_lines__new(const struct search_paths *paths,

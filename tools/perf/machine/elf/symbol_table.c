@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "machine/elf/symbol_table.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <libiberty/demangle.h>
@@ -36,6 +37,7 @@ static bool is_thunk_name(const char *name)
 
 int symbol_table__add(struct symbol_table *table, const struct symbol_entry *entry)
 {
+	assert(!table->dso_name);
 	if (entry->symbol.start >= entry->symbol.end)
 		return 0;
 	return vector__push(&table->entries, *entry);
@@ -52,7 +54,9 @@ static size_t owner_name_length(const char *name)
 {
 	const char *suffix = name ? strstr(name, ".cold") : NULL;
 
-	return suffix && (!suffix[5] || suffix[5] == '.') ? suffix - name : 0;
+	if (!suffix || (suffix[5] && suffix[5] != '.'))
+		return 0;
+	return suffix - name;
 }
 
 static bool is_better_owner(const struct symbol_entry *entry, const struct symbol_entry *known)
@@ -83,7 +87,7 @@ static int index_owners(struct symbol_table *table, const struct hash *wanted, s
 	return 0;
 }
 
-/* This comes before aliases are dropped: a cold part may be named after any of them. */
+/* Finds the owner of each "f.cold". It needs all aliases, since "f" may be any of them. */
 static int match_cold_names(struct symbol_table *table)
 {
 	struct hash wanted = { 0 }, owners = { 0 };
@@ -115,11 +119,11 @@ static int match_cold_names(struct symbol_table *table)
 }
 
 /*
- * What speaks against a name, the gravest in the highest bits. perf prefers
- * strong and long names, and so says __libc_write. A programmer knows the
- * exported name with the fewest underscores, even if that is weak.
+ * Of several aliases, the one with the lowest penalty is chosen. Earlier tests
+ * weigh more. perf prefers strong and long names, such as __libc_write. We prefer
+ * the name that a programmer knows: exported, with few underscores, even if weak.
  */
-static uint64_t flaws(const struct symbol_entry *entry)
+static uint64_t alias_penalty(const struct symbol_entry *entry)
 {
 	uint64_t bits = entry->symbol.kind == SYMBOL_FUNCTION;
 
@@ -138,8 +142,8 @@ int symbol_entry__compare_aliases(const struct symbol_entry *a, const struct sym
 
 	if (!a->raw_name || !b->raw_name)
 		return three_way(!b->raw_name, !a->raw_name);
-	first = flaws(a);
-	second = flaws(b);
+	first = alias_penalty(a);
+	second = alias_penalty(b);
 	if (first != second)
 		return three_way(second, first);
 	return strcmp(b->raw_name, a->raw_name);
@@ -163,7 +167,7 @@ static void drop_redundant(struct symbol_table *table)
 		bool is_label = entry->traits & SYMBOL_IS_LABEL;
 
 		if (kept && kept->symbol.start == entry->symbol.start) {
-			/* lld moves the name of an ifunc to its PLT entry if its address is taken. */
+			/* If the address of an ifunc is taken, lld names its PLT entry. */
 			kept->symbol.kind = max(kept->symbol.kind, entry->symbol.kind);
 			if (kept->traits & SYMBOL_IS_LABEL && !is_label) {
 				kept->symbol.end = entry->symbol.end;
@@ -201,13 +205,14 @@ static void link_to_owner(struct symbol_table *table, struct symbol_entry *entry
 		entry->symbol.function = &owner->symbol;
 }
 
-int symbol_table__finish(struct symbol_table *table, struct dso *dso)
+int symbol_table__finish(struct symbol_table *table, struct dso *dso, const char *dso_name)
 {
 	struct symbol_entry *previous = NULL;
 	int err = match_cold_names(table);
 
 	if (err)
 		return err;
+	table->dso_name = dso_name;
 	vector__for_each(entry, &table->entries)
 		if (entry->raw_name && entry->symbol.kind == SYMBOL_FUNCTION &&
 		    is_thunk_name(entry->raw_name))
@@ -271,8 +276,8 @@ static const char *make_name(struct symbol_table *table, const struct symbol_ent
 	int length;
 
 	if (!entry->raw_name) {
-		length = asprintf(&whole, "%s+%#" PRIx64 "%s", symbol->dso->short_name,
-				  symbol->start, suffix);
+		length = asprintf(&whole, "%s+%#" PRIx64 "%s", table->dso_name, symbol->start,
+				  suffix);
 	} else {
 		name = symbol_name__readable(entry->raw_name);
 		length = name ? asprintf(&whole, "%s%s", name, suffix) : -1;
@@ -280,13 +285,16 @@ static const char *make_name(struct symbol_table *table, const struct symbol_ent
 	}
 	if (length < 0)
 		return NULL;
-	/* The dso's name is text already. */
-	text = (entry->raw_name ? arena__text : arena__copy)(&table->names, whole, length);
+	/* A made-up name is valid text already, and must not be escaped twice. */
+	if (entry->raw_name)
+		text = arena__text(&table->names, whole, length);
+	else
+		text = arena__copy(&table->names, whole, length);
 	free(whole);
 	return text;
 }
 
-static struct symbol *next_relative(struct symbol *symbol)
+static struct symbol *owner_of(struct symbol *symbol)
 {
 	return symbol->function != symbol ? symbol->function : symbol->possible_owner;
 }
@@ -294,7 +302,7 @@ static struct symbol *next_relative(struct symbol *symbol)
 void symbol_table__name(struct symbol_table *table, struct symbol_entry *entry)
 {
 	for (struct symbol *symbol = &entry->symbol; symbol && !symbol->name;
-	     symbol = next_relative(symbol))
+	     symbol = owner_of(symbol))
 		symbol->name =
 			make_name(table, container_of(symbol, struct symbol_entry, symbol)) ?:
 				"unknown";

@@ -1,22 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Disjoint ranges of addresses, where a newer one cuts into the older. All zeros is empty. */
+/* A set of disjoint address ranges. A new range replaces what it overlaps. All zeros is empty. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
 struct range {
-	uint64_t start, end;
+	uint64_t start, end; /* @end is exclusive */
+	/* The rest is the caller's. When a range is split, each piece gets a copy. */
 	void *value;
-	uint64_t bias; /* this and @tag are the user's, and stay with each piece of a cut range */
+	uint64_t bias;
 	int tag;
 };
 
 struct ranges {
-	void *root;
+	void *root; /* of a tsearch() tree */
 };
 
-/* One of those that overlap, or NULL. Many threads may look at once. */
+/* Any one range that overlaps [@start, @end), or NULL. Many threads may search at once. */
 const struct range *ranges__overlap(const struct ranges *ranges, uint64_t start, uint64_t end);
 const struct range *ranges__find(const struct ranges *ranges, uint64_t address);
 
@@ -26,7 +27,7 @@ int ranges__erase(struct ranges *ranges, uint64_t start, uint64_t end);
 int ranges__copy(struct ranges *to, const struct ranges *from);
 void ranges__free(struct ranges *ranges);
 
-/* The end of a range, which stops at the top of the address space. */
+/* @start + @size, limited to the top of the address space. */
 static inline uint64_t range_end(uint64_t start, uint64_t size)
 {
 	return size > UINT64_MAX - start ? UINT64_MAX : start + size;

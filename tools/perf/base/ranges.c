@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "machine/elf/ranges.h"
+#include "base/ranges.h"
 
 #include <errno.h>
 #include <search.h>

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* For paths that come from untrusted input, which could name a FIFO or a device. */
+#pragma once
+
+#include <stddef.h>
+
+/* Opens for reading. Returns a descriptor or -errno: -ENOEXEC if it is not a regular file. */
+int open_regular_file(const char *path);
+/* Reads the whole file, up to 1 GiB, and adds a NUL. The caller frees *@text. */
+int read_regular_file(const char *path, char **text, size_t *size);

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What is known of a dso once it is loaded. All zeros is empty. */
+#pragma once
+
+#include "base/ranges.h"
+#include "machine/elf/eh_frame.h"
+#include "machine/elf/locate.h"
+#include "machine/elf/symbol_table.h"
+#include "machine/kallsyms.h"
+
+struct dso_contents {
+	struct elf_file binary; /* closed if the dso has no file, or it was not found */
+	struct elf_file debug; /* its separate debug file; closed if there is none */
+	uint64_t bias; /* add it to an address in @binary to get the dso's; 0 but for the kernel */
+	struct eh_frame eh_frame;
+	struct symbol_table symbols;
+	struct ranges generated; /* struct symbol, from a perf map */
+	struct kallsyms *kallsyms; /* NULL but for the kernel */
+};
+
+/* Reads the symbols of @contents->binary, which is open and was mapped from @path. */
+int dso_contents__read_binary(struct dso_contents *contents, const struct search_paths *paths,
+			      const char *path);
+void dso_contents__free(struct dso_contents *contents);

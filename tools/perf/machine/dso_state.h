@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The private part of dso.h, for the files of this folder that make dsos and write to them. */
+#pragma once
+
+#include <pthread.h>
+
+#include "machine/contents.h"
+#include "machine/dso.h"
+#include "machine/pokes.h"
+#include "machine/sources.h"
+
+enum dso_type {
+	DSO_FILE,
+	DSO_VDSO,
+	DSO_ANONYMOUS, /* all the executable memory of one process that has no file */
+	/* The types from here on belong to the kernel. */
+	DSO_KERNEL,
+	DSO_MODULE,
+	DSO_KERNEL_SYMBOL, /* a BPF program or a trampoline */
+};
+
+/* What the dsos of one machine have in common. */
+struct dso_environment {
+	struct machine *machine;
+	struct dso_sources sources;
+	struct dso_state *kernel; /* NULL until the kernel is mapped */
+};
+
+struct dso_state {
+	struct dso dso;
+	const struct dso_environment *environment;
+	enum dso_type type;
+	const char *path; /* bytes, as recorded */
+	struct build_id recorded_id; /* empty if the recording has none */
+	struct symbol unknown;
+	struct pokes *pokes;
+	uint32_t code_version;
+	bool lacked_code; /* a read found no code, and there is no file; set atomically */
+
+	/* Valid for DSO_ANONYMOUS. */
+	int32_t pid;
+	struct dso_state *forked_from; /* the parent process's, or NULL */
+
+	/* Valid for DSO_KERNEL. */
+	struct kernel_anchor anchor;
+
+	pthread_mutex_t lock; /* for loading, naming symbols and call frame information */
+	bool loaded; /* the next two are valid; read and set atomically */
+	const char *problem; /* why it could not be loaded, or NULL */
+	struct dso_contents contents;
+
+	pthread_mutex_t lines_lock; /* for the next two */
+	bool lines_tried;
+	struct source_lines *lines; /* NULL before @lines_tried, or if there is no DWARF */
+};
+
+static inline struct dso_state *dso__state(struct dso *dso)
+{
+	return container_of(dso, struct dso_state, dso);
+}
+
+/* Converts an offset in the mapped file to the dso's own address. */
+uint64_t dso__address_of(struct dso_state *dso, uint64_t offset);
+/* Returns 1 if bytes that could be read before have changed, 0 if not, or -ENOMEM. */
+int dso__poke(struct dso_state *dso, uint64_t address, const uint8_t *bytes, size_t size);
+/* Frees what @dso holds, but not @dso itself. */
+void dso__release(struct dso_state *dso);

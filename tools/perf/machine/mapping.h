@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include "base/build_id.h"
+
+/* A range of memory, as an mmap record describes it. */
+struct mapping {
+	uint64_t start, size;
+	uint64_t offset; /* in the file */
+	const char *path; /* bytes, as recorded; never NULL */
+	struct build_id build_id; /* empty if the recording has none for the file */
+	bool executable;
+};
