@@ -5,17 +5,20 @@
  * to a pipe after each one. A format that kills the child is tried again without
  * its print format, and left out if that fails too.
  */
+#include "decode/tracepoint/tracepoint_format.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/io.h"
-#include "decode/tracepoint/tracepoint_set.h"
+#include "decode/tracepoint/tracepoint_print.h"
 
 #define FORMAT_SIZE_MAX (1 << 20)
 #define TRIAL_CPU_MICROSECONDS 250000

@@ -4,10 +4,12 @@
  * index in it. So we give it a copy that is padded with zeros, and only if every
  * length stays inside the padding. Other samples are printed field by field.
  */
+#include "decode/tracepoint/tracepoint_print.h"
+
 #include <errno.h>
 #include <inttypes.h>
 
-#include "decode/tracepoint/tracepoint_set.h"
+#include "decode/tracepoint/tracepoint.h"
 
 #define LENGTH_MAX UINT16_MAX
 /* The largest offset, and from there the longest array of the widest items. */
