@@ -4,6 +4,8 @@
 #include <assert.h>
 #include <errno.h>
 
+#include "machine/dso.h"
+
 #define KERNEL_HALF (1ULL << 63)
 #define ENTRY_TRAMPOLINE "__entry_SYSCALL_64_trampoline"
 

@@ -1,149 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "machine/dso.h"
+
 #include "machine/dso_state.h"
-
-#include <errno.h>
-
-#include "machine/kernel.h"
-#include "machine/perf_map.h"
-
-#define ANCESTORS_MAX 8
-
-static void dso__load(struct dso_state *dso);
-
-static const struct dso_sources *sources_of(const struct dso_state *dso)
-{
-	return &dso->environment->sources;
-}
-
-static int load_binary(struct dso_state *dso)
-{
-	const struct search_paths *paths = &sources_of(dso)->paths;
-	struct elf_file *binary = &dso->contents.binary;
-	int err;
-
-	if (dso->type == DSO_VDSO)
-		err = locate__vdso(paths, &dso->recorded_id, binary);
-	else
-		err = locate__binary(paths, dso->path, &dso->recorded_id, binary);
-	if (err)
-		return err;
-	if (!dso->recorded_id.size)
-		dso->dso.build_id = binary->build_id;
-	return dso_contents__read_binary(&dso->contents, paths, dso->path);
-}
-
-/* A forked child executes code that its ancestors named. The oldest map is read first. */
-static int load_perf_maps(struct dso_state *dso)
-{
-	int32_t pids[ANCESTORS_MAX];
-	size_t count = 0;
-	int err = 0;
-
-	for (const struct dso_state *at = dso; at && count < ANCESTORS_MAX; at = at->forked_from)
-		pids[count++] = at->pid;
-	while (count && !err)
-		err = perf_map__add_process(&dso->contents, &dso->dso, sources_of(dso),
-					    pids[--count]);
-	return err;
-}
-
-static int load_module(struct dso_state *dso)
-{
-	struct dso_state *kernel = dso->environment->kernel;
-
-	if (!kernel)
-		return -ENOENT;
-	dso__load(kernel);
-	return kernel__load_module(&dso->contents, &kernel->contents, dso->dso.short_name);
-}
-
-static int load_by_type(struct dso_state *dso)
-{
-	switch (dso->type) {
-	case DSO_FILE:
-	case DSO_VDSO:
-		return load_binary(dso);
-	case DSO_ANONYMOUS:
-		return load_perf_maps(dso);
-	case DSO_KERNEL:
-		return kernel__load(&dso->contents, sources_of(dso), &dso->recorded_id,
-				    &dso->anchor);
-	case DSO_MODULE:
-		return load_module(dso);
-	default:
-		return 0;
-	}
-}
-
-/* Returns whether the recording holds names for the dso. */
-static bool load_saved_symbols(struct dso_state *dso)
-{
-	const char *name = dso->dso.long_name;
-	const struct cursor *saved = hash__find(&sources_of(dso)->maps_by_name,
-						hash__bytes(name, strlen(name)), 0);
-
-	return saved && !perf_map__add_text(&dso->contents, &dso->dso, *saved);
-}
-
-static const char *describe_problem(int err)
-{
-	switch (err) {
-	case -ENOENT:
-		return "not found";
-	case -ESTALE:
-		return "the file has another build id";
-	case -ENOEXEC:
-		return "not an ELF file";
-	case -ENODATA:
-		return "the file holds debug data but no code";
-	case -ENOKEY:
-		return "kernel addresses are hidden (kernel.kptr_restrict)";
-	default:
-		return strerrordesc_np(-err);
-	}
-}
-
-static void dso__load(struct dso_state *dso)
-{
-	if (likely(__atomic_load_n(&dso->loaded, __ATOMIC_ACQUIRE)))
-		return;
-	pthread_mutex_lock(&dso->lock);
-	if (!dso->loaded) {
-		int err = load_by_type(dso);
-
-		if (!err)
-			err = symbol_table__finish(&dso->contents.symbols, &dso->dso,
-						   dso->dso.short_name);
-		if (err) {
-			dso->contents.symbols.entries.count = 0;
-			dso->problem = load_saved_symbols(dso) ? NULL : describe_problem(err);
-		}
-		__atomic_store_n(&dso->loaded, true, __ATOMIC_RELEASE);
-	}
-	pthread_mutex_unlock(&dso->lock);
-}
 
 static struct dso_state *loaded(struct dso *dso)
 {
 	dso__load(dso__state(dso));
 	return dso__state(dso);
-}
-
-void dso__release(struct dso_state *dso)
-{
-	source_lines__delete(dso->lines);
-	dso_contents__free(&dso->contents);
-	pokes__release(dso->pokes);
-	pthread_mutex_destroy(&dso->lock);
-	pthread_mutex_destroy(&dso->lines_lock);
-}
-
-uint64_t dso__address_of(struct dso_state *dso, uint64_t offset)
-{
-	if (dso->type != DSO_FILE && dso->type != DSO_VDSO)
-		return offset;
-	dso__load(dso);
-	return elf_file__address_of(&dso->contents.binary, offset);
 }
 
 struct symbol *dso__find_symbol(struct dso *dso, uint64_t address)
@@ -164,70 +27,14 @@ struct symbol *dso__find_symbol(struct dso *dso, uint64_t address)
 	return &entry->symbol;
 }
 
-static size_t read_unpatched(struct dso_state *dso, uint64_t address, uint8_t *bytes, size_t size)
-{
-	struct dso_state *kernel = dso->environment->kernel;
-	struct cursor code;
-
-	if (dso->type == DSO_ANONYMOUS)
-		return 0;
-	if (dso->dso.is_kernel && kernel) {
-		size_t count;
-
-		dso__load(kernel);
-		count = kallsyms__read_code(kernel->contents.kallsyms, address, bytes, size);
-		if (count)
-			return count;
-	}
-	dso__load(dso);
-	code = elf_file__bytes_at(&dso->contents.binary, address - dso->contents.bias);
-	size = min(size, code.left);
-	if (size)
-		memcpy(bytes, code.at, size);
-	return size;
-}
-
-static size_t read_code(struct dso_state *dso, uint64_t address, uint8_t *bytes, size_t size)
-{
-	size_t known = read_unpatched(dso, address, bytes, size);
-
-	return pokes__overlay(dso->pokes, address, bytes, known, size);
-}
-
 size_t dso__read_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t size)
 {
 	struct dso_state *state = dso__state(dso);
-	size_t count = read_code(state, address, bytes, size);
+	size_t count = dso__read_patched(state, address, bytes, size);
 
 	if (size && !count && !state->contents.binary.elf && !dso->is_written)
 		__atomic_store_n(&state->lacked_code, true, __ATOMIC_RELAXED);
 	return count;
-}
-
-static bool would_change(struct dso_state *dso, uint64_t address, const uint8_t *bytes, size_t size)
-{
-	for (size_t done = 0; done < size;) {
-		uint8_t old[256];
-		size_t count = read_code(dso, address + done, old, min(size - done, sizeof(old)));
-
-		if (memcmp(old, bytes + done, count) != 0)
-			return true;
-		done += max(count, 1);
-	}
-	return false;
-}
-
-int dso__poke(struct dso_state *dso, uint64_t address, const uint8_t *bytes, size_t size)
-{
-	bool changes = would_change(dso, address, bytes, size);
-	int err = pokes__write(&dso->pokes, address, bytes, size);
-
-	dso->code_version += changes;
-	dso->dso.is_written = true;
-	dso->lacked_code = false;
-	if (err)
-		return err;
-	return changes;
 }
 
 uint32_t dso__code_version(const struct dso *dso)
@@ -264,7 +71,7 @@ static struct source_line look_up_line(struct dso *dso, uint64_t address,
 
 	pthread_mutex_lock(&state->lines_lock);
 	if (!state->lines_tried) {
-		const struct search_paths *paths = &sources_of(state)->paths;
+		const struct search_paths *paths = &state->environment->sources.paths;
 
 		state->lines = source_lines__new(paths, &state->contents.debug);
 		if (!state->lines)

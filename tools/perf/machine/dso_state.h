@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The private part of dso.h, for the files of this folder that make dsos and write to them. */
+/* The whole of a dso: how it is loaded and written to. For this folder only. */
 #pragma once
 
 #include <pthread.h>
 
 #include "machine/contents.h"
-#include "machine/dso.h"
+#include "machine/location.h"
 #include "machine/pokes.h"
 #include "machine/sources.h"
 
@@ -59,6 +59,10 @@ static inline struct dso_state *dso__state(struct dso *dso)
 	return container_of(dso, struct dso_state, dso);
 }
 
+/* Does nothing after the first call. Any thread may call it. */
+void dso__load(struct dso_state *dso);
+/* Copies up to @size bytes of code, with the pokes applied, and returns how many there are. */
+size_t dso__read_patched(struct dso_state *dso, uint64_t address, uint8_t *bytes, size_t size);
 /* Converts an offset in the mapped file to the dso's own address. */
 uint64_t dso__address_of(struct dso_state *dso, uint64_t offset);
 /* Returns 1 if bytes that could be read before have changed, 0 if not, or -ENOMEM. */
