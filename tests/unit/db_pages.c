@@ -119,8 +119,8 @@ static int expect_entries(void *context, const struct index_entry *entries, size
 
 static void test_sorter_against_qsort(uint64_t seed)
 {
-	struct sorter sorter = { ".", .run_length = 1 + random_next(&seed) % 200 };
-	size_t count = seed % 4 ? seed % 3000 : sorter.run_length * (seed % 7);
+	struct sorter sorter = { ".", .batch_length = 1 + random_next(&seed) % 200 };
+	size_t count = seed % 4 ? seed % 3000 : sorter.batch_length * (seed % 7);
 	uint64_t key_mask = random_integer(&seed);
 	struct index_entry entries[3000];
 	const struct index_entry *expected = entries;

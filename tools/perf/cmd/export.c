@@ -1,68 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cmd/export.h"
 
-#include <libgen.h>
-#include <limits.h>
-#include <stdio.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 
-#include "abi/bts.h"
 #include "cmd/progress.h"
-
-/* Typical sizes, to guess at the database's before it is written. */
-#define BYTES_PER_SAMPLE 65.0
-#define CALL_BYTES_PER_BRANCH 8.0
-#define PT_BYTES_PER_BRANCH 0.8
-#define RECORDED_BYTES_PER_SAMPLE 64.0
-
-struct database_sink {
-	struct row_sink sink;
-	struct db_writer *writer;
-};
-
-static int write_row(struct row_sink *sink, enum table_id table, const struct value *values,
-		     size_t count)
-{
-	return db_writer__insert(container_of(sink, struct database_sink, sink)->writer, table,
-				 values, count);
-}
-
-static int write_batch(struct row_sink *sink, enum table_id table, const int64_t *rows,
-		       size_t count)
-{
-	return db_writer__append(container_of(sink, struct database_sink, sink)->writer, table,
-				 rows, count);
-}
-
-static double expected_size(const struct export_job *job, const struct recording_info *info)
-{
-	const struct export_filter *filter = &job->filter;
-	double branches = (double)info->aux_size / (info->aux_type == AUXTRACE_INTEL_PT ?
-							    PT_BYTES_PER_BRANCH :
-							    (double)sizeof(struct bts_record));
-	double samples = branches + (double)(info->size - min(info->size, info->aux_size)) /
-					    RECORDED_BYTES_PER_SAMPLE;
-
-	/* There is no telling how much these leave. */
-	if (filter->under || filter->tid_count || filter->from_time || filter->to_time)
-		return 0;
-	return (filter->no_samples ? 0 : samples * BYTES_PER_SAMPLE) +
-	       (filter->no_calls || filter->min_call_insns || filter->min_call_time ?
-			0 :
-			branches * CALL_BYTES_PER_BRANCH);
-}
+#include "export/database.h"
+#include "export/estimate.h"
 
 static void warn_of_small_disk(const struct export_job *job, const struct recording_info *info)
 {
-	double needed = expected_size(job, info), available;
-	struct statvfs disk;
-	char path[PATH_MAX];
+	double needed = estimate__database_size(info, &job->filter);
+	double available = estimate__free_space(job->db.path);
 
-	snprintf(path, sizeof(path), "%s", job->db.path);
-	if (statvfs(dirname(path), &disk) || !disk.f_blocks)
-		return;
-	available = (double)disk.f_bavail * (double)disk.f_frsize;
 	if (needed > available)
 		warning("%s may need %.0f MB, and its disk has %.0f MB free; --no-samples or --totals-only make it smaller",
 			job->db.path, needed / 1e6, available / 1e6);
@@ -120,33 +69,34 @@ static int write_database(struct export_job *job)
 	struct input *input = &job->input;
 	const struct recording_info *info = recording__info(input->recording);
 	struct progress_bar bar;
-	struct database_sink database = {
-		.sink = { .row = write_row, .batch = write_batch, .observer = &bar.sink }
-	};
-	int result;
+	struct db_writer *writer;
+	int err;
 
 	input->options.calls = input->options.call_chains = true;
 	job->db.mode = info->mode;
 	job->db.group = info->group;
 	job->db.jobs = input->options.jobs;
 	progress_bar__init(&bar);
-	result = check_request(job, info) ?: input__start(input, ITRACE_EVERY_BRANCH);
-	result = result ?: open_output(job, &database.writer);
-	if (result)
-		return result;
-	result = export__run(input->session, &job->filter, &database.sink) ?:
-			 db_writer__finish(database.writer);
-	db_writer__close(database.writer);
+	err = check_request(job, info) ?: input__start(input, ITRACE_EVERY_BRANCH);
+	if (err)
+		return err;
+	err = open_output(job, &writer);
+	if (err)
+		return err;
+	err = export__to_database(input->session, &job->filter, writer, &bar.sink);
+	db_writer__close(writer);
 	progress_bar__erase(&bar);
-	return result;
+	return err;
 }
 
 int export_job__run(struct export_job *job)
 {
-	int result = (job->input.recording ? 0 : input__open(&job->input)) ?: write_database(job);
+	int err = job->input.recording ? 0 : input__open(&job->input);
 
+	if (!err)
+		err = write_database(job);
 	vector__free(&job->tids);
-	return input__finish(&job->input, result);
+	return input__finish(&job->input, err);
 }
 
 static int export_main(int argc, char **argv)

@@ -4,11 +4,11 @@
  * cell does not fit, the page is written and a divider goes to the level above:
  * the page's number, then the greatest key in or under it.
  *
- * A table's leaf keeps all its rows, and sends up a copy of the last rowid. Any
- * other page gives its last cell away, since an index holds each entry once and
- * an interior page has one more child than it has cells. The cell that did not
- * fit always starts the next page. So no page at the right edge can be left
- * without cells, which SQLite would call corrupt.
+ * A table's leaf keeps all its rows, and its divider has a copy of the last rowid.
+ * On any other page the last cell moves up to become the divider, since an index
+ * holds each entry once, and an interior page has one more child than it has cells.
+ * The cell that did not fit always starts the next page, so the last page of a
+ * level is never empty, which SQLite would call corrupt.
  *
  * A page is:
  *
@@ -20,6 +20,7 @@
  */
 #include "db/btree.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -64,6 +65,7 @@ static void btree__lay_out(const struct btree *tree, const struct btree_level *l
 	size_t first_cell = tree->file->page_size - level->used;
 	uint8_t *at = page;
 
+	assert(level->used + level->count * CELL_POINTER_SIZE <= level->room);
 	*at++ = (tree->is_index ? PAGE_INDEX : PAGE_TABLE) | (right_child ? 0 : PAGE_LEAF);
 	at = put_be16(at, 0);
 	at = put_be16(at, level->count);
@@ -122,7 +124,9 @@ static int btree__write_full_page(struct btree *tree, struct btree_level *level)
 		}
 	}
 	err = btree__write_page(tree, level, right_child);
-	return err ?: btree__add_divider(tree, level, key, key_end);
+	if (err)
+		return err;
+	return btree__add_divider(tree, level, key, key_end);
 }
 
 int btree__turn_page(struct btree *tree, struct btree_level *level, size_t size)

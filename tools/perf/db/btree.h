@@ -10,18 +10,18 @@
 
 /* The page that is being filled on one level. */
 struct btree_level {
-	struct btree_level *above;
-	size_t room; /* for cells and their pointers */
-	size_t used, count;
-	uint16_t starts[MAX_PAGE_SIZE / 4];
-	uint8_t cells[MAX_PAGE_SIZE + CELL_ROOM];
+	struct btree_level *above; /* NULL until this level has filled a page */
+	size_t room; /* the bytes that a page has for cells and their pointers */
+	size_t used, count; /* the bytes of @cells that are taken, and the number of cells */
+	uint16_t starts[MAX_PAGE_SIZE / 4]; /* where each cell is in @cells */
+	uint8_t cells[MAX_PAGE_SIZE + CELL_ROOM]; /* with room for one that does not fit the page */
 };
 
 struct btree {
 	struct page_file *file;
-	uint32_t root;
+	uint32_t root; /* the number of the root page */
 	bool is_index;
-	int64_t last_rowid;
+	int64_t last_rowid; /* of the last cell that was added; -1 before the first */
 	struct btree_level *leaf;
 };
 
@@ -33,7 +33,7 @@ void btree__close(struct btree *tree);
 /* Writes the level's page, and starts the next with the cell that did not fit. */
 int btree__turn_page(struct btree *tree, struct btree_level *level, size_t size);
 
-/* The new cell lies after the level's others. */
+/* Adds the cell of @size bytes that was encoded after the level's other cells. */
 static inline int btree__add_to_level(struct btree *tree, struct btree_level *level, size_t size)
 {
 	if (unlikely(level->used + size + (level->count + 1) * CELL_POINTER_SIZE > level->room)) {

@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "db/bulk.h"
 
-#include "base/worker.h"
+#include "base/work_queue.h"
 #include "db/btree.h"
-#include "db/sorter.h"
 #include "db/reorder.h"
+#include "db/sorter.h"
 
-#define RUN_LENGTH (1 << 20) /* 16 MiB for each index, and as much again while one is sorted */
+/* 16 MiB for each index, and as much again while one is sorted. */
+#define SORT_BATCH_LENGTH (1 << 20)
 
 _Static_assert(TABLE_MAX_ARITY < CELL_HEADER_ROOM && CELL_HEADER_ROOM + TABLE_MAX_ARITY * 8 <= 256,
 	       "a field's offset is one byte");
 
 struct bulk_index {
-	size_t column;
+	size_t column; /* the key's position among the row's values */
+	struct job sort_job; /* sorts the last batch while other indexes are written */
 	struct sorter sorter;
 	struct btree tree;
 };
@@ -20,26 +22,21 @@ struct bulk_index {
 struct bulk_table {
 	enum table_id id;
 	size_t arity;
-	uint8_t picks[TABLE_MAX_ARITY]; /* the values that are stored, but for the id */
+	uint8_t picks[TABLE_MAX_ARITY]; /* the positions of the stored values, except the id */
 	size_t pick_count;
 	struct reorder *window; /* NULL where rows come in order */
 	struct btree tree;
 	VECTOR(struct bulk_index) indexes;
-	struct spool *stragglers;
+	struct spool *late_rows; /* shared by all the tables */
 };
 
 struct bulk {
-	struct bulk_table tables[TABLE_COUNT];
-	struct spool stragglers;
+	struct bulk_table tables[TABLE_COUNT]; /* all zeros for those that are not large */
+	struct spool late_rows;
 	struct error error;
 };
 
-static bool is_large(enum table_id id)
-{
-	return schema__table(id)->bulk || id == TABLE_TRACEPOINT_FIELDS;
-}
-
-static int bulk_table__defer(struct bulk_table *table, const int64_t *row)
+static int bulk_table__spool_late_row(struct bulk_table *table, const int64_t *row)
 {
 	struct value values[TABLE_MAX_ARITY];
 
@@ -47,7 +44,7 @@ static int bulk_table__defer(struct bulk_table *table, const int64_t *row)
 		return -EEXIST;
 	for (size_t i = 0; i < table->arity; i++)
 		values[i] = value__integer(row[i]);
-	return spool__add(table->stragglers, table->id, values);
+	return spool__add(table->late_rows, table->id, values);
 }
 
 static int bulk_table__index(struct bulk_table *table, const int64_t *rows, size_t count)
@@ -61,7 +58,7 @@ static int bulk_table__index(struct bulk_table *table, const int64_t *rows, size
 	return err;
 }
 
-/* Their ids rise, and each takes as many bytes. */
+/* Row ids ascend and have the same varint length, so one cell layout fits them all. */
 static int bulk_table__write_group(struct bulk_table *table, const int64_t *rows, size_t count)
 {
 	struct btree *tree = &table->tree;
@@ -74,6 +71,7 @@ static int bulk_table__write_group(struct bulk_table *table, const int64_t *rows
 	while (count && !err) {
 		size_t room = btree__room(tree, size), taken = room ? min(room, count) : 1;
 
+		/* A cell that does not fit is still encoded here; it starts the next page. */
 		cell__put_rows(btree__next_cell(tree), rows, taken, table->arity, &layout);
 		if (room)
 			btree__add_many(tree, size, taken, rows[(taken - 1) * table->arity]);
@@ -85,9 +83,10 @@ static int bulk_table__write_group(struct bulk_table *table, const int64_t *rows
 	return err;
 }
 
+/* How many of the first rows can share a cell layout. */
 static size_t group_size(const int64_t *rows, size_t count, size_t arity)
 {
-	int64_t longer_id = 0x80;
+	int64_t longer_id = 0x80; /* the lowest id that needs a longer varint than the first */
 	size_t size = 1;
 
 	while (longer_id <= rows[0])
@@ -107,7 +106,7 @@ static int bulk_table__write(void *context, const int64_t *rows, size_t count)
 	     done += size, rows += size * table->arity) {
 		size = 1;
 		if (unlikely(rows[0] <= table->tree.last_rowid)) {
-			err = bulk_table__defer(table, rows);
+			err = bulk_table__spool_late_row(table, rows);
 			continue;
 		}
 		size = group_size(rows, min(count - done, CELL_GROUP_ROWS - done % CELL_GROUP_ROWS),
@@ -133,11 +132,11 @@ static int bulk__open_table(struct bulk *bulk, enum table_id id, struct sql *sql
 
 	table->id = id;
 	table->arity = schema->arity;
-	table->stragglers = &bulk->stragglers;
+	table->late_rows = &bulk->late_rows;
 	for (size_t i = 1; i < schema->arity; i++)
 		if (column__is_stored(&schema->columns[i], sql->branch_columns))
 			table->picks[table->pick_count++] = i;
-	if (id == TABLE_CALLS) {
+	if (schema->unordered) {
 		table->window = reorder__new(table->arity, bulk_table__write, table);
 		if (!table->window)
 			return -ENOMEM;
@@ -151,7 +150,7 @@ static int bulk__open_index(struct bulk *bulk, const struct table_index *schema,
 	struct bulk_table *table = &bulk->tables[schema->table];
 	struct bulk_index index = {
 		.column = schema->column,
-		.sorter = { .folder = bulk->stragglers.folder, .run_length = RUN_LENGTH },
+		.sorter = { .folder = bulk->late_rows.folder, .batch_length = SORT_BATCH_LENGTH },
 	};
 
 	if (vector__push(&table->indexes, index))
@@ -167,12 +166,12 @@ int bulk__open(struct bulk **opened, struct sql *sql, struct page_file *file, co
 
 	if (!bulk)
 		return -ENOMEM;
-	bulk->stragglers.folder = folder;
+	bulk->late_rows.folder = folder;
 	for (enum table_id id = 0; id < TABLE_COUNT && !err; id++)
-		if (is_large(id))
+		if (schema__table(id)->large)
 			err = bulk__open_table(bulk, id, sql, file);
 	for (size_t i = 0; (index = schema__index(i)) && !err; i++)
-		if (is_large(index->table))
+		if (schema__table(index->table)->large)
 			err = bulk__open_index(bulk, index, sql, file);
 	if (err)
 		bulk__close(bulk);
@@ -214,15 +213,18 @@ int bulk__insert(struct bulk *bulk, enum table_id id, const struct value *row)
 	struct bulk_table *table = &bulk->tables[id];
 	int64_t rowid = row[0].integer;
 	size_t size = 0;
-	int err = 0;
 
 	if (rowid > table->tree.last_rowid && has_column_types(schema__table(id), row))
 		size = cell__put_values(btree__next_cell(&table->tree), row, table->arity);
 	if (!size)
-		return spool__add(&bulk->stragglers, id, row);
-	vector__for_each(index, &table->indexes)
-		err = err ?: sorter__add(&index->sorter, row[index->column].integer, rowid);
-	return err ?: btree__add(&table->tree, size, rowid);
+		return spool__add(&bulk->late_rows, id, row);
+	vector__for_each(index, &table->indexes) {
+		int err = sorter__add(&index->sorter, row[index->column].integer, rowid);
+
+		if (err)
+			return err;
+	}
+	return btree__add(&table->tree, size, rowid);
 }
 
 static int bulk_index__write(void *context, const struct index_entry *entries, size_t count)
@@ -239,47 +241,60 @@ static int bulk_index__write(void *context, const struct index_entry *entries, s
 	return err;
 }
 
-/* If this fails, sorter__finish() tries again. */
-static void *sort_ahead(void *sorter)
+/* A failure is ignored here: sorter__finish() sorts whatever is not yet sorted. */
+static void sort_last_batch(void *context, struct job *job, size_t worker)
 {
-	sorter__sort_run(sorter);
-	return NULL;
+	(void)context;
+	(void)worker;
+	sorter__sort_batch(&container_of(job, struct bulk_index, sort_job)->sorter);
 }
 
-static int bulk_table__finish(struct bulk_table *table, bool threaded)
+static int bulk_index__finish(struct bulk_index *index)
+{
+	int err = sorter__finish(&index->sorter, bulk_index__write, &index->tree);
+
+	sorter__free(&index->sorter);
+	if (err)
+		return err;
+	return btree__finish(&index->tree);
+}
+
+static int bulk_table__finish(struct bulk_table *table, struct work_queue *sorting)
 {
 	int err = table->window ? reorder__flush(table->window) : 0;
-	struct bulk_index *ahead = threaded && table->indexes.count > 1 ?
-					   vector__last(&table->indexes) :
-					   NULL;
-	pthread_t thread = 0;
 
-	if (ahead && !worker__start(&thread, sort_ahead, &ahead->sorter))
-		ahead = NULL;
-	err = err ?: btree__finish(&table->tree);
+	if (err)
+		return err;
+	for (size_t i = 1; i < table->indexes.count; i++)
+		work_queue__submit(sorting, &table->indexes.items[i].sort_job);
+	err = btree__finish(&table->tree);
+	if (err)
+		return err;
 	vector__for_each(index, &table->indexes) {
-		if (index == ahead)
-			pthread_join(thread, NULL);
-		err = err ?: sorter__finish(&index->sorter, bulk_index__write, &index->tree);
-		err = err ?: btree__finish(&index->tree);
-		sorter__free(&index->sorter);
+		work_queue__finish(sorting, &index->sort_job);
+		err = bulk_index__finish(index);
+		if (err)
+			return err;
 	}
-	return err;
+	return 0;
 }
 
 int bulk__finish(struct bulk *bulk, bool threaded)
 {
-	int err = 0;
+	struct work_queue_options options = { .work = sort_last_batch, .workers = threaded };
+	struct work_queue *sorting = work_queue__new(&options);
+	int err = sorting ? 0 : -ENOMEM;
 
 	for (enum table_id id = 0; id < TABLE_COUNT && !err; id++)
-		if (is_large(id))
-			err = bulk_table__finish(&bulk->tables[id], threaded);
+		if (schema__table(id)->large)
+			err = bulk_table__finish(&bulk->tables[id], sorting);
+	work_queue__delete(sorting);
 	return err;
 }
 
-struct spool *bulk__stragglers(struct bulk *bulk)
+struct spool *bulk__late_rows(struct bulk *bulk)
 {
-	return &bulk->stragglers;
+	return &bulk->late_rows;
 }
 
 const struct error *bulk__error(const struct bulk *bulk)
@@ -300,6 +315,6 @@ void bulk__close(struct bulk *bulk)
 		btree__close(&table->tree);
 		reorder__free(table->window);
 	}
-	spool__free(&bulk->stragglers);
+	spool__free(&bulk->late_rows);
 	free(bulk);
 }

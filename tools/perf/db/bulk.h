@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Writes the large tables, and their indexes, as pages. A b-tree is built in order
- * of id, so a row whose place has been passed is a straggler, left to libsqlite3.
+ * of id. A row that comes after one with a higher id was written is a "late row":
+ * it waits in a spool, and libsqlite3 inserts it at the end.
  */
 #pragma once
 
@@ -12,15 +13,15 @@
 
 struct bulk;
 
-/* It takes the roots from @sql, and keeps @file and @folder. */
+/* It asks @sql for the root pages. @file, and @folder for scratch files, must outlive it. */
 int bulk__open(struct bulk **opened, struct sql *sql, struct page_file *file, const char *folder);
-/* The ids are from 0 to below ROWID_LIMIT. */
+/* Rows of a bulk table. Their ids are from 0 to ROWID_LIMIT - 1. */
 int bulk__append(struct bulk *bulk, enum table_id table, const int64_t *rows, size_t count);
-/* A row of tracepoint_fields: the one large table that holds more than integers. */
+/* A row of a large table that is not bulk. */
 int bulk__insert(struct bulk *bulk, enum table_id table, const struct value *row);
 /* Ends the tables, and builds their indexes. */
 int bulk__finish(struct bulk *bulk, bool threaded);
-struct spool *bulk__stragglers(struct bulk *bulk);
-/* What went wrong, where the number does not say. */
+struct spool *bulk__late_rows(struct bulk *bulk);
+/* The message for a failure whose errno does not explain it. */
 const struct error *bulk__error(const struct bulk *bulk);
 void bulk__close(struct bulk *bulk);

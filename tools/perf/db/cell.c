@@ -75,9 +75,10 @@ size_t cell__put_values(uint8_t *cell, const struct value *row, size_t count)
 	return at - cell;
 }
 
-/* The bits in which a column differs from its first value, for this one and the next. */
+/* Two neighbouring columns, handled as one vector. */
 typedef int64_t column_pair __attribute__((vector_size(16), aligned(8), may_alias));
 
+/* The bits in which any value of each column differs from its first. */
 static column_pair find_differences(const int64_t *columns, size_t count, size_t arity)
 {
 	column_pair first = *(const column_pair *)columns, differences = { 0 };
@@ -88,7 +89,7 @@ static column_pair find_differences(const int64_t *columns, size_t count, size_t
 	return differences;
 }
 
-/* A value that needs as many bytes as any in the column, and is 0 or 1 only if all are that. */
+/* A value whose type can hold every value of the column. */
 static int64_t widest_value(int64_t first, int64_t differences)
 {
 	if (!differences)
@@ -131,7 +132,7 @@ size_t cell_layout__size(const struct cell_layout *layout, int64_t rowid)
 	       layout->record_size;
 }
 
-/* Seven bits of @value in each byte. */
+/* Puts seven bits of @value in each byte, as a varint has them. */
 static uint64_t spread_bits(uint64_t value)
 {
 	value = (value & 0xfffffff) | (value & 0xfffffff0000000) << 4;
@@ -148,7 +149,7 @@ static void put_bytes(uint8_t *at, uint64_t value, unsigned int unused_bits)
 void cell__put_rows(uint8_t *restrict cells, const int64_t *rows, size_t count, size_t arity,
 		    const struct cell_layout *restrict layout)
 {
-	const uint64_t all_but_last_go_on = 0x8080808080808000;
+	const uint64_t continuation_bits = 0x8080808080808000;
 	uint8_t size_bytes[2] = { 0 };
 	size_t rowid_at = cell__put_varint(size_bytes, layout->record_size) - size_bytes;
 	size_t record_at = cell_layout__size(layout, rows[0]) - layout->record_size;
@@ -157,7 +158,7 @@ void cell__put_rows(uint8_t *restrict cells, const int64_t *rows, size_t count, 
 		uint8_t *record = cells + record_at;
 
 		memcpy(cells, size_bytes, sizeof(size_bytes));
-		put_bytes(cells + rowid_at, spread_bits(rows[0]) | all_but_last_go_on,
+		put_bytes(cells + rowid_at, spread_bits(rows[0]) | continuation_bits,
 			  64 - 8 * (record_at - rowid_at));
 		memcpy(record, layout->header, sizeof(layout->header));
 #pragma GCC unroll 4

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "db/pages.h"
 
+#include <assert.h>
 #include <endian.h>
 #include <errno.h>
 #include <string.h>
@@ -73,6 +74,7 @@ int page_file__add(struct page_file *file, uint8_t **page)
 
 int page_file__replace(struct page_file *file, uint32_t number, const uint8_t *page)
 {
+	assert(number >= 1 && number <= file->page_count);
 	return io__write_at(file->fd, page, file->page_size, (number - 1ULL) * file->page_size);
 }
 
@@ -81,7 +83,9 @@ int page_file__finish(struct page_file *file)
 	uint32_t count = htobe32(file->page_count);
 	int err = relay__pass(file->relay, file->buffered) ?: relay__drain(file->relay);
 
-	return err ?: io__write_at(file->fd, &count, sizeof(count), HEADER_PAGE_COUNT_OFFSET);
+	if (err)
+		return err;
+	return io__write_at(file->fd, &count, sizeof(count), HEADER_PAGE_COUNT_OFFSET);
 }
 
 void page_file__close(struct page_file *file)

@@ -8,14 +8,15 @@
 
 struct page_file {
 	int fd;
-	uint32_t page_size, page_count;
-	struct relay *relay;
+	uint32_t page_size;
+	uint32_t page_count; /* including those that are not written yet */
+	struct relay *relay; /* passes buffers of pages to the thread that writes them */
 	size_t buffered; /* bytes in the relay's buffer */
-	uint64_t write_offset; /* belongs to the relay's consumer */
+	uint64_t write_offset; /* where the next buffer goes; only the relay's consumer uses it */
 };
 
 int page_file__open(struct page_file *file, int fd, uint32_t page_size, bool threaded);
-/* The caller fills *@page, all of it, before the next call. Its number is then page_count. */
+/* Adds a page, of number page_count. The caller fills all of *@page before the next call. */
 int page_file__add(struct page_file *file, uint8_t **page);
 /* Replaces one of the pages that were there when the file was opened. */
 int page_file__replace(struct page_file *file, uint32_t number, const uint8_t *page);

@@ -1,127 +1,106 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "db/relay.h"
 
+#include <assert.h>
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "base/worker.h"
+#include "base/macros.h"
+#include "base/work_queue.h"
 
 #define BUFFERS 16
-/* Waking a thread costs a tenth of a buffer's work, so a sleeper is left until there are several. */
-#define WORTH_WAKING (BUFFERS / 4)
+/* Waking a thread costs a tenth of the work on a buffer, so each side sleeps for this many. */
+#define BUFFERS_PER_WAKE (BUFFERS / 4)
+
+struct relay_buffer {
+	struct job job; /* pending while the consumer has yet to finish with the bytes */
+	size_t size;
+	int64_t bytes[RELAY_BUFFER_SIZE / sizeof(int64_t)];
+};
 
 struct relay {
 	relay_consumer *consume;
 	void *context;
-	bool threaded;
-	pthread_t thread;
-
-	pthread_mutex_t lock;
-	pthread_cond_t has_work, has_room;
-	uint64_t passed, consumed;
-	bool stopping;
-	int failure;
-
-	size_t sizes[BUFFERS];
-	int64_t buffers[BUFFERS][RELAY_BUFFER_SIZE / sizeof(int64_t)];
+	struct work_queue *queue;
+	size_t ring_size; /* the buffers in use: one if there is no thread, so that it stays cached */
+	uint64_t passed; /* the producer fills buffer @passed % @ring_size */
+	int err; /* the consumer's first failure; atomic */
+	struct relay_buffer buffers[BUFFERS];
 };
 
-static size_t relay__backlog(const struct relay *relay)
+static int relay__failure(const struct relay *relay)
 {
-	return relay->passed - relay->consumed;
+	return __atomic_load_n(&relay->err, __ATOMIC_ACQUIRE);
 }
 
-static void *relay__run(void *argument)
+static void consume_buffer(void *context, struct job *job, size_t worker)
 {
-	struct relay *relay = argument;
+	const struct relay_buffer *buffer = container_of(job, struct relay_buffer, job);
+	struct relay *relay = context;
 
-	pthread_mutex_lock(&relay->lock);
-	while (!relay->stopping && !relay->failure) {
-		size_t slot = relay->consumed % BUFFERS;
-		int err;
-
-		if (!relay__backlog(relay)) {
-			pthread_cond_wait(&relay->has_work, &relay->lock);
-			continue;
-		}
-		pthread_mutex_unlock(&relay->lock);
-		err = relay->consume(relay->context, relay->buffers[slot], relay->sizes[slot]);
-		pthread_mutex_lock(&relay->lock);
-		relay->failure = err;
-		relay->consumed++;
-		if (err || relay__backlog(relay) <= BUFFERS - WORTH_WAKING)
-			pthread_cond_signal(&relay->has_room);
-	}
-	pthread_mutex_unlock(&relay->lock);
-	return NULL;
+	(void)worker;
+	if (!relay__failure(relay))
+		__atomic_store_n(&relay->err,
+				 relay->consume(relay->context, buffer->bytes, buffer->size),
+				 __ATOMIC_RELEASE);
 }
 
 struct relay *relay__new(relay_consumer *consume, void *context, bool threaded)
 {
 	struct relay *relay = calloc(1, sizeof(*relay));
+	struct work_queue_options options = {
+		.work = consume_buffer,
+		.context = relay,
+		.workers = threaded,
+		.wake_at = BUFFERS_PER_WAKE,
+	};
 
 	if (!relay)
 		return NULL;
 	relay->consume = consume;
 	relay->context = context;
-	pthread_mutex_init(&relay->lock, NULL);
-	pthread_cond_init(&relay->has_work, NULL);
-	pthread_cond_init(&relay->has_room, NULL);
-	relay->threaded = threaded && worker__start(&relay->thread, relay__run, relay);
-	return relay;
+	relay->ring_size = threaded ? BUFFERS : 1;
+	relay->queue = work_queue__new(&options);
+	if (relay->queue)
+		return relay;
+	free(relay);
+	return NULL;
+}
+
+static struct relay_buffer *relay__at(struct relay *relay, uint64_t position)
+{
+	return &relay->buffers[position % relay->ring_size];
 }
 
 void *relay__buffer(struct relay *relay)
 {
-	return relay->buffers[relay->passed % BUFFERS];
+	return relay__at(relay, relay->passed)->bytes;
 }
 
 int relay__pass(struct relay *relay, size_t size)
 {
-	int err;
+	struct relay_buffer *full = relay__at(relay, relay->passed++);
 
-	if (!relay->threaded) {
-		if (!relay->failure)
-			relay->failure = relay->consume(relay->context, relay->buffers[0], size);
-		return relay->failure;
-	}
-	pthread_mutex_lock(&relay->lock);
-	relay->sizes[relay->passed++ % BUFFERS] = size;
-	if (relay__backlog(relay) >= WORTH_WAKING)
-		pthread_cond_signal(&relay->has_work);
-	while (relay__backlog(relay) == BUFFERS && !relay->failure)
-		pthread_cond_wait(&relay->has_room, &relay->lock);
-	err = relay->failure;
-	pthread_mutex_unlock(&relay->lock);
-	return err;
+	assert(size <= RELAY_BUFFER_SIZE);
+	full->size = size;
+	work_queue__submit(relay->queue, &full->job);
+	if (work_queue__is_pending(relay->queue, &relay__at(relay, relay->passed)->job))
+		work_queue__wait(relay->queue,
+				 &relay__at(relay, relay->passed + BUFFERS_PER_WAKE - 1)->job);
+	return relay__failure(relay);
 }
 
 int relay__drain(struct relay *relay)
 {
-	int err;
-
-	pthread_mutex_lock(&relay->lock);
-	pthread_cond_signal(&relay->has_work);
-	while (relay__backlog(relay) && !relay->failure)
-		pthread_cond_wait(&relay->has_room, &relay->lock);
-	err = relay->failure;
-	pthread_mutex_unlock(&relay->lock);
-	return err;
+	if (relay->passed)
+		work_queue__wait(relay->queue, &relay__at(relay, relay->passed - 1)->job);
+	return relay__failure(relay);
 }
 
 void relay__free(struct relay *relay)
 {
 	if (!relay)
 		return;
-	if (relay->threaded) {
-		pthread_mutex_lock(&relay->lock);
-		relay->stopping = true;
-		pthread_cond_signal(&relay->has_work);
-		pthread_mutex_unlock(&relay->lock);
-		pthread_join(relay->thread, NULL);
-	}
-	pthread_cond_destroy(&relay->has_room);
-	pthread_cond_destroy(&relay->has_work);
-	pthread_mutex_destroy(&relay->lock);
+	work_queue__delete(relay->queue);
 	free(relay);
 }

@@ -14,8 +14,8 @@ struct reorder {
 	void *context;
 	size_t arity;
 	uint64_t first; /* the lowest id that has a slot; a multiple of WORD_BITS */
-	uint64_t occupied[WINDOW_ROWS / WORD_BITS];
-	int64_t rows[];
+	uint64_t occupied[WINDOW_ROWS / WORD_BITS]; /* a bit for each slot that holds a row */
+	int64_t rows[]; /* the slot of an id is id % WINDOW_ROWS */
 };
 
 struct reorder *reorder__new(size_t arity, reorder_consumer *consume, void *context)
@@ -47,15 +47,15 @@ static int reorder__advance(struct reorder *window, uint64_t first)
 
 	for (uint64_t id = window->first; id < end; id += WORD_BITS) {
 		for (uint64_t *word = reorder__word(window, id); *word;) {
-			/* Adding the lowest bit clears the run of bits that it starts. */
-			uint64_t run = *word & ~(*word + (*word & -*word));
+			/* The lowest span of set bits: adding its first bit clears it. */
+			uint64_t span = *word & ~(*word + (*word & -*word));
 			int err = window->consume(window->context,
-						  reorder__slot(window, id + __builtin_ctzll(run)),
-						  __builtin_popcountll(run));
+						  reorder__slot(window, id + __builtin_ctzll(span)),
+						  __builtin_popcountll(span));
 
 			if (err)
 				return err;
-			*word &= ~run;
+			*word &= ~span;
 		}
 	}
 	window->first = first;

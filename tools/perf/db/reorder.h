@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Puts rows that come roughly in order of id into order. A row waits in the slot
- * of its id until one comes whose id is WINDOW_ROWS greater, so ids may have gaps.
- * A row that is later than that passes straight through.
+ * Sorts rows that come roughly in order of id. The "window" has a slot for each of
+ * WINDOW_ROWS consecutive ids. A row with a higher id moves the window up, which
+ * delivers the rows that drop out of it; so ids may have gaps. A row whose id is
+ * below the window is delivered at once, out of order.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Each run is sorted by a radix sort on the key. That sort is stable, so rowids
- * stay in order without being looked at. Runs are spilled to one file, and
+ * Each batch is sorted by a radix sort on the key. That sort is stable, so rowids
+ * stay in order without being looked at. Batches are spilled to one file, and
  * merged in one pass through a heap.
  */
 #include "db/sorter.h"
@@ -11,6 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/heap.h"
 #include "base/interrupt.h"
 #include "base/io.h"
 
@@ -19,9 +20,14 @@
 #define ENTRY_SIZE sizeof(struct index_entry)
 
 /* With its sign bit flipped, a key sorts as an unsigned number. */
+static uint64_t unsigned_key(int64_t key)
+{
+	return (uint64_t)key ^ 1ULL << 63;
+}
+
 static size_t digit_of(int64_t key, unsigned int shift)
 {
-	return (((uint64_t)key ^ 1ULL << 63) >> shift) % DIGITS;
+	return (unsigned_key(key) >> shift) % DIGITS;
 }
 
 static void sort_by_digit(const struct index_entry *from, struct index_entry *to, size_t count,
@@ -37,7 +43,7 @@ static void sort_by_digit(const struct index_entry *from, struct index_entry *to
 		to[places[digit_of(from[i].key, shift)]++] = from[i];
 }
 
-int sorter__sort_run(struct sorter *sorter)
+int sorter__sort_batch(struct sorter *sorter)
 {
 	struct index_entry *entries = sorter->entries.items, *spare;
 	size_t count = sorter->entries.count;
@@ -68,7 +74,7 @@ int sorter__sort_run(struct sorter *sorter)
 static int sorter__spill(struct sorter *sorter)
 {
 	size_t count = sorter->entries.count;
-	int err = sorter__sort_run(sorter);
+	int err = sorter__sort_batch(sorter);
 
 	if (err)
 		return err;
@@ -83,7 +89,7 @@ static int sorter__spill(struct sorter *sorter)
 
 int sorter__add(struct sorter *sorter, int64_t key, int64_t rowid)
 {
-	if (unlikely(sorter->entries.count == sorter->run_length)) {
+	if (unlikely(sorter->entries.count == sorter->batch_length)) {
 		int err = sorter__spill(sorter);
 
 		if (err)
@@ -92,113 +98,97 @@ int sorter__add(struct sorter *sorter, int64_t key, int64_t rowid)
 	return vector__push(&sorter->entries, (struct index_entry){ key, rowid });
 }
 
-struct run {
-	const struct index_entry *next, *end; /* what has been read and not yet merged */
-	struct index_entry *buffer;
-	size_t unread, last; /* positions in the file, in entries */
+/* One sorted batch in the scratch file, as the merge reads it. */
+struct spilled_batch {
+	struct index_entry *buffer; /* room for the merge's buffer_length entries */
+	const struct index_entry *next, *end; /* what is in the buffer and not yet merged */
+	size_t unread, last; /* what is left in the file, as positions in entries */
 };
 
 struct merge {
 	int fd;
-	struct run *heap;
-	size_t count, buffer_length;
+	size_t buffer_length;
+	struct heap heap; /* the batches that have entries left */
 };
 
-/* Leaves the run empty once it has all been read. */
-static int merge__refill(const struct merge *merge, struct run *run)
+/* Leaves the buffer empty once the whole batch has been read. */
+static int merge__refill(const struct merge *merge, struct spilled_batch *batch)
 {
-	size_t count = min(merge->buffer_length, run->last - run->unread);
-	ssize_t got;
+	size_t count = min(merge->buffer_length, batch->last - batch->unread);
+	uint64_t offset = batch->unread * ENTRY_SIZE;
 
 	if (interrupted())
 		return -EINTR;
-	got = io__read_at(merge->fd, run->buffer, count * ENTRY_SIZE, run->unread * ENTRY_SIZE);
-	if (got != (ssize_t)(count * ENTRY_SIZE))
-		return got < 0 ? (int)got : -EIO;
-	run->unread += count;
-	run->next = run->buffer;
-	run->end = run->buffer + count;
-	return 0;
+	batch->unread += count;
+	batch->next = batch->buffer;
+	batch->end = batch->buffer + count;
+	return io__read_all_at(merge->fd, batch->buffer, count * ENTRY_SIZE, offset);
 }
 
-static bool entry__precedes(const struct index_entry *a, const struct index_entry *b)
+static struct heap_entry next_in(struct spilled_batch *batch)
 {
-	return a->key != b->key ? a->key < b->key : a->rowid < b->rowid;
+	return (struct heap_entry){ unsigned_key(batch->next->key), batch->next->rowid, batch };
 }
 
-/* The child of @at that comes first, or a position past the heap. */
-static size_t merge__first_child(const struct merge *merge, size_t at)
-{
-	size_t child = 2 * at + 1;
-
-	return child + (child + 1 < merge->count &&
-			entry__precedes(merge->heap[child + 1].next, merge->heap[child].next));
-}
-
-static void merge__sift_down(struct merge *merge, size_t at)
-{
-	struct run run = merge->heap[at];
-	size_t child;
-
-	while ((child = merge__first_child(merge, at)) < merge->count &&
-	       entry__precedes(merge->heap[child].next, run.next)) {
-		merge->heap[at] = merge->heap[child];
-		at = child;
-	}
-	merge->heap[at] = run;
-}
-
-/* Delivers the first run's entries up to where another run's come between. */
+/* Delivers entries of the first batch until those of another batch come before them. */
 static int merge__step(struct merge *merge, sorter_consumer *consume, void *context)
 {
-	struct run *run = &merge->heap[0];
-	const struct index_entry *first = run->next;
-	size_t rival = merge__first_child(merge, 0);
+	struct spilled_batch *batch = heap__first(&merge->heap)->sequence;
+	const struct heap_entry *second = heap__second(&merge->heap);
+	const struct index_entry *first = batch->next;
+	struct heap_entry next;
 	int err;
 
-	do
-		run->next++;
-	while (run->next < run->end &&
-	       (rival >= merge->count || entry__precedes(run->next, merge->heap[rival].next)));
-	err = consume(context, first, run->next - first);
-	if (!err && run->next == run->end)
-		err = merge__refill(merge, run);
+	while (++batch->next < batch->end) {
+		next = next_in(batch);
+		if (second && heap_entry__precedes(second, &next))
+			break;
+	}
+	err = consume(context, first, batch->next - first);
+	if (!err && batch->next == batch->end)
+		err = merge__refill(merge, batch);
 	if (err)
 		return err;
-	if (run->next == run->end)
-		*run = merge->heap[--merge->count];
-	merge__sift_down(merge, 0);
+	if (batch->next == batch->end) {
+		heap__pop(&merge->heap);
+	} else {
+		next = next_in(batch);
+		heap__update_first(&merge->heap, next.key, next.tiebreak);
+	}
 	return 0;
 }
 
 static int sorter__merge(struct sorter *sorter, sorter_consumer *consume, void *context)
 {
-	size_t runs = (sorter->spilled + sorter->run_length - 1) / sorter->run_length;
-	/* The runs share the memory in which they were sorted. */
-	struct merge merge = { sorter->fd, calloc(runs, sizeof(struct run)), runs,
-			       max(sorter->run_length / runs, 1) };
-	int err = merge.heap ? vector__reserve(&sorter->entries, runs * merge.buffer_length) :
-			       -ENOMEM;
+	size_t length = sorter->batch_length, count = (sorter->spilled + length - 1) / length;
+	struct spilled_batch *batches = calloc(count, sizeof(*batches));
+	/* The batches' buffers share the memory in which they were sorted. */
+	struct merge merge = { .fd = sorter->fd, .buffer_length = max(length / count, 1) };
+	int err;
 
-	for (size_t i = 0; i < runs && !err; i++) {
-		merge.heap[i] = (struct run){
+	if (!batches)
+		return -ENOMEM;
+	err = vector__reserve(&sorter->entries, count * merge.buffer_length);
+	for (size_t i = 0; i < count && !err; i++) {
+		batches[i] = (struct spilled_batch){
 			.buffer = sorter->entries.items + i * merge.buffer_length,
-			.unread = i * sorter->run_length,
-			.last = min((i + 1) * sorter->run_length, sorter->spilled),
+			.unread = i * length,
+			.last = min((i + 1) * length, sorter->spilled),
 		};
-		err = merge__refill(&merge, &merge.heap[i]);
+		err = merge__refill(&merge, &batches[i]);
+		if (!err)
+			err = heap__push(&merge.heap, next_in(&batches[i]));
 	}
-	for (size_t i = runs / 2; i-- && !err;)
-		merge__sift_down(&merge, i);
-	while (merge.count && !err)
+	while (!err && heap__first(&merge.heap))
 		err = merge__step(&merge, consume, context);
-	free(merge.heap);
+	heap__free(&merge.heap);
+	free(batches);
 	return err;
 }
 
 int sorter__finish(struct sorter *sorter, sorter_consumer *consume, void *context)
 {
-	int err = sorter->spilled ? sorter__spill(sorter) : sorter__sort_run(sorter);
+	int err = sorter->spilled ? sorter__spill(sorter) : sorter__sort_batch(sorter);
 
 	if (err)
 		return err;

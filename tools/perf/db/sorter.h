@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Sorts the entries of an index in bounded memory. They must come in order of rowid. */
+/*
+ * Sorts the entries of an index in bounded memory. They must come in order of rowid.
+ * A "batch" is as many entries as are sorted in memory at one time.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -10,12 +13,13 @@ struct index_entry {
 	int64_t key, rowid;
 };
 
+/* Set the first two fields, and leave the others zero. */
 struct sorter {
-	const char *folder; /* for the runs that are spilled */
-	size_t run_length; /* entries that are sorted in memory at a time */
-	VECTOR(struct index_entry) entries;
-	size_t spilled; /* entries in the file, which is open only if there are any */
-	int fd;
+	const char *folder; /* for the scratch file */
+	size_t batch_length; /* in entries */
+	VECTOR(struct index_entry) entries; /* the last batch */
+	size_t spilled; /* entries in the scratch file, as sorted batches */
+	int fd; /* the scratch file; valid only if @spilled is not 0 */
 };
 
 typedef int sorter_consumer(void *context, const struct index_entry *entries, size_t count);
@@ -23,6 +27,6 @@ typedef int sorter_consumer(void *context, const struct index_entry *entries, si
 int sorter__add(struct sorter *sorter, int64_t key, int64_t rowid);
 /* Delivers every entry, by key and then rowid. */
 int sorter__finish(struct sorter *sorter, sorter_consumer *consume, void *context);
-/* Sorts the entries in memory, which sorter__finish() otherwise does. */
-int sorter__sort_run(struct sorter *sorter);
+/* Sorts the last batch ahead of sorter__finish(). Another thread may call this. */
+int sorter__sort_batch(struct sorter *sorter);
 void sorter__free(struct sorter *sorter);

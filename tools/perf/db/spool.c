@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * A row is a byte for its table, then for each value a byte for its type and 8
- * bytes for the number. For a text or a blob that is its size, and its bytes
- * follow. The file is a series of blocks of whole rows, each after its size.
+ *   file:   a series of blocks, each preceded by its size in 8 bytes
+ *   block:  whole rows
+ *   row:    a byte for the table, then its values
+ *   value:  a byte for the type, then a number in 8 bytes. For a text or a blob,
+ *           the number is its size, and its bytes follow.
  */
 #include "db/spool.h"
 
@@ -27,7 +29,9 @@ static int spool__spill(struct spool *spool)
 	spool->spilled += sizeof(size) + size;
 	spool->block.count = 0;
 	err = io__write(spool->fd, &size, sizeof(size));
-	return err ?: io__write(spool->fd, spool->block.items, size);
+	if (err)
+		return err;
+	return io__write(spool->fd, spool->block.items, size);
 }
 
 static inline int spool__put(struct spool *spool, const void *bytes, size_t size)
@@ -77,7 +81,8 @@ int spool__add(struct spool *spool, enum table_id table, const struct value *row
 	size_t arity = schema__table(table)->arity;
 	int err = spool->block.count >= BLOCK_SIZE ? spool__spill(spool) : 0;
 
-	err = err ?: vector__push(&spool->block, table);
+	if (!err)
+		err = vector__push(&spool->block, table);
 	for (size_t i = 0; i < arity && !err; i++)
 		err = spool__put_value(spool, &row[i]);
 	return err;
@@ -102,28 +107,34 @@ static int spool__replay_block(const struct spool *spool, spool_consumer *consum
 
 static int spool__read(const struct spool *spool, void *bytes, size_t size, uint64_t *offset)
 {
-	ssize_t got = io__read_at(spool->fd, bytes, size, *offset);
+	int err = io__read_all_at(spool->fd, bytes, size, *offset);
 
 	*offset += size;
-	if (got < 0)
-		return got;
-	return (size_t)got == size ? 0 : -EIO;
+	return err;
+}
+
+/* Every block has been in this memory before, so it fits again. */
+static int spool__read_block(struct spool *spool, uint64_t *offset)
+{
+	int err = spool__read(spool, &spool->block.count, sizeof(spool->block.count), offset);
+
+	if (err)
+		return err;
+	return spool__read(spool, spool->block.items, spool->block.count, offset);
 }
 
 int spool__replay(struct spool *spool, spool_consumer *consume, void *context)
 {
-	size_t *size = &spool->block.count;
 	uint64_t offset = 0;
 	int err;
 
 	if (!spool->spilled)
 		return spool__replay_block(spool, consume, context);
-	/* Every block has been in this memory before, so it fits again. */
 	err = spool__spill(spool);
 	while (!err && offset < spool->spilled) {
-		err = spool__read(spool, size, sizeof(*size), &offset);
-		err = err ?: spool__read(spool, spool->block.items, *size, &offset);
-		err = err ?: spool__replay_block(spool, consume, context);
+		err = spool__read_block(spool, &offset);
+		if (!err)
+			err = spool__replay_block(spool, consume, context);
 	}
 	return err;
 }

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Keeps rows, of any tables, for later: a block of them in memory, and the rest in a file. */
+/* Keeps rows of any tables for later: the newest in memory, and the rest in a scratch file. */
 #pragma once
 
 #include "base/vector.h"
 #include "schema/tables.h"
 
 struct spool {
-	const char *folder;
-	VECTOR(uint8_t) block;
-	uint64_t spilled; /* bytes in the file, which is open only if there are any */
-	int fd;
+	const char *folder; /* for the scratch file; the only field to set */
+	VECTOR(uint8_t) block; /* the rows that came after those in the file */
+	uint64_t spilled; /* bytes in the scratch file */
+	int fd; /* the scratch file; valid only if @spilled is not 0 */
 };
 
 typedef int spool_consumer(void *context, enum table_id table, const struct value *row);

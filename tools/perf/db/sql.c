@@ -7,32 +7,35 @@
 #include "base/db_format.h"
 #include "schema/views.h"
 
-/* Turns one of SQLite's results into one of ours. */
-static int sql__check(struct sql *sql, int result)
+/* Turns an SQLite result code into 0 or -errno. */
+static int sql__check(struct sql *sql, int code)
 {
-	if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE)
+	if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
 		return 0;
-	if (sql->vfs.failure)
-		return sql->vfs.failure;
-	if (result == SQLITE_NOMEM)
+	if (sql->vfs.err)
+		return sql->vfs.err;
+	if (code == SQLITE_NOMEM)
 		return -ENOMEM;
 	return error__set(sql->error, -EIO, "%s",
-			  sql->db ? sqlite3_errmsg(sql->db) : sqlite3_errstr(result));
+			  sql->db ? sqlite3_errmsg(sql->db) : sqlite3_errstr(code));
 }
 
-/* Runs @script, and frees it. */
-static int sql__run(struct sql *sql, char *script)
+/* Executes @script, and frees it. */
+static int sql__execute(struct sql *sql, char *script)
 {
-	int result = script ? sqlite3_exec(sql->db, script, NULL, NULL, NULL) : SQLITE_NOMEM;
+	int code = script ? sqlite3_exec(sql->db, script, NULL, NULL, NULL) : SQLITE_NOMEM;
 
 	sqlite3_free(script);
-	return sql__check(sql, result);
+	return sql__check(sql, code);
 }
 
-static int sql__prepare(struct sql *sql, const char *text, sqlite3_stmt **statement)
+/* Compiles @text, and frees it. */
+static int sql__prepare(struct sql *sql, char *text, sqlite3_stmt **statement)
 {
-	return sql__check(sql, text ? sqlite3_prepare_v2(sql->db, text, -1, statement, NULL) :
-				      SQLITE_NOMEM);
+	int code = text ? sqlite3_prepare_v2(sql->db, text, -1, statement, NULL) : SQLITE_NOMEM;
+
+	sqlite3_free(text);
+	return sql__check(sql, code);
 }
 
 int sql__begin(struct sql *sql)
@@ -41,10 +44,11 @@ int sql__begin(struct sql *sql)
 				      "PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY;"
 				      "PRAGMA cache_size = -8192; BEGIN";
 	int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
-	int result = fd_vfs__register(&sql->vfs, sql->fd);
+	int code = fd_vfs__register(&sql->vfs, sql->fd);
 
-	result = result ?: sqlite3_open_v2("database", &sql->db, flags, sql->vfs.name);
-	return sql__check(sql, result) ?: sql__run(sql, sqlite3_mprintf(opening, sql->page_size));
+	if (!code)
+		code = sqlite3_open_v2("database", &sql->db, flags, sql->vfs.name);
+	return sql__check(sql, code) ?: sql__execute(sql, sqlite3_mprintf(opening, sql->page_size));
 }
 
 static void sql__describe_table(const struct sql *sql, enum table_id id, sqlite3_str *script)
@@ -63,8 +67,8 @@ static void sql__describe_table(const struct sql *sql, enum table_id id, sqlite3
 			sqlite3_str_appendf(script, ",\n  %s%s%s %s", quote, column->name, quote,
 					    column->sql_type);
 	}
-	if (id == TABLE_COMMS)
-		sqlite3_str_appendall(script, ",\n  has_calls boolean");
+	if (table->flag)
+		sqlite3_str_appendf(script, ",\n  %s boolean", table->flag->name);
 	sqlite3_str_appendall(script, "\n);");
 }
 
@@ -84,17 +88,18 @@ int sql__create_schema(struct sql *sql)
 				    table->columns[index->column].name);
 	}
 	sqlite3_str_appendall(script, schema__views);
-	return sql__run(sql, sqlite3_str_finish(script));
+	return sql__execute(sql, sqlite3_str_finish(script));
 }
 
 int sql__root_page(struct sql *sql, const char *name, uint32_t *root)
 {
+	char *text = sqlite3_mprintf("SELECT rootpage FROM sqlite_master WHERE name = %Q", name);
 	sqlite3_stmt *query;
-	int err = sql__prepare(sql, "SELECT rootpage FROM sqlite_master WHERE name = ?", &query);
+	int err = sql__prepare(sql, text, &query);
 
 	if (err)
 		return err;
-	err = sql__check(sql, sqlite3_bind_text(query, 1, name, -1, NULL) ?: sqlite3_step(query));
+	err = sql__check(sql, sqlite3_step(query));
 	*root = sqlite3_column_int64(query, 0);
 	sqlite3_finalize(query);
 	return err;
@@ -105,19 +110,14 @@ static int sql__prepare_insert(struct sql *sql, enum table_id id)
 {
 	const struct table *table = schema__table(id);
 	sqlite3_str *builder = sqlite3_str_new(sql->db);
-	char *text;
-	int err;
 
-	/* FAIL needs no means of undoing the statement. */
+	/* With OR FAIL, SQLite keeps no journal to undo the statement. */
 	sqlite3_str_appendf(builder, "INSERT OR FAIL INTO %s VALUES (?1", table->name);
 	for (size_t i = 1; i < table->arity; i++)
 		if (column__is_stored(&table->columns[i], sql->branch_columns))
 			sqlite3_str_appendf(builder, ", ?%d", (int)i + 1);
-	sqlite3_str_appendall(builder, id == TABLE_COMMS ? ", NULL)" : ")");
-	text = sqlite3_str_finish(builder);
-	err = sql__prepare(sql, text, &sql->inserts[id]);
-	sqlite3_free(text);
-	return err;
+	sqlite3_str_appendall(builder, table->flag ? ", NULL)" : ")");
+	return sql__prepare(sql, sqlite3_str_finish(builder), &sql->inserts[id]);
 }
 
 static int bind_value(sqlite3_stmt *statement, int parameter, const struct value *value)
@@ -145,26 +145,34 @@ static int step_and_reset(sqlite3_stmt *statement)
 
 int sql__insert(struct sql *sql, enum table_id table, const struct value *row)
 {
-	int result = SQLITE_OK, err = sql->inserts[table] ? 0 : sql__prepare_insert(sql, table);
+	int code = SQLITE_OK, err = sql->inserts[table] ? 0 : sql__prepare_insert(sql, table);
 	sqlite3_stmt *insert = sql->inserts[table];
 
 	if (err)
 		return err;
-	for (int i = sqlite3_bind_parameter_count(insert); i && !result; i--)
-		result = bind_value(insert, i, &row[i - 1]);
-	result = result ?: step_and_reset(insert);
-	if (result == SQLITE_CONSTRAINT)
+	for (int i = sqlite3_bind_parameter_count(insert); i && !code; i--)
+		code = bind_value(insert, i, &row[i - 1]);
+	if (!code)
+		code = step_and_reset(insert);
+	if (code == SQLITE_CONSTRAINT)
 		return sql__duplicate(sql->error, table, row[0].integer);
-	return sql__check(sql, result);
+	return sql__check(sql, code);
 }
 
-int sql__mark_comm(struct sql *sql, int64_t comm_id)
+int sql__set_flag(struct sql *sql, enum table_id table, int64_t id)
 {
-	static const char update[] = "UPDATE comms SET has_calls = 1 WHERE id = ?";
-	int err = sql->mark_comm ? 0 : sql__prepare(sql, update, &sql->mark_comm);
+	const struct table *schema = schema__table(table);
+	sqlite3_stmt **update = &sql->set_flags[table];
 
-	err = err ?: sql__check(sql, sqlite3_bind_int64(sql->mark_comm, 1, comm_id));
-	return err ?: sql__check(sql, step_and_reset(sql->mark_comm));
+	if (!*update) {
+		char *text = sqlite3_mprintf("UPDATE %s SET %s = 1 WHERE id = ?", schema->name,
+					     schema->flag->name);
+		int err = sql__prepare(sql, text, update);
+
+		if (err)
+			return err;
+	}
+	return sql__check(sql, sqlite3_bind_int64(*update, 1, id) ?: step_and_reset(*update));
 }
 
 int sql__commit(struct sql *sql)
@@ -176,10 +184,9 @@ void sql__close(struct sql *sql)
 {
 	for (enum table_id id = 0; id < TABLE_COUNT; id++) {
 		sqlite3_finalize(sql->inserts[id]);
-		sql->inserts[id] = NULL;
+		sqlite3_finalize(sql->set_flags[id]);
+		sql->inserts[id] = sql->set_flags[id] = NULL;
 	}
-	sqlite3_finalize(sql->mark_comm);
-	sql->mark_comm = NULL;
 	sqlite3_close(sql->db);
 	sql->db = NULL;
 	fd_vfs__unregister(&sql->vfs);

@@ -10,23 +10,22 @@ struct sql {
 	/* The caller sets these. */
 	int fd;
 	unsigned int page_size;
-	bool branch_columns;
+	bool branch_columns; /* the short form of the samples table */
 	struct error *error;
 
 	struct fd_vfs vfs;
-	sqlite3 *db;
-	sqlite3_stmt *inserts[TABLE_COUNT];
-	sqlite3_stmt *mark_comm;
+	sqlite3 *db; /* open from sql__begin() to sql__close() */
+	sqlite3_stmt *inserts[TABLE_COUNT], *set_flags[TABLE_COUNT]; /* NULL until first used */
 };
 
 int sql__begin(struct sql *sql);
 int sql__create_schema(struct sql *sql);
-/* The root of a table or an index. */
+/* The root page of a table or an index. */
 int sql__root_page(struct sql *sql, const char *name, uint32_t *root);
 /* @row has the table's arity. */
 int sql__insert(struct sql *sql, enum table_id table, const struct value *row);
-/* Sets comms.has_calls. */
-int sql__mark_comm(struct sql *sql, int64_t comm_id);
+/* Sets the table's referenced flag in one row. */
+int sql__set_flag(struct sql *sql, enum table_id table, int64_t id);
 int sql__commit(struct sql *sql);
 void sql__close(struct sql *sql);
 

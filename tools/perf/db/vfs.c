@@ -20,11 +20,12 @@ static struct fd_vfs *vfs_of(sqlite3_file *file)
 	return container_of(file, struct fd_file, base)->vfs;
 }
 
-static int file__result(sqlite3_file *file, int err)
+/* Turns 0 or -errno into an SQLite result code. */
+static int file__code(sqlite3_file *file, int err)
 {
 	if (!err)
 		return SQLITE_OK;
-	vfs_of(file)->failure = err;
+	vfs_of(file)->err = err;
 	return SQLITE_IOERR;
 }
 
@@ -33,19 +34,19 @@ static int file__read(sqlite3_file *file, void *bytes, int size, sqlite3_int64 o
 	ssize_t got = io__read_at(vfs_of(file)->fd, bytes, size, offset);
 
 	if (got < 0)
-		return file__result(file, got);
+		return file__code(file, got);
 	memset((char *)bytes + got, 0, size - got);
 	return got == size ? SQLITE_OK : SQLITE_IOERR_SHORT_READ;
 }
 
 static int file__write(sqlite3_file *file, const void *bytes, int size, sqlite3_int64 offset)
 {
-	return file__result(file, io__write_at(vfs_of(file)->fd, bytes, size, offset));
+	return file__code(file, io__write_at(vfs_of(file)->fd, bytes, size, offset));
 }
 
 static int file__truncate(sqlite3_file *file, sqlite3_int64 size)
 {
-	return file__result(file, ftruncate(vfs_of(file)->fd, size) ? -errno : 0);
+	return file__code(file, ftruncate(vfs_of(file)->fd, size) ? -errno : 0);
 }
 
 static int file__size(sqlite3_file *file, sqlite3_int64 *size)
@@ -53,14 +54,14 @@ static int file__size(sqlite3_file *file, sqlite3_int64 *size)
 	struct stat status;
 
 	if (fstat(vfs_of(file)->fd, &status))
-		return file__result(file, -errno);
+		return file__code(file, -errno);
 	*size = status.st_size;
 	return SQLITE_OK;
 }
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-/* As a result this is success; as a sector size or a set of features it asks for the default. */
+/* 0 is success for xClose, and the default for xSectorSize and xDeviceCharacteristics. */
 static int file__nothing(sqlite3_file *file)
 {
 	return 0;
@@ -131,7 +132,7 @@ static int vfs__full_name(sqlite3_vfs *vfs, const char *name, int size, char *fu
 
 int fd_vfs__register(struct fd_vfs *vfs, int fd)
 {
-	/* It supplies what has nothing to do with files: the time, and randomness. */
+	/* We keep the default VFS's functions for time and randomness. */
 	const sqlite3_vfs *standard = sqlite3_vfs_find(NULL);
 
 	if (!standard)

@@ -12,9 +12,9 @@ struct fd_vfs {
 	sqlite3_vfs base;
 	char name[32];
 	int fd;
-	int failure; /* -errno of the last read or write that failed */
+	int err; /* -errno of the last read or write that failed */
 };
 
-/* Returns an SQLite result. The name to give sqlite3_open_v2() is then in @vfs. */
+/* Returns an SQLite result code. Then pass @vfs->name to sqlite3_open_v2(). */
 int fd_vfs__register(struct fd_vfs *vfs, int fd);
 void fd_vfs__unregister(struct fd_vfs *vfs);

@@ -4,9 +4,9 @@
  *
  * 1. libsqlite3 creates the schema. Every table and index is an empty root page.
  * 2. Rows come. Those of the large tables become pages at the end of the file, and
- *    at last the roots are replaced. The other rows are spooled.
- * 3. libsqlite3 opens the file again, and inserts the spooled rows and the large
- *    tables' stragglers.
+ *    their root pages are replaced last. The other rows wait in a spool.
+ * 3. libsqlite3 opens the file again, and inserts the spooled rows, and the late
+ *    rows of the large tables (see bulk.h).
  *
  * The second phase is a pipeline: the caller makes rows, the bulk module encodes
  * them, and the page file writes. Given three jobs, each stage has a thread. Each
@@ -19,43 +19,44 @@
 
 #include "base/hash.h"
 #include "base/interrupt.h"
+#include "base/output_file.h"
 #include "db/bulk.h"
 #include "db/cell.h"
-#include "db/file.h"
+#include "db/journals.h"
 
 #define DEFAULT_PAGE_SIZE 4096
 
-/* What the buffers that go to the encoding thread are filled with. */
+/* A buffer for the encoding thread holds a series of these. */
 struct batch {
-	uint32_t table, count;
+	uint32_t table, count; /* an enum table_id, and the number of rows */
 	int64_t rows[];
 };
 
 struct db_writer {
 	char *name; /* as the caller gave it */
-	struct error *error;
-	struct error cause; /* the message, before the name is put to it */
-	int failure; /* once there is one, nothing more is done */
+	struct error *error; /* the caller's */
+	struct error cause; /* the message, without the file's name */
+	int err; /* the first failure, or -EBADF once finished; after either nothing is done */
 
-	struct db_file file;
+	struct output_file file;
 	struct sql sql;
 	struct page_file pages;
 	struct bulk *bulk;
 	struct relay *batches; /* NULL if the caller's thread encodes */
-	bool threaded;
-	size_t batched; /* bytes in the relay's buffer */
-	struct spool fields; /* tracepoint_fields, which become pages at the end of phase two */
-	struct spool small_rows;
-	struct hash comms_with_calls;
+	size_t batched; /* bytes in the buffer of @batches */
+	bool threaded; /* the options allow more than one thread */
+	struct spool large_rows; /* of large tables that are not bulk; encoded last in phase 2 */
+	struct spool small_rows; /* inserted in phase 3 */
+	struct hash referenced; /* the rows whose referenced flag is 1, by id and table */
 };
 
-/* Every public function returns through here. */
-static int db_writer__conclude(struct db_writer *writer, int err)
+/* Remembers a failure, and adds the file's name to its message. */
+static int db_writer__check(struct db_writer *writer, int err)
 {
 	if (likely(!err))
 		return 0;
-	writer->failure = err;
-	/* The encoder's message is ours to read once its thread has gone. */
+	writer->err = err;
+	/* Stop the encoding thread before reading its message. */
 	relay__free(writer->batches);
 	writer->batches = NULL;
 	if (writer->bulk)
@@ -66,7 +67,9 @@ static int db_writer__conclude(struct db_writer *writer, int err)
 
 static int db_writer__may_continue(const struct db_writer *writer)
 {
-	return writer->failure ?: (interrupted() ? -EINTR : 0);
+	if (writer->err)
+		return writer->err;
+	return interrupted() ? -EINTR : 0;
 }
 
 static size_t row_size(enum table_id table)
@@ -107,7 +110,7 @@ static int db_writer__batch(struct db_writer *writer, enum table_id table, const
 		size_t room = RELAY_BUFFER_SIZE - writer->batched;
 		size_t fitting = room > sizeof(*batch) ? (room - sizeof(*batch)) / size : 0;
 
-		/* Only between groups, or the file would depend on the jobs. */
+		/* Split only between groups of cells, or the file would depend on the jobs. */
 		if (fitting < count)
 			fitting -= fitting % CELL_GROUP_ROWS;
 		if (!fitting) {
@@ -133,16 +136,27 @@ static int db_writer__check_id(struct db_writer *writer, enum table_id table, in
 			  schema__table(table)->name, id);
 }
 
-/* This saves a scan of the calls at the end. */
-static int db_writer__note_comms(struct db_writer *writer, const struct call_row *calls,
-				 size_t count)
+/* Remembers the rows that these refer to, which saves a scan of @referrer at the end. */
+static int db_writer__note_references(struct db_writer *writer, enum table_id referrer,
+				      const int64_t *rows, size_t count)
 {
-	int err = 0;
+	size_t arity = schema__table(referrer)->arity;
 
-	for (size_t i = 0; i < count && !err; i++)
-		if (!i || calls[i].comm_id != calls[i - 1].comm_id)
-			err = hash__put(&writer->comms_with_calls, calls[i].comm_id, 0, writer);
-	return err;
+	for (enum table_id table = 0; table < TABLE_COUNT; table++) {
+		const struct referenced_flag *flag = schema__table(table)->flag;
+
+		if (!flag || flag->referrer != referrer)
+			continue;
+		for (size_t i = 0; i < count; i++) {
+			int64_t id = rows[i * arity + flag->column];
+
+			if (i && id == rows[(i - 1) * arity + flag->column])
+				continue;
+			if (hash__put(&writer->referenced, id, table, writer))
+				return -ENOMEM;
+		}
+	}
+	return 0;
 }
 
 static int db_writer__add_bulk_rows(struct db_writer *writer, enum table_id table,
@@ -153,8 +167,8 @@ static int db_writer__add_bulk_rows(struct db_writer *writer, enum table_id tabl
 
 	for (size_t i = 0; i < count && !err; i++)
 		err = db_writer__check_id(writer, table, rows[i * arity]);
-	if (!err && table == TABLE_CALLS)
-		err = db_writer__note_comms(writer, (const struct call_row *)rows, count);
+	if (!err)
+		err = db_writer__note_references(writer, table, rows, count);
 	if (err)
 		return err;
 	return writer->batches ? db_writer__batch(writer, table, rows, count) :
@@ -167,15 +181,16 @@ int db_writer__append(struct db_writer *writer, enum table_id table, const int64
 	int err = db_writer__may_continue(writer);
 
 	assert(schema__table(table)->bulk);
-	return db_writer__conclude(writer,
-				   err ?: db_writer__add_bulk_rows(writer, table, rows, count));
+	if (!err)
+		err = db_writer__add_bulk_rows(writer, table, rows, count);
+	return db_writer__check(writer, err);
 }
 
 static int db_writer__add_row(struct db_writer *writer, enum table_id id,
 			      const struct value *values, size_t count)
 {
 	const struct table *table = schema__table(id);
-	struct spool *spool = id == TABLE_TRACEPOINT_FIELDS ? &writer->fields : &writer->small_rows;
+	struct spool *spool = table->large ? &writer->large_rows : &writer->small_rows;
 	size_t integer_columns = table->bulk ? table->arity : 1;
 	int64_t integers[TABLE_MAX_ARITY] = {};
 	struct value row[TABLE_MAX_ARITY];
@@ -199,7 +214,9 @@ int db_writer__insert(struct db_writer *writer, enum table_id table, const struc
 {
 	int err = db_writer__may_continue(writer);
 
-	return db_writer__conclude(writer, err ?: db_writer__add_row(writer, table, values, count));
+	if (!err)
+		err = db_writer__add_row(writer, table, values, count);
+	return db_writer__check(writer, err);
 }
 
 static int db_writer__add_unknown_rows(struct db_writer *writer)
@@ -215,33 +232,52 @@ static int db_writer__add_unknown_rows(struct db_writer *writer)
 	return err;
 }
 
-static int db_writer__start(struct db_writer *writer, const struct db_options *options)
+/* Phase 1. It leaves @writer->bulk ready for rows. */
+static int db_writer__create_schema(struct db_writer *writer)
 {
 	struct sql *sql = &writer->sql;
-	int err = db_file__open(&writer->file, options, &writer->cause);
+	int err = sql__begin(sql) ?: sql__create_schema(sql);
+
+	if (err)
+		return err;
+	err = sql__commit(sql);
+	if (err)
+		return err;
+	err = page_file__open(&writer->pages, sql->fd, sql->page_size, writer->threaded);
+	if (err)
+		return err;
+	err = bulk__open(&writer->bulk, sql, &writer->pages, writer->file.folder);
+	/* libsqlite3 must not cache the pages that are about to change. */
+	sql__close(sql);
+	return err;
+}
+
+static int db_writer__start(struct db_writer *writer, const struct db_options *options)
+{
+	struct output_file_options file = { options->path, options->replace, options->mode,
+					    options->group };
+	int err = output_file__open(&writer->file, &file, &writer->cause);
 
 	if (err)
 		return err;
 	writer->threaded = options->jobs > 1;
-	writer->fields.folder = writer->small_rows.folder = writer->file.folder;
-	*sql = (struct sql){
+	writer->large_rows.folder = writer->small_rows.folder = writer->file.folder;
+	writer->sql = (struct sql){
 		.fd = writer->file.fd,
 		.page_size = options->page_size ?: DEFAULT_PAGE_SIZE,
 		.branch_columns = options->branch_columns,
 		.error = &writer->cause,
 	};
-	err = sql__begin(sql) ?: sql__create_schema(sql);
-	err = err ?: sql__commit(sql);
-	err = err ?: page_file__open(&writer->pages, sql->fd, sql->page_size, options->jobs > 1);
-	err = err ?: bulk__open(&writer->bulk, sql, &writer->pages, writer->file.folder);
-	/* libsqlite3 must remember nothing of the pages that are about to change. */
-	sql__close(sql);
+	err = db_writer__create_schema(writer);
+	if (err)
+		return err;
 	/* With two cores, passing rows between them costs more than it saves. */
-	if (!err && options->jobs > 2) {
+	if (options->jobs > 2) {
 		writer->batches = relay__new(encode_batches, writer->bulk, true);
-		err = writer->batches ? 0 : -ENOMEM;
+		if (!writer->batches)
+			return -ENOMEM;
 	}
-	return err ?: db_writer__add_unknown_rows(writer);
+	return db_writer__add_unknown_rows(writer);
 }
 
 int db_writer__open(struct db_writer **opened, const struct db_options *options,
@@ -256,8 +292,7 @@ int db_writer__open(struct db_writer **opened, const struct db_options *options,
 	writer->error = error;
 	writer->file.fd = -1;
 	writer->name = strdup(options->path);
-	err = writer->name ? db_writer__conclude(writer, db_writer__start(writer, options)) :
-			     -ENOMEM;
+	err = writer->name ? db_writer__check(writer, db_writer__start(writer, options)) : -ENOMEM;
 	if (err)
 		db_writer__close(writer);
 	else
@@ -270,15 +305,20 @@ static int encode_row(void *bulk, enum table_id table, const struct value *row)
 	return bulk__insert(bulk, table, row);
 }
 
+/* The end of phase 2. */
 static int db_writer__finish_pages(struct db_writer *writer)
 {
-	int err = 0;
+	int err;
 
-	if (writer->batches)
+	if (writer->batches) {
 		err = db_writer__pass_batches(writer) ?: relay__drain(writer->batches);
-	err = err ?: spool__replay(&writer->fields, encode_row, writer->bulk);
-	err = err ?: bulk__finish(writer->bulk, writer->threaded);
-	return err ?: page_file__finish(&writer->pages);
+		if (err)
+			return err;
+	}
+	err = spool__replay(&writer->large_rows, encode_row, writer->bulk);
+	if (err)
+		return err;
+	return bulk__finish(writer->bulk, writer->threaded) ?: page_file__finish(&writer->pages);
 }
 
 static int insert_row(void *sql, enum table_id table, const struct value *row)
@@ -286,29 +326,47 @@ static int insert_row(void *sql, enum table_id table, const struct value *row)
 	return sql__insert(sql, table, row);
 }
 
+/* Phase 3. */
 static int db_writer__insert_the_rest(struct db_writer *writer)
 {
 	struct sql *sql = &writer->sql;
-	int err = sql__begin(sql);
+	int err = sql__begin(sql) ?: spool__replay(&writer->small_rows, insert_row, sql);
 
-	err = err ?: spool__replay(&writer->small_rows, insert_row, sql);
-	err = err ?: spool__replay(bulk__stragglers(writer->bulk), insert_row, sql);
-	hash__for_each(comm, &writer->comms_with_calls)
-		err = err ?: sql__mark_comm(sql, comm->first);
-	return err ?: sql__commit(sql);
+	if (err)
+		return err;
+	err = spool__replay(bulk__late_rows(writer->bulk), insert_row, sql);
+	if (err)
+		return err;
+	hash__for_each(row, &writer->referenced) {
+		err = sql__set_flag(sql, row->second, row->first);
+		if (err)
+			return err;
+	}
+	return sql__commit(sql);
+}
+
+static int db_writer__publish(struct db_writer *writer)
+{
+	struct output_file *file = &writer->file;
+	int err = db_writer__may_continue(writer) ?: output_file__check_name(file, &writer->cause);
+
+	if (err)
+		return err;
+	err = journals__remove(file->path, &writer->cause);
+	if (err)
+		return err;
+	return output_file__publish(file, &writer->cause);
 }
 
 int db_writer__finish(struct db_writer *writer)
 {
-	int err = db_writer__may_continue(writer);
+	int err = db_writer__may_continue(writer) ?: db_writer__finish_pages(writer);
 
-	err = err ?: db_writer__finish_pages(writer);
-	err = err ?: db_writer__insert_the_rest(writer);
-	err = err ?: db_writer__may_continue(writer);
-	err = err ?: db_file__publish(&writer->file, &writer->cause);
+	if (!err)
+		err = db_writer__insert_the_rest(writer) ?: db_writer__publish(writer);
 	if (err)
-		return db_writer__conclude(writer, err);
-	writer->failure = -EBADF;
+		return db_writer__check(writer, err);
+	writer->err = -EBADF;
 	return 0;
 }
 
@@ -320,10 +378,10 @@ void db_writer__close(struct db_writer *writer)
 	page_file__close(&writer->pages);
 	bulk__close(writer->bulk);
 	sql__close(&writer->sql);
-	spool__free(&writer->fields);
+	spool__free(&writer->large_rows);
 	spool__free(&writer->small_rows);
-	hash__free(&writer->comms_with_calls);
-	db_file__close(&writer->file);
+	hash__free(&writer->referenced);
+	output_file__close(&writer->file);
 	free(writer->name);
 	free(writer);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Writes a database, and knows nothing of traces. It adds the rows of id 0
- * itself. Nothing appears under the database's name before it is whole.
+ * Writes the tables that the schema describes, and knows nothing of traces. It adds
+ * the rows of id 0 itself. The database gets its name only when it is whole.
  */
 #pragma once
 
@@ -14,7 +14,7 @@ struct db_writer;
 
 struct db_options {
 	const char *path;
-	bool replace;
+	bool replace; /* otherwise a file of that name is an error, -EEXIST */
 	bool branch_columns; /* the short form of the samples table */
 	mode_t mode; /* the most that the file may allow; the umask applies too */
 	gid_t group; /* the group to which the mode's group bits were given */

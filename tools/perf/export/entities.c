@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The things that rows refer to. Each gets its row when first needed, as under perf. */
+/* Gives each entity its row when it is first needed, so that the ids are the same as perf's. */
 
 #include <stdio.h>
 

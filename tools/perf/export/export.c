@@ -9,12 +9,19 @@ static struct exporter *exporter_of(struct session_sink *sink)
 	return container_of(sink, struct exporter, session_sink);
 }
 
-/* Calls the observer's @function, if there is one, and unless the export has failed. */
+/* The observer, or one with no functions if there is none or the export has failed. */
+static const struct session_sink *live_observer(const struct exporter *exporter)
+{
+	static const struct session_sink nobody;
+
+	return exporter->sink->observer && !exporter->err ? exporter->sink->observer : &nobody;
+}
+
+/* Calls the observer's @function if it has one, and evaluates to 0 or -errno. */
 #define OBSERVE(exporter, function, ...)                                                         \
-	((exporter)->result ?:                                                                   \
-		 (exporter)->sink->observer && (exporter)->sink->observer->function ?            \
+	(live_observer(exporter)->function ?                                                     \
 		 (exporter)->sink->observer->function((exporter)->sink->observer, __VA_ARGS__) : \
-		 0)
+		 (exporter)->err)
 
 static void find_origin(struct exporter *exporter, const struct sample *sample)
 {
@@ -30,10 +37,9 @@ static void find_origin(struct exporter *exporter, const struct sample *sample)
 	origin->machine_id = entities__machine(exporter, sample->thread->machine);
 	origin->is_recorded = sample->event->index <
 			      recording__info(session__recording(exporter->session))->event_count;
-	origin->data_src = origin->is_recorded && !(sample->event->attr.sample_type &
-						    PERF_SAMPLE_DATA_SRC) ?
-				   NO_DATA_SOURCE :
-				   0;
+	origin->data_src = 0;
+	if (origin->is_recorded && !(sample->event->attr.sample_type & PERF_SAMPLE_DATA_SRC))
+		origin->data_src = NO_DATA_SOURCE;
 }
 
 /* Field by field: a compound literal would be built on the stack and copied. */
@@ -112,7 +118,7 @@ static int on_call(struct session_sink *sink, const struct call *call)
 	int64_t path_id;
 
 	if (unlikely(exporter->filter.narrows) && !filter__keeps_call(exporter, call))
-		return exporter->result;
+		return exporter->err;
 	if (unlikely(origin->thread != call->thread || origin->comm != call->comm)) {
 		origin->thread = call->thread;
 		origin->comm = call->comm;
@@ -136,19 +142,19 @@ static int on_call(struct session_sink *sink, const struct call *call)
 		.cyc_count = call->cycles,
 	};
 	rows__commit(exporter, BATCH_CALLS);
-	return exporter->result;
+	return exporter->err;
 }
 
 static int on_marker(struct session_sink *sink, const struct sample *sample,
 		     const struct marker *marker)
 {
 	sample_details__send_marker(exporter_of(sink), sample, marker);
-	return exporter_of(sink)->result;
+	return exporter_of(sink)->err;
 }
 
 struct switched_thread {
 	int64_t thread_id, comm_id;
-	bool traced;
+	bool traced; /* it is named, and is not the idle thread */
 };
 
 /* A thread that no record has named is one that was not traced. */
@@ -170,8 +176,10 @@ static int on_context_switch(struct session_sink *sink, const struct context_swi
 	struct switched_thread other = describe_switched(exporter, event->other);
 	const struct switched_thread *out = event->out ? &own : &other,
 				     *in = event->out ? &other : &own;
-	int flags = event->out ? SWITCH_OUT | (event->preempted ? SWITCH_PREEMPTED : 0) : 0;
+	int flags = 0;
 
+	if (event->out)
+		flags = event->preempted ? SWITCH_OUT | SWITCH_PREEMPTED : SWITCH_OUT;
 	if (own.traced || other.traced) {
 		int64_t id = NEXT_ID(exporter, TABLE_CONTEXT_SWITCHES);
 
@@ -214,7 +222,7 @@ static int on_record(struct session_sink *sink, const struct record *record)
 {
 	struct exporter *exporter = exporter_of(sink);
 
-	/* It may rename the thread. */
+	/* The record may rename the thread, and so change its comm id. */
 	exporter->origin.thread = NULL;
 	return OBSERVE(exporter, record, record);
 }
@@ -238,7 +246,8 @@ static const struct event *find_branch_event(const struct session *session)
 		       NULL;
 }
 
-int export__run(struct session *session, const struct export_filter *filter, struct row_sink *sink)
+int export__session(struct session *session, const struct export_filter *filter,
+		    struct row_sink *sink)
 {
 	struct exporter exporter = {
 		.session_sink = { .sample = on_sample,
@@ -252,18 +261,17 @@ int export__run(struct session *session, const struct export_filter *filter, str
 		.session = session,
 		.sink = sink,
 		.tree = &session__calls(session)->tree,
-		.lines = { .lock = PTHREAD_MUTEX_INITIALIZER, .more = PTHREAD_COND_INITIALIZER },
 		.with_chains = session__options(session)->call_chains,
 		.branch_event = find_branch_event(session),
 	};
 
 	filter__init(&exporter.filter, filter);
-	exporter.result = rows__init(&exporter);
+	exporter.err = rows__init(&exporter);
 	entities__send_branch_types(&exporter);
-	if (!exporter.result)
+	if (!exporter.err)
 		rows__fail(&exporter, session__run(session, &exporter.session_sink));
-	if (!exporter.result) {
-		filter__conclude(&exporter);
+	if (!exporter.err) {
+		filter__warn_if_unmatched(&exporter);
 		summary__send(&exporter);
 	}
 
@@ -276,5 +284,5 @@ int export__run(struct session *session, const struct export_filter *filter, str
 	hash__free(&exporter.comm_threads);
 	hash__free(&exporter.marker_values);
 	arena__free(&exporter.memory);
-	return exporter.result;
+	return exporter.err;
 }

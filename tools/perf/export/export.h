@@ -6,18 +6,19 @@
 #include "session/session.h"
 
 /*
- * A row comes after the rows that it refers to, but for a call's parent, which
- * returns later, and a sample that is still in its batch. A function that
- * returns -errno ends the export with it.
+ * Takes the rows. A row comes after the rows that it refers to, with two
+ * exceptions: a call's parent returns after it, and a sample may still be
+ * waiting in its batch. A function that returns -errno ends the export.
  */
 struct row_sink {
+	/* One row of a table that is not bulk. */
 	int (*row)(struct row_sink *sink, enum table_id table, const struct value *values,
 		   size_t count);
 	/* Rows of a bulk table, each of its arity. */
 	int (*batch)(struct row_sink *sink, enum table_id table, const int64_t *rows, size_t count);
 	/*
-	 * Right after the batch that ends with the synth event's sample. If this is
-	 * NULL, the event comes as a row of its own table instead.
+	 * The raw data of a synth event, right after the batch that ends with its
+	 * sample. If this is NULL, the event comes as a row of its own table.
 	 */
 	int (*synth)(struct row_sink *sink, uint64_t sample_id, uint64_t config, const void *raw,
 		     size_t size);
@@ -31,11 +32,12 @@ struct row_sink {
 struct export_filter {
 	bool no_samples, no_calls;
 	uint64_t from_time, to_time; /* 0 for no bound */
-	const int32_t *tids;
+	const int32_t *tids; /* the threads to keep; all of them if @tid_count is 0 */
 	size_t tid_count;
-	const char *under; /* a function's name */
+	const char *under; /* keep rows in and below the function of this name; or NULL */
 	uint64_t min_call_insns, min_call_time;
 };
 
-/* Runs the session. */
-int export__run(struct session *session, const struct export_filter *filter, struct row_sink *sink);
+/* Reads the whole session, and sends its rows to @sink. */
+int export__session(struct session *session, const struct export_filter *filter,
+		    struct row_sink *sink);

@@ -1,12 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The parts of an export. Private to this folder. */
+/*
+ * The state of an export, and the steps that share it. Private to this folder.
+ *
+ * An "entity" is something that rows refer to by id: an event, machine, thread,
+ * comm, dso, symbol or call path. A "batch" holds the rows of one bulk table
+ * until there are enough to be worth a call of the sink.
+ */
 #pragma once
-
-#include <pthread.h>
 
 #include "base/vector.h"
 #include "calls/call_stack.h"
 #include "export/export.h"
+#include "export/line_loader.h"
 #include "export/row_ids.h"
 
 /* A batch of samples fits the second-level cache. */
@@ -14,11 +19,12 @@
 
 struct batch {
 	enum table_id table;
-	int64_t *rows;
-	size_t count, arity, limit;
+	int64_t *rows; /* room for @limit rows of @arity values */
+	size_t arity, limit;
+	size_t count; /* below @limit: a full batch is sent at once */
 };
 
-/* In the order in which they are sent, since each refers to those before it. */
+/* Batches are sent in this order, since rows refer to those of the earlier kinds. */
 enum batch_kind {
 	BATCH_CALL_PATHS,
 	BATCH_SAMPLES,
@@ -28,25 +34,26 @@ enum batch_kind {
 	BATCH_KINDS,
 };
 
-/* The ids that the samples of one thread and one event share. */
-struct sample_origin {
-	const struct event *event;
-	const struct thread *thread;
-	int64_t evsel_id, machine_id, thread_id, comm_id, data_src;
-	bool is_recorded; /* not made from a trace */
-};
-
 struct thread_ids {
 	int64_t thread_id, comm_id;
 };
 
-/* The ids that the calls of one thread share. */
+/* Caches the columns that depend only on a sample's event and thread. */
+struct sample_origin {
+	const struct event *event;
+	const struct thread *thread; /* NULL if the fields below are not valid */
+	int64_t evsel_id, machine_id, thread_id, comm_id, data_src;
+	bool is_recorded; /* the event is the kernel's, and not made from a trace */
+};
+
+/* Caches the columns that depend only on a call's thread and comm. */
 struct call_origin {
-	const struct thread *thread;
+	const struct thread *thread; /* NULL before the first call */
 	const struct comm *comm;
 	struct thread_ids ids;
 };
 
+/* A row of mmaps that waits for the end of the export. */
 struct kept_mmap {
 	struct thread *process; /* NULL for the kernel */
 	struct dso *dso;
@@ -56,19 +63,10 @@ struct kept_mmap {
 
 struct row_filter {
 	const struct export_filter *options;
-	bool narrows;
-	bool met_thread; /* one of those chosen */
-	VECTOR(bool) under; /* for each call path, by id less one */
-	struct hash needed_calls; /* the open parents of calls that were kept */
-};
-
-/* Reads the dsos' debug data on another thread, while the trace is decoded. */
-struct line_loader {
-	pthread_t thread;
-	pthread_mutex_t lock;
-	pthread_cond_t more;
-	VECTOR(const struct symbol *) queue;
-	bool started, stopping;
+	bool narrows; /* the options can leave a row out */
+	bool met_thread; /* one of the chosen threads has had a sample or a call */
+	VECTOR(bool) under; /* by call path id less one: it is in or below the chosen function */
+	struct hash needed_calls; /* the ids of open calls that have a child which was kept */
 };
 
 struct exporter {
@@ -76,24 +74,26 @@ struct exporter {
 	struct session *session;
 	struct row_sink *sink;
 	const struct call_tree *tree;
-	const struct event *branch_event;
-	bool with_chains;
+	const struct event *branch_event; /* the event of a trace's branches, or NULL */
+	bool with_chains; /* samples get a call_path_id */
 	struct row_filter filter;
 	struct line_loader lines;
 
 	/* The first failure. Once it is set nothing more is sent, so few callers need to check. */
-	int result;
+	int err;
 
 	struct batch batches[BATCH_KINDS];
-	int64_t last_id[TABLE_COUNT]; /* of the tables that we number */
-	VECTOR(int64_t) event_ids;
+	int64_t last_id[TABLE_COUNT]; /* the highest id sent, where the exporter numbers the rows */
+	VECTOR(int64_t) event_ids; /* by the event's index; 0 until it has a row */
 	struct row_ids ids;
-	struct sample_origin origin;
-	struct call_origin call_origin;
-	uint64_t sample_count, branch_count, paths_left_out;
+	struct sample_origin origin; /* of the last sample */
+	struct call_origin call_origin; /* of the last call */
+	uint64_t sample_count, branch_count; /* these include the rows that were left out */
+	uint64_t paths_left_out;
 	VECTOR(struct kept_mmap) mmaps;
-	struct hash comm_threads, marker_values;
-	struct arena memory;
+	struct hash comm_threads; /* the pairs of comm id and thread id that have a row */
+	struct hash marker_values; /* each counter's last value, by thread id and hash of name */
+	struct arena memory; /* holds the marker values */
 };
 
 #define INTEGER(number) value__integer(number)
@@ -106,7 +106,8 @@ struct exporter {
 /* rows.c */
 int rows__init(struct exporter *exporter);
 void rows__free(struct exporter *exporter);
-void rows__fail(struct exporter *exporter, int result);
+/* Keeps @err, unless it is 0 or the export has already failed. */
+void rows__fail(struct exporter *exporter, int err);
 void rows__send(struct exporter *exporter, enum table_id table, const struct value *values,
 		size_t count);
 /* Sends the batches up to and including @last. */
@@ -128,7 +129,7 @@ static inline void rows__commit(struct exporter *exporter, enum batch_kind kind)
 		rows__flush(exporter, kind);
 }
 
-/* entities.c: each returns the id of its row, and sends the row if it is the first to ask. */
+/* entities.c: each returns the id of its row, and sends the row the first time. */
 int64_t entities__event(struct exporter *exporter, const struct event *event);
 int64_t entities__machine(struct exporter *exporter, struct machine *machine);
 /* @exec_comm is the one that the thread's process had at the time. */
@@ -172,16 +173,12 @@ void filter__free(struct row_filter *filter);
 bool filter__keeps_sample(struct exporter *exporter, const struct sample *sample);
 bool filter__keeps_call(struct exporter *exporter, const struct call *call);
 /* Warns if --tid or --under named nothing that ran. */
-void filter__conclude(struct exporter *exporter);
+void filter__warn_if_unmatched(struct exporter *exporter);
 
-/* sample_details.c: the rows that belong to a sample which is more than a branch. */
+/* sample_details.c: the rows of other tables that describe one sample. */
 void sample_details__send(struct exporter *exporter, const struct sample *sample);
 void sample_details__send_marker(struct exporter *exporter, const struct sample *sample,
 				 const struct marker *marker);
 
 /* summary.c: the tables that are made at the end. */
 void summary__send(struct exporter *exporter);
-
-/* line_loader.c */
-void line_loader__add(struct line_loader *loader, const struct symbol *symbol);
-void line_loader__stop(struct line_loader *loader);

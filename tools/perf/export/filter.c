@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Leaves out rows, never work: the totals are those of the whole trace, and the
- * rows that stay have the ids that they would have had. A call that stays keeps
- * its ancestors, which return after it.
+ * Decides which rows of samples and calls are kept. The whole trace is decoded
+ * anyway, so the totals are complete, and the rows that stay keep their ids. The
+ * ancestors of a kept call are kept too; they are seen after it, when they return.
  */
 #include <string.h>
 
@@ -91,7 +91,7 @@ bool filter__keeps_call(struct exporter *exporter, const struct call *call)
 	return true;
 }
 
-void filter__conclude(struct exporter *exporter)
+void filter__warn_if_unmatched(struct exporter *exporter)
 {
 	const char *name = exporter->filter.options->under;
 

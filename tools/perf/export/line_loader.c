@@ -1,54 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <sys/resource.h>
-#include <unistd.h>
+#include "export/line_loader.h"
 
-#include "base/worker.h"
-#include "export/exporter.h"
+#include "base/macros.h"
+#include "base/work_queue.h"
 
 /* Enough to leave the cores to the decoding, and not so much that a busy machine starves it. */
 #define EXTRA_NICENESS 5
 
-static void *load_lines(void *argument)
+struct line_job {
+	struct job job;
+	const struct symbol *symbol;
+};
+
+static void load_line(void *context, struct job *job, size_t worker)
 {
-	struct line_loader *loader = argument;
-	size_t done = 0;
-
-	setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + EXTRA_NICENESS);
-	pthread_mutex_lock(&loader->lock);
-	while (!loader->stopping) {
-		const struct symbol *symbol;
-
-		if (done == loader->queue.count) {
-			pthread_cond_wait(&loader->more, &loader->lock);
-			continue;
-		}
-		symbol = loader->queue.items[done++];
-		pthread_mutex_unlock(&loader->lock);
-		symbol__source_line(symbol);
-		pthread_mutex_lock(&loader->lock);
-	}
-	pthread_mutex_unlock(&loader->lock);
-	return NULL;
+	(void)context;
+	(void)worker;
+	symbol__source_line(container_of(job, struct line_job, job)->symbol);
 }
 
-/* Whatever fails here, the lines are read when they are needed. */
 void line_loader__add(struct line_loader *loader, const struct symbol *symbol)
 {
-	pthread_mutex_lock(&loader->lock);
-	if (!vector__push(&loader->queue, symbol))
-		pthread_cond_signal(&loader->more);
-	pthread_mutex_unlock(&loader->lock);
-	if (!loader->started)
-		loader->started = worker__start(&loader->thread, load_lines, loader);
+	static const struct work_queue_options options = {
+		.work = load_line,
+		.workers = 1,
+		.niceness = EXTRA_NICENESS,
+	};
+	struct line_job *job = arena__alloc(&loader->jobs, sizeof(*job));
+
+	if (!loader->queue)
+		loader->queue = work_queue__new(&options);
+	if (!job || !loader->queue)
+		return;
+	*job = (struct line_job){ .symbol = symbol };
+	work_queue__submit(loader->queue, &job->job);
 }
 
 void line_loader__stop(struct line_loader *loader)
 {
-	pthread_mutex_lock(&loader->lock);
-	loader->stopping = true;
-	pthread_cond_signal(&loader->more);
-	pthread_mutex_unlock(&loader->lock);
-	if (loader->started)
-		pthread_join(loader->thread, NULL);
-	vector__free(&loader->queue);
+	work_queue__delete(loader->queue);
+	loader->queue = NULL;
+	arena__free(&loader->jobs);
 }

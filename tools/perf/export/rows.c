@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <assert.h>
+
 #include "export/exporter.h"
 
 int rows__init(struct exporter *exporter)
@@ -16,6 +18,7 @@ int rows__init(struct exporter *exporter)
 
 		batch->table = tables[kind];
 		batch->arity = schema__table(batch->table)->arity;
+		assert(schema__table(batch->table)->bulk);
 		batch->limit = exporter->sink->unbatched ? 1 : BATCH_ROWS;
 		batch->rows = calloc(batch->limit * batch->arity, sizeof(*batch->rows));
 		if (!batch->rows)
@@ -30,24 +33,26 @@ void rows__free(struct exporter *exporter)
 		free(exporter->batches[kind].rows);
 }
 
-void rows__fail(struct exporter *exporter, int result)
+void rows__fail(struct exporter *exporter, int err)
 {
-	exporter->result = exporter->result ?: result;
+	if (!exporter->err)
+		exporter->err = err;
 }
 
 void rows__send(struct exporter *exporter, enum table_id table, const struct value *values,
 		size_t count)
 {
-	if (!exporter->result)
-		exporter->result = exporter->sink->row(exporter->sink, table, values, count);
+	assert(count == schema__table(table)->arity);
+	if (!exporter->err)
+		exporter->err = exporter->sink->row(exporter->sink, table, values, count);
 }
 
 void rows__flush(struct exporter *exporter, enum batch_kind last)
 {
 	for (struct batch *batch = exporter->batches; batch <= exporter->batches + last; batch++) {
-		if (batch->count && !exporter->result)
-			exporter->result = exporter->sink->batch(exporter->sink, batch->table,
-								 batch->rows, batch->count);
+		if (batch->count && !exporter->err)
+			exporter->err = exporter->sink->batch(exporter->sink, batch->table,
+							      batch->rows, batch->count);
 		batch->count = 0;
 	}
 }

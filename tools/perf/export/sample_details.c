@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Synth events, tracepoint fields, transactions, branch stacks and markers. */
 #include <string.h>
 
 #include "decode/tracepoint/tracepoint.h"
@@ -49,9 +50,9 @@ static void send_synth(struct exporter *exporter, const struct sample *sample)
 	rows__flush(exporter, BATCH_SAMPLES);
 	if (!sink->synth)
 		send_synth_row(exporter, sample);
-	else if (!exporter->result)
-		exporter->result = sink->synth(sink, sample->id, sample->event->attr.config,
-					       sample->fields->raw, sample->fields->raw_size);
+	else if (!exporter->err)
+		exporter->err = sink->synth(sink, sample->id, sample->event->attr.config,
+					    sample->fields->raw, sample->fields->raw_size);
 }
 
 static void send_tracepoint_fields(struct exporter *exporter, const struct sample *sample)
@@ -61,7 +62,7 @@ static void send_tracepoint_fields(struct exporter *exporter, const struct sampl
 
 	rows__fail(exporter, tracepoint__decode(tracepoint, sample->fields->raw,
 						sample->fields->raw_size, &values));
-	for (size_t i = 0; !exporter->result && i < tracepoint->field_count; i++) {
+	for (size_t i = 0; !exporter->err && i < tracepoint->field_count; i++) {
 		int64_t id;
 
 		if (tracepoint->fields[i].common)
@@ -114,7 +115,7 @@ void sample_details__send(struct exporter *exporter, const struct sample *sample
 	send_branch_stack(exporter, sample);
 }
 
-/* The counter's value at the thread's previous marker, which starts as 0. */
+/* Where the counter's value at the thread's previous marker is kept; 0 before the first. */
 static uint64_t *previous_value(struct exporter *exporter, int64_t thread_id, const char *counter)
 {
 	uint64_t name = hash__bytes(counter, strlen(counter));

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* The tables that can be made only at the end: totals, maps, the crash and trace_info. */
 #include <string.h>
 
 #include "abi/notes.h"
@@ -42,8 +43,8 @@ static void send_paths(struct exporter *exporter, const struct totals *totals)
 {
 	const struct export_filter *filter = exporter->filter.options;
 	size_t count = exporter->tree->paths.count;
-	uint64_t least = filter->no_samples && filter->no_calls ? least_kept_weight(totals, count) :
-								  0;
+	bool totals_only = filter->no_samples && filter->no_calls;
+	uint64_t least = totals_only ? least_kept_weight(totals, count) : 0;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct call_path *path = exporter->tree->paths.items[i];
@@ -68,16 +69,16 @@ static struct value line_value(struct source_line source)
 	return source.file ? INTEGER(source.line) : TEXT(NULL);
 }
 
-/* Reading debug data can take long. */
-static bool goes_on(struct exporter *exporter)
+/* Reading debug data can take long, so the loops that do it check for a signal. */
+static bool may_continue(struct exporter *exporter)
 {
 	rows__fail(exporter, interrupted() ? -EINTR : 0);
-	return !exporter->result;
+	return !exporter->err;
 }
 
 static void send_functions(struct exporter *exporter, const struct totals *totals)
 {
-	for (size_t i = 0; i < totals->functions.count && goes_on(exporter); i++) {
+	for (size_t i = 0; i < totals->functions.count && may_continue(exporter); i++) {
 		const struct total *total = totals->functions.items[i];
 		int64_t id = entities__symbol(exporter, total->function);
 		struct source_line source = { 0 };
@@ -102,7 +103,7 @@ static void send_loops(struct exporter *exporter)
 {
 	const struct loops *loops = &session__calls(exporter->session)->loops;
 
-	for (size_t i = 0; i < loops->all.count && goes_on(exporter); i++) {
+	for (size_t i = 0; i < loops->all.count && may_continue(exporter); i++) {
 		const struct loop *loop = loops->all.items[i];
 		struct source_line source;
 		int64_t id, symbol_id;
@@ -123,7 +124,7 @@ static void send_totals(struct exporter *exporter)
 	struct totals totals;
 
 	rows__fail(exporter, totals__compute(&totals, exporter->tree));
-	if (!exporter->result) {
+	if (!exporter->err) {
 		send_paths(exporter, &totals);
 		rows__flush(exporter, BATCH_PATH_TOTALS);
 		send_functions(exporter, &totals);
@@ -167,16 +168,26 @@ static void send_fact(struct exporter *exporter, const char *key, struct value v
 	SEND_ROW(exporter, TABLE_TRACE_INFO, INTEGER(id), TEXT(key), value);
 }
 
+/* NULL if the recording has no branch trace. */
+static const char *trace_name(const struct recording *recording)
+{
+	switch (recording__info(recording)->aux_type) {
+	case AUXTRACE_INTEL_PT:
+		return "intel_pt";
+	case AUXTRACE_INTEL_BTS:
+		return "intel_bts";
+	default:
+		return NULL;
+	}
+}
+
 static void send_engine(struct exporter *exporter, const struct recording *recording)
 {
 	const struct note *note = recording__note(recording, NOTE_ENGINE);
-	uint32_t type = recording__info(recording)->aux_type;
-	const char *trace = type == AUXTRACE_INTEL_PT  ? "intel_pt" :
-			    type == AUXTRACE_INTEL_BTS ? "intel_bts" :
-							 NULL;
 	bool software = note && !strcmp(note->value, "software");
+	const char *trace = trace_name(recording), *engine = trace ? "hardware" : "kernel";
 
-	send_fact(exporter, "engine", TEXT(software ? "software" : trace ? "hardware" : "kernel"));
+	send_fact(exporter, "engine", TEXT(software ? "software" : engine));
 	send_fact(exporter, "trace", TEXT(trace));
 	if (software)
 		send_fact(exporter, "accuracy",

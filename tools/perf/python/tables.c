@@ -114,7 +114,7 @@ int tables__deliver(struct script *script, struct session *session)
 	find_handlers(&tables);
 	err = event_sink__open(&tables.events, script, tables.handlers[TABLE_SAMPLES].function);
 	if (!err)
-		err = export__run(session, &(struct export_filter){ 0 }, &tables.sink);
+		err = export__session(session, &(struct export_filter){ 0 }, &tables.sink);
 	event_sink__close(&tables.events);
 	for (enum table_id id = 0; id < TABLE_COUNT; id++)
 		Py_XDECREF(tables.handlers[id].function);

@@ -21,6 +21,7 @@
 #define COLUMNS(...) \
 	.columns = (const struct table_column[]){ __VA_ARGS__ }, \
 	.arity = ARRAY_SIZE(((const struct table_column[]){ __VA_ARGS__ }))
+#define BULK .bulk = true, .large = true
 #define NAMED(table) .name = table, .handler = table "_table"
 
 #define NUMBER(n)	{ .type = VALUE_INTEGER, .integer = (n) }
@@ -30,6 +31,8 @@
 #define ROW_0(...)	.unknown_row = (const struct value[]){ ZERO, __VA_ARGS__ }
 
 static const struct value zeros[] = { [0 ... TABLE_MAX_ARITY - 1] = ZERO };
+
+static const struct referenced_flag has_calls = { "has_calls", TABLE_CALLS, CALL_COLUMN(comm_id) };
 
 static const struct table tables[TABLE_COUNT] = {
 	[TABLE_SELECTED_EVENTS] = {
@@ -52,6 +55,7 @@ static const struct table tables[TABLE_COUNT] = {
 		COLUMNS(ID, CHARS("comm", 16), BIG("c_thread_id"), BIG("c_time"),
 			BOOL("exec_flag")),
 		ROW_0(UNKNOWN, ZERO, ZERO, ZERO),
+		.flag = &has_calls,
 	},
 	[TABLE_COMM_THREADS] = {
 		"comm_threads", "comm_thread_table",
@@ -74,7 +78,7 @@ static const struct table tables[TABLE_COUNT] = {
 		COLUMNS(ID, CHARS("name", 80)),
 	},
 	[TABLE_SAMPLES] = {
-		"samples", "sample_table", .bulk = true, .unknown_row = zeros,
+		"samples", "sample_table", BULK, .unknown_row = zeros,
 		COLUMNS(ID, BIG("evsel_id"), BIG("machine_id"), BIG("thread_id"), BIG("comm_id"),
 			BIG("dso_id"), BIG("symbol_id"), BIG("sym_offset"), BIG("ip"),
 			BIG("time"), INT("cpu"),
@@ -85,11 +89,11 @@ static const struct table tables[TABLE_COUNT] = {
 			UNSTORED("event_id"), UNSTORED("stream_id"), UNSTORED("ins_lat")),
 	},
 	[TABLE_CALL_PATHS] = {
-		"call_paths", "call_path_table", .bulk = true, .unknown_row = zeros,
+		"call_paths", "call_path_table", BULK, .unknown_row = zeros,
 		COLUMNS(ID, BIG("parent_id"), BIG("symbol_id"), BIG("ip")),
 	},
 	[TABLE_CALLS] = {
-		"calls", "call_return_table", .bulk = true, .unknown_row = zeros,
+		"calls", "call_return_table", BULK, .unordered = true, .unknown_row = zeros,
 		COLUMNS(ID, BIG("thread_id"), BIG("comm_id"), BIG("call_path_id"),
 			BIG("call_time"), BIG("return_time"), BIG("branch_count"),
 			BIG("call_id"), BIG("return_id"), BIG("parent_call_path_id"),
@@ -149,7 +153,7 @@ static const struct table tables[TABLE_COUNT] = {
 		COLUMNS(ID, BIG("caller_id"), BIG("callee_id"), BIG("calls"), COST("total")),
 	},
 	[TABLE_CALL_PATH_TOTALS] = {
-		NAMED("call_path_totals"), .bulk = true,
+		NAMED("call_path_totals"), BULK,
 		COLUMNS(ID, BIG("calls"), COST("self"), COST("total")),
 	},
 	[TABLE_LOOPS] = {
@@ -162,11 +166,11 @@ static const struct table tables[TABLE_COUNT] = {
 		COLUMNS(ID, BIG("weight"), BIG("flags")),
 	},
 	[TABLE_TRACEPOINT_FIELDS] = {
-		NAMED("tracepoint_fields"),
+		NAMED("tracepoint_fields"), .large = true,
 		COLUMNS(ID, BIG("sample_id"), TEXT("name"), ANY("value")),
 	},
 	[TABLE_BRANCH_STACKS] = {
-		NAMED("branch_entries"), .bulk = true,
+		NAMED("branch_entries"), BULK,
 		COLUMNS(ID, BIG("sample_id"), INT("position"),
 			BIG("from_ip"), BIG("from_symbol_id"), BIG("from_sym_offset"),
 			BIG("to_ip"), BIG("to_symbol_id"), BIG("to_sym_offset"),
@@ -187,7 +191,6 @@ static const struct table tables[TABLE_COUNT] = {
 
 _Static_assert(sizeof(struct sample_row) == TABLE_MAX_ARITY * sizeof(int64_t), "the widest row");
 
-#define CALL_COLUMN(member) (offsetof(struct call_row, member) / sizeof(int64_t))
 #define PARENT_PATH_COLUMN (offsetof(struct call_path_row, parent_id) / sizeof(int64_t))
 #define SAMPLE_ID_COLUMN 1
 

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The tables, once. A row has the arguments of its Python handler, in order;
- * where a table stores fewer, the writer picks.
+ * The one description of the tables, for the exporter, the writer and Python.
+ *
+ * A row's values are the arguments of its Python handler, in order, and their
+ * number is the table's "arity". A table may store fewer columns than that.
+ * A "bulk" table has only integers, and its rows travel in batches.
  */
 #pragma once
 
@@ -70,6 +73,10 @@ struct call_row {
 	int64_t call_id, return_id, parent_call_path_id, flags, parent_id, insn_count, cyc_count;
 };
 
+/* The position of a column among its row's values. */
+#define SAMPLE_COLUMN(member) (offsetof(struct sample_row, member) / sizeof(int64_t))
+#define CALL_COLUMN(member) (offsetof(struct call_row, member) / sizeof(int64_t))
+
 enum column_presence {
 	COLUMN_ALWAYS,
 	COLUMN_UNLESS_BRANCHES, /* not in the short form of the samples table */
@@ -79,25 +86,38 @@ enum column_presence {
 struct table_column {
 	const char *name;
 	enum value_type type; /* VALUE_NULL: each value keeps the type that it is given */
-	const char *sql_type;
+	const char *sql_type; /* as CREATE TABLE declares it */
 	enum column_presence presence;
 };
 
 #define TABLE_MAX_ARITY 28
+
+/*
+ * A table's last column, which no row supplies. It is 1 in the rows that a column
+ * of a bulk table refers to, and NULL in the others.
+ */
+struct referenced_flag {
+	const char *name;
+	enum table_id referrer;
+	size_t column; /* of the referrer */
+};
 
 struct table {
 	const char *name;
 	const char *handler; /* perf's name for the Python handler, or NAME_table for ours */
 	size_t arity; /* values in a row */
 	bool bulk; /* all integers, and sent in batches */
+	bool large; /* it grows with the trace, and so is written as pages; true if it is bulk */
+	bool unordered; /* its rows come only roughly in order of id */
 	const struct table_column *columns; /* one for each value; the first is the id */
 	const struct value *unknown_row; /* the row of id 0, or NULL if there is none */
+	const struct referenced_flag *flag; /* NULL if there is none */
 };
 
 struct table_index {
 	const char *name;
 	enum table_id table;
-	size_t column;
+	size_t column; /* its position among the row's values */
 };
 
 const struct table *schema__table(enum table_id id);
@@ -106,6 +126,7 @@ enum table_id schema__find_table(const char *name);
 /* NULL after the last one. */
 const struct table_index *schema__index(size_t number);
 
+/* @branch_columns asks for the short form of the samples table. */
 static inline bool column__is_stored(const struct table_column *column, bool branch_columns)
 {
 	return column->presence == COLUMN_ALWAYS ||

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Tells, before a database is written, how large it will be and whether it will fit. */
+#pragma once
+
+#include "export/export.h"
+
+/* In bytes, from the size of the recording. 0 if the filter makes that a poor guide. */
+double estimate__database_size(const struct recording_info *info,
+			       const struct export_filter *filter);
+/* The bytes that are free where the file @path would go. Infinity if the disk does not say. */
+double estimate__free_space(const char *path);
