@@ -5,12 +5,6 @@
 
 #include "cmd/parse.h"
 
-void export_job__init(struct export_job *job)
-{
-	*job = (struct export_job){ .db.path = "trace.db" };
-	input__init(&job->input);
-}
-
 int export_job__take_output(const struct option_value *value)
 {
 	if (!strcmp(value->text, "-"))

@@ -2,7 +2,7 @@
 /* The options of the commands that make a database. These groups fill a struct export_job. */
 #pragma once
 
-#include "cmd/export.h"
+#include "cmd/export_job.h"
 
 extern const struct option_spec database_options[]; /* -o, -f */
 extern const struct option_spec size_options[]; /* which columns and rows to keep */

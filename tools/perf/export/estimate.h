@@ -2,7 +2,7 @@
 /* Tells, before a database is written, how large it will be and whether it will fit. */
 #pragma once
 
-#include "export/export.h"
+#include "export/sink.h"
 
 /* In bytes, from the size of the recording. 0 if the filter makes that a poor guide. */
 double estimate__database_size(const struct recording_info *info,

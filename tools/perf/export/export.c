@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "export/export.h"
+
 #include "export/exporter.h"
 
 #define SWITCH_OUT 1

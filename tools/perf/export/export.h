@@ -2,41 +2,7 @@
 /* Turns a session's samples into rows. */
 #pragma once
 
-#include "schema/tables.h"
-#include "session/session.h"
-
-/*
- * Takes the rows. A row comes after the rows that it refers to, with two
- * exceptions: a call's parent returns after it, and a sample may still be
- * waiting in its batch. A function that returns -errno ends the export.
- */
-struct row_sink {
-	/* One row of a table that is not bulk. */
-	int (*row)(struct row_sink *sink, enum table_id table, const struct value *values,
-		   size_t count);
-	/* Rows of a bulk table, each of its arity. */
-	int (*batch)(struct row_sink *sink, enum table_id table, const int64_t *rows, size_t count);
-	/*
-	 * The raw data of a synth event, right after the batch that ends with its
-	 * sample. If this is NULL, the event comes as a row of its own table.
-	 */
-	int (*synth)(struct row_sink *sink, uint64_t sample_id, uint64_t config, const void *raw,
-		     size_t size);
-	/* Batches of one row, so that all tables interleave as they do under perf. */
-	bool unbatched;
-	/* May be NULL. It gets the samples, errors, switches, records and progress too. */
-	struct session_sink *observer;
-};
-
-/* Narrows the rows of samples and calls. All zeros keeps every row. */
-struct export_filter {
-	bool no_samples, no_calls;
-	uint64_t from_time, to_time; /* 0 for no bound */
-	const int32_t *tids; /* the threads to keep; all of them if @tid_count is 0 */
-	size_t tid_count;
-	const char *under; /* keep rows in and below the function of this name; or NULL */
-	uint64_t min_call_insns, min_call_time;
-};
+#include "export/sink.h"
 
 /* Reads the whole session, and sends its rows to @sink. */
 int export__session(struct session *session, const struct export_filter *filter,

@@ -10,9 +10,9 @@
 
 #include "base/vector.h"
 #include "calls/call_stack.h"
-#include "export/export.h"
 #include "export/line_loader.h"
 #include "export/row_ids.h"
+#include "export/sink.h"
 
 /* A batch of samples fits the second-level cache. */
 #define BATCH_ROWS 512
