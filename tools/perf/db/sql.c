@@ -94,7 +94,7 @@ int sql__create_schema(struct sql *sql)
 int sql__root_page(struct sql *sql, const char *name, uint32_t *root)
 {
 	char *text = sqlite3_mprintf("SELECT rootpage FROM sqlite_master WHERE name = %Q", name);
-	sqlite3_stmt *query;
+	sqlite3_stmt *query = NULL;
 	int err = sql__prepare(sql, text, &query);
 
 	if (err)
