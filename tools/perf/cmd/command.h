@@ -35,6 +35,7 @@ struct option_value {
 	void *field; /* in the request */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tables rely on the order. */
 struct option_spec {
 	const char *name; /* "--output", or "-g" if there is only a letter */
 	char letter; /* or 0. If two options of a command have the same letter, the first gets it */
@@ -82,7 +83,6 @@ struct command {
 	bool options_come_first; /* the first operand ends them, as a traced command's name does */
 	enum completion operand_completion;
 
-	const char *help; /* the whole text, for a command that has no tables yet */
 	/* argv[0] is the command's name. Returns the exit status. */
 	int (*main)(int argc, char **argv);
 };

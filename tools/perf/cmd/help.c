@@ -127,10 +127,6 @@ static void print_usage(const struct command *command)
 
 void help__print(const struct command *command)
 {
-	if (command->help) {
-		fputs(command->help, stdout);
-		return;
-	}
 	print_usage(command);
 	putchar('\n');
 	print_wrapped(command->description, 0);

@@ -86,11 +86,6 @@ void man_page__print(const struct command *command)
 {
 	print_title(command->name, command->summary);
 	puts(".SH SYNOPSIS");
-	if (command->help) {
-		print_lines(NULL, command->help);
-		puts(".SH EXAMPLES");
-		return;
-	}
 	print_lines(command, command->usage);
 	puts(".SH DESCRIPTION");
 	print_lines(NULL, command->description);

@@ -33,7 +33,7 @@ struct parser {
 	const struct command *command;
 	struct known_option options[MAX_OPTIONS];
 	size_t count;
-	char letters[2 * MAX_OPTIONS + sizeof("+:h")];
+	char letters[3 * MAX_OPTIONS + sizeof("+:h")];
 	struct long_names all;
 	struct long_names preferred; /* decides an abbreviation that fits several of @all */
 };
@@ -135,12 +135,18 @@ static bool applies_to(const char *only, const struct command_action *action)
 	return false;
 }
 
+/* For getopt_long(); also the number of colons after the option's letter. */
+static int argument_kind(const struct option_spec *spec)
+{
+	if (!spec->value)
+		return no_argument;
+	return spec->value_is_optional ? optional_argument : required_argument;
+}
+
 static void add_long_names(struct long_names *table, const struct option_spec *spec, int code)
 {
-	int has_arg = spec->value ? required_argument : no_argument;
+	int has_arg = argument_kind(spec);
 
-	if (spec->value_is_optional)
-		has_arg = optional_argument;
 	if (spec->name[1] == '-')
 		table->names[table->count++] = (struct option){ spec->name + 2, has_arg, NULL,
 								code };
@@ -171,7 +177,8 @@ static void parser__init(struct parser *parser, const struct command *command, v
 		if (!action || applies_to(only, action))
 			add_long_names(&parser->preferred, spec, code);
 		if (command__letter_of(command, spec))
-			letter += sprintf(letter, "%c%s", spec->letter, spec->value ? ":" : "");
+			letter += sprintf(letter, "%c%.*s", spec->letter, argument_kind(spec),
+					  "::");
 	}
 }
 
@@ -200,7 +207,8 @@ static int parser__take(struct parser *parser, int found)
 		&(struct option_value){ parser->command, option->spec, optarg, option->field });
 }
 
-int options__reject(const struct command *command, int found, const char *word)
+/* For the '?' or ':' that getopt_long() returned for @word. */
+static int refuse_option(const struct command *command, int found, const char *word)
 {
 	if (found == ':')
 		return command__misuse(command, "option '%s' needs a value", word);
@@ -263,7 +271,7 @@ int options__parse(const struct command *command, void *request, int argc, char 
 			return STATUS_HELPED;
 		}
 		if (found == '?' || found == ':')
-			return options__reject(command, found, argv[optind - 1]);
+			return refuse_option(command, found, argv[optind - 1]);
 		status = parser__take(&parser, found);
 		if (status)
 			return status;

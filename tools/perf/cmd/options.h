@@ -18,8 +18,6 @@ struct operands {
  */
 int options__parse(const struct command *command, void *request, int argc, char **argv,
 		   struct operands *operands);
-/* For the '?' or ':' that getopt_long() returned for @word. Returns STATUS_USAGE. */
-int options__reject(const struct command *command, int found, const char *word);
 
 /* Prints the message and where to find help. Returns STATUS_USAGE. */
 int command__misuse(const struct command *command, const char *format, ...) PRINTF_LIKE(2, 3);

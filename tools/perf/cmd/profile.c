@@ -9,7 +9,7 @@
 #include "cmd/parse.h"
 #include "profile/cris.h"
 #include "profile/ring.h"
-#include "report/ask/summary.h"
+#include "report/summary.h"
 
 #define DEFAULT_RATE 99
 #define DEFAULT_SIZE 65536

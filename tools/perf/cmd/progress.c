@@ -7,7 +7,7 @@
 
 #define BAR "##############################"
 #define BAR_WIDTH ((int)sizeof(BAR) - 1)
-#define SECONDS_PER_FRAME 0.1
+#define SECONDS_BETWEEN_DRAWS 0.1
 
 static double now(void)
 {
@@ -22,7 +22,7 @@ static void draw(struct session_sink *sink, double done)
 	struct progress_bar *bar = container_of(sink, struct progress_bar, sink);
 	double time = now();
 
-	if (bar->visible && time - bar->drawn < SECONDS_PER_FRAME)
+	if (bar->visible && time - bar->drawn < SECONDS_BETWEEN_DRAWS)
 		return;
 	bar->drawn = time;
 	bar->visible = true;

@@ -6,8 +6,8 @@
 
 struct progress_bar {
 	struct session_sink sink; /* only its progress function is set */
-	double started, drawn; /* seconds */
-	bool visible;
+	double started, drawn; /* when it began and was last drawn, in seconds */
+	bool visible; /* it is on the screen now, and must be erased before other output */
 };
 
 void progress_bar__init(struct progress_bar *bar);

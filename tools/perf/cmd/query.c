@@ -3,30 +3,7 @@
 #include <string.h>
 
 #include "cmd/commands.h"
-#include "report/ask/listing.h"
-
-static int run_statements(struct database *database, const char *sql, enum listing_format format)
-{
-	bool printed = false;
-
-	while (*sql) {
-		sqlite3_stmt *statement;
-		int64_t rows = database__prepare(database, &statement, sql, &sql);
-
-		if (!rows && statement) {
-			if (printed && format != LISTING_JSON && sqlite3_column_count(statement))
-				putchar('\n');
-			rows = listing__print_statement(stdout, format, database, statement, NULL);
-			printed |= sqlite3_column_count(statement) > 0;
-			sqlite3_finalize(statement);
-		}
-		if (rows < 0 && ferror(stdout))
-			error__describe(database->error, "standard output: %s", strerror(-rows));
-		if (rows < 0)
-			return (int)rows;
-	}
-	return 0;
-}
+#include "report/rows.h"
 
 static int query(const char *path, const char *sql, enum listing_format format)
 {
@@ -42,7 +19,9 @@ static int query(const char *path, const char *sql, enum listing_format format)
 			err = error__from_errno(&error, "standard input");
 	}
 	if (!err)
-		err = run_statements(&database, sql, format);
+		err = rows__print_all(stdout, format, &database, sql);
+	if (err && ferror(stdout))
+		error__describe(&error, "standard output: %s", strerror(-err));
 	free(input);
 	database__close(&database);
 	return err ? command__fail(&error, err) : STATUS_DONE;

@@ -4,8 +4,8 @@
 
 #include "cmd/commands.h"
 #include "cmd/parse.h"
-#include "report/ask/report.h"
-#include "report/draw/sink.h"
+#include "report/reports.h"
+#include "report/sink.h"
 
 #define MAX_DEPTH 1000000
 
@@ -132,9 +132,10 @@ static int request__answer(const struct request *request)
 			  sink__open(&sink, request->output, database.path, &error);
 
 	if (!err) {
-		struct report report = { &request->options, &database, .out = sink.file };
+		struct report report;
 
-		report__warn_if_incomplete(&database);
+		report__init(&report, &request->options, &database, sink.file);
+		question__warn_if_incomplete(&report.question);
 		err = sink__close(&sink, request->kind->print(&report), &error);
 	}
 	database__close(&database);

@@ -6,7 +6,7 @@
 
 #include "cmd/export_options.h"
 #include "cmd/record_options.h"
-#include "report/ask/summary.h"
+#include "report/summary.h"
 
 #define RECORDING_NAME "/perf.data"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cmd/script.h"
+#include "cmd/script_request.h"
 
 #include <limits.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cmd/script.h"
+#include "cmd/script_request.h"
 
 #include "cmd/progress.h"
 #include "text/printer.h"
@@ -26,10 +26,11 @@ int script_request__run(struct script_request *request)
 	options.input = recording__info(input->recording);
 	options.session = &input->options;
 	err = script__start(&script, &options, &input->error);
-	err = err   ?:
-		      input__start(input,
+	if (!err)
+		err = input__start(input,
 				   script__exports(script) ? ITRACE_EVERY_BRANCH : ITRACE_CALLS);
-	err = err ?: script__deliver(script, input->session);
+	if (!err)
+		err = script__deliver(script, input->session);
 	status = input__finish(input, script__stop(script, err, &own_status));
 	return own_status ?: status;
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The scripting engine (see cmd/script.h); the writer as an extension module, for stock perf; and
+# The scripting engine (see cmd/script_request.h); the writer as an extension module, for stock perf; and
 # the scripts. pkg-config finds the system's Python: the python3-config on PATH may be anyone's.
 
 SCRIPTING_SOURCES := $(wildcard $(SRC)/python/*.c) $(SRC)/cmd/script_python.c

@@ -5,25 +5,28 @@
  */
 #include "report/ask/call_graph.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/hash.h"
 
-#define MOST_FRAMES_LOADED 16000000
-/* A tower of "unknown" says nothing, so such a frame is named "[its dso]". */
+#define MAX_FRAMES_LOADED 16000000
+/* Code with no symbol is named "[its dso]", which says more than "unknown". */
 #define NAME_OR_DSO "iif(y.name = 'unknown', '[' || trim(y.dso, '[]') || ']', y.name)"
 
 enum { PATH_ID, PATH_PARENT, PATH_SYMBOL, PATH_IS_ROOT, PATH_CALLS, PATH_SELF, PATH_TOTAL };
 
 struct loader {
 	struct call_graph *graph;
-	struct report *report;
+	struct question *question;
 	struct frame *root;
 	struct frame beyond; /* stands for every path past the limit of depth */
-	struct hash by_path, by_parent_and_symbol, functions;
+	struct hash by_path; /* call path id -> frame */
+	struct hash by_parent_and_symbol; /* -> frame */
+	struct hash functions; /* symbol id -> struct function */
 };
 
-/* No sum of a damaged database's numbers may overflow, or shrink. */
+/* Saturates, and ignores negative costs: a damaged database may hold any number. */
 static void add_cost(int64_t *sum, int64_t cost)
 {
 	if (cost > 0 && __builtin_add_overflow(*sum, cost, sum))
@@ -36,10 +39,10 @@ static int loader__new_frame(struct loader *loader, struct frame *parent, int64_
 	struct call_graph *graph = loader->graph;
 	struct frame *frame;
 
-	if (graph->frames.count == MOST_FRAMES_LOADED)
-		return report__lacks(loader->report,
-				     "has over %d call paths; narrow them with --depth",
-				     MOST_FRAMES_LOADED);
+	if (graph->frames.count == MAX_FRAMES_LOADED)
+		return database__lacks(loader->question->database,
+				       "has over %d call paths; narrow them with --depth",
+				       MAX_FRAMES_LOADED);
 	*made = frame = arena__alloc(&graph->arena, sizeof(*frame));
 	if (!frame)
 		return -ENOMEM;
@@ -53,7 +56,6 @@ static int loader__add_path(struct loader *loader, sqlite3_stmt *row)
 {
 	struct frame *parent, *frame = loader->root;
 	int64_t symbol;
-	int err;
 
 	parent = hash__find(&loader->by_path, sqlite3_column_int64(row, PATH_PARENT), 0);
 	if (!parent && !sqlite3_column_int(row, PATH_IS_ROOT))
@@ -65,9 +67,12 @@ static int loader__add_path(struct loader *loader, sqlite3_stmt *row)
 		frame = &loader->beyond;
 	else
 		frame = hash__find(&loader->by_parent_and_symbol, (uintptr_t)parent, symbol);
-	err = frame ? 0 : loader__new_frame(loader, parent, symbol, &frame);
-	if (err)
-		return err;
+	if (!frame) {
+		int err = loader__new_frame(loader, parent, symbol, &frame);
+
+		if (err)
+			return err;
+	}
 	add_cost(&frame->calls, sqlite3_column_int64(row, PATH_CALLS));
 	add_cost(&frame->self, sqlite3_column_int64(row, PATH_SELF));
 	add_cost(&frame->total, sqlite3_column_int64(row, PATH_TOTAL));
@@ -78,16 +83,18 @@ static int64_t least_total(const struct call_graph *graph, int64_t root_total)
 {
 	double least = (double)root_total * graph->limits.percent / 100;
 
-	return least >= (double)root_total ? root_total : (int64_t)least + ((int64_t)least < least);
+	if (least >= (double)root_total)
+		return root_total;
+	return (int64_t)least + ((int64_t)least < least); /* rounded up */
 }
 
-/* Down from the root, so that only what is shown is read, and the level below it. */
+/* Walks down from the root, and so reads only the paths that are shown and their children. */
 static int loader__prepare_descent(struct loader *loader, sqlite3_stmt **statement)
 {
 	const struct call_graph *graph = loader->graph;
 
-	return report__prepare(
-		loader->report, statement,
+	return question__prepare(
+		loader->question, statement,
 		"WITH RECURSIVE tree(id, parent_id, symbol_id, depth) AS (\n"
 		"  SELECT id, parent_id, symbol_id, 0 FROM call_paths WHERE id = 1\n"
 		"  UNION ALL\n"
@@ -98,19 +105,19 @@ static int loader__prepare_descent(struct loader *loader, sqlite3_stmt **stateme
 		"SELECT id, parent_id, symbol_id, id = 1 AS is_root, calls, self_$, total_$\n"
 		"FROM tree CROSS JOIN call_path_totals USING (id)",
 		(long long)graph->limits.depth,
-		(long long)least_total(graph, loader->report->whole));
+		(long long)least_total(graph, loader->question->whole));
 }
 
 static int loader__prepare(struct loader *loader, sqlite3_stmt **statement)
 {
 	const struct call_graph *graph = loader->graph;
-	/* Small paths add up when they merge: under a subject, and at a sample's unknown code. */
-	bool merges = graph->subject.count || report__is_sampled(loader->report);
+	/* Paths merge under a subject and at a sample's unknown code, so small ones count too. */
+	bool merges = graph->subject.count || question__is_sampled(loader->question);
 
 	if (!merges && graph->limits.percent > 0)
 		return loader__prepare_descent(loader, statement);
-	return report__prepare(
-		loader->report, statement,
+	return question__prepare(
+		loader->question, statement,
 		"SELECT p.id, p.parent_id, p.symbol_id,\n"
 		"       %s %s AS is_root,\n"
 		"       t.calls, t.self_$, t.total_$\n"
@@ -133,11 +140,12 @@ static int by_name(const void *a, const void *b)
 	return strcmp(left->function->name, right->function->name) ?: by_total(a, b);
 }
 
-/* The root, which is first, stays. */
+/* Drops the frames whose total is below @least, but never the root. */
 static void call_graph__keep_from(struct call_graph *graph, int64_t least)
 {
 	size_t kept = 1;
 
+	assert(graph->frames.count);
 	for (size_t i = 1; i < graph->frames.count; i++)
 		if (graph->frames.items[i]->total >= least)
 			graph->frames.items[kept++] = graph->frames.items[i];
@@ -179,7 +187,7 @@ static int loader__name_frame(struct loader *loader, sqlite3_stmt *lookup, struc
 		return 0;
 	sqlite3_reset(lookup);
 	sqlite3_bind_int64(lookup, 1, frame->symbol);
-	found = database__step(loader->report->database, lookup);
+	found = database__step(loader->question->database, lookup);
 	if (found < 0)
 		return found;
 	frame->function = function = arena__alloc(arena, sizeof(*function));
@@ -201,7 +209,7 @@ static int loader__name_frames(struct loader *loader)
 				  "LEFT JOIN functions f ON f.id = y.id WHERE y.id = ?";
 	struct call_graph *graph = loader->graph;
 	sqlite3_stmt *lookup;
-	int err = database__prepare(loader->report->database, &lookup, sql, NULL);
+	int err = database__prepare(loader->question->database, &lookup, sql, NULL);
 
 	for (size_t i = 0; !err && i < graph->frames.count; i++)
 		err = loader__name_frame(loader, lookup, graph->frames.items[i]);
@@ -247,7 +255,7 @@ static void call_graph__arrange(struct call_graph *graph)
 
 static int loader__check_paths(struct loader *loader)
 {
-	struct database *database = loader->report->database;
+	struct database *database = loader->question->database;
 	int64_t left_out;
 	int err =
 		database__integer(database, &left_out,
@@ -257,8 +265,8 @@ static int loader__check_paths(struct loader *loader)
 		warning("%s: its %lld cheapest call paths were left out of the export",
 			database->path, (long long)left_out);
 	if (!err && !loader->by_path.count)
-		return report__lacks(loader->report, "has no call path to '%s'",
-				     loader->report->options->subject ?: "any function");
+		return database__lacks(loader->question->database, "has no call path to '%s'",
+				       loader->graph->subject.name ?: "any function");
 	return err;
 }
 
@@ -267,9 +275,10 @@ static int loader__load(struct loader *loader, sqlite3_stmt *paths)
 	struct call_graph *graph = loader->graph;
 	int err = loader__new_frame(loader, NULL, 0, &loader->root);
 
-	while (!err && (err = database__step(loader->report->database, paths)) > 0)
+	while (database__next_row(loader->question->database, paths, &err))
 		err = loader__add_path(loader, paths);
-	err = err ?: loader__check_paths(loader);
+	if (!err)
+		err = loader__check_paths(loader);
 	if (err)
 		return err;
 	graph->too_deep = loader->beyond.total > 0;
@@ -283,21 +292,16 @@ static int loader__load(struct loader *loader, sqlite3_stmt *paths)
 	return 0;
 }
 
-int call_graph__load(struct call_graph *graph, struct report *report,
-		     struct call_graph_limits usual)
+int call_graph__load(struct call_graph *graph, struct question *question, const char *subject,
+		     struct call_graph_limits limits)
 {
-	const struct report_options *options = report->options;
-	struct loader loader = { graph, report, .beyond.depth = INT64_MAX };
+	struct loader loader = { graph, question, .beyond.depth = INT64_MAX };
 	sqlite3_stmt *paths = NULL;
-	int err = report__choose_metric(report);
+	int err = 0;
 
-	*graph = (struct call_graph){ .limits = usual };
-	if (options->percent_limit != REPORT_DEFAULT)
-		graph->limits.percent = options->percent_limit;
-	if (options->depth != REPORT_DEFAULT)
-		graph->limits.depth = options->depth;
-	if (!err && options->subject)
-		err = subject__find(&graph->subject, report);
+	*graph = (struct call_graph){ .limits = limits };
+	if (subject)
+		err = subject__find(&graph->subject, question, subject);
 	if (!err)
 		err = loader__prepare(&loader, &paths);
 	if (paths)

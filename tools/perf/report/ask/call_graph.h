@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The call tree, cut down to what can be shown. Paths through the same functions
- * are merged; so are all the outermost calls of the subject, where there is one.
+ * The call tree, cut down to what can be shown. Call paths through the same functions are
+ * merged into one frame. With a subject, all its outermost calls are merged into the root.
  */
 #pragma once
 
@@ -13,19 +13,21 @@ struct function {
 	const char *name, *dso, *source; /* "" where unknown */
 };
 
+/* The innermost entry of one call stack. Costs are in the question's metric. */
 struct frame {
-	struct frame *parent, *child, *sibling;
+	struct frame *parent, *child, *sibling; /* the first child, and the next sibling; or NULL */
 	const struct function *function;
-	int64_t symbol, calls, self, total;
+	int64_t symbol, calls, self;
+	int64_t total; /* the children's totals add up to no more than this */
 	int64_t unshown; /* the part of the total that no child in the graph has */
 	int64_t start; /* the cost to its left, in a flame graph */
-	int64_t depth;
+	int64_t depth; /* 0 for the root */
 };
 
 struct call_graph_limits {
-	double percent; /* of the root */
+	double percent; /* the smallest frame, as a share of the root */
 	int64_t depth;
-	size_t frames;
+	size_t frames; /* 0 for any number */
 	bool by_name; /* the order of siblings; otherwise the costliest is first */
 };
 
@@ -33,11 +35,11 @@ struct call_graph {
 	VECTOR(struct frame *) frames; /* depth first; empty if only the SQL was wanted */
 	struct subject subject; /* its count is 0 where the root is the whole trace */
 	struct call_graph_limits limits;
-	bool too_deep, too_small; /* why frames were left out */
+	bool too_deep, too_small; /* why frames were left out; both may hold */
 	struct arena arena;
 };
 
-/* The report's options override @usual. Free the graph even after a failure. */
-int call_graph__load(struct call_graph *graph, struct report *report,
-		     struct call_graph_limits usual);
+/* Needs the metric. @subject is a function's name, or NULL. Free the graph even after a failure. */
+int call_graph__load(struct call_graph *graph, struct question *question, const char *subject,
+		     struct call_graph_limits limits);
 void call_graph__free(struct call_graph *graph);

@@ -2,6 +2,7 @@
 #include "report/ask/database.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -55,8 +56,9 @@ static int database__check_format(struct database *database)
 		return error__set(database->error, -EINVAL,
 				  "%s: not a database; 'perf-db export' makes one from a recording",
 				  database->path);
-	err = database__integer(database, &application, "PRAGMA application_id") ?:
-		      database__integer(database, &version, "PRAGMA user_version");
+	err = database__integer(database, &application, "PRAGMA application_id");
+	if (!err)
+		err = database__integer(database, &version, "PRAGMA user_version");
 	if (err)
 		return err;
 	if (application == DB_APPLICATION_ID && version > DB_FORMAT_VERSION)
@@ -77,7 +79,7 @@ int database__open(struct database *database, const char *path, struct error *er
 	if (err)
 		return err;
 
-	/* Without a folder, SQLite would read a meaning into "file:..." and ":memory:". */
+	/* With "./" before them, SQLite takes "file:..." and ":memory:" for plain file names. */
 	plain_path = sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path);
 	if (!plain_path)
 		return -ENOMEM;
@@ -124,24 +126,65 @@ int database__step(struct database *database, sqlite3_stmt *statement)
 	return code == SQLITE_DONE ? 0 : database__fail(database);
 }
 
-int database__integer(struct database *database, int64_t *result, const char *format, ...)
+bool database__next_row(struct database *database, sqlite3_stmt *statement, int *err)
 {
-	sqlite3_stmt *statement = NULL;
+	int more;
+
+	if (*err || !statement)
+		return false;
+	more = database__step(database, statement);
+	*err = min(more, 0);
+	return more > 0;
+}
+
+static int database__query_list(struct database *database, sqlite3_stmt **statement,
+				const char *format, va_list arguments)
+{
+	char *sql = sqlite3_vmprintf(format, arguments);
+	int err;
+
+	*statement = NULL;
+	if (!sql)
+		return -ENOMEM;
+	err = database__prepare(database, statement, sql, NULL);
+	sqlite3_free(sql);
+	return err;
+}
+
+int database__query(struct database *database, sqlite3_stmt **statement, const char *format, ...)
+{
 	va_list arguments;
-	char *sql;
 	int err;
 
 	va_start(arguments, format);
-	sql = sqlite3_vmprintf(format, arguments);
+	err = database__query_list(database, statement, format, arguments);
 	va_end(arguments);
+	return err;
+}
 
-	err = sql ? database__prepare(database, &statement, sql, NULL) : -ENOMEM;
-	if (!err)
-		err = database__step(database, statement);
-	*result = err > 0 ? sqlite3_column_int64(statement, 0) : 0;
-	sqlite3_finalize(statement);
-	sqlite3_free(sql);
-	return min(err, 0);
+int database__integer(struct database *database, int64_t *value, const char *format, ...)
+{
+	sqlite3_stmt *row;
+	va_list arguments;
+	int err;
+
+	va_start(arguments, format);
+	err = database__query_list(database, &row, format, arguments);
+	va_end(arguments);
+	*value = database__next_row(database, row, &err) ? sqlite3_column_int64(row, 0) : 0;
+	sqlite3_finalize(row);
+	return err;
+}
+
+void database__describe_lack(struct database *database, const char *format, ...)
+{
+	struct error cause;
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(cause.message, sizeof(cause.message), format, arguments);
+	va_end(arguments);
+	error__describe(database->error, "%s: %s", database->path, cause.message);
 }
 
 bool database__has_rows(struct database *database, const char *table)
@@ -151,7 +194,7 @@ bool database__has_rows(struct database *database, const char *table)
 	if (sqlite3_table_column_metadata(database->sqlite, "main", table, NULL, NULL, NULL, NULL,
 					  NULL, NULL))
 		return false;
-	/* After a failure the answer is yes, so that the caller's own query meets the cause. */
+	/* On failure say yes: the caller's own query will then fail, and report the cause. */
 	return database__integer(database, &found, "SELECT 1 FROM \"%w\" WHERE id > 0", table) ||
 	       found;
 }

@@ -10,7 +10,7 @@
 #include "base/value.h"
 
 struct database {
-	sqlite3 *sqlite;
+	sqlite3 *sqlite; /* may be NULL after a failure to open */
 	const char *path;
 	struct error *error; /* where every failure is described */
 };
@@ -27,10 +27,20 @@ int database__prepare(struct database *database, sqlite3_stmt **statement, const
 		      const char **rest);
 /* 1 at a row, 0 at the end, or -errno. */
 int database__step(struct database *database, sqlite3_stmt *statement);
-/* The first value of a query made by sqlite3_mprintf(); 0 if it has no rows. */
-int database__integer(struct database *database, int64_t *result, const char *format, ...);
+/* For loops. False at the end, if @statement is NULL, or if *@err is or becomes a failure. */
+bool database__next_row(struct database *database, sqlite3_stmt *statement, int *err);
+
+/* These two take sqlite3_mprintf()'s format. The statement is NULL after a failure. */
+int database__query(struct database *database, sqlite3_stmt **statement, const char *format, ...);
+/* The query's first value; 0 if it has no rows. */
+int database__integer(struct database *database, int64_t *value, const char *format, ...);
+
 /* False too if there is no such table. */
 bool database__has_rows(struct database *database, const char *table);
+
+/* Says "PATH: ...", where the database cannot answer a question. Evaluates to -ENODATA. */
+#define database__lacks(database, ...) (database__describe_lack(database, __VA_ARGS__), -ENODATA)
+void database__describe_lack(struct database *database, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* "" for NULL. */
 const char *statement__text(sqlite3_stmt *statement, int column);

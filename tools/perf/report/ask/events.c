@@ -1,39 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The reports on single events: aborted transactions and markers. */
-#include "report/ask/report.h"
+#include "report/ask/events.h"
 
-int report__aborts(struct report *report)
+int events__aborts(struct question *question, int64_t limit, sqlite3_stmt **rows)
 {
-	int64_t rows;
-
-	if (!report->options->sql && !database__has_rows(report->database, "transactions"))
-		return report__lacks(report,
-				     "has no aborted transactions; they are recorded on a CPU with "
-				     "TSX, by Intel PT or by 'perf record --transaction -W', "
-				     "and left out by 'export --no-samples'");
-	rows = report__list(
-		report,
+	*rows = NULL;
+	if (!question->sql_out && !database__has_rows(question->database, "transactions"))
+		return database__lacks(
+			question->database,
+			"has no aborted transactions; they are recorded on a CPU with "
+			"TSX, by Intel PT or by 'perf record --transaction -W', "
+			"and left out by 'export --no-samples'");
+	return question__prepare(
+		question, rows,
 		"SELECT count(*) AS aborts,\n"
 		"       round(100.0 * count(*) / sum(count(*)) OVER (), 2) AS share_pct,\n"
 		"       sum(weight) AS total_weight, symbol AS function, dso, flags,"
 		" abort_code\n"
 		"FROM transactions_view GROUP BY symbol_id, flags, abort_code\n"
 		"ORDER BY total_weight DESC, aborts DESC, symbol_id LIMIT %lld",
-		report__row_limit(report, 0));
-	return (int)min(rows, 0);
+		(long long)limit);
 }
 
-int report__markers(struct report *report)
+int events__markers(struct question *question, int64_t limit, sqlite3_stmt **rows)
 {
-	int64_t rows;
-
-	if (!report->options->sql && !database__has_rows(report->database, "markers"))
-		return report__lacks(report, "has no markers; perf_db_mark() in a program and "
-					     "'perf-db mark' in a script add them");
-	rows = report__list(report,
-			    "SELECT time - first_value(time) OVER (ORDER BY id) AS elapsed_time,\n"
-			    "       tid, text, counter, value, delta\n"
-			    "FROM markers_view ORDER BY id LIMIT %lld",
-			    report__row_limit(report, 0));
-	return (int)min(rows, 0);
+	*rows = NULL;
+	if (!question->sql_out && !database__has_rows(question->database, "markers"))
+		return database__lacks(question->database,
+				       "has no markers; perf_db_mark() in a program and "
+				       "'perf-db mark' in a script add them");
+	return question__prepare(
+		question, rows,
+		"SELECT time - first_value(time) OVER (ORDER BY id) AS elapsed_time,\n"
+		"       tid, text, counter, value, delta\n"
+		"FROM markers_view ORDER BY id LIMIT %lld",
+		(long long)limit);
 }

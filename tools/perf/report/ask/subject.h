@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The function that a user named. Several may answer to one name. */
+/* The function that a user named. Several functions may answer to one name. */
 #pragma once
 
-#include "report/ask/report.h"
+#include "report/ask/question.h"
 
 struct subject {
-	char *ids; /* a query for their ids, to follow IN */
-	int64_t count, calls, self, total; /* summed over them */
+	const char *name; /* as the user gave it */
+	char *ids; /* SQL to follow IN: a query for the ids of the functions */
+	int64_t count; /* of the functions */
+	int64_t calls, self, total; /* summed over them; costs are in the question's metric */
 };
 
 /*
- * Takes NAME, NAME@DSO or NAME@FILE, and a C++ name without its arguments or scopes.
- * If nothing matches, the error suggests near names. Needs the metric.
+ * Takes NAME, NAME@DSO or NAME@FILE, and a C++ name without its arguments or scopes. If nothing
+ * matches, the error suggests near names. Needs the metric. Free the subject even after a failure.
  */
-int subject__find(struct subject *subject, struct report *report);
-/* Says what the function costs. */
-void subject__introduce(const struct subject *subject, struct report *report);
+int subject__find(struct subject *subject, struct question *question, const char *wanted);
 void subject__free(struct subject *subject);

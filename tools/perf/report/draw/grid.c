@@ -2,18 +2,17 @@
 /*
  * Rows are held back a page at a time, so that a result of any size streams.
  * Columns are as wide as the widest cell so far. Where that is too wide for the
- * terminal, expendable columns go and then text is cut; numbers never are.
+ * terminal, expendable columns are dropped, and then text is cut. Numbers are never cut.
  */
 #include "report/draw/grid.h"
 
-#include <inttypes.h>
-#include <math.h>
+#include <errno.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/symbol_name.h"
 #include "base/vector.h"
-#include "report/draw/name.h"
-#include "report/draw/quote.h"
 #include "report/draw/terminal.h"
 
 #define PAGE_ROWS 1000
@@ -22,94 +21,32 @@
 #define READABLE_NAME 32
 #define READABLE_EXTRA 16
 #define NARROWEST_TEXT 8
-#define HOT_PERCENT 20
-#define WARM_PERCENT 5
 
 struct cell {
 	long offset; /* in the page's text */
 	const char *colour;
 };
 
-struct lane {
-	size_t widest, width; /* width is 0 for a column that is left out */
+/* Of one column. Widths are in the cells of a terminal. */
+struct layout {
+	size_t widest; /* of its values so far */
+	size_t width; /* as printed; 0 for a column that is left out */
 	bool has_text, has_number;
 };
 
 struct grid {
 	FILE *out;
 	const struct column *columns;
-	size_t count, room;
-	bool coloured, laid_out;
+	size_t count; /* of columns */
+	size_t room; /* the width of the terminal, or SIZE_MAX */
+	bool coloured;
+	bool laid_out; /* the first page has been printed */
 	FILE *page; /* the cells' texts, each with its NUL */
-	char *text;
+	char *text; /* the memory behind @page; valid after fflush() */
 	size_t text_size;
-	VECTOR(struct cell) cells;
-	struct lane lanes[];
+	VECTOR(struct cell) cells; /* of the page, row by row */
+	struct layout layouts[];
 };
-
-static void print_count(FILE *out, uint64_t count)
-{
-	char digits[24];
-	int length = snprintf(digits, sizeof(digits), "%" PRIu64, count);
-
-	for (int i = 0; i < length; i++) {
-		if (i && (length - i) % 3 == 0)
-			fputc(',', out);
-		fputc(digits[i], out);
-	}
-}
-
-static void print_duration(FILE *out, double nanoseconds)
-{
-	static const char *const units[] = { "ns", "us", "ms", "s" };
-	size_t unit = 0;
-
-	for (; nanoseconds >= 1000 && unit + 1 < ARRAY_SIZE(units); unit++)
-		nanoseconds /= 1000;
-	fprintf(out, "%.*f %s", unit ? 2 : 0, nanoseconds, units[unit]);
-}
-
-static bool is_number(struct value value)
-{
-	return value.type == VALUE_INTEGER || value.type == VALUE_REAL;
-}
-
-static double number_of(struct value value)
-{
-	return value.type == VALUE_REAL ? value.real : (double)value.integer;
-}
-
-void grid__print_value(FILE *out, const struct column *column, struct value value)
-{
-	double number;
-
-	if (!is_number(value) || column->style == COLUMN_PLAIN) {
-		quote__plain(out, value);
-		return;
-	}
-	number = number_of(value);
-	if (number < 0 || (number > 0 && column->change))
-		fputc(number < 0 ? '-' : '+', out);
-	if (column->style == COLUMN_PERCENT)
-		fprintf(out, "%.2f%%", fabs(number));
-	else if (column->style == COLUMN_DURATION)
-		print_duration(out, fabs(number));
-	else if (value.type == VALUE_INTEGER)
-		print_count(out, number < 0 ? -(uint64_t)value.integer : (uint64_t)value.integer);
-	else
-		fprintf(out, "%.1f", fabs(number));
-}
-
-static const char *colour_of(const struct column *column, struct value value)
-{
-	double number = is_number(value) ? number_of(value) : 0;
-
-	if (column->change && number != 0)
-		return number > 0 ? COLOUR_RED : COLOUR_GREEN;
-	if (column->style == COLUMN_PERCENT && number >= WARM_PERCENT)
-		return number >= HOT_PERCENT ? COLOUR_RED : COLOUR_YELLOW;
-	return column->expendable && value.type == VALUE_TEXT ? COLOUR_DIM : NULL;
-}
 
 static int grid__add_cell(struct grid *grid, const struct column *column, struct value value,
 			  const char *colour)
@@ -118,7 +55,7 @@ static int grid__add_cell(struct grid *grid, const struct column *column, struct
 
 	if (column->style == COLUMN_SOURCE && value.type == VALUE_TEXT && grid->room != SIZE_MAX)
 		value.text = basename(value.text);
-	grid__print_value(grid->page, column, value);
+	column__print(grid->page, column, value);
 	fputc('\0', grid->page);
 	return vector__push(&grid->cells, cell);
 }
@@ -129,12 +66,12 @@ static size_t grid__width(const struct grid *grid, size_t name_limit, size_t ext
 	size_t total = 0;
 
 	for (size_t i = 0; i < grid->count; i++) {
-		const struct lane *lane = &grid->lanes[i];
+		const struct layout *layout = &grid->layouts[i];
 		size_t limit = grid->columns[i].expendable ? extra_limit : name_limit;
 
-		if (lane->width)
+		if (layout->width)
 			total += (total ? GAP : 0) +
-				 (lane->has_text ? min(lane->width, limit) : lane->width);
+				 (layout->has_text ? min(layout->width, limit) : layout->width);
 	}
 	return total;
 }
@@ -145,16 +82,16 @@ static bool grid__drop_column(struct grid *grid)
 	unsigned int highest = 1;
 
 	for (size_t i = 0; i < grid->count; i++) {
-		if (grid->lanes[i].width && grid->columns[i].expendable >= highest) {
+		if (grid->layouts[i].width && grid->columns[i].expendable >= highest) {
 			highest = grid->columns[i].expendable;
 			victim = i;
 		}
 	}
 	if (victim == grid->count)
 		return false;
-	grid->lanes[victim].width = 0;
+	grid->layouts[victim].width = 0;
 	if (victim && grid->columns[victim].paired)
-		grid->lanes[victim - 1].width = 0;
+		grid->layouts[victim - 1].width = 0;
 	return true;
 }
 
@@ -169,34 +106,35 @@ static void grid__cut_text(struct grid *grid)
 	while (grid__width(grid, limit + 1, max((limit + 1) / 2, NARROWEST_TEXT)) <= grid->room)
 		limit++;
 	for (size_t i = 0; i < grid->count; i++) {
-		struct lane *lane = &grid->lanes[i];
+		struct layout *layout = &grid->layouts[i];
 		size_t most = grid->columns[i].expendable ? max(limit / 2, NARROWEST_TEXT) : limit;
 
-		if (lane->has_text)
-			lane->width = min(lane->width, most);
+		if (layout->has_text)
+			layout->width = min(layout->width, most);
 	}
 }
 
 static void grid__lay_out(struct grid *grid)
 {
 	for (size_t i = 0; i < grid->cells.count; i++) {
-		struct lane *lane = &grid->lanes[i % grid->count];
+		struct layout *layout = &grid->layouts[i % grid->count];
 		size_t width = terminal__text_width(grid->text + grid->cells.items[i].offset);
 
-		lane->widest = max(lane->widest, width ?: 1);
+		layout->widest = max(layout->widest, width ?: 1);
 	}
 	for (size_t i = 0; i < grid->count; i++) {
-		struct lane *lane = &grid->lanes[i];
-		bool wanted = lane->has_text || lane->has_number || !grid->columns[i].expendable;
+		struct layout *layout = &grid->layouts[i];
+		bool wanted = layout->has_text || layout->has_number ||
+			      !grid->columns[i].expendable;
 
-		/* The heading has gone out with the first page, so the choice of columns stands. */
-		if (grid->laid_out ? lane->width : wanted)
-			lane->width = lane->widest;
+		/* After the first page the heading is printed, so the set of columns is fixed. */
+		if (grid->laid_out ? layout->width : wanted)
+			layout->width = layout->widest;
 	}
 	while (!grid->laid_out && grid__width(grid, READABLE_NAME, READABLE_EXTRA) > grid->room &&
 	       grid__drop_column(grid))
 		;
-	/* A lone column loses nothing by wrapping. */
+	/* A single column is not cut: the terminal can wrap it. */
 	if (grid->count > 1)
 		grid__cut_text(grid);
 	grid->laid_out = true;
@@ -208,7 +146,7 @@ static size_t print_cell(FILE *out, const char *text, size_t width, enum column_
 	char *shorter = NULL;
 
 	if (style == COLUMN_FUNCTION && terminal__text_width(text) > width)
-		shorter = name__abbreviate(text);
+		shorter = symbol_name__abbreviate(text);
 	width = terminal__print_cut(out, shorter ?: text, width, style == COLUMN_SOURCE);
 	free(shorter);
 	return width;
@@ -220,14 +158,14 @@ static void grid__print_row(struct grid *grid, const struct cell *cells)
 
 	for (size_t i = 0; i < grid->count; i++) {
 		const char *text = grid->text + cells[i].offset;
-		const struct lane *lane = &grid->lanes[i];
-		size_t width = lane->width;
+		const struct layout *layout = &grid->layouts[i];
+		size_t width = layout->width;
 
 		if (!width)
 			continue;
-		if (!lane->has_text && lane->has_number) {
+		if (!layout->has_text && layout->has_number) {
 			width = terminal__text_width(text);
-			blanks += lane->width - width;
+			blanks += layout->width - width;
 		}
 		if (*text) {
 			fprintf(grid->out, "%*s%s", (int)blanks, "", cells[i].colour ?: "");
@@ -254,7 +192,7 @@ static int grid__flush(struct grid *grid)
 
 int grid__open(struct grid **opened, FILE *out, const struct column *columns, size_t count)
 {
-	struct grid *grid = calloc(1, sizeof(*grid) + count * sizeof(*grid->lanes));
+	struct grid *grid = calloc(1, sizeof(*grid) + count * sizeof(*grid->layouts));
 	int err;
 
 	*opened = grid;
@@ -277,12 +215,12 @@ int grid__add(struct grid *grid, const struct value *row)
 	for (size_t i = 0; i < grid->count; i++) {
 		const struct column *column = &grid->columns[i];
 
-		if (grid__add_cell(grid, column, row[i], colour_of(column, row[i])))
+		if (grid__add_cell(grid, column, row[i], column__colour(column, row[i])))
 			return -ENOMEM;
-		if (is_number(row[i]))
-			grid->lanes[i].has_number = true;
+		if (value__is_number(row[i]))
+			grid->layouts[i].has_number = true;
 		else if (row[i].type != VALUE_NULL && (row[i].type != VALUE_TEXT || row[i].text[0]))
-			grid->lanes[i].has_text = true;
+			grid->layouts[i].has_text = true;
 	}
 	if (grid->cells.count > PAGE_ROWS * grid->count || ftell(grid->page) > PAGE_BYTES)
 		return grid__flush(grid);

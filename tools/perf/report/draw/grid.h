@@ -2,13 +2,10 @@
 /* The table form of a listing. */
 #pragma once
 
-#include "report/ask/listing.h"
+#include "report/draw/column.h"
 
 struct grid;
 
 int grid__open(struct grid **opened, FILE *out, const struct column *columns, size_t count);
 int grid__add(struct grid *grid, const struct value *row);
 void grid__close(struct grid *grid);
-
-/* Prints a value in its column's style, safe for a terminal. */
-void grid__print_value(FILE *out, const struct column *column, struct value value);

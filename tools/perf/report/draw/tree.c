@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "report/ask/call_graph.h"
+#include "report/draw/tree.h"
+
 #include "report/draw/terminal.h"
 
-#define USUAL_PERCENT 1
-#define USUAL_DEPTH 64
 #define WIDEST_INDENT 128
 
 enum { DEPTH, TOTAL_PCT, SELF_PCT, TOTAL, CALLS, FUNCTION, DSO, SOURCE, COLUMNS };
 
 struct tree {
 	struct listing *listing;
-	int64_t whole, top_depth;
-	int step, widest_indent;
-	int skipped; /* a table shows depth by indenting, and has no column for it */
+	int64_t whole; /* the cost that is 100% */
+	int64_t top_depth; /* 1 if the root is the whole trace, which gets no row */
+	int step, widest_indent; /* in spaces: for each level, and at most */
+	int skipped; /* leading columns left out: 1 in a table, which indents to show the depth */
 	bool counts_calls;
 };
 
@@ -54,15 +54,16 @@ static int tree__add(struct tree *tree, const struct frame *frame)
 	return err;
 }
 
-static int print_tree(struct report *report, const struct call_graph *graph)
+int tree__print(FILE *out, enum listing_format format, const struct question *question,
+		const struct call_graph *graph)
 {
 	struct tree tree = {
 		.whole = graph->frames.items[0]->total,
 		.top_depth = !graph->subject.count,
 		.step = 2,
-		.widest_indent = (int)min(terminal__width(report->out) / 5, WIDEST_INDENT),
-		.skipped = report->options->format == LISTING_TABLE,
-		.counts_calls = !report__is_sampled(report),
+		.widest_indent = (int)min(terminal__width(out) / 5, WIDEST_INDENT),
+		.skipped = format == LISTING_TABLE,
+		.counts_calls = !question__is_sampled(question),
 	};
 	char total[32];
 	struct column columns[COLUMNS] = {
@@ -72,42 +73,18 @@ static int print_tree(struct report *report, const struct call_graph *graph)
 	};
 	int err;
 
-	snprintf(total, sizeof(total), "total_%s", report->metric);
+	snprintf(total, sizeof(total), "total_%s", question->metric->name);
 	for (size_t i = 0; i < COLUMNS; i++)
-		report__describe_column(&columns[i]);
+		column__style_by_name(&columns[i]);
 	columns[SELF_PCT].expendable = columns[TOTAL].expendable;
 	vector__for_each(frame, &graph->frames)
 		if ((*frame)->depth * 2 > tree.widest_indent)
 			tree.step = 1;
 
-	err = listing__open(&tree.listing, report->out, report->options->format,
-			    columns + tree.skipped, COLUMNS - tree.skipped);
+	err = listing__open(&tree.listing, out, format, columns + tree.skipped,
+			    COLUMNS - tree.skipped);
 	for (size_t i = tree.top_depth; !err && i < graph->frames.count; i++)
 		err = tree__add(&tree, graph->frames.items[i]);
 	listing__close(tree.listing);
-	return err;
-}
-
-int report__tree(struct report *report)
-{
-	struct call_graph_limits usual = { .percent = USUAL_PERCENT, .depth = USUAL_DEPTH };
-	struct call_graph graph;
-	int err = call_graph__load(&graph, report, usual);
-
-	if (!err && graph.frames.count) {
-		if (graph.subject.count)
-			subject__introduce(&graph.subject, report);
-		err = print_tree(report, &graph);
-	}
-	if (!err && graph.too_small && graph.limits.percent > 0)
-		report__say(report, "Calls under %g%% are left out; see --percent-limit.",
-			    graph.limits.percent);
-	if (!err && graph.too_deep)
-		report__say(report, "Calls more than %lld deep are left out; see --depth.",
-			    (long long)graph.limits.depth);
-	if (!err && report__is_sampled(report) &&
-	    !database__has_rows(report->database, "call_edges"))
-		report__say(report, "The samples have no call chains; record with -g for a tree.");
-	call_graph__free(&graph);
 	return err;
 }

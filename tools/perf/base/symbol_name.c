@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "report/draw/name.h"
+#include "base/symbol_name.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 
 #include "base/macros.h"
 
-/* The size of what starts at @text and has brackets that enclose nothing, or 1. */
+/* Some tokens hold brackets that open no argument list. The size of the one at @text, or 1. */
 static size_t token_size(const char *text)
 {
 	static const char *const tokens[] = {
@@ -28,12 +28,12 @@ static size_t token_size(const char *text)
 	return 1;
 }
 
-/* Leaves out what is in brackets, and unless @marked the brackets too. */
+/* Drops what is in () and <>. With @marked, the brackets stay, with ".." between them. */
 static char *without_arguments(const char *name, bool marked)
 {
 	size_t depth = 0, size;
-	char *result = NULL;
-	FILE *out = open_memstream(&result, &size);
+	char *shortened = NULL;
+	FILE *out = open_memstream(&shortened, &size);
 
 	if (!out)
 		return NULL;
@@ -50,15 +50,15 @@ static char *without_arguments(const char *name, bool marked)
 		}
 	}
 	fclose(out);
-	return result;
+	return shortened;
 }
 
-char *name__abbreviate(const char *name)
+char *symbol_name__abbreviate(const char *name)
 {
 	return without_arguments(name, true);
 }
 
-/* Also without " const", "[abi:cxx11]" and the " [clone .isra.0]" of a compiler's copy. */
+/* Drops the arguments, " const", "[abi:cxx11]", and the " [clone .isra.0]" of a compiler's copy. */
 static char *bare_name(const char *name)
 {
 	static const char *const endings[] = { "[abi:", " [clone ", " const" };
@@ -73,7 +73,7 @@ static char *bare_name(const char *name)
 	return bare;
 }
 
-bool name__answers_to(const char *name, const char *wanted)
+bool symbol_name__answers_to(const char *name, const char *wanted)
 {
 	char *whole = bare_name(name), *part = bare_name(wanted);
 	bool answers = false;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "report/ask/summary.h"
+#include "report/summary.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "report/ask/report.h"
+#include "report/reports.h"
 
 #define ROWS 10
 #define LONGEST_SUGGESTED 40
@@ -30,9 +30,9 @@ static void print_hint(struct report *report, const char *command, const char *w
 		       const char *last_word)
 {
 	fprintf(report->out, "  perf-db %s ", command);
-	if (strcmp(report->database->path, "trace.db") != 0) {
+	if (strcmp(report->question.database->path, "trace.db") != 0) {
 		fputs("-d ", report->out);
-		print_shell_word(report->out, report->database->path);
+		print_shell_word(report->out, report->question.database->path);
 		fputc(' ', report->out);
 	}
 	fputs(words, report->out);
@@ -43,10 +43,10 @@ static void print_hint(struct report *report, const char *command, const char *w
 
 static void print_hints(struct report *report)
 {
-	struct database *database = report->database;
+	struct database *database = report->question.database;
 	char *sql = sqlite3_mprintf("SELECT name FROM functions_view WHERE length(name) <= %d AND "
 				    "name != 'unknown' ORDER BY self_%s DESC LIMIT 1",
-				    LONGEST_SUGGESTED, report->metric);
+				    LONGEST_SUGGESTED, report->question.metric->name);
 	sqlite3_stmt *hottest = NULL;
 
 	fputs("\nAsk next:\n", report->out);
@@ -69,9 +69,10 @@ void summary__print(const char *database_path, FILE *out)
 	struct report_options options = { .database = database_path, .rows = ROWS };
 	struct error error = { 0 };
 	struct database database;
-	struct report report = { &options, &database, .out = out };
+	struct report report;
 	int err;
 
+	report__init(&report, &options, &database, out);
 	/* The program's own output may lack its last newline. */
 	fputc('\n', out);
 	err = database__open(&database, database_path, &error) ?: report__top(&report);
@@ -86,9 +87,13 @@ int summary__print_top(const char *database_path, FILE *out, struct error *error
 {
 	struct report_options options = { .database = database_path, .rows = REPORT_DEFAULT };
 	struct database database;
-	struct report report = { &options, &database, .out = out };
-	int err = database__open(&database, database_path, error) ?: report__top(&report);
+	struct report report;
+	int err;
 
+	report__init(&report, &options, &database, out);
+	err = database__open(&database, database_path, error) ?: report__top(&report);
 	database__close(&database);
-	return err ?: fflush(out) ? error__from_errno(error, "standard output") : 0;
+	if (!err && fflush(out))
+		return error__from_errno(error, "standard output");
+	return err;
 }

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* C++ names, which are mostly parameters and template arguments. */
+/* Shortening and matching demangled names, which are mostly parameters and template arguments. */
 #pragma once
 
 #include <stdbool.h>
 
 /* "std::vector<..>::push_back(..)". The caller frees it; NULL when out of memory. */
-char *name__abbreviate(const char *name);
+char *symbol_name__abbreviate(const char *name);
 /* Whether @wanted is @name without its brackets, its return type or its outer scopes. */
-bool name__answers_to(const char *name, const char *wanted);
+bool symbol_name__answers_to(const char *name, const char *wanted);

@@ -7,5 +7,5 @@
 
 /* The ending of "run": the top functions, and what to ask next. A failure is only a warning. */
 void summary__print(const char *database_path, FILE *out);
-/* As "report top", for a database that will not stay to be asked more. */
+/* As "report top", with no hints: for a temporary database. */
 int summary__print_top(const char *database_path, FILE *out, struct error *error);

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/ask/question.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+/* In order of preference. */
+static const struct metric metrics[] = {
+	{ "insns", "instructions", "%s instructions", "a branch trace" },
+	{ "branches", "branches", "%s branches", "a branch trace" },
+	{ "period", "period", "period %s", "a sampled recording, such as -e cpu-clock" },
+	{ "time", "time", "%s", "a trace with timestamps, such as -e intel_pt//u" },
+};
+
+/* Branches, markers and the counters read with them are events too, but add no period. */
+static int warn_of_mixed_events(struct database *database)
+{
+	int64_t events;
+	int err = database__integer(
+		database, &events,
+		"SELECT count(DISTINCT name) FROM selected_events WHERE id > 0 "
+		"AND name NOT GLOB 'branches*' AND name NOT GLOB '*perf_db*' "
+		"AND name != 'perf:perf_marker' AND name NOT GLOB '*/inherit/' "
+		"AND name NOT IN (SELECT counter FROM markers WHERE counter NOT NULL LIMIT 100)");
+
+	if (!err && events > 1)
+		warning("%s: the periods of all its events are added together; "
+			"in SQL, samples.evsel_id tells them apart",
+			database->path);
+	return err;
+}
+
+int question__choose_metric(struct question *question)
+{
+	struct database *database = question->database;
+	const char *wanted = question->wanted_metric;
+
+	if (!database__has_rows(database, "functions"))
+		return database__lacks(database, "has no totals by function: %s",
+				       database__has_rows(database, "samples") ?
+					       "make it from its recording with 'perf-db export'" :
+					       "nothing was recorded, or nothing could be decoded");
+	for (const struct metric *metric = metrics; metric < metrics + ARRAY_SIZE(metrics);
+	     metric++) {
+		int err;
+
+		if (wanted && strcmp(wanted, metric->name) != 0)
+			continue;
+		question->metric = metric;
+		err = database__integer(database, &question->whole,
+					"SELECT total_%s FROM call_path_totals WHERE id = 1",
+					metric->name);
+		if (err)
+			return err;
+		if (question->whole > 0)
+			return question__is_sampled(question) ? warn_of_mixed_events(database) : 0;
+		if (wanted)
+			return database__lacks(database, "this trace has no %s; that takes %s",
+					       metric->unit, metric->recorded_by);
+	}
+	return database__lacks(database,
+			       "this trace has no branches, and no samples with a period");
+}
+
+bool question__is_sampled(const struct question *question)
+{
+	return !strcmp(question->metric->name, "period");
+}
+
+bool question__is_timed(const struct question *question)
+{
+	return !strcmp(question->metric->name, "time");
+}
+
+bool question__lacks_call_chains(const struct question *question)
+{
+	return question__is_sampled(question) &&
+	       !database__has_rows(question->database, "call_edges");
+}
+
+void question__warn_if_incomplete(const struct question *question)
+{
+	struct database *database = question->database;
+	int64_t incomplete;
+
+	if (database__has_rows(database, "trace_info") &&
+	    !database__integer(database, &incomplete,
+			       "SELECT value + 0 = 0 FROM trace_info WHERE key = 'complete'") &&
+	    incomplete)
+		warning("%s: its recording was cut short or damaged; this is what could be read",
+			database->path);
+}
+
+/* Replaces '$' before the arguments go in, so that a '$' in an argument stays as it is. */
+static char *question__compose(const struct question *question, const char *format,
+			       va_list arguments)
+{
+	sqlite3_str *builder = sqlite3_str_new(NULL);
+	char *full_format, *sql;
+
+	for (; *format; format++) {
+		if (*format == '$')
+			sqlite3_str_appendall(builder, question->metric->name);
+		else
+			sqlite3_str_appendchar(builder, 1, *format);
+	}
+	full_format = sqlite3_str_finish(builder);
+	sql = full_format ? sqlite3_vmprintf(full_format, arguments) : NULL;
+	sqlite3_free(full_format);
+	return sql;
+}
+
+int question__prepare(struct question *question, sqlite3_stmt **statement, const char *format, ...)
+{
+	va_list arguments;
+	int err = 0;
+	char *sql;
+
+	va_start(arguments, format);
+	sql = question__compose(question, format, arguments);
+	va_end(arguments);
+
+	*statement = NULL;
+	if (!sql)
+		return -ENOMEM;
+	if (question->sql_out)
+		fprintf(question->sql_out, "%s;\n", sql);
+	else
+		err = database__prepare(question->database, statement, sql, NULL);
+	sqlite3_free(sql);
+	return err;
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * report/ask/ holds the questions that reports ask of a database. It formats nothing: most
+ * questions hand back a prepared statement, which the caller steps through and finalizes.
+ *
+ *   metric    the kind of cost that is counted: instructions, branches, time or period
+ *   whole     the cost of the whole trace, in the metric
+ *   subject   the function that the user named (subject.h)
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "report/ask/database.h"
+
+/* In SQL, "file:line" of the table that is called f. */
+#define SOURCE_OF_F "nullif(f.file, '') || ':' || f.line"
+/* As a limit on the number of rows. */
+#define ALL_ROWS (-1)
+
+struct metric {
+	const char *name; /* as it ends a column's name: "insns" in "self_insns" */
+	const char *unit; /* "instructions" */
+	const char *phrase; /* a format for one cost: "%s instructions" */
+	const char *recorded_by; /* what kind of recording has it */
+};
+
+struct question {
+	struct database *database;
+	const char *wanted_metric; /* a metric's name; NULL for the most exact that the trace has */
+	FILE *sql_out; /* unless NULL, queries are printed here, and their statements are NULL */
+
+	/* Valid after question__choose_metric(). */
+	const struct metric *metric;
+	int64_t whole; /* above 0 */
+};
+
+/* Fails, saying what to do, if the database has no totals or lacks the wanted metric. */
+int question__choose_metric(struct question *question);
+/* Whether the metric comes from samples, which count no calls. */
+bool question__is_sampled(const struct question *question);
+bool question__is_timed(const struct question *question);
+/* Whether the metric comes from samples that have no call chains. */
+bool question__lacks_call_chains(const struct question *question);
+void question__warn_if_incomplete(const struct question *question);
+
+/* Takes sqlite3_mprintf()'s format, in which '$' stands for the metric's name: "total_$". */
+int question__prepare(struct question *question, sqlite3_stmt **statement, const char *format, ...);

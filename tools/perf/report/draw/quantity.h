@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A number with its unit, for prose. */
+#pragma once
+
+#include "report/ask/question.h"
+
+struct quantity {
+	char text[64];
+};
+
+/* @one and @many are formats, such as "%s call" and "%s calls". */
+struct quantity quantity__count(int64_t count, const char *one, const char *many);
+/* In the question's metric: "1,234 instructions", or "1.23 ms". */
+struct quantity quantity__cost(const struct question *question, int64_t cost);

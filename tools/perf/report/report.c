@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/report.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "report/draw/terminal.h"
+#include "report/rows.h"
+
+void report__init(struct report *report, const struct report_options *options,
+		  struct database *database, FILE *out)
+{
+	*report = (struct report){ .options = options, .out = out };
+	report->question = (struct question){ .database = database,
+					      .wanted_metric = options->metric,
+					      .sql_out = options->sql ? out : NULL };
+}
+
+int64_t report__row_limit(const struct report *report, int64_t usual)
+{
+	if (report->options->rows == REPORT_DEFAULT)
+		return usual;
+	return report->options->rows ?: ALL_ROWS;
+}
+
+int report__list(struct report *report, sqlite3_stmt *rows)
+{
+	int err = rows__print(report->out, report->options->format, report->question.database, rows,
+			      column__style_by_name, &report->rows_listed);
+
+	sqlite3_finalize(rows);
+	return err;
+}
+
+void report__say(struct report *report, const char *format, ...)
+{
+	va_list arguments;
+	char *line;
+
+	if (report->options->sql)
+		return;
+	va_start(arguments, format);
+	if (vasprintf(&line, format, arguments) < 0)
+		line = NULL;
+	va_end(arguments);
+
+	if (line && report->options->format != LISTING_TABLE) {
+		if (*line)
+			notice("%s", line);
+	} else if (line && *line) {
+		terminal__print_wrapped(report->out, line);
+	} else {
+		fputc('\n', report->out);
+	}
+	free(line);
+}
+
+void report__introduce(struct report *report, const struct subject *subject)
+{
+	struct quantity calls = quantity__count(subject->calls, "%s call, ", "%s calls, ");
+
+	if (report->options->format == LISTING_TABLE)
+		report__say(report, "%s: %s%s (%.2f%% of the trace, %.2f%% self)", subject->name,
+			    subject->calls ? calls.text : "",
+			    quantity__cost(&report->question, subject->total).text,
+			    100.0 * (double)subject->total / (double)report->question.whole,
+			    100.0 * (double)subject->self / (double)report->question.whole);
+}

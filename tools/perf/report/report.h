@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A report asks a question (report/ask/) and draws the answer (report/draw/). draw/ may use the
+ * types of ask/, and ask/ uses nothing of draw/. The files beside this one join the two.
+ *
+ * With the "sql" option a report prints its query in place of the answer, ready for "query".
+ */
+#pragma once
+
+#include "report/ask/subject.h"
+#include "report/draw/listing.h"
+#include "report/draw/quantity.h"
+
+/* For a number that the user did not give. */
+#define REPORT_DEFAULT (-1)
+#define USUAL_ROWS 20
+
+struct report_options {
+	const char *database;
+	const char *subject; /* a function's name, or diff's other database; or NULL */
+	const char *dso; /* NULL for all */
+	const char
+		*metric; /* "insns", "branches", "time" or "period"; NULL for the best there is */
+	const char *sort; /* "self", "total" or "calls"; NULL for "self" */
+	enum listing_format format;
+	bool sql, folded;
+
+	/* These four may be REPORT_DEFAULT. */
+	int64_t rows; /* 0 for all */
+	int64_t depth;
+	double percent_limit;
+	int64_t min_duration;
+	bool duration_is_time; /* @min_duration came with a unit, and is in nanoseconds */
+};
+
+struct report {
+	const struct report_options *options;
+	struct question question;
+	FILE *out;
+	int64_t rows_listed; /* by the last report__list() */
+};
+
+void report__init(struct report *report, const struct report_options *options,
+		  struct database *database, FILE *out);
+/* The user's limit on rows, or else @usual. Either may be ALL_ROWS. */
+int64_t report__row_limit(const struct report *report, int64_t usual);
+/* Prints a question's rows, and finalizes @rows. Takes NULL, which --sql leaves. */
+int report__list(struct report *report, sqlite3_stmt *rows);
+/* A line of prose beside a table. With CSV and JSON it goes to standard error. */
+void report__say(struct report *report, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Says what the subject costs, above a table. */
+void report__introduce(struct report *report, const struct subject *subject);

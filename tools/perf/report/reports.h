@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The reports. Documentation/reports.md describes each. */
+#pragma once
+
+#include "report/report.h"
+
+/* tables.c */
+int report__top(struct report *report);
+int report__callers(struct report *report);
+int report__callees(struct report *report);
+int report__loops(struct report *report);
+int report__aborts(struct report *report);
+int report__markers(struct report *report);
+/* trees.c */
+int report__tree(struct report *report);
+int report__flamegraph(struct report *report);
+/* Each of these has a file of its name. */
+int report__diff(struct report *report);
+int report__timeline(struct report *report);
