@@ -4,11 +4,12 @@
 #define BUFFER_SIZE (256 << 10)
 #define SYNC_INTERVAL 4096
 
-int encoder__init(struct encoder *encoder, struct output *output, int32_t tid)
+int encoder__init(struct encoder *encoder, const struct encoder_format *format,
+		  struct output *output, int32_t tid)
 {
 	*encoder = (struct encoder){
 		.output = output,
-		.format = output->event->type == AUXTRACE_INTEL_PT ? &pt_format : &bts_format,
+		.format = format,
 		.queue = output->queue_count++,
 		.tid = tid,
 		.settled = true,

@@ -74,7 +74,8 @@ struct encoder_format {
 
 extern const struct encoder_format bts_format, pt_format;
 
-int encoder__init(struct encoder *encoder, struct output *output, int32_t tid);
+int encoder__init(struct encoder *encoder, const struct encoder_format *format,
+		  struct output *output, int32_t tid);
 /* Stops, writes what is left, and frees. */
 void encoder__finish(struct encoder *encoder);
 

@@ -96,6 +96,8 @@ static struct tracee_thread *find_thread(const struct tracee *tracee, int32_t ow
 /* @creator_pid is 0 for the command itself, which gets no FORK record. */
 static int add_thread(struct tracee *tracee, int32_t own_tid, pid_t creator_pid, pid_t creator_tid)
 {
+	struct output *output = &tracee->software->output;
+	bool is_pt = output->event->type == AUXTRACE_INTEL_PT;
 	struct tracee_thread *thread = malloc(sizeof(*thread));
 	int32_t tid = own_tid;
 
@@ -105,7 +107,7 @@ static int add_thread(struct tracee *tracee, int32_t own_tid, pid_t creator_pid,
 	else if (tracee->own_pid != tracee->pid)
 		tid = FIRST_MADE_UP_TID + tracee->software->made_up_tids++;
 	if (!thread || vector__reserve(&tracee->threads, tracee->threads.count + 1) ||
-	    encoder__init(&thread->encoder, &tracee->software->output, tid)) {
+	    encoder__init(&thread->encoder, is_pt ? &pt_format : &bts_format, output, tid)) {
 		free(thread);
 		return -ENOMEM;
 	}
