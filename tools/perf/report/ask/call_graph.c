@@ -57,6 +57,7 @@ static int loader__add_path(struct loader *loader, sqlite3_stmt *row)
 	struct frame *parent, *frame = loader->root;
 	int64_t symbol;
 
+	assert(loader->root);
 	parent = hash__find(&loader->by_path, sqlite3_column_int64(row, PATH_PARENT), 0);
 	if (!parent && !sqlite3_column_int(row, PATH_IS_ROOT))
 		return 0;
