@@ -34,7 +34,7 @@ struct call_path *call_tree__child(struct call_tree *tree, struct call_path *par
 {
 	struct symbol *function = symbol ? symbol->function : NULL;
 	bool known = function && function->kind != SYMBOL_UNKNOWN;
-	/* Unknown code goes by its address. Its dso is mixed into bits that no id reaches. */
+	/* Unknown code is keyed by address and dso. The dso's hash goes above the parent's id. */
 	uint64_t first = parent->id | (known ? 0 : (hash__mix((uintptr_t)function, 0) | 1) << 32);
 	uint64_t second = known ? (uintptr_t)function : ip;
 	struct call_path *path = parent->latest_child;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Every distinct call stack of a trace, as a tree, with the cost of each. The
- * totals of functions and of call edges follow from it.
+ * A "call path" is a sequence of functions, each called by the one before. The
+ * call tree holds every path that a trace took, with its cost. The totals of
+ * functions and of call edges follow from it.
  */
 #pragma once
 
@@ -11,23 +12,25 @@
 #include "machine/dso.h"
 
 struct cost {
-	uint64_t branches, insns, time, period;
+	uint64_t branches, insns;
+	uint64_t time; /* in nanoseconds */
+	uint64_t period; /* the sum of the periods of recorded samples */
 };
 
 struct call_path {
 	struct call_path *parent; /* NULL for the root */
-	struct call_path *latest_child; /* it is likely to be asked for again */
-	struct symbol *symbol;
+	struct call_path *latest_child; /* the last that was looked up, as a cache; may be NULL */
+	struct symbol *symbol; /* the last function; NULL for the root, and for unmapped code */
 	uint64_t ip; /* 0 unless the function is unknown */
 	uint64_t id; /* from 1, the root; a parent's is lower */
-	uint64_t calls;
-	struct cost self;
+	uint64_t calls; /* not counting those with CALL_NOT_SEEN */
+	struct cost self; /* without the paths below it */
 };
 
 struct call_tree {
-	VECTOR(struct call_path *) paths; /* by id, less one */
-	struct hash children;
-	struct arena memory;
+	VECTOR(struct call_path *) paths; /* the path with id N is at index N - 1 */
+	struct hash children; /* every path but the root, by parent and function */
+	struct arena memory; /* of the paths, which never move */
 	uint64_t call_count; /* the id of the newest call */
 };
 
@@ -40,15 +43,16 @@ enum call_flag {
 };
 
 struct call {
-	uint64_t id, parent_id;
+	uint64_t id; /* from 1, in the order in which calls begin */
+	uint64_t parent_id; /* 0 at the bottom of a stack */
 	struct thread *thread;
 	struct comm *comm;
 	const struct call_path *path;
 	struct location site; /* of the call or jump, in the parent; unknown if it was not seen */
 	uint64_t call_time, return_time;
-	uint64_t call_sample, return_sample;
-	uint64_t branches, insns, cycles;
-	uint32_t flags;
+	uint64_t call_sample, return_sample; /* sample ids */
+	uint64_t branches, insns, cycles; /* with those of its callees */
+	uint32_t flags; /* enum call_flag */
 };
 
 int call_tree__init(struct call_tree *tree);

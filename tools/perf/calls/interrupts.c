@@ -1,89 +1,90 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The flow leaves the program and comes back: system calls, interrupts, signals
- * and aborted transactions.
- *
- * No trace announces a signal. It shows as a flow that resumes at the start of
- * a function, in place of where it left. The handler returns to a few
- * instructions that call sigreturn, and then the flow resumes once more.
+ * No trace announces a signal. We recognise one when the program resumes at the
+ * start of a function, and not where it left off. The handler returns to a
+ * trampoline that calls sigreturn, and then the program resumes once more.
  */
-#include "calls/frames.h"
+#include "calls/interrupts.h"
+
+#include "calls/unwind.h"
 
 void interrupts__leave(struct call_stack *calls, const struct branch *branch)
 {
-	calls->left_at = branch->from;
-	calls->resume_at = branch->from + branch->length;
-	calls->interrupted = branch->from && !branch->length;
+	calls->departure = (struct departure){ .ip = branch->from,
+					       .next_ip = branch->from + branch->length,
+					       .interrupted = branch->from && !branch->length };
 }
 
-static int enter_handler(struct call_stack *calls, enum frame_kind kind, uint64_t resume_at,
+static int enter_handler(struct call_stack *calls, enum frame_kind kind, uint64_t return_to,
 			 struct location site, const struct branch *branch)
 {
-	struct frame handler = { .return_to = ANY_ADDRESS, .sample = calls->stack.sample };
+	struct stack *stack = &calls->stack;
+	struct frame handler = { .return_to = ANY_ADDRESS, .sample = stack->sample };
+	int err;
 
-	if (calls->stack.frames.count >= MAX_CALL_DEPTH)
-		return frames__doubt(calls, DOUBT_TOO_DEEP, branch);
+	if (stack->frames.count >= MAX_CALL_DEPTH)
+		return stack__report_error(stack, STACK_TOO_DEEP, branch);
 	calls->switched = false;
-	return frames__open_hidden(calls, kind, resume_at, site) ?:
-		       frames__open(calls, &handler, branch->target, branch->to);
-}
-
-static struct location locate(const struct call_stack *calls, uint64_t ip)
-{
-	return thread__resolve(calls->stack.thread, ADDRESS_ANY, ip, NULL);
+	err = stack__open_pseudo(stack, kind, return_to, site);
+	if (err)
+		return err;
+	return stack__open(stack, &handler, branch->target, branch->to);
 }
 
 /* A handler has changed the saved registers, or began before the trace did. */
 static int resume_elsewhere(struct call_stack *calls, const struct branch *branch)
 {
 	struct stack *stack = &calls->stack;
-	uint64_t calls_before = calls->context->tree.call_count;
-	int result;
+	const struct frame *top = stack__top(stack);
+	uint64_t calls_before = stack->context->tree.call_count;
+	int err;
 
-	if (stack->frames.count == 1 && (stack__top(stack)->flags & CALL_NOT_SEEN) &&
-	    stack__top(stack)->path->symbol != function_at(branch->target))
-		return frames__unwind(calls, stack, 0) ?:
-			       frames__open_unseen(calls, branch->target, branch->to, 0);
-	result = unwind__after_gap(calls, branch->target, branch->to, 0);
-	if (result || calls->context->tree.call_count == calls_before)
-		return result;
-	return frames__doubt(calls, DOUBT_NO_FRAME, branch);
+	if (stack->frames.count == 1 && (top->flags & CALL_NOT_SEEN) &&
+	    top->path->symbol != function_at(branch->target))
+		return stack__restart(stack, branch->target, branch->to);
+	err = unwind__after_gap(calls, branch->target, branch->to, 0);
+	if (err || stack->context->tree.call_count == calls_before)
+		return err;
+	return stack__report_error(stack, STACK_UNMATCHED, branch);
+}
+
+static bool enters_other_function(const struct stack *stack, const struct branch *branch)
+{
+	return is_function_start(branch->target) &&
+	       !(branch->traits & (TRAIT_TO_STUB | TRAIT_TO_RETURN_THUNK)) &&
+	       function_at(branch->target) != stack__top(stack)->path->symbol;
 }
 
 int interrupts__resume(struct call_stack *calls, const struct branch *branch)
 {
 	const uint16_t gap = branch->traits & (TRAIT_AFTER_GAP | TRAIT_AFTER_NO_CODE);
-	const struct frame *top = stack__top(&calls->stack);
-	uint64_t left_at = calls->left_at, resume_at = calls->resume_at;
-	/* The code that calls sigreturn can be interrupted like any other. */
-	bool from_handler = top->kind == FRAME_SIGNAL && !gap && !calls->interrupted;
+	struct stack *stack = &calls->stack;
+	struct departure left = calls->departure;
+	/* The trampoline can be interrupted like any other code, before it calls sigreturn. */
+	bool after_sigreturn = stack__top(stack)->kind == FRAME_SIGNAL && !left.interrupted;
+	struct location site;
 
-	calls->left_at = calls->resume_at = 0;
-	calls->interrupted = false;
-	if (from_handler) {
-		int result;
+	calls->departure = (struct departure){ 0 };
+	if (gap)
+		return unwind__after_gap(calls, branch->target, branch->to, gap);
+	if (after_sigreturn) {
+		int err;
 
-		left_at = resume_at = top->return_to;
-		result = frames__close_hidden(calls);
-		if (result)
-			return result;
+		left.ip = left.next_ip = stack__top(stack)->return_to;
+		err = stack__close_pseudo(stack);
+		if (err)
+			return err;
 	}
-	/* A system call that restarts resumes at itself. */
-	if (!gap && (branch->to == resume_at || branch->to == left_at))
+	/* A system call that is restarted resumes at its own instruction. */
+	if (branch->to == left.next_ip || branch->to == left.ip)
 		return 0;
-	if (!gap && !resume_at) {
-		/* The hardware did not say where we left, so only a new function is news. */
-		if (!is_function_start(branch->target) ||
-		    (branch->traits & (TRAIT_TO_STUB | TRAIT_TO_RETURN_THUNK)) ||
-		    function_at(branch->target) == stack__top(&calls->stack)->path->symbol)
-			return 0;
-	}
-	if (!gap &&
-	    (is_function_start(branch->target) || (is_unknown(branch->target) && !from_handler)))
-		return enter_handler(calls, FRAME_SIGNAL, resume_at, locate(calls, resume_at),
-				     branch);
-	return gap ? unwind__after_gap(calls, branch->target, branch->to, gap) :
-		     resume_elsewhere(calls, branch);
+	/* If the trace did not say where it left, only the start of a function shows a signal. */
+	if (!left.next_ip && !enters_other_function(stack, branch))
+		return 0;
+	if (!is_function_start(branch->target) && (after_sigreturn || !is_unknown(branch->target)))
+		return resume_elsewhere(calls, branch);
+	site = thread__resolve(stack->thread, ADDRESS_ANY, left.next_ip, NULL);
+	return enter_handler(calls, FRAME_SIGNAL, left.next_ip, site, branch);
 }
 
 int interrupts__enter_kernel(struct call_stack *calls, const struct branch *branch)
@@ -92,51 +93,63 @@ int interrupts__enter_kernel(struct call_stack *calls, const struct branch *bran
 			     branch);
 }
 
+/*
+ * The depth whose top is the kernel entry that a return ends; 0 if there is none.
+ * A return to user space also ends the interrupts of kernel code that are still open.
+ */
+static size_t find_kernel_entry(const struct stack *stack, bool to_user)
+{
+	for (size_t depth = stack->frames.count; depth; depth--) {
+		const struct frame *frame = &stack->frames.items[depth - 1];
+
+		if (frame->kind == FRAME_KERNEL &&
+		    !(to_user && is_kernel_address(frame->return_to)))
+			return depth;
+	}
+	return 0;
+}
+
 int interrupts__leave_kernel(struct call_stack *calls, const struct branch *branch)
 {
 	struct stack *stack = &calls->stack;
+	const struct symbol *bottom = stack->frames.items[0].path->symbol;
 	bool to_user = !is_kernel_address(branch->to);
-	size_t depth = stack->frames.count;
-	int result;
+	size_t depth = find_kernel_entry(stack, to_user);
+	int err;
 
-	/* The way to user space leaves every interrupt that is still open. */
-	while (depth && (stack->frames.items[depth - 1].kind != FRAME_KERNEL ||
-			 (to_user && is_kernel_address(stack->frames.items[depth - 1].return_to))))
-		depth--;
 	if (!depth) {
-		const struct symbol *bottom = stack->frames.items[0].path->symbol;
-
-		if (to_user && bottom && bottom->dso->is_kernel)
-			return frames__unwind(calls, stack, 0) ?:
-				       frames__open_unseen(calls, branch->target, branch->to, 0);
-		return to_user ? interrupts__resume(calls, branch) : 0;
+		if (!to_user)
+			return 0;
+		if (bottom && bottom->dso->is_kernel)
+			return stack__restart(stack, branch->target, branch->to);
+		return interrupts__resume(calls, branch);
 	}
-	calls->left_at = calls->resume_at = stack->frames.items[depth - 1].return_to;
-	result = stack->frames.count > depth ? frames__return(calls, depth) : 0;
-	return result ?: frames__close_hidden(calls) ?: interrupts__resume(calls, branch);
-}
-
-void call_stack__transaction(struct call_stack *calls, bool begins)
-{
-	calls->in_transaction = begins;
-	calls->transaction_depth = calls->stack.frames.count;
-	calls->rolled_back.count = 0;
+	calls->departure.ip = calls->departure.next_ip = stack->frames.items[depth - 1].return_to;
+	if (stack->frames.count > depth) {
+		err = stack__return(stack, depth);
+		if (err)
+			return err;
+	}
+	return stack__close_pseudo(stack) ?: interrupts__resume(calls, branch);
 }
 
 /* An abort undoes calls and returns alike. */
 int interrupts__abort_transaction(struct call_stack *calls, const struct branch *branch)
 {
-	int result;
+	struct stack *stack = &calls->stack;
+	struct transaction *transaction = &stack->transaction;
+	int err;
 
-	if (!calls->in_transaction)
-		return branch->to ? unwind__after_gap(calls, branch->target, branch->to,
-						      TRAIT_AFTER_GAP) :
-				    0;
-	calls->in_transaction = false;
-	calls->transfer.kind = TRANSFER_NONE;
-	result = frames__unwind(calls, &calls->stack, calls->transaction_depth);
-	while (!result && calls->rolled_back.count)
-		result = frames__reopen(calls,
-					&calls->rolled_back.items[--calls->rolled_back.count]);
-	return result;
+	if (!transaction->open) {
+		if (!branch->to)
+			return 0;
+		return unwind__after_gap(calls, branch->target, branch->to, TRAIT_AFTER_GAP);
+	}
+	transaction->open = false;
+	stack->transfer.kind = TRANSFER_NONE;
+	err = stack__unwind(stack, transaction->least_depth);
+	while (!err && transaction->closed.count)
+		err = stack__open_copy(stack,
+				       &transaction->closed.items[--transaction->closed.count]);
+	return err;
 }

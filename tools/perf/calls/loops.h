@@ -3,8 +3,8 @@
  * Counts the jumps back to each loop head.
  *
  * Not every jump back closes a loop: compilers move a rare block to the end of
- * its function, and jump back from there. Such a jump lands on code that the
- * flow has just jumped over, and a head that is mostly reached so is no loop.
+ * its function, and jump back from there. Such a jump lands on code that was
+ * just jumped over. A head that is mostly reached in that way is not a loop.
  */
 #pragma once
 
@@ -14,8 +14,8 @@
 #include "machine/branch.h"
 
 struct loop {
-	struct location head;
-	uint64_t iterations;
+	struct location head; /* the target of the jumps back */
+	uint64_t iterations; /* how many there were */
 	uint64_t after_skip; /* those that landed on code just jumped over */
 };
 
@@ -23,10 +23,10 @@ struct loops {
 	VECTOR(struct loop *) all; /* in order of first iteration */
 	struct hash by_head;
 	struct arena memory;
-	struct loop *latest;
+	struct loop *latest; /* the last that was looked up, as a cache; may be NULL */
 };
 
-/* One call's longest jump forward since it last jumped back over it. */
+/* The longest forward jump of one call, until the call jumps back before its target. */
 struct skipped_code {
 	uint64_t from, to;
 };

@@ -3,15 +3,15 @@
 
 #include <errno.h>
 
-/* Paths by index, which is 0 only for the root, so 0 can stand for none. */
+/* Indexes of paths. 0 means none: the root, at index 0, is nobody's child or sibling. */
 struct links {
 	size_t first_child, next_sibling;
 };
 
-struct summer {
+struct accumulator {
 	struct totals *totals;
 	const struct call_tree *tree;
-	struct hash functions, edges;
+	struct hash functions, edges; /* struct total, by caller and function */
 };
 
 static void add_cost(struct cost *sum, const struct cost *cost)
@@ -22,12 +22,12 @@ static void add_cost(struct cost *sum, const struct cost *cost)
 	sum->period += cost->period;
 }
 
-static struct total *find_total(struct summer *summer, const struct call_path *path, bool edge)
+static struct total *find_total(struct accumulator *sums, const struct call_path *path, bool edge)
 {
 	struct symbol *caller = edge ? path->parent->symbol : NULL;
-	struct hash *known = edge ? &summer->edges : &summer->functions;
+	struct hash *known = edge ? &sums->edges : &sums->functions;
 	struct total *total = hash__find(known, (uintptr_t)caller, (uintptr_t)path->symbol);
-	struct totals *totals = summer->totals;
+	struct totals *totals = sums->totals;
 
 	if (total)
 		return total;
@@ -39,14 +39,14 @@ static struct total *find_total(struct summer *summer, const struct call_path *p
 	return total;
 }
 
-/* Only the outermost of nested visits adds to a total. */
-static int visit(struct summer *summer, size_t index, bool entering)
+/* In recursion, only the outermost occurrence adds its callees' cost, so that it counts once. */
+static int visit(struct accumulator *sums, size_t index, bool entering)
 {
-	const struct call_path *path = summer->tree->paths.items[index];
+	const struct call_path *path = sums->tree->paths.items[index];
 	bool has_caller = path->parent->parent;
 
 	for (int edge = 0; edge <= has_caller; edge++) {
-		struct total *total = find_total(summer, path, edge);
+		struct total *total = find_total(sums, path, edge);
 
 		if (!total)
 			return -ENOMEM;
@@ -57,21 +57,21 @@ static int visit(struct summer *summer, size_t index, bool entering)
 		total->calls += path->calls;
 		add_cost(&total->self, &path->self);
 		if (!total->active++)
-			add_cost(&total->total, &summer->totals->paths[index]);
+			add_cost(&total->total, &sums->totals->paths[index]);
 	}
 	return 0;
 }
 
-static int visit_depth_first(struct summer *summer, const struct links *links)
+static int visit_depth_first(struct accumulator *sums, const struct links *links)
 {
 	size_t index = links[0].first_child;
 	bool entering = true;
 
 	while (index) {
-		int result = visit(summer, index, entering);
+		int err = visit(sums, index, entering);
 
-		if (result)
-			return result;
+		if (err)
+			return err;
 		if (entering && links[index].first_child) {
 			index = links[index].first_child;
 		} else if (entering) {
@@ -80,7 +80,7 @@ static int visit_depth_first(struct summer *summer, const struct links *links)
 			index = links[index].next_sibling;
 			entering = true;
 		} else {
-			index = summer->tree->paths.items[index]->parent->id - 1;
+			index = sums->tree->paths.items[index]->parent->id - 1;
 		}
 	}
 	return 0;
@@ -88,9 +88,9 @@ static int visit_depth_first(struct summer *summer, const struct links *links)
 
 int totals__compute(struct totals *totals, const struct call_tree *tree)
 {
-	struct summer summer = { .totals = totals, .tree = tree };
+	struct accumulator sums = { .totals = totals, .tree = tree };
 	struct links *links = calloc(tree->paths.count, sizeof(*links));
-	int result = -ENOMEM;
+	int err = -ENOMEM;
 
 	*totals = (struct totals){ .paths = calloc(tree->paths.count, sizeof(*totals->paths)) };
 	if (links && totals->paths) {
@@ -105,12 +105,12 @@ int totals__compute(struct totals *totals, const struct call_tree *tree)
 			links[index].next_sibling = links[parent].first_child;
 			links[parent].first_child = index;
 		}
-		result = visit_depth_first(&summer, links);
+		err = visit_depth_first(&sums, links);
 	}
 	free(links);
-	hash__free(&summer.functions);
-	hash__free(&summer.edges);
-	return result;
+	hash__free(&sums.functions);
+	hash__free(&sums.edges);
+	return err;
 }
 
 void totals__free(struct totals *totals)

@@ -1,19 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The cost of each path, function and call edge, with what they call. Recursion counts once. */
+/* The cost of each path, function and call edge, callees included. Recursion counts once. */
 #pragma once
 
 #include "calls/call_tree.h"
 
-/* A function, or the edge to it from @caller. */
+/* The cost of a function, or of the edge to it from @caller. */
 struct total {
-	struct symbol *caller, *function;
+	struct symbol *caller; /* NULL in the total of a function */
+	struct symbol *function;
 	uint64_t calls;
 	struct cost self, total;
-	size_t active; /* private: times that it is on the stack */
+	size_t active; /* private: how often it occurs on the path that is being visited */
 };
 
 struct totals {
-	struct cost *paths; /* by id, less one */
+	struct cost *paths; /* that of the path with id N is at index N - 1 */
 	VECTOR(struct total *) functions, edges; /* in depth-first order of the tree */
 	struct arena memory;
 };

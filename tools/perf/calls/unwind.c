@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Where did the flow go, when it neither returned to its caller nor made a
- * tail call? The evidence, strongest first:
+ * Which stack and frame does a non-local jump go to? We go by its target. The
+ * evidence, strongest first:
  *
  * 1. A parked stack was waiting to return there: a coroutine switch.
  * 2. A call of setjmp returned there before: a longjmp.
@@ -9,16 +9,18 @@
  * 4. An open call has its landing pad there, or returns there: an exception.
  * 5. The function is on the stack, or a parked stack stopped in it.
  *
- * Several stacks or frames can fit: coroutines that share a yield function, or
- * setjmp in recursion. The returns that follow tell them apart, so the caller
- * defers branches until only one candidate fits them, and then comes again.
+ * Several candidates can fit: coroutines that share a yield function, or setjmp
+ * in recursion. The returns that follow tell them apart, so call_stack.c reads
+ * ahead until only one candidate fits those, and then gives us the jump again.
  */
-#include "calls/frames.h"
+#include "calls/unwind.h"
 
-/* Of those that fit, in order of likelihood. The count stops at two. */
+#include <assert.h>
+
+/* The candidates that fit, which are considered in order of likelihood. */
 struct choice {
-	struct candidate best;
-	size_t count;
+	struct candidate best; /* the first; valid if count is not 0 */
+	size_t count; /* 0, 1, or 2 for any more */
 };
 
 static bool fits_returns_ahead(const struct call_stack *calls, const struct candidate *candidate)
@@ -26,7 +28,7 @@ static bool fits_returns_ahead(const struct call_stack *calls, const struct cand
 	const struct stack *stack = candidate->parked ? &candidate->parked->stack : &calls->stack;
 	size_t depth = candidate->depth;
 
-	vector__for_each(address, &calls->returns_ahead) {
+	vector__for_each(address, &calls->ahead.returns) {
 		if (!depth)
 			break;
 		depth = stack__chain_start(stack, depth - 1);
@@ -46,37 +48,37 @@ static void consider(const struct call_stack *calls, struct choice *choice,
 }
 
 static void consider_parked(const struct call_stack *calls, struct choice *choice,
-			    enum wait_reason reason, uint64_t place)
+			    enum resume_kind kind, uint64_t key)
 {
-	for (const struct waiter *waiter = parking__first_waiter(calls->parking, reason, place);
-	     waiter && choice->count < 2; waiter = TAILQ_NEXT(waiter, link))
-		consider(calls, choice, waiter->candidate);
+	for (const struct resume_point *point = parking__find(calls->parking, kind, key);
+	     point && choice->count < 2; point = TAILQ_NEXT(point, link))
+		consider(calls, choice, point->candidate);
 }
 
-static void consider_landings(const struct call_stack *calls, struct choice *choice,
-			      uint64_t address)
+static void consider_setjmp_sites(const struct call_stack *calls, struct choice *choice,
+				  uint64_t address)
 {
-	const struct stack *stack = &calls->stack;
+	const struct setjmp_site *sites = calls->stack.setjmp_sites.items;
 
-	for (size_t i = stack->landings.count; i-- && choice->count < 2;)
-		if (stack->landings.items[i].address == address)
-			consider(calls, choice,
-				 (struct candidate){ .depth = stack->landings.items[i].depth });
-	consider_parked(calls, choice, WAITS_FOR_LONGJMP, address);
+	for (size_t i = calls->stack.setjmp_sites.count; i-- && choice->count < 2;)
+		if (sites[i].return_to == address)
+			consider(calls, choice, (struct candidate){ .depth = sites[i].depth });
+	consider_parked(calls, choice, RESUME_BY_LONGJMP, address);
 }
 
-static bool lands_at(const struct frame *frame, struct location target)
+/* Whether an exception that leaves @frame is caught, or cleaned up after, at @target. */
+static bool has_landing_pad(const struct frame *frame, struct location target)
 {
 	return function_at(frame->site) == function_at(target) &&
 	       dso__landing_pad(target.symbol->dso, location__address(frame->site)) ==
 		       location__address(target);
 }
 
-/* Pads come first: one may lie just after a call that never returns. */
+/* Landing pads come first, because one may lie just after a call that never returns. */
 static struct choice choose_open_call(const struct stack *stack, const struct branch *branch)
 {
 	for (size_t i = is_unknown(branch->target) ? 0 : stack->frames.count; i--;)
-		if (lands_at(&stack->frames.items[i], branch->target))
+		if (has_landing_pad(&stack->frames.items[i], branch->target))
 			return (struct choice){ { .depth = i }, 1 };
 	for (size_t i = branch->to == ANY_ADDRESS ? 0 : stack->frames.count; i--;)
 		if (stack->frames.items[i].kind == FRAME_CALL &&
@@ -92,7 +94,7 @@ static struct choice choose_by_function(const struct call_stack *calls, const st
 	struct choice choice = { 0 };
 
 	if (calls->switched)
-		consider_parked(calls, &choice, WAITS_IN_FUNCTION, (uintptr_t)function);
+		consider_parked(calls, &choice, RESUME_IN_FUNCTION, (uintptr_t)function);
 	if (choice.count)
 		return choice;
 	for (size_t i = stack->frames.count; i-- && choice.count < 2;)
@@ -105,67 +107,80 @@ static struct choice choose(const struct call_stack *calls, const struct branch 
 {
 	struct choice choice = { 0 };
 
-	consider_parked(calls, &choice, WAITS_TO_RETURN, branch->to);
+	consider_parked(calls, &choice, RESUME_BY_RETURN, branch->to);
 	if (!choice.count && stack__top(&calls->stack)->return_to != branch->to)
-		consider_landings(calls, &choice, branch->to);
+		consider_setjmp_sites(calls, &choice, branch->to);
 	if (choice.count || is_function_start(branch->target))
 		return choice;
 	choice = choose_open_call(&calls->stack, branch);
-	return choice.count || is_unknown(branch->target) ? choice :
-							    choose_by_function(calls, branch);
+	if (choice.count || is_unknown(branch->target))
+		return choice;
+	return choose_by_function(calls, branch);
 }
 
 bool unwind__is_decided(const struct call_stack *calls)
 {
-	return choose(calls, &calls->deferred.items[0].branch).count < 2;
+	assert(calls->ahead.branches.count);
+	return choose(calls, &calls->ahead.branches.items[0].branch).count < 2;
 }
 
-static int go_to(struct call_stack *calls, const struct choice *choice, const struct branch *branch)
+static int apply_choice(struct call_stack *calls, const struct choice *choice,
+			const struct branch *branch)
 {
 	const struct candidate *best = &choice->best;
-	int result = best->parked ? parking__switch(calls, best->parked) : 0;
+	struct stack *stack = &calls->stack;
+	int err;
 
-	if (result)
-		return result;
-	result = best->returns ? frames__return(calls, best->depth) :
-				 frames__unwind(calls, &calls->stack, best->depth);
-	if (!result && !calls->stack.frames.count)
-		result = frames__open_unseen(calls, branch->target, branch->to, 0);
-	if (result || choice->count == 1)
-		return result;
-	calls->stack.guessed = true;
-	return frames__doubt(calls, DOUBT_WHICH_FRAME, branch);
+	if (best->parked) {
+		err = parking__switch(calls->parking, stack, best->parked);
+		if (err)
+			return err;
+	}
+	assert(best->depth + best->returns <= stack->frames.count);
+	err = best->returns ? stack__return(stack, best->depth) : stack__unwind(stack, best->depth);
+	if (!err && !stack->frames.count)
+		err = stack__open_unseen(stack, branch->target, branch->to, 0);
+	if (err || choice->count == 1)
+		return err;
+	stack->guessed = true;
+	return stack__report_error(stack, STACK_AMBIGUOUS, branch);
 }
 
 static int start_coroutine(struct call_stack *calls, const struct branch *branch)
 {
-	struct frame frame = { .sample = calls->stack.sample };
-	int result = parking__switch(calls, NULL);
+	struct stack *stack = &calls->stack;
+	struct frame frame = { .sample = stack->sample };
+	int err = parking__switch(calls->parking, stack, NULL);
 
-	if (result)
-		return result;
-	if (!is_function_start(branch->target))
-		return frames__open_unseen(calls, branch->target, branch->to, 0) ?:
-			       frames__doubt(calls, DOUBT_NO_FRAME, branch);
-	calls->stack.is_coroutine = true;
-	return frames__open(calls, &frame, branch->target, branch->to);
+	if (err)
+		return err;
+	if (!is_function_start(branch->target)) {
+		err = stack__open_unseen(stack, branch->target, branch->to, 0);
+		return err ?: stack__report_error(stack, STACK_UNMATCHED, branch);
+	}
+	stack->role = STACK_OF_COROUTINE;
+	return stack__open(stack, &frame, branch->target, branch->to);
 }
 
 /*
- * A return has shown that we took one coroutine for another, @other, in which
- * the call at @depth is the one that returns. Each goes on in the other's place.
+ * A return shows that an earlier guess was wrong: the thread is really on the stack
+ * @other, whose frame at index @depth returns. So the current stack is the one that
+ * still waits. It takes over @other's frames from @depth on, and is parked.
  */
-static int change_places(struct call_stack *calls, struct parked_stack *other, size_t depth)
+static int swap_stacks(struct call_stack *calls, struct parked_stack *other, size_t depth)
 {
 	struct stack *stack = &calls->stack;
-	int result = frames__return(calls, stack__chain_start(stack, stack->frames.count - 1));
+	int err = stack__return(stack, stack__top_chain(stack));
 
-	for (size_t i = depth; !result && i < other->stack.frames.count; i++)
-		result = frames__reopen(calls, &other->stack.frames.items[i]);
-	return result ?: parking__switch(calls, other) ?: frames__unwind(calls, stack, depth);
+	for (size_t i = depth; !err && i < other->stack.frames.count; i++)
+		err = stack__open_copy(stack, &other->stack.frames.items[i]);
+	if (err)
+		return err;
+	return parking__switch(calls->parking, stack, other) ?: stack__unwind(stack, depth);
 }
 
-static struct candidate find_mistaken_stack(const struct call_stack *calls, uint64_t return_to)
+/* The oldest parked stack with a call, at any depth, that returns to @return_to. */
+static struct candidate find_parked_call(const struct call_stack *calls, uint64_t return_to)
 {
 	for (struct parked_stack *parked = parking__oldest(calls->parking); parked;
 	     parked = TAILQ_NEXT(parked, link))
@@ -176,50 +191,56 @@ static struct candidate find_mistaken_stack(const struct call_stack *calls, uint
 	return (struct candidate){ 0 };
 }
 
-/* The frame ends all the same; who it returns to is a guess unless the stack began above it. */
-static int return_to_stranger(struct call_stack *calls, const struct branch *branch)
+/* A return that no candidate fits. */
+static int unmatched_return(struct call_stack *calls, const struct branch *branch)
 {
 	struct stack *stack = &calls->stack;
-	size_t start = stack__chain_start(stack, stack->frames.count - 1);
+	size_t start = stack__top_chain(stack);
 	struct candidate other = { 0 };
+	int err;
 
+	/* The oldest frame that we know of returns, and its caller becomes the new bottom. */
 	if (!start && stack->frames.items[0].return_to == ANY_ADDRESS) {
-		stack->finished = stack->is_coroutine;
-		return frames__return(calls, 0) ?:
-			       frames__open_unseen(calls, branch->target, branch->to, 0);
+		if (stack->role == STACK_OF_COROUTINE)
+			stack->role = STACK_FINISHED;
+		err = stack__return(stack, 0);
+		return err ?: stack__open_unseen(stack, branch->target, branch->to, 0);
 	}
 	/* A smashed return address: the frames stay, to show where it happened. */
 	if (!branch->target.symbol)
-		return frames__doubt(calls, DOUBT_NO_FRAME, branch);
+		return stack__report_error(stack, STACK_UNMATCHED, branch);
+
 	if (stack->guessed && start && frame__is_call(&stack->frames.items[start]))
-		other = find_mistaken_stack(calls, branch->to);
+		other = find_parked_call(calls, branch->to);
+	err = stack__report_error(stack, other.parked ? STACK_AMBIGUOUS : STACK_UNMATCHED, branch);
+	if (err)
+		return err;
 	if (other.parked)
-		return frames__doubt(calls, DOUBT_WHICH_FRAME, branch) ?:
-			       change_places(calls, other.parked, other.depth);
-	return frames__doubt(calls, DOUBT_NO_FRAME, branch) ?:
-		       frames__unwind(calls, stack, start)  ?:
-		       unwind__after_gap(calls, branch->target, branch->to, TRAIT_AFTER_NO_CODE);
+		return swap_stacks(calls, other.parked, other.depth);
+	err = stack__unwind(stack, start);
+	return err ?: unwind__after_gap(calls, branch->target, branch->to, TRAIT_AFTER_NO_CODE);
 }
 
-int unwind__far_jump(struct call_stack *calls, const struct branch *branch)
+int unwind__nonlocal_jump(struct call_stack *calls, const struct branch *branch)
 {
 	struct choice choice = choose(calls, branch);
 	bool is_return = (branch->flags & BRANCH_RETURN) && !(branch->traits & TRAIT_ACTS_AS_JUMP);
 	bool switched = calls->switched;
 	struct deferred_branch deferred = { *branch, calls->stack.sample };
 
-	if (choice.count > 1 && !calls->looked_ahead)
-		return vector__push(&calls->deferred, deferred);
+	assert(!calls->ahead.branches.count);
+	if (choice.count > 1 && !calls->ahead.must_decide)
+		return vector__push(&calls->ahead.branches, deferred);
 
 	calls->switched = false;
 	if (choice.count)
-		return go_to(calls, &choice, branch);
+		return apply_choice(calls, &choice, branch);
 	if (switched)
 		return start_coroutine(calls, branch);
-	return is_return ? return_to_stranger(calls, branch) : 0;
+	return is_return ? unmatched_return(calls, branch) : 0;
 }
 
-/* How many frames are left if the code at @ip belongs to one of them; else 0. */
+/* The depth whose top is the innermost frame that the code at @ip can belong to; 0 if none. */
 static size_t depth_of(const struct stack *stack, struct location at, uint64_t ip)
 {
 	for (size_t i = stack->frames.count; i--;) {
@@ -238,20 +259,26 @@ int unwind__after_gap(struct call_stack *calls, struct location at, uint64_t ip,
 	struct stack *stack = &calls->stack;
 	bool lost = traits & TRAIT_AFTER_GAP;
 	size_t depth = !lost && is_function_start(at) ? 0 : depth_of(stack, at, ip);
-	int result;
+	int err;
 
-	calls->transfer.kind = TRANSFER_NONE;
+	stack->transfer.kind = TRANSFER_NONE;
 	calls->switched = false;
 	if (depth) {
-		result = frames__unwind(calls, stack, depth);
+		err = stack__unwind(stack, depth);
 		if (lost)
 			stack__top(stack)->flags |= CALL_UNDECIDED;
-		return result;
+		return err;
 	}
-	/* Unreadable code may have called back. After lost data, any parent would be invented. */
-	depth = lost ? 0 : stack->frames.count;
+	/* After lost data, any parent would be invented. */
+	if (lost)
+		return stack__restart(stack, at, ip);
+
+	/* Unreadable code may have called back. This replaces an earlier guess of that kind. */
+	depth = stack->frames.count;
 	if (depth > 1 && stack__top(stack)->flags == (CALL_NOT_SEEN | CALL_UNDECIDED))
 		depth--;
-	return frames__unwind(calls, stack, depth) ?:
-		       frames__open_unseen(calls, at, ip, depth ? CALL_UNDECIDED : 0);
+	err = stack__unwind(stack, depth);
+	if (err)
+		return err;
+	return stack__open_unseen(stack, at, ip, depth ? CALL_UNDECIDED : 0);
 }

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A stack is "parked" while no thread executes on it: its coroutine has switched
+ * to another. A process's parked stacks are indexed by their "resume points", the
+ * places in the code where each could go on. Private to this folder.
+ */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "calls/stack.h"
+
+/* A stack and a depth in it, at which execution may go on after a non-local jump. */
+struct candidate {
+	struct parked_stack *parked; /* NULL for the thread's current stack */
+	size_t depth; /* how many of its frames stay open */
+	bool returns; /* the frame at index @depth returns normally, and is not skipped */
+};
+
+/* How a parked stack could go on, and what the key of that resume point is. */
+enum resume_kind {
+	RESUME_BY_RETURN, /* of the function that switched; the key is its return address */
+	RESUME_BY_LONGJMP, /* the key is the return address of a setjmp */
+	RESUME_IN_FUNCTION, /* the switch is inlined; the key is the top function's symbol */
+};
+
+struct resume_point {
+	TAILQ_ENTRY(resume_point) link;
+	TAILQ_HEAD(resume_queue, resume_point) * queue; /* all of its kind and key, oldest first */
+	struct candidate candidate;
+};
+
+struct parked_stack {
+	TAILQ_ENTRY(parked_stack) link; /* oldest first */
+	struct stack stack; /* not empty; its frames do not change while it is parked */
+	size_t point_count;
+	struct resume_point points[];
+};
+
+struct parking;
+
+/* Adds a reference to @parking, or makes a new one if that is NULL. NULL when out of memory. */
+struct parking *parking__get(struct parking *parking);
+/* Drops a reference. The last one frees the stacks, without reporting their calls. */
+void parking__put(struct parking *parking);
+
+/* The one that has waited longest, or NULL. Its link leads to the others. */
+const struct resume_point *parking__find(const struct parking *parking, enum resume_kind kind,
+					 uint64_t key);
+struct parked_stack *parking__oldest(const struct parking *parking);
+
+/* Parks what @current holds, and replaces it with @next, or with an empty stack if that is NULL. */
+int parking__switch(struct parking *parking, struct stack *current, struct parked_stack *next);
+/* Ends the calls of all parked stacks, unless another thread could still resume them. */
+int parking__end(struct parking *parking);

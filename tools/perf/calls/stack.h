@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The frames of one thread or coroutine. Private to this folder.
+ *
+ *	index 4   handler   FRAME_CALL        the top
+ *	index 3             FRAME_SIGNAL      a pseudo-frame
+ *	index 2   g         FRAME_TAIL_CALL   \  a chain of tail calls: f jumped to g,
+ *	index 1   f         FRAME_CALL        /  so one return ends both
+ *	index 0   main      FRAME_CALL        the bottom
+ *
+ * A "depth" is a number of frames from the bottom: unwinding to depth 2 leaves
+ * main and f. A "pseudo-frame" marks where control left the program's own flow.
+ * It is not reported as a call, and has the path and id of the frame below it.
+ */
+#pragma once
+
+#include "calls/call_context.h"
+
+/* The return address of a frame whose call we did not see, or that the kernel made. */
+#define ANY_ADDRESS 0
+
+enum frame_kind {
+	FRAME_CALL,
+	FRAME_TAIL_CALL,
+
+	/* The pseudo-frames. */
+	FRAME_RESOLVER, /* lasts while the dynamic linker binds a lazy PLT entry */
+	FRAME_SIGNAL, /* lies under a signal handler, and lasts until sigreturn */
+	FRAME_KERNEL, /* lies under a system call or an interrupt */
+};
+
+struct counts {
+	uint64_t branches, insns, cycles;
+};
+
+struct frame {
+	struct call_path *path; /* never NULL; its parent is the path of the call below */
+	uint64_t return_to; /* or ANY_ADDRESS; the same throughout a chain of tail calls */
+	struct location site; /* of the call or the interrupt, in the frame below; 0 if not seen */
+	uint64_t id; /* of the call */
+	uint64_t sample, time; /* of the branch that opened it */
+	struct counts start; /* the stack's counts at that moment */
+	struct skipped_code skipped;
+	uint8_t kind; /* enum frame_kind */
+	uint8_t flags; /* enum call_flag */
+	bool flat; /* on a chain's first frame: later tail calls are its children, not nested */
+};
+
+/* A call or a jump that may pass through stubs (PLT entries, thunks) before it has a target. */
+struct transfer {
+	enum { TRANSFER_NONE, TRANSFER_CALL, TRANSFER_JUMP } kind; /* if NONE, the rest is stale */
+	bool through_stub;
+	bool lazy; /* it has passed the stub that leads to the lazy resolver */
+
+	/* Of its first branch. */
+	bool conditional;
+	uint16_t traits;
+	uint64_t return_to; /* the address after that branch */
+	uint64_t sample;
+	struct location site;
+};
+
+/* A call of setjmp whose caller is still open, so that longjmp may come back to it. */
+struct setjmp_site {
+	uint64_t return_to;
+	size_t depth; /* that the caller is the top of */
+};
+
+/* What an abort of the hardware transaction would have to undo. */
+struct transaction {
+	bool open; /* if false, the rest is stale */
+	size_t least_depth; /* since it began */
+	VECTOR(struct frame) closed; /* older calls that returned inside it, innermost first */
+};
+
+struct stack {
+	struct call_context *context;
+	struct thread *thread; /* the last that executed on it */
+	struct comm *comm; /* of the process, when the bottom frame opened */
+
+	VECTOR(struct frame) frames;
+	VECTOR(struct setjmp_site) setjmp_sites; /* by depth; none is deeper than the stack */
+	struct transfer transfer; /* the one under way */
+	VECTOR(struct transfer) suspended; /* for each pseudo-frame, the one that it interrupted */
+	struct transaction transaction;
+
+	struct counts counts; /* of all the work done on this stack */
+	uint64_t sample, time; /* of its last branch */
+
+	enum {
+		STACK_OF_THREAD, /* or of a coroutine whose start we did not see */
+		STACK_OF_COROUTINE,
+		STACK_FINISHED, /* a coroutine whose first function has returned */
+	} role;
+	bool guessed; /* it was once chosen among several that fit, so it may be the wrong one */
+};
+
+/* The stack must not be empty. */
+static inline struct frame *stack__top(const struct stack *stack)
+{
+	return vector__last(&stack->frames);
+}
+
+/* The index of the first frame in the chain of tail calls that the frame at @index is part of. */
+static inline size_t stack__chain_start(const struct stack *stack, size_t index)
+{
+	while (index && stack->frames.items[index].kind == FRAME_TAIL_CALL)
+		index--;
+	return index;
+}
+
+/* The index of the frame that a return from the top would end. */
+static inline size_t stack__top_chain(const struct stack *stack)
+{
+	return stack__chain_start(stack, stack->frames.count - 1);
+}
+
+static inline bool frame__is_call(const struct frame *frame)
+{
+	return frame->kind <= FRAME_TAIL_CALL;
+}
+
+static inline struct symbol *function_at(struct location location)
+{
+	return location.symbol ? location.symbol->function : NULL;
+}
+
+static inline bool is_unknown(struct location location)
+{
+	return !location.symbol || location.symbol->kind == SYMBOL_UNKNOWN;
+}
+
+static inline bool is_function_start(struct location location)
+{
+	return !is_unknown(location) && !location.offset &&
+	       location.symbol->function == location.symbol;
+}
+
+/* Drops the frames without reporting them. */
+void stack__free(struct stack *stack);
+
+/* Opens a call of the function at @ip. @frame gives its kind, flags, return_to, site and sample. */
+int stack__open(struct stack *stack, const struct frame *frame, struct location at, uint64_t ip);
+/* The same for a function that was entered before we could see it. */
+int stack__open_unseen(struct stack *stack, struct location at, uint64_t ip, uint8_t flags);
+/* Opens a pseudo-frame, which suspends the transfer under way. */
+int stack__open_pseudo(struct stack *stack, enum frame_kind kind, uint64_t return_to,
+		       struct location site);
+/* Opens a copy of a frame that was closed, or is on another stack. */
+int stack__open_copy(struct stack *stack, const struct frame *frame);
+
+/* Closes the pseudo-frame at the top, and resumes the transfer that it suspended. */
+int stack__close_pseudo(struct stack *stack);
+/* Closes frames, flagged CALL_NO_RETURN, until @depth are left. */
+int stack__unwind(struct stack *stack, size_t depth);
+/* The same, but the last to close, the frame at index @depth, returns normally. */
+int stack__return(struct stack *stack, size_t depth);
+/* Ends the stack, and begins a new one with a function that was entered before. */
+int stack__restart(struct stack *stack, struct location at, uint64_t ip);
+
+/* Flags the top frame as undecided, and reports why. */
+int stack__report_error(struct stack *stack, enum stack_error error, const struct branch *branch);
