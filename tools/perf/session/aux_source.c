@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * perf pads each buffer to 8 bytes, and the next one's offset tells by how much.
- * Snapshots are copies of a ring, so one may repeat the end of the one before.
- * Their offsets wrap with the ring: only their bytes tell.
+ * perf pads each buffer to a multiple of 8 bytes. The next buffer's offset shows
+ * how much of it was padding.
+ *
+ * A snapshot is a copy of a ring, so it may begin with the end of the one before.
+ * Its offset wraps with the ring, so we find the overlap by comparing bytes.
  */
 #include "session/aux_source.h"
 
@@ -15,11 +17,11 @@
 /* Larger snapshots are not compared, and count as a gap. */
 #define MAX_COMPARED_SIZE (64 << 20)
 #define PROBE_SIZE sizeof(struct bts_record)
-/* Loops make a trace repeat itself, so many places can begin like the next snapshot. */
+/* A loop repeats its trace, so the first bytes of a snapshot may match in many places. */
 #define MAX_COMPARISONS 1024
 
-/* BTS buffers that we write end with a record of padding, which the offsets need not count. */
-static bool follows_on(const struct aux_buffer *before, const struct aux_buffer *buffer)
+/* Our own BTS buffers end with a whole record of padding, which the next offset may skip. */
+static bool is_contiguous(const struct aux_buffer *before, const struct aux_buffer *buffer)
 {
 	return before->offset + before->size - buffer->offset <= sizeof(struct bts_record);
 }
@@ -43,9 +45,9 @@ static uint8_t *load(const struct aux_source *aux, const struct aux_buffer *buff
 	return bytes;
 }
 
-/* The size of the longest end of @old, less its padding, with which @new begins. */
-static size_t longest_repeat(const uint8_t *old, size_t old_size, const uint8_t *new,
-			     size_t new_size)
+/* The size of the longest suffix of @old, without its padding, that is a prefix of @new. */
+static size_t longest_overlap(const uint8_t *old, size_t old_size, const uint8_t *new,
+			      size_t new_size)
 {
 	const uint8_t *end = old + old_size, *at = old;
 
@@ -60,7 +62,7 @@ static size_t longest_repeat(const uint8_t *old, size_t old_size, const uint8_t 
 			break;
 		size = end - at;
 		if (size <= new_size && !memcmp(at, new, size)) {
-			/* Zeros that both have were no padding after all. */
+			/* Zeros that @new has as well were trace, not padding. */
 			while (at + size < old + old_size && size < new_size && !new[size])
 				size++;
 			return size;
@@ -70,11 +72,11 @@ static size_t longest_repeat(const uint8_t *old, size_t old_size, const uint8_t 
 	return 0;
 }
 
-static size_t repeated_size(const struct aux_source *aux)
+static size_t overlap_size(const struct aux_source *aux)
 {
 	const struct aux_buffer *buffer = aux->buffer, *before = buffer - 1;
 	uint8_t *old = load(aux, before), *new = load(aux, buffer);
-	size_t size = old && new ? longest_repeat(old, before->size, new, buffer->size) : 0;
+	size_t size = old && new ? longest_overlap(old, before->size, new, buffer->size) : 0;
 
 	free(old);
 	free(new);
@@ -88,11 +90,11 @@ static bool start_buffer(struct aux_source *aux)
 
 	aux->started = true;
 	aux->done = 0;
-	if (buffer == aux->first || follows_on(buffer - 1, buffer))
+	if (buffer == aux->first || is_contiguous(buffer - 1, buffer))
 		return false;
 	if (!aux->snapshots)
 		return buffer->offset > buffer[-1].offset + buffer[-1].size;
-	aux->done = repeated_size(aux);
+	aux->done = overlap_size(aux);
 	return !aux->done;
 }
 

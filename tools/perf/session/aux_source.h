@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* One thread's or one CPU's AUX buffers as a stream, without padding and repeats. */
+/* Reads the AUX buffers of one thread or CPU as a single trace, without padding or overlap. */
 #pragma once
 
 #include "data/read/recording.h"
@@ -8,11 +8,12 @@
 struct aux_source {
 	struct trace_source source;
 	const struct recording *recording;
-	const struct aux_buffer *first, *buffer, *end;
-	uint64_t done; /* bytes of the current buffer */
-	uint64_t bytes_read; /* of all */
-	bool started; /* on it */
-	bool snapshots;
+	const struct aux_buffer *first, *end; /* in the order of the recording */
+	const struct aux_buffer *buffer; /* the one being read; @end after the last */
+	bool started; /* it has been compared with the one before, and @done is valid */
+	uint64_t done; /* bytes of it that were read or skipped */
+	uint64_t bytes_read; /* from all buffers */
+	bool snapshots; /* the buffers are copies of a ring */
 };
 
 void aux_source__init(struct aux_source *aux, const struct recording *recording,

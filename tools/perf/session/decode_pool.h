@@ -1,46 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Threads that fill chunks of a trace ahead of the one that delivers them. */
+/* Worker threads that decode the next chunk of a trace while the last is being delivered. */
 #pragma once
 
-#include <pthread.h>
-
+#include "base/work_queue.h"
 #include "decode/trace.h"
 
+/* Decodes one chunk. From its submission until it is finished, only the pool may touch it. */
 struct decode_job {
+	struct job job;
 	struct trace_decoder *decoder;
-	const struct thread *thread;
+	const struct thread *thread; /* the traced one, whose address space holds the code */
 	uint64_t horizon;
-	struct trace_chunk chunk;
-	int result;
-	enum { JOB_DONE, JOB_QUEUED, JOB_RUNNING } state;
-	struct decode_job *next;
-};
 
-struct decode_worker {
-	struct decode_pool *pool;
-	struct code_view view;
-	pthread_t thread;
+	/* The outcome. */
+	struct trace_chunk chunk;
+	int err;
 };
 
 struct decode_pool {
 	struct code_cache code;
-	struct code_view view; /* the caller's */
-	struct decode_worker *workers;
-	size_t worker_count, started;
-
-	pthread_mutex_t lock;
-	pthread_cond_t queued, done;
-	struct decode_job *queue;
-	bool stopping;
+	struct work_queue *queue;
+	size_t worker_count; /* besides the caller's thread */
+	struct code_view *views; /* the caller's, then each worker's; set up at their first job */
 };
 
-/* Workers start when there is work for them. */
 int decode_pool__init(struct decode_pool *pool, size_t worker_count);
-/* Waits for the jobs that are running, and drops the rest. */
+/* Waits for the jobs that have begun, and drops the rest. */
 void decode_pool__free(struct decode_pool *pool);
 
+/* Does a job at once, on the caller's thread. */
+void decode_pool__decode(struct decode_pool *pool, struct decode_job *job);
 void decode_pool__submit(struct decode_pool *pool, struct decode_job *job);
-/* Runs a job that was not submitted. */
-void decode_pool__run(struct decode_pool *pool, struct decode_job *job);
-/* Waits for a submitted job, or runs it here if no worker has taken it yet. */
+/* Waits for a submitted job, or does it here if no worker has begun it. */
 void decode_pool__finish(struct decode_pool *pool, struct decode_job *job);

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "session/itrace.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "session/session.h"
-
 #define DEFAULT_PERIOD_NS 100000
 
+/* Parses what follows the letter i, and returns the rest. */
 static const char *parse_period(struct itrace_options *options, const char *text)
 {
 	static const struct {
@@ -67,7 +68,7 @@ int itrace_options__parse(struct itrace_options *options, const char *letters, s
 		case 'i':
 			letters = parse_period(options, letters);
 			break;
-		case 'I': /* Event Trace, which stock scripts ask for and we skip */
+		case 'I': /* Event Trace: perf's scripts ask for it, and we make no such samples */
 		case ',':
 		case ' ':
 			break;

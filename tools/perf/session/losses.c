@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Nothing is lost silently: each kind has a counter, a warning, and rows where it has a place. */
+#include "session/losses.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "session/state.h"
+#include "abi/notes.h"
 
-/* More than this many are only in trace_errors. */
+/* Further missing files are listed only in trace_errors. */
 #define MAX_FILE_WARNINGS 20
 
 static const struct {
-	const char *name, *description;
+	const char *name;
+	const char *description; /* for the warning; NULL if it is made in another way */
 } kinds[LOSS_KIND_COUNT] = {
 	[LOSS_RECORDS] = { "lost_records", "records that the kernel lost" },
 	[LOSS_SAMPLES] = { "lost_samples", "samples that the kernel lost" },
@@ -27,65 +28,67 @@ static const struct {
 	[LOSS_UNDECIDED] = { "undecided_calls", "calls that the trace does not decide" },
 };
 
-bool session__loss(const struct session *session, size_t index, struct loss *loss)
+const char *loss_kind__name(enum loss_kind kind)
 {
-	if (index >= LOSS_KIND_COUNT)
-		return false;
-	*loss = (struct loss){ kinds[index].name, session->losses[index] };
-	return true;
+	return kinds[kind].name;
 }
 
-int losses__deliver(struct session *session, enum loss_kind kind, uint64_t count,
-		    struct trace_error error)
+static int deliver_error(struct output *output, struct trace_error error)
 {
-	session->losses[kind] += count;
-	error.sample_id = session->sample_id;
-	if (!session->sink->error || (error.code && !session->options.itrace.errors))
+	error.sample_id = output->sample_id;
+	return output->sink->error ? output->sink->error(output->sink, &error) : 0;
+}
+
+int losses__report(struct losses *losses, enum loss_kind kind, uint64_t count,
+		   struct trace_error error)
+{
+	losses->counts[kind] += count;
+	if (error.code && !losses->decoder_errors)
 		return 0;
-	return session->sink->error(session->sink, &error);
+	return deliver_error(losses->output, error);
 }
 
-static int report_missing_file(struct session *session, struct dso *dso)
+static int report_missing_file(struct losses *losses, struct dso *dso)
 {
 	char id[BUILD_ID_TEXT_SIZE], *message;
-	int result;
+	int err;
 
 	if (asprintf(&message, "%s (build id %s): %s", dso->long_name,
 		     dso->build_id.size ? build_id__format(&dso->build_id, id) : "not recorded",
 		     dso__problem(dso)) < 0)
 		return -ENOMEM;
-	if (session->losses[LOSS_MISSING_FILES] < MAX_FILE_WARNINGS)
+	if (losses->counts[LOSS_MISSING_FILES] < MAX_FILE_WARNINGS)
 		warning("%s; %s", message,
 			dso->is_kernel ?
 				"give --vmlinux or --kallsyms" :
 				"put it under --symfs DIR, or add it with 'perf buildid-cache -a'");
-	result = losses__deliver(
-		session, LOSS_MISSING_FILES, 1,
+	err = losses__report(
+		losses, LOSS_MISSING_FILES, 1,
 		(struct trace_error){ .kind = "missing-file", .message = message, .cpu = NO_CPU });
 	free(message);
-	return result;
+	return err;
 }
 
-static int report_missing_files(struct session *session, struct machine *machine)
+static int report_missing_files(struct losses *losses, struct machine *machine)
 {
 	size_t position = 0;
 	struct dso *dso;
-	int result = 0;
+	int err = 0;
 
-	while (!result && (dso = machine__next_missing_dso(machine, &position)))
-		result = report_missing_file(session, dso);
-	return result;
+	while (!err && (dso = machine__next_missing_dso(machine, &position)))
+		err = report_missing_file(losses, dso);
+	return err;
 }
 
 /* NULL for a loss that needs no warning. */
-static const char *describe(const struct session *session, enum loss_kind kind)
+static const char *describe(const struct recording_info *info, enum loss_kind kind)
 {
-	/* A flight recorder was asked to forget. */
-	if (kind == LOSS_OVERWRITTEN && session->info->aux_type)
+	/* A flight recorder overwrites old branches on purpose. */
+	if (kind == LOSS_OVERWRITTEN && info->aux_type)
 		return NULL;
 	if (kind != LOSS_UNDECODED_BYTES)
 		return kinds[kind].description;
-	switch (session->info->aux_type) {
+	switch (info->aux_type) {
 	case AUXTRACE_ARM_CORESIGHT:
 	case AUXTRACE_SIMPLEPERF_CORESIGHT:
 		return "bytes of an ARM CoreSight trace";
@@ -96,47 +99,48 @@ static const char *describe(const struct session *session, enum loss_kind kind)
 	}
 }
 
-static void warn_of(const struct session *session, const char *remark, enum loss_kind first,
-		    enum loss_kind last)
+/* One warning for the kinds from @first to @last, if any of them occurred. */
+static void warn_of(const struct losses *losses, const struct recording_info *info,
+		    const char *remark, enum loss_kind first, enum loss_kind last)
 {
 	char list[1024];
 	size_t size = 0;
 
 	for (enum loss_kind kind = first; kind <= last; kind++)
-		if (session->losses[kind] && describe(session, kind))
+		if (losses->counts[kind] && describe(info, kind))
 			size += snprintf(list + size, sizeof(list) - size, "%s%s: %" PRIu64,
-					 size ? "; " : "", describe(session, kind),
-					 session->losses[kind]);
+					 size ? "; " : "", describe(info, kind),
+					 losses->counts[kind]);
 	if (size)
-		warning("%s: %s%s", session->info->path, list, remark);
+		warning("%s: %s%s", info->path, list, remark);
 }
 
-int losses__conclude(struct session *session)
+int losses__finish(struct losses *losses, const struct recording *recording,
+		   const struct machines *machines)
 {
-	const struct recording_info *info = session->info;
-	uint64_t *losses = session->losses;
-	int result = report_missing_files(session, session->host);
+	const struct recording_info *info = recording__info(recording);
+	uint64_t *counts = losses->counts;
+	int err = report_missing_files(losses, machines->host);
 
-	vector__for_each(guest, &session->guests)
-		result = result ?: report_missing_files(session, *guest);
-	if (losses[LOSS_MISSING_FILES] > MAX_FILE_WARNINGS)
+	for (size_t i = 0; !err && i < machines->guests.count; i++)
+		err = report_missing_files(losses, machines->guests.items[i]);
+	if (counts[LOSS_MISSING_FILES] > MAX_FILE_WARNINGS)
 		warning("%" PRIu64 " more files are missing; trace_errors lists them",
-			losses[LOSS_MISSING_FILES] - MAX_FILE_WARNINGS);
+			counts[LOSS_MISSING_FILES] - MAX_FILE_WARNINGS);
 
-	losses[LOSS_OVERWRITTEN] = recording__note_number(session->recording, NOTE_OVERWRITTEN);
-	losses[LOSS_UNKNOWN_RECORDS] = info->unknown_records;
-	losses[LOSS_LATE_RECORDS] = info->late_records;
+	counts[LOSS_OVERWRITTEN] = recording__note_number(recording, NOTE_OVERWRITTEN);
+	counts[LOSS_UNKNOWN_RECORDS] = info->unknown_records;
+	counts[LOSS_LATE_RECORDS] = info->late_records;
 	if (info->aux_type != AUXTRACE_INTEL_PT && info->aux_type != AUXTRACE_INTEL_BTS)
-		losses[LOSS_UNDECODED_BYTES] = info->aux_size;
-	warn_of(session, "", LOSS_RECORDS, LOSS_TRUNCATED_TRACES);
-	warn_of(session, " (not decoded)", LOSS_UNDECODED_BYTES, LOSS_UNKNOWN_RECORDS);
-	warn_of(session, " (a database lists them in trace_errors)", LOSS_GAPS, LOSS_UNDECIDED);
+		counts[LOSS_UNDECODED_BYTES] = info->aux_size;
+	warn_of(losses, info, "", LOSS_RECORDS, LOSS_TRUNCATED_TRACES);
+	warn_of(losses, info, " (not decoded)", LOSS_UNDECODED_BYTES, LOSS_UNKNOWN_RECORDS);
+	warn_of(losses, info, " (a database lists them in trace_errors)", LOSS_GAPS,
+		LOSS_UNDECIDED);
 
-	if (result || !info->damage || !session->sink->error)
-		return result;
-	return session->sink->error(session->sink,
-				    &(struct trace_error){ .kind = "damaged-input",
-							   .message = info->damage,
-							   .sample_id = session->sample_id,
-							   .cpu = NO_CPU });
+	if (err || !info->damage)
+		return err;
+	return deliver_error(losses->output, (struct trace_error){ .kind = "damaged-input",
+								   .message = info->damage,
+								   .cpu = NO_CPU });
 }

@@ -6,8 +6,8 @@
  *  - the uprobes of record/hardware/kernel_markers.c, whose samples read a group;
  *  - the tracepoint of a kernel with CONFIG_PERF_MARKER, whose fields hold the counts.
  *
- * A group is read on one CPU, and has an id of its own on each. So a thread's
- * count is a sum of parts: the newest value under each id.
+ * A counter has a separate value and id on each CPU, and a sample reads only one
+ * CPU's. So a thread's count is the sum of the newest value under each id.
  */
 #include "session/marker.h"
 
@@ -22,7 +22,7 @@
 
 enum marker_source { FROM_NOWHERE, FROM_ENGINE, FROM_PROBE, FROM_SWITCH, FROM_KERNEL };
 
-/* perf's name for a tracepoint may go on with terms or modifiers. */
+/* In perf's name for a tracepoint, terms or modifiers may follow. */
 static bool is_named(const char *name, const char *wanted)
 {
 	const char *rest = text__after(name, wanted);
@@ -56,10 +56,12 @@ bool marker_reader__is_bookkeeping(const struct sample *sample)
 	return marker_reader__wants(leader ?: sample->event);
 }
 
+/* A sample is a marker if this is called for it. */
 static int set_text(struct marker_reader *reader, const char *bytes, size_t size)
 {
 	free(reader->text);
 	reader->text = text__from_bytes(bytes, size);
+	reader->marker.text = reader->text;
 	return reader->text ? 0 : -ENOMEM;
 }
 
@@ -76,13 +78,17 @@ static int read_engine_marker(struct marker_reader *reader, const struct sample 
 	uint64_t instructions = cursor__u64(&raw), branches = cursor__u64(&raw);
 	uint8_t size = cursor__u8(&raw);
 	const char *text = cursor__take(&raw, size);
+	int err;
 
 	if (raw.overrun)
 		return 0;
-	return set_text(reader, text, size)				 ?:
-		       add_counter(reader, "instructions", instructions) ?:
-		       add_counter(reader, "branches", branches)	 ?:
-									   1;
+	err = set_text(reader, text, size);
+	if (err)
+		return err;
+	err = add_counter(reader, "instructions", instructions);
+	if (err)
+		return err;
+	return add_counter(reader, "branches", branches);
 }
 
 /* The bytes of a tracepoint's field; overrun if the sample does not hold it. */
@@ -125,11 +131,12 @@ static const char *keep_name(struct marker_reader *reader, uint64_t first, uint6
 	return copy && !hash__put(&reader->names, first, second, copy) ? copy : NULL;
 }
 
-/* The name that the user gave, without the term that the recorder added. */
+/* The name that the user gave, without the "inherit" term that the recorder added. */
 static const char *member_name(struct marker_reader *reader, const struct event *event)
 {
 	const char *known = hash__find(&reader->names, UINT64_MAX, event->index);
 	const char *term = strstr(event->name, "inherit/"), *modifiers;
+	const char *separator = "";
 	char name[512];
 
 	if (known)
@@ -137,11 +144,12 @@ static const char *member_name(struct marker_reader *reader, const struct event 
 	if (!term || term == event->name || !strchr("/,", term[-1]))
 		return event->name;
 	modifiers = term + strlen("inherit/");
+	if (term[-1] == ',')
+		separator = "/";
+	else if (*modifiers)
+		separator = ":";
 	snprintf(name, sizeof(name), "%.*s%s%s", (int)(term - 1 - event->name), event->name,
-		 term[-1] == ',' ? "/" :
-		 *modifiers	 ? ":" :
-				   "",
-		 modifiers);
+		 separator, modifiers);
 	return keep_name(reader, UINT64_MAX, event->index, name);
 }
 
@@ -153,7 +161,7 @@ static int read_group(struct marker_reader *reader, const struct sample *sample)
 
 		if (!member->event || marker_reader__wants(member->event))
 			continue;
-		part = find_count(reader, &reader->parts, sample->thread, member->id);
+		part = find_count(reader, &reader->by_id, sample->thread, member->id);
 		total = find_count(reader, &reader->totals, sample->thread, member->event->index);
 		if (!part || !total)
 			return -ENOMEM;
@@ -200,16 +208,15 @@ static int read_marker(struct marker_reader *reader, const struct sample *sample
 	case FROM_ENGINE:
 		return read_engine_marker(reader, sample);
 	case FROM_PROBE:
-		/* After lost samples, a switch's reading may be put down to the probe. */
+		/* After lost samples, a context switch's reading may come under the probe's id. */
 		if (field_bytes(sample, "text").overrun)
 			return read_group(reader, sample);
-		return read_text_field(reader, sample, true) ?: read_group(reader, sample) ?: 1;
+		return read_text_field(reader, sample, true) ?: read_group(reader, sample);
 	case FROM_SWITCH:
 		return read_group(reader, sample);
 	case FROM_KERNEL:
-		return read_text_field(reader, sample, false)	   ?:
-			       read_counter_fields(reader, sample) ?:
-								     1;
+		return read_text_field(reader, sample, false) ?:
+								read_counter_fields(reader, sample);
 	default:
 		return 0;
 	}
@@ -218,21 +225,22 @@ static int read_marker(struct marker_reader *reader, const struct sample *sample
 int marker_reader__read(struct marker_reader *reader, const struct sample *sample,
 			const struct marker **marker)
 {
-	int found;
+	int err;
 
+	reader->marker.text = NULL;
 	reader->counters.count = 0;
-	found = read_marker(reader, sample);
-	reader->marker = (struct marker){ reader->text, reader->counters.items,
-					  reader->counters.count };
-	*marker = &reader->marker;
-	return found;
+	err = read_marker(reader, sample);
+	reader->marker.counters = reader->counters.items;
+	reader->marker.counter_count = reader->counters.count;
+	*marker = reader->marker.text ? &reader->marker : NULL;
+	return err;
 }
 
 void marker_reader__free(struct marker_reader *reader)
 {
 	free(reader->text);
 	vector__free(&reader->counters);
-	hash__free(&reader->parts);
+	hash__free(&reader->by_id);
 	hash__free(&reader->totals);
 	hash__free(&reader->names);
 	arena__free(&reader->arena);

@@ -10,22 +10,23 @@
 
 /* All zeros is a new one. */
 struct marker_reader {
-	struct marker marker;
+	struct marker marker; /* the last one read; it points into the next two */
 	char *text;
 	VECTOR(struct named_value) counters;
-	struct hash parts, totals, names;
-	struct arena arena;
+	struct hash by_id; /* (thread, counter id) -> the last value read on that id's CPU */
+	struct hash totals; /* (thread, event index) -> the sum of those values */
+	struct hash names; /* of counters: (type, config), or (UINT64_MAX, event index) */
+	struct arena arena; /* holds the values of all three */
 };
 
 /* Whether marker_reader__read() has a use for the event's samples. */
 bool marker_reader__wants(const struct event *event);
-/* A marker, or a reading of its counters: its period is no cost of the function that it hit. */
+/* Whether it is a marker or a reading of its counters, whose period is no function's cost. */
 bool marker_reader__is_bookkeeping(const struct sample *sample);
 
 /*
- * Takes the samples in order, a group read only once, as the first sample that it gives.
- * Returns 1 and a marker that lasts until the next call, 0 if the sample is
- * none, or -ENOMEM.
+ * Takes the samples in order; of those that one reading of a group gives, only the
+ * first. @marker is NULL if the sample is no marker, and is valid until the next call.
  */
 int marker_reader__read(struct marker_reader *reader, const struct sample *sample,
 			const struct marker **marker);

@@ -7,8 +7,8 @@
  * An entry probe that has no return probe must not open a call, or all later
  * calls would pile up on it. The recording does not say where probes sit, so
  * their names decide: "f" or "f_entry" goes with "f__return", "f_ret" or "f_exit".
- * Only if some return probe is left without a partner, the remaining entry probes
- * count too, where they hit at the start of a function.
+ * If some return probe is left without a partner, each remaining entry probe is a
+ * "possible entry": it opens a call if it hits at the start of a function.
  */
 #include "session/probe_calls.h"
 
@@ -24,15 +24,16 @@ enum probe_role { ROLE_NONE, ROLE_ENTRY, ROLE_POSSIBLE_ENTRY, ROLE_RETURN };
 
 struct probe {
 	enum probe_role role;
-	const struct tracepoint_field *address; /* of the function */
+	/* The rest is valid unless the role is ROLE_NONE. */
+	const struct tracepoint_field *address; /* holds the probed function's address */
 	const char *name;
-	bool paired;
+	bool paired; /* its name matches that of a probe in the opposite role */
 };
 
 struct open_call {
-	struct call call;
-	struct call_path *path;
-	uint64_t address;
+	struct call call; /* its return time and sample are not set yet */
+	struct call_path *path; /* the same as the call's, but writable */
+	uint64_t address; /* of the probe */
 };
 
 struct probed_thread {
@@ -42,9 +43,9 @@ struct probed_thread {
 
 struct probe_calls {
 	struct call_context *context;
-	bool swapped;
+	bool swapped; /* the recording has the other byte order */
 	uint64_t time; /* of the last sample of any kind */
-	VECTOR(struct probed_thread) threads; /* by index */
+	VECTOR(struct probed_thread) threads; /* by the thread's index */
 	struct probe probes[]; /* by the event's index */
 };
 
@@ -64,6 +65,7 @@ static struct probe describe_probe(const struct event *event, const struct trace
 	return (struct probe){ address ? ROLE_ENTRY : ROLE_NONE, address, tracepoint->name, false };
 }
 
+/* The length of a probe's name without a suffix that marks its role. */
 static size_t stem_length(const char *name)
 {
 	static const char *const suffixes[] = { "__return", "_return", "_ret",	"_exit",
@@ -77,12 +79,12 @@ static size_t stem_length(const char *name)
 	return length;
 }
 
-/* The function's own name may end like an entry's: "do_exit" goes with "do_exit__return". */
-static bool names_match(const char *entry, const char *back)
+/* A function's own name may end in such a suffix: "do_exit" goes with "do_exit__return". */
+static bool names_match(const char *entry, const char *ret)
 {
-	size_t stem = stem_length(back);
+	size_t stem = stem_length(ret);
 
-	return !strncmp(entry, back, stem) && (!entry[stem] || stem_length(entry) == stem);
+	return !strncmp(entry, ret, stem) && (!entry[stem] || stem_length(entry) == stem);
 }
 
 /* Returns whether there is any return probe. */
@@ -90,14 +92,14 @@ static bool pair_probes(struct probe *first, struct probe *end)
 {
 	bool returns = false, lone_returns = false;
 
-	for (struct probe *back = first; back < end; back++) {
-		if (back->role != ROLE_RETURN)
+	for (struct probe *ret = first; ret < end; ret++) {
+		if (ret->role != ROLE_RETURN)
 			continue;
 		for (struct probe *entry = first; entry < end; entry++)
-			if (entry->role == ROLE_ENTRY && names_match(entry->name, back->name))
-				entry->paired = back->paired = true;
+			if (entry->role == ROLE_ENTRY && names_match(entry->name, ret->name))
+				entry->paired = ret->paired = true;
 		returns = true;
-		lone_returns |= !back->paired;
+		lone_returns |= !ret->paired;
 	}
 	for (struct probe *entry = first; entry < end; entry++)
 		if (entry->role == ROLE_ENTRY && !entry->paired)
@@ -135,7 +137,7 @@ void probe_calls__delete(struct probe_calls *probes)
 	free(probes);
 }
 
-/* May move the others. */
+/* Finds or adds one, which may move the others. NULL when out of memory. */
 static struct probed_thread *find_thread(struct probe_calls *probes, const struct thread *thread)
 {
 	while (probes->threads.count <= thread->index)
@@ -198,8 +200,8 @@ static int unwind(struct probe_calls *probes, struct probed_thread *probed, size
 }
 
 /*
- * How many calls are open up to the innermost of this function; 0 if there is
- * none. An entry probe may sit after the prologue, so the symbol counts too.
+ * The number of open calls up to the innermost call of this function; 0 if it has
+ * none. An entry probe may sit after the prologue, so we also compare symbols.
  */
 static size_t find_depth(const struct probed_thread *probed, const struct symbol *symbol,
 			 uint64_t address)
@@ -238,7 +240,9 @@ static int take_entry(struct probe_calls *probes, struct probed_thread *probed,
 {
 	int err = probed->stack.count < MAX_CALL_DEPTH ? 0 : unwind(probes, probed, 0);
 
-	err = err ?: open_call(probes, probed, thread, symbol, address, 0);
+	if (err)
+		return err;
+	err = open_call(probes, probed, thread, symbol, address, 0);
 	if (!err)
 		*path = vector__last(&probed->stack)->path;
 	return err;
@@ -291,15 +295,18 @@ int probe_calls__fork(struct probe_calls *probes, struct thread *parent, struct 
 
 	if (!probes)
 		return 0;
-	if (!find_thread(probes, parent) || !(to = find_thread(probes, child)))
+	to = find_thread(probes, parent) ? find_thread(probes, child) : NULL;
+	if (!to)
 		return -ENOMEM;
 	from = &probes->threads.items[parent->index];
 	to->time = max(time, from->time);
 	to->sample = from->sample;
-	vector__for_each(open, &from->stack)
-		err = err   ?:
-			      open_call(probes, to, child, open->path->symbol, open->address,
-					CALL_NOT_SEEN);
+	for (size_t i = 0; !err && i < from->stack.count; i++) {
+		const struct open_call *open = &from->stack.items[i];
+
+		err = open_call(probes, to, child, open->path->symbol, open->address,
+				CALL_NOT_SEEN);
+	}
 	return err;
 }
 
@@ -326,7 +333,7 @@ int probe_calls__end(struct probe_calls *probes)
 
 	if (!probes)
 		return 0;
-	vector__for_each(probed, &probes->threads)
-		err = err ?: end_stack(probes, probed, probes->time);
+	for (size_t i = 0; !err && i < probes->threads.count; i++)
+		err = end_stack(probes, &probes->threads.items[i], probes->time);
 	return err;
 }

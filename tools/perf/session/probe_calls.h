@@ -2,7 +2,7 @@
 /* Pairs the hits of entry probes and return probes (uprobes and kprobes) into calls. */
 #pragma once
 
-#include "calls/call_stack.h"
+#include "calls/call_context.h"
 #include "data/read/recording.h"
 #include "decode/tracepoint/tracepoint.h"
 #include "session/sample.h"
@@ -20,7 +20,7 @@ int probe_calls__sample(struct probe_calls *probes, const struct sample *sample,
 
 /* These three do nothing if @probes is NULL. */
 
-/* A new process returns from the functions that its parent was in, vfork among them. */
+/* A new process starts with its parent's open calls, because it will return from them. */
 int probe_calls__fork(struct probe_calls *probes, struct thread *parent, struct thread *child,
 		      uint64_t time);
 /* Ends the open calls of a thread that exits or calls exec. */

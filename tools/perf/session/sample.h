@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a session delivers. Pointers to these structures last for one call of the sink. */
+/* What a session delivers. A pointer to one of these is valid only during the sink's callback. */
 #pragma once
 
 #include "base/value.h"
@@ -8,7 +8,7 @@
 #include "decode/trace.h"
 #include "machine/machine.h"
 
-/* The attr.type of events that a decoder makes up. Their config is an enum synth_config. */
+/* The attr.type of events that a decoder synthesizes. Their config is an enum synth_config. */
 #define PERF_TYPE_SYNTH 0x80000000U
 
 /* What perf passes for a sample without PERF_SAMPLE_DATA_SRC. */
@@ -31,16 +31,18 @@ struct sample {
 	uint64_t id; /* from 1, in order of delivery */
 	const struct event *event;
 	struct thread *thread;
-	uint64_t time;
-	int32_t cpu;
+	uint64_t time; /* 0 in a trace without timestamps */
+	int32_t cpu; /* or NO_CPU */
 	uint8_t cpumode; /* PERF_RECORD_MISC_KERNEL... */
 	uint32_t flags; /* enum branch_flag */
-	uint64_t ip, to_ip; /* to_ip is a branch's target, or perf's "addr" where that is code */
-	struct location at, to;
-	uint64_t period, insns, cycles;
+	uint64_t ip;
+	uint64_t to_ip; /* a branch's target, or perf's "addr" */
+	struct location at, to; /* of ip and to_ip; @to has no symbol if to_ip is not code */
+	uint64_t period;
+	uint64_t insns, cycles; /* since the thread's last branch sample; 0 in other samples */
 	const struct call_path *path; /* NULL unless the session follows calls or call chains */
 	const struct sample_fields *fields; /* never NULL; a synth event's data is its raw field */
-	const struct chain_frame *chain; /* the recorded call chain, leaf first, no markers */
+	const struct chain_frame *chain; /* the recorded call chain, leaf first */
 	size_t chain_size;
 	const struct tracepoint *tracepoint; /* the format of the raw field, or NULL */
 };
@@ -50,7 +52,8 @@ struct context_switch {
 	struct thread *other; /* the next or the previous on the CPU, or NULL */
 	uint64_t time;
 	int32_t cpu;
-	bool out, preempted;
+	bool out; /* @thread leaves the CPU */
+	bool preempted; /* only with @out */
 };
 
 /* A gap in the trace, or a guess that the call stack had to make. */
@@ -59,20 +62,21 @@ struct trace_error {
 	const char *message;
 	int code; /* perf's number for it, or 0 if perf has none */
 	struct thread *thread; /* may be NULL */
-	uint64_t sample_id; /* the last before it */
+	uint64_t sample_id; /* of the last sample before it */
 	uint64_t ip, time;
 	int32_t cpu;
 };
 
 struct crash {
 	int signal;
-	uint64_t address, ip;
+	uint64_t address; /* that caused the fault */
+	uint64_t ip;
 	struct thread *thread;
-	struct location at;
+	struct location at; /* of @ip */
 };
 
 struct marker {
 	const char *text;
-	const struct named_value *counters; /* integers; running totals of the thread */
+	const struct named_value *counters; /* integers: the thread's counts so far */
 	size_t counter_count;
 };

@@ -1,140 +1,205 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <string.h>
+/*
+ * The parts of a session. An arrow is a call, and all report to output.h and losses.h:
+ *
+ *	a sample record ---> recorded_samples ---> call_chain, marker, probe_calls
+ *	another record ----> sideband -----------> machines, thread_stacks, probe_calls
+ *	before each record > traced_samples -----> streams, thread_stacks
+ */
+#include "session/session.h"
+
+#include <assert.h>
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "session/state.h"
+#include "session/recorded_samples.h"
+#include "session/sideband.h"
+#include "session/traced_samples.h"
 
 #define RECORDS_PER_PROGRESS 4096
 
-static int lend_saved_symbols(struct session *session)
-{
-	int result = 0;
+struct session {
+	struct recording *recording;
+	struct session_options options;
+	struct error *error;
 
-	for (size_t i = 0; !result && i < session->info->note_count; i++) {
-		const struct note *note = &session->info->notes[i];
+	struct output output;
+	struct losses losses;
+	struct machines machines;
+	struct trace_format format;
+	struct thread_stacks stacks;
+	struct traced_samples traced;
+	struct recorded_samples recorded;
+	struct sideband sideband;
+	struct crash crash; /* its thread is NULL if there was none */
+};
+
+/* Symbols that the recorder saved in notes, for code whose file may be gone. */
+static int use_saved_symbols(struct machine *host, const struct recording_info *info)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < info->note_count; i++) {
+		const struct note *note = &info->notes[i];
 		const char *pid = text__after(note->key, NOTE_PERF_MAP);
 		const char *path = text__after(note->key, NOTE_SYMBOLS);
 
 		if (pid)
-			result = machine__set_perf_map(session->host,
-						       (int32_t)strtol(pid, NULL, 10), note->value,
-						       note->size);
+			err = machine__set_perf_map(host, (int32_t)strtol(pid, NULL, 10),
+						    note->value, note->size);
 		else if (path)
-			result = machine__set_saved_symbols(session->host, path, note->value,
-							    note->size);
+			err = machine__set_saved_symbols(host, path, note->value, note->size);
 	}
-	return result;
+	return err;
 }
 
-static const char *name_kernel_address(void *context, uint64_t address, uint64_t *start)
+static int make_host(struct session *session, const struct recording_info *info)
 {
-	struct session *session = context;
-	struct thread *idle = machine__thread(session->host, 0, 0);
-	struct location at = { 0 };
+	const struct note *vdso = recording__note(session->recording, NOTE_VDSO);
+	struct machine_options *options = &session->options.machine;
 
-	if (idle)
-		at = thread__resolve(idle, ADDRESS_KERNEL, address, NULL);
-	if (!at.symbol || at.symbol->kind == SYMBOL_UNKNOWN)
-		return NULL;
-	*start = address - at.offset;
-	return at.symbol->name;
+	options->os_release = info->os_release;
+	if (vdso) {
+		options->vdso = vdso->value;
+		options->vdso_size = vdso->size;
+	}
+	session->machines.host = machine__new(HOST_PID, options);
+	return session->machines.host ? use_saved_symbols(session->machines.host, info) : -ENOMEM;
+}
+
+/* Tells each part about the others that it uses. */
+static void connect_parts(struct session *session)
+{
+	const struct session_options *options = &session->options;
+
+	session->output.info = recording__info(session->recording);
+	session->losses.output = &session->output;
+	session->losses.decoder_errors = options->itrace.errors;
+
+	session->stacks.output = &session->output;
+	session->stacks.losses = &session->losses;
+
+	session->traced.output = &session->output;
+	session->traced.losses = &session->losses;
+	session->traced.machines = &session->machines;
+	session->traced.format = &session->format;
+	session->traced.itrace = &options->itrace;
+	session->traced.stacks = &session->stacks;
+	session->traced.follows_calls = options->calls;
+
+	session->recorded.output = &session->output;
+	session->recorded.losses = &session->losses;
+	session->recorded.machines = &session->machines;
+	session->recorded.format = &session->format;
+	session->recorded.calls = options->calls || options->call_chains ?
+					  &session->stacks.context :
+					  NULL;
+	session->recorded.paths_from_chains = options->call_chains;
+
+	session->sideband.output = &session->output;
+	session->sideband.losses = &session->losses;
+	session->sideband.machines = &session->machines;
+	session->sideband.streams = &session->traced.streams;
+	session->sideband.stacks = &session->stacks;
 }
 
 static int prepare(struct session *session)
 {
-	const struct note *vdso = recording__note(session->recording, NOTE_VDSO);
-	const struct recording_info *info = session->info;
-	int result;
+	const struct recording_info *info = recording__info(session->recording);
+	const struct session_options *options = &session->options;
+	bool has_trace;
+	int err;
 
-	session->options.machine.os_release = info->os_release;
-	if (vdso) {
-		session->options.machine.vdso = vdso->value;
-		session->options.machine.vdso_size = vdso->size;
-	}
-	session->host = machine__new(HOST_PID, &session->options.machine);
-	if (!session->host)
-		return -ENOMEM;
-	result = trace_format__read(&session->format, info, &session->options.itrace, session->error) ?:
-		 streams__init(&session->streams, session->recording, &session->format,
-			       session->options.jobs, session->error) ?:
-		 call_tree__init(&session->calls.tree) ?: lend_saved_symbols(session) ?:
-		 tracepoints__new(&session->tracepoints, &info->tracing) ?:
-		 tracepoints__name_symbols(session->tracepoints, name_kernel_address, session);
-	traced_samples__connect(session);
-	/* A branch trace has every call already. */
-	if (!result && session->options.calls && !session->format.type)
-		result = probe_calls__new(&session->probes, &session->calls, info,
-					  session->tracepoints);
-	return result;
+	connect_parts(session);
+	err = make_host(session, info);
+	if (err)
+		return err;
+	err = trace_format__read(&session->format, info, &options->itrace, session->error);
+	if (err)
+		return err;
+	has_trace = session->format.type != AUXTRACE_NONE;
+	session->machines.tracks_cpus = has_trace;
+	session->output.trace_bytes_done = has_trace ? 0 : info->aux_size;
+
+	err = thread_stacks__init(&session->stacks);
+	if (err)
+		return err;
+	err = traced_samples__init(&session->traced, session->recording, options->jobs,
+				   session->error);
+	if (err)
+		return err;
+	/* A branch trace has every call already, so probes would count them twice. */
+	err = recorded_samples__init(&session->recorded, info, options->calls && !has_trace);
+	session->sideband.probes = session->recorded.probes;
+	return err;
 }
 
 int session__new(struct session **made, struct recording *recording,
 		 const struct session_options *options, struct error *error)
 {
 	struct session *session = calloc(1, sizeof(*session));
-	int result;
+	int err;
 
 	if (!session)
 		return -ENOMEM;
 	session->recording = recording;
-	session->info = recording__info(recording);
 	session->options = *options;
 	session->error = error;
-	result = prepare(session);
-	if (result)
+	err = prepare(session);
+	if (err)
 		session__delete(session);
 	else
 		*made = session;
-	return result;
+	return err;
 }
 
 void session__delete(struct session *session)
 {
 	if (!session)
 		return;
-	streams__free(&session->streams);
-	vector__for_each(traced, &session->threads)
-		call_stack__delete(traced->calls);
-	vector__free(&session->threads);
-	vector__free(&session->held.samples);
-	call_tree__free(&session->calls.tree);
-	loops__free(&session->calls.loops);
-	probe_calls__delete(session->probes);
-	tracepoints__delete(session->tracepoints);
-	marker_reader__free(&session->markers);
-	vector__free(&session->chain);
-	hash__free(&session->running);
-	vector__for_each(guest, &session->guests)
-		machine__delete(*guest);
-	vector__free(&session->guests);
-	machine__delete(session->host);
+	/* This comes first, because its workers may still be reading the machines. */
+	traced_samples__free(&session->traced);
+	thread_stacks__free(&session->stacks);
+	recorded_samples__free(&session->recorded);
+	machines__free(&session->machines);
 	free(session);
-}
-
-void session__report_progress(struct session *session)
-{
-	const struct recording_info *info = session->info;
-	uint64_t trace_done = session->format.type ? session->streams.bytes_done : info->aux_size;
-
-	if (session->sink->progress && info->size)
-		session->sink->progress(
-			session->sink,
-			min(1.0, (double)(info->bytes_read + trace_done) / (double)info->size));
 }
 
 static int deliver_record(struct session *session, const struct record *record)
 {
-	struct session_sink *sink = session->sink;
-	/* A trace with no clock stands at the end of time, and no record may release it. */
-	int result = streams__deliver_until(&session->streams, min(record->time, END_OF_TIME - 1));
+	struct session_sink *sink = session->output.sink;
+	/* The items of a trace with no clock are at END_OF_TIME - 1. They follow every record. */
+	uint64_t horizon = min(record->time, END_OF_TIME - 1);
+	int err = streams__deliver_until(&session->traced.streams, horizon);
 
-	result = result ?: held_samples__release(&session->held, sink);
-	if (result)
-		return result;
+	if (err)
+		return err;
+	err = thread_stacks__release_samples(&session->stacks);
+	if (err)
+		return err;
 	if (record->kind == RECORD_SAMPLE)
-		return recorded_samples__deliver(session, record);
-	return (sink->record ? sink->record(sink, record) : 0) ?: sideband__apply(session, record);
+		return recorded_samples__deliver(&session->recorded, record);
+	err = sink->record ? sink->record(sink, record) : 0;
+	if (err)
+		return err;
+	return sideband__apply(&session->sideband, record);
+}
+
+static int deliver_records(struct session *session)
+{
+	for (uint64_t count = 1;; count++) {
+		const struct record *record;
+		int found = recording__next(session->recording, &record, session->error);
+		int err;
+
+		if (found <= 0)
+			return found;
+		err = interrupted() ? -EINTR : deliver_record(session, record);
+		if (err)
+			return err;
+		if (count % RECORDS_PER_PROGRESS == 0)
+			output__progress(&session->output);
+	}
 }
 
 static int find_crash(struct session *session)
@@ -147,7 +212,7 @@ static int find_crash(struct session *session)
 		return 0;
 	crash->address = recording__note_number(recording, NOTE_CRASH_ADDRESS);
 	crash->ip = recording__note_number(recording, NOTE_CRASH_IP);
-	crash->thread = machine__thread(session->host,
+	crash->thread = machine__thread(session->machines.host,
 					(int32_t)recording__note_number(recording, NOTE_CRASH_PID),
 					(int32_t)recording__note_number(recording, NOTE_CRASH_TID));
 	if (!crash->thread)
@@ -156,36 +221,41 @@ static int find_crash(struct session *session)
 	return 0;
 }
 
-static int deliver_records(struct session *session)
-{
-	for (uint64_t count = 1;; count++) {
-		const struct record *record;
-		int result = recording__next(session->recording, &record, session->error);
-
-		if (result <= 0)
-			return result;
-		result = interrupted() ? -EINTR : deliver_record(session, record);
-		if (result)
-			return result;
-		if (count % RECORDS_PER_PROGRESS == 0)
-			session__report_progress(session);
-	}
-}
-
 int session__run(struct session *session, struct session_sink *sink)
 {
-	session->sink = sink;
-	return deliver_records(session)					      ?:
-		       streams__deliver_until(&session->streams, END_OF_TIME) ?:
-		       traced_samples__end(session)			      ?:
-		       probe_calls__end(session->probes)		      ?:
-		       find_crash(session)				      ?:
-		       losses__conclude(session);
+	int err;
+
+	assert(!session->output.sink);
+	session->output.sink = sink;
+	err = deliver_records(session);
+	if (err)
+		return err;
+	err = streams__deliver_until(&session->traced.streams, END_OF_TIME);
+	if (err)
+		return err;
+	err = thread_stacks__end(&session->stacks);
+	if (err)
+		return err;
+	err = probe_calls__end(session->recorded.probes);
+	if (err)
+		return err;
+	err = find_crash(session);
+	if (err)
+		return err;
+	return losses__finish(&session->losses, session->recording, &session->machines);
+}
+
+bool session__loss(const struct session *session, size_t index, struct loss *loss)
+{
+	if (index >= LOSS_KIND_COUNT)
+		return false;
+	*loss = (struct loss){ loss_kind__name(index), session->losses.counts[index] };
+	return true;
 }
 
 const struct call_context *session__calls(const struct session *session)
 {
-	return &session->calls;
+	return &session->stacks.context;
 }
 
 const struct crash *session__crash(const struct session *session)
@@ -205,7 +275,7 @@ const struct recording *session__recording(const struct session *session)
 
 const struct event *session__event(const struct session *session, size_t index)
 {
-	const struct recording_info *info = session->info;
+	const struct recording_info *info = recording__info(session->recording);
 
 	if (index < info->event_count)
 		return info->events[index];

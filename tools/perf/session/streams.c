@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Between two records, the maps stand still, so up to the next record's time
- * every stream can be decoded on its own. Each fills a chunk of items; while
- * one chunk is delivered, a worker fills the next. Items are merged one by one,
- * by time and then by stream, so the result does not depend on the threads.
+ * Only records change address spaces. So up to the time of the next record, the
+ * horizon, each stream can be decoded without regard to the others. While one of
+ * its chunks is delivered, a worker fills the next. Items are merged by time and
+ * then by stream, so the order is the same for any number of workers.
  */
 #include "session/streams.h"
+
+#include <assert.h>
 
 #include "abi/notes.h"
 #include "base/interrupt.h"
@@ -15,45 +17,12 @@
 #define MANY_CHUNKS 64
 #define SMALL_CHUNK_ITEMS 64
 
-static bool is_earlier(const struct trace_stream *a, const struct trace_stream *b)
-{
-	return a->time < b->time || (a->time == b->time && a < b);
-}
-
-/* The earlier child of the heap's entry at @index; 0 if it has none. */
-static size_t earlier_child(const struct streams *streams, size_t index)
-{
-	struct trace_stream *const *heap = streams->heap.items;
-	size_t child = 2 * index + 1;
-
-	if (child >= streams->heap.count)
-		return 0;
-	return child +
-	       (child + 1 < streams->heap.count && is_earlier(heap[child + 1], heap[child]));
-}
-
-static void sink_top(struct streams *streams)
-{
-	struct trace_stream **heap = streams->heap.items;
-
-	if (heap[0]->time == END_OF_TIME)
-		heap[0] = heap[--streams->heap.count];
-	for (size_t at = 0, child; (child = earlier_child(streams, at)); at = child) {
-		struct trace_stream *sinking = heap[at];
-
-		if (!is_earlier(heap[child], sinking))
-			break;
-		heap[at] = heap[child];
-		heap[child] = sinking;
-	}
-}
-
 static int prepare_job(struct streams *streams, struct trace_stream *stream, uint64_t horizon)
 {
-	struct trace_chunk *chunk = &stream->ahead.chunk;
+	struct trace_chunk *chunk = &stream->next.chunk;
 
-	stream->ahead.thread = stream->thread;
-	stream->ahead.horizon = horizon;
+	stream->next.thread = stream->thread;
+	stream->next.horizon = horizon;
 	if (chunk->items)
 		return 0;
 	chunk->limit = streams->chunk_count < MANY_CHUNKS ? CHUNK_ITEMS : SMALL_CHUNK_ITEMS;
@@ -62,45 +31,50 @@ static int prepare_job(struct streams *streams, struct trace_stream *stream, uin
 	return chunk->items ? 0 : -ENOMEM;
 }
 
-static void drop_chunk(struct streams *streams, struct trace_chunk *chunk)
+static void free_chunk(struct streams *streams, struct trace_chunk *chunk)
 {
 	streams->chunk_count -= !!chunk->items;
 	free(chunk->items);
 	*chunk = (struct trace_chunk){ 0 };
 }
 
-static void rest(struct streams *streams, struct trace_stream *stream)
+/* Frees what a stream does not need while it waits: its chunks, and at its end the decoder. */
+static void release_memory(struct streams *streams, struct trace_stream *stream)
 {
-	drop_chunk(streams, &stream->chunk);
-	drop_chunk(streams, &stream->ahead.chunk);
+	assert(!stream->submitted);
+	free_chunk(streams, &stream->chunk);
+	free_chunk(streams, &stream->next.chunk);
 	stream->delivered = 0;
-	if (stream->ahead.decoder && stream->ahead.decoder->time == END_OF_TIME) {
-		free(stream->ahead.decoder);
-		stream->ahead.decoder = NULL;
+	if (stream->next.decoder && stream->next.decoder->time == END_OF_TIME) {
+		free(stream->next.decoder);
+		stream->next.decoder = NULL;
 	}
 }
 
+/* Replaces the stream's chunk, which has been delivered, with the next. */
 static int fetch_chunk(struct streams *streams, struct trace_stream *stream, uint64_t horizon)
 {
 	struct trace_chunk spent = stream->chunk;
 
-	if (stream->decoding_ahead) {
-		decode_pool__finish(&streams->pool, &stream->ahead);
-		stream->decoding_ahead = false;
+	assert(stream->delivered == spent.count);
+	if (stream->submitted) {
+		decode_pool__finish(&streams->pool, &stream->next);
+		stream->submitted = false;
 	} else {
 		stream->thread = streams->sink->thread(streams->sink, stream);
 		if (!stream->thread || prepare_job(streams, stream, horizon))
 			return -ENOMEM;
-		decode_pool__run(&streams->pool, &stream->ahead);
+		decode_pool__decode(&streams->pool, &stream->next);
 	}
-	stream->chunk = stream->ahead.chunk;
-	stream->ahead.chunk = spent;
+	stream->chunk = stream->next.chunk;
+	stream->next.chunk = spent;
 	stream->delivered = 0;
 	streams->bytes_done += stream->source.bytes_read - stream->bytes_done;
 	stream->bytes_done = stream->source.bytes_read;
-	return interrupted() ? -EINTR : stream->ahead.result;
+	return interrupted() ? -EINTR : stream->next.err;
 }
 
+/* Delivers the items of the stream's chunk up to the index @end. */
 static int deliver(struct streams *streams, struct trace_stream *stream, size_t end)
 {
 	struct trace_item *items = stream->chunk.items;
@@ -113,81 +87,109 @@ static int deliver(struct streams *streams, struct trace_stream *stream, size_t 
 	return streams->sink->items(streams->sink, stream, items + start, end - start);
 }
 
+/* Fetches the next chunk, and has a worker start on the one after it. */
 static int refill(struct streams *streams, struct trace_stream *stream, uint64_t horizon)
 {
-	int result = fetch_chunk(streams, stream, horizon);
+	int err = fetch_chunk(streams, stream, horizon);
 
-	if (result || !streams->pool.worker_count || stream->ahead.decoder->time >= horizon)
-		return result;
-	result = prepare_job(streams, stream, horizon);
-	if (!result) {
-		decode_pool__submit(&streams->pool, &stream->ahead);
-		stream->decoding_ahead = true;
-	}
-	return result;
+	if (err || !streams->pool.worker_count || stream->next.decoder->time >= horizon)
+		return err;
+	err = prepare_job(streams, stream, horizon);
+	if (err)
+		return err;
+	decode_pool__submit(&streams->pool, &stream->next);
+	stream->submitted = true;
+	return 0;
 }
 
-/* Delivers the earliest stream's items, up to the first that a record or a stream may precede. */
-static int advance_top(struct streams *streams, uint64_t horizon)
+/* The first stream's items before this time precede the next record, and every other stream. */
+static uint64_t end_of_turn(const struct streams *streams, uint64_t horizon)
 {
-	struct trace_stream *stream = streams->heap.items[0];
-	const struct trace_stream *rival = streams->heap.items[earlier_child(streams, 0)];
-	uint64_t limit = rival == stream ? horizon : min(rival->time + (stream < rival), horizon);
+	const struct heap_entry *first = heap__first(&streams->heap);
+	const struct heap_entry *second = heap__second(&streams->heap);
+
+	if (!second)
+		return horizon;
+	return min(second->key + (first->tiebreak < second->tiebreak), horizon);
+}
+
+/* The index of the first item that is yet to be delivered and not before @time, or the count. */
+static size_t find_time(const struct trace_stream *stream, uint64_t time)
+{
 	const struct trace_chunk *chunk = &stream->chunk;
-	size_t end;
-	int result = 0;
+	size_t index = stream->delivered;
 
-	if (stream->delivered == chunk->count && stream->ahead.decoder)
-		result = refill(streams, stream, horizon);
-	if (result)
-		return result;
-	end = chunk->count;
-	if (end && chunk->items[end - 1].branch.time >= limit)
-		for (end = stream->delivered; chunk->items[end].branch.time < limit;)
-			end++;
-	result = deliver(streams, stream, end);
+	if (!chunk->count || chunk->items[chunk->count - 1].branch.time < time)
+		return chunk->count;
+	while (chunk->items[index].branch.time < time)
+		index++;
+	return index;
+}
 
-	if (end < chunk->count) {
-		stream->time = chunk->items[end].branch.time;
-	} else if (!stream->decoding_ahead) {
-		stream->time = stream->ahead.decoder ? stream->ahead.decoder->time : END_OF_TIME;
-		if (stream->time >= horizon)
-			rest(streams, stream);
+static int advance_first_stream(struct streams *streams, uint64_t horizon)
+{
+	struct heap_entry first = *heap__first(&streams->heap);
+	struct trace_stream *stream = first.sequence;
+	int err;
+
+	if (stream->delivered == stream->chunk.count && stream->next.decoder) {
+		err = refill(streams, stream, horizon);
+		if (err)
+			return err;
 	}
-	sink_top(streams);
-	return result;
+	err = deliver(streams, stream, find_time(stream, end_of_turn(streams, horizon)));
+
+	/* While a worker has the decoder we cannot read its time, so the key stays as it is. */
+	if (stream->delivered < stream->chunk.count) {
+		first.key = stream->chunk.items[stream->delivered].branch.time;
+	} else if (!stream->submitted) {
+		first.key = stream->next.decoder ? stream->next.decoder->time : END_OF_TIME;
+		if (first.key >= horizon)
+			release_memory(streams, stream);
+	}
+	if (first.key == END_OF_TIME)
+		heap__pop(&streams->heap);
+	else
+		heap__update_first(&streams->heap, first.key, first.tiebreak);
+	return err;
 }
 
 int streams__deliver_until(struct streams *streams, uint64_t time)
 {
-	int result = 0;
+	int err = 0;
 
-	while (!result && streams->heap.count && streams->heap.items[0]->time < time)
-		result = advance_top(streams, time);
-	return result;
+	while (!err && heap__first(&streams->heap) && heap__first(&streams->heap)->key < time)
+		err = advance_first_stream(streams, time);
+	return err;
 }
 
-/* Its place in the heap stays, and is put right when it reaches the top. */
+/*
+ * Delivers a thread's stream to its end, or to its next exec, whatever the times.
+ * Its key in the heap is then too early, which is corrected when it comes first.
+ */
 static int catch_up(struct streams *streams, int32_t tid, bool to_exec)
 {
 	struct trace_stream *stream = hash__find(&streams->by_tid, tid, 0);
 	struct trace_decoder *decoder;
-	int result;
+	int err;
 
-	while (stream && !stream->ahead.decoder)
+	while (stream && !stream->next.decoder)
 		stream = stream->next_of_tid;
-	/* Our engine ends a buffer at each exec. */
-	if (!stream || streams->format->has_time ||
-	    (to_exec && streams->by_engine && stream->outside_program))
+	if (!stream || streams->format->has_time)
 		return 0;
-	decoder = stream->ahead.decoder;
+	/* The software engine ends a buffer at each exec, so that part has been delivered. */
+	if (to_exec && streams->by_engine && stream->outside_program)
+		return 0;
+	decoder = stream->next.decoder;
 	decoder->stop_at_exec = to_exec;
-	result = deliver(streams, stream, stream->chunk.count);
-	while (!result && decoder->time != END_OF_TIME && decoder->stop_at_exec == to_exec)
-		result = fetch_chunk(streams, stream, END_OF_TIME) ?:
-				 deliver(streams, stream, stream->chunk.count);
-	rest(streams, stream);
-	return result;
+	err = deliver(streams, stream, stream->chunk.count);
+	while (!err && decoder->time != END_OF_TIME && decoder->stop_at_exec == to_exec) {
+		err = fetch_chunk(streams, stream, END_OF_TIME);
+		if (!err)
+			err = deliver(streams, stream, stream->chunk.count);
+	}
+	release_memory(streams, stream);
+	return err;
 }
 
 int streams__thread_exits(struct streams *streams, int32_t tid)
@@ -197,17 +199,15 @@ int streams__thread_exits(struct streams *streams, int32_t tid)
 
 int streams__thread_execs(struct streams *streams, int32_t tid)
 {
-	const struct trace_format *format = streams->format;
-
-	/* A snapshot most likely holds nothing from before. */
-	return format->type == AUXTRACE_INTEL_BTS && !format->snapshots ?
-		       catch_up(streams, tid, true) :
-		       0;
+	/* A snapshot most likely holds nothing from before the exec. */
+	if (streams->format->type != AUXTRACE_INTEL_BTS || streams->format->snapshots)
+		return 0;
+	return catch_up(streams, tid, true);
 }
 
-/* A queue may be used for one thread after another. */
+/* A queue of buffers may be used for one thread after another. Each gets its own stream. */
 static int split_queue(struct streams *streams, const struct recording *recording,
-		       const struct aux_queue *queue)
+		       const struct aux_queue *queue, struct error *error)
 {
 	for (size_t start = 0, end = 0; start < queue->count; start = end) {
 		const struct aux_buffer *first = &queue->buffers[start];
@@ -218,24 +218,28 @@ static int split_queue(struct streams *streams, const struct recording *recordin
 		aux_source__init(&stream.source, recording, first, end - start,
 				 streams->format->snapshots);
 		if (streams->all.count == MAX_STREAMS)
-			return -E2BIG;
+			return error__set(error, -E2BIG, "%s: it traces more than %d threads",
+					  recording__info(recording)->path, MAX_STREAMS);
 		if (vector__push(&streams->all, stream))
 			return -ENOMEM;
 	}
 	return 0;
 }
 
-static int start_stream(struct streams *streams, struct trace_stream *stream)
+static int start_stream(struct streams *streams, size_t index)
 {
 	const struct trace_format *format = streams->format;
+	struct trace_stream *stream = &streams->all.items[index];
+	struct trace_decoder *decoder;
 
-	stream->ahead.decoder = (format->type == AUXTRACE_INTEL_PT ?
-					 pt_decoder__new :
-					 bts_decoder__new)(&stream->source.source, &format->config);
-	if (!stream->ahead.decoder)
+	if (format->type == AUXTRACE_INTEL_PT)
+		decoder = pt_decoder__new(&stream->source.source, &format->config);
+	else
+		decoder = bts_decoder__new(&stream->source.source, &format->config);
+	stream->next.decoder = decoder;
+	if (!decoder ||
+	    heap__push(&streams->heap, (struct heap_entry){ decoder->time, index, stream }))
 		return -ENOMEM;
-	stream->time = stream->ahead.decoder->time;
-	streams->heap.items[stream - streams->all.items] = stream;
 	stream->next_of_tid = hash__find(&streams->by_tid, stream->tid, 0);
 	return stream->cpu == NO_CPU ? hash__put(&streams->by_tid, stream->tid, 0, stream) : 0;
 }
@@ -244,22 +248,17 @@ int streams__init(struct streams *streams, const struct recording *recording,
 		  const struct trace_format *format, unsigned int jobs, struct error *error)
 {
 	const struct recording_info *info = recording__info(recording);
-	int result;
+	int err;
 
 	*streams = (struct streams){ .format = format,
 				     .by_engine = recording__note(recording, NOTE_ENGINE) };
-	result = decode_pool__init(&streams->pool, jobs - 1);
-	for (size_t i = 0; !result && format->type && i < info->aux_queue_count; i++)
-		result = split_queue(streams, recording, &info->aux_queues[i]);
-	if (result == -E2BIG)
-		return error__set(error, result, "%s: it traces more than %d threads", info->path,
-				  MAX_STREAMS);
-
-	result = result ?: vector__reserve(&streams->heap, streams->all.count);
-	for (size_t i = streams->all.count; !result && i--;)
-		result = start_stream(streams, &streams->all.items[i]);
-	streams->heap.count = result ? 0 : streams->all.count;
-	return result;
+	err = decode_pool__init(&streams->pool, jobs - 1);
+	for (size_t i = 0; !err && format->type && i < info->aux_queue_count; i++)
+		err = split_queue(streams, recording, &info->aux_queues[i], error);
+	/* Backwards, so that each list of streams with the same tid ends up in order. */
+	for (size_t i = streams->all.count; !err && i--;)
+		err = start_stream(streams, i);
+	return err;
 }
 
 void streams__free(struct streams *streams)
@@ -267,10 +266,10 @@ void streams__free(struct streams *streams)
 	decode_pool__free(&streams->pool);
 	vector__for_each(stream, &streams->all) {
 		free(stream->chunk.items);
-		free(stream->ahead.chunk.items);
-		free(stream->ahead.decoder);
+		free(stream->next.chunk.items);
+		free(stream->next.decoder);
 	}
 	vector__free(&streams->all);
-	vector__free(&streams->heap);
+	heap__free(&streams->heap);
 	hash__free(&streams->by_tid);
 }

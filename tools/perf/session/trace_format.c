@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "data/format/aux_info.h"
+#include "session/sample.h"
 
+/* One of the parameters in PERF_RECORD_AUXTRACE_INFO. Older perfs wrote fewer. */
 static uint64_t word(const struct recording_info *info, size_t index)
 {
 	return index < info->aux_parameter_count ? info->aux_parameters[index] : 0;
@@ -20,7 +22,7 @@ static const struct perf_event_attr *traced_attr(const struct recording_info *in
 	return &none;
 }
 
-/* For a recording that does not say: the TSC's frequency, in the usual steps of 100 MHz. */
+/* For a recording that lacks the ratio: the TSC's frequency, in units of 100 MHz. */
 static uint8_t ratio_from_clock(const struct tsc_clock *clock)
 {
 	if (!clock->multiplier)
@@ -38,8 +40,8 @@ static void read_pt_words(struct trace_format *format, const struct recording_in
 				attr->sample_type & PERF_SAMPLE_TIME;
 	config->has_branches = !(attr->config & PT_CONFIG_PASS_THROUGH) ||
 			       (attr->config & PT_CONFIG_BRANCH);
-	config->mtc_shift = mtc_bits ? (attr->config & mtc_bits) >> __builtin_ctzll(mtc_bits) & 15 :
-				       0;
+	if (mtc_bits)
+		config->mtc_shift = (attr->config & mtc_bits) >> __builtin_ctzll(mtc_bits) & 15;
 	config->tsc_ctc_numerator = word(info, AUX_PT_TSC_CTC_NUMERATOR);
 	config->tsc_ctc_denominator = word(info, AUX_PT_TSC_CTC_DENOMINATOR);
 	config->max_nonturbo_ratio = (uint8_t)word(info, AUX_PT_MAX_NONTURBO_RATIO) ?:
@@ -49,7 +51,7 @@ static void read_pt_words(struct trace_format *format, const struct recording_in
 	format->has_time = config->clock.usable;
 }
 
-/* perf spells out the modifiers that the traced event had. */
+/* perf puts the traced event's modifiers in the name: u or k, and H for the host only. */
 #define WITH_MODIFIERS(name)                                    \
 	{                                                       \
 		{ name, name ":H" }, { name ":u", name ":uH" }, \
@@ -58,19 +60,22 @@ static void read_pt_words(struct trace_format *format, const struct recording_in
 		}                                               \
 	}
 
-static const char *hardware_event_name(enum made_event kind, const struct perf_event_attr *attr)
+static const char *hardware_event_name(enum trace_event kind, const struct perf_event_attr *attr)
 {
 	static const char *const names[][3][2] = {
 		[EVENT_BRANCHES] = WITH_MODIFIERS("branches"),
 		[EVENT_INSTRUCTIONS] = WITH_MODIFIERS("instructions"),
 	};
-	int level = attr->exclude_kernel ? 1 : attr->exclude_user ? 2 : 0;
 
-	return names[kind][level][level && attr->exclude_guest];
+	if (attr->exclude_kernel)
+		return names[kind][1][attr->exclude_guest];
+	if (attr->exclude_user)
+		return names[kind][2][attr->exclude_guest];
+	return names[kind][0][0];
 }
 
 static void make_event(struct trace_format *format, const struct recording_info *info,
-		       enum made_event kind, const struct itrace_options *itrace)
+		       enum trace_event kind, const struct itrace_options *itrace)
 {
 	static const char *const synth_names[] = { "ptwrite", "mwait", "pwre", "exstop",
 						   "pwrx",    "cbr",   "psb" };
@@ -111,7 +116,7 @@ static void make_event(struct trace_format *format, const struct recording_info 
 	format->by_kind[kind] = event;
 }
 
-static bool is_wanted(enum made_event kind, const struct itrace_options *itrace)
+static bool is_wanted(enum trace_event kind, const struct itrace_options *itrace)
 {
 	switch ((int)kind) {
 	case EVENT_BRANCHES:
@@ -152,11 +157,12 @@ int trace_format__read(struct trace_format *format, const struct recording_info 
 			error, -EINVAL,
 			"%s: the trace has no time: give --itrace a period in instructions, such as i1000i",
 			info->path);
-	if (itrace->instructions)
-		*(itrace->period_is_time ? &config->time_period :
-					   &config->insn_period) = itrace->period;
+	if (itrace->instructions && itrace->period_is_time)
+		config->time_period = itrace->period;
+	else if (itrace->instructions)
+		config->insn_period = itrace->period;
 
-	for (int kind = 0; kind < (is_pt ? MADE_EVENT_COUNT : EVENT_TRANSACTIONS); kind++)
+	for (int kind = 0; kind < (is_pt ? TRACE_EVENT_COUNT : EVENT_TRANSACTIONS); kind++)
 		if (is_wanted(kind, itrace))
 			make_event(format, info, kind, itrace);
 	if (format->event_count || itrace->errors || itrace->transactions || itrace->ptwrites ||

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * "Sideband" is perf's word for the records that are not samples. They change
+ * threads and address spaces, or tell of a loss.
+ */
+#pragma once
+
+#include "session/losses.h"
+#include "session/probe_calls.h"
+#include "session/streams.h"
+#include "session/thread_stacks.h"
+
+/* The parts of the session that a record can affect. All are borrowed. */
+struct sideband {
+	struct output *output;
+	struct losses *losses;
+	struct machines *machines;
+	struct streams *streams;
+	struct thread_stacks *stacks;
+	struct probe_calls *probes; /* may be NULL */
+};
+
+int sideband__apply(const struct sideband *sideband, const struct record *record);

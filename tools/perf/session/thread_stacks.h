@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The call stack of each traced thread. Passes their calls and guesses on to the sink. */
+#pragma once
+
+#include "calls/call_stack.h"
+#include "session/held_samples.h"
+#include "session/losses.h"
+
+struct thread_stacks {
+	/* The session sets these before thread_stacks__init(). */
+	struct output *output;
+	struct losses *losses;
+
+	struct call_context context; /* recorded samples and probes add to its tree too */
+	VECTOR(struct call_stack *) by_thread; /* by a host thread's index; NULL if it has none */
+	struct held_samples held;
+};
+
+int thread_stacks__init(struct thread_stacks *stacks);
+void thread_stacks__free(struct thread_stacks *stacks);
+
+/* Finds or makes the stack of a thread of the host. NULL when out of memory. */
+struct call_stack *thread_stacks__get(struct thread_stacks *stacks, struct thread *thread);
+
+/* Follows a branch on one of the stacks, and gives its call path, which may be provisional. */
+static inline int thread_stacks__branch(struct thread_stacks *stacks, struct call_stack *calls,
+					const struct branch *branch, uint64_t sample_id,
+					const struct call_path **path)
+{
+	int status = call_stack__branch(calls, branch, sample_id, path);
+
+	if (likely(status != CALL_STACK_READS_AHEAD))
+		return status;
+	if (!stacks->held.awaited)
+		stacks->held.awaited = calls;
+	return 0;
+}
+
+/* Delivers a sample of the trace, or holds it while some call path is provisional. */
+static inline int thread_stacks__sample(struct thread_stacks *stacks, const struct sample *sample)
+{
+	if (unlikely(stacks->held.awaited))
+		return held_samples__add(&stacks->held, stacks->output, sample);
+	return output__sample(stacks->output, sample);
+}
+
+/* Delivers the held samples with the paths that they have. Call it before each record. */
+int thread_stacks__release_samples(struct thread_stacks *stacks);
+
+/* A new process starts with a copy of its parent's open calls. */
+int thread_stacks__fork(struct thread_stacks *stacks, struct thread *parent, struct thread *child);
+/* Ends the open calls of a thread that exits or calls exec. */
+int thread_stacks__end_thread(struct thread_stacks *stacks, const struct thread *thread);
+/* Ends all that are still open when the recording does. */
+int thread_stacks__end(struct thread_stacks *stacks);

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Turns the items of a branch trace (see decode/trace.h) into samples, calls and errors. */
+#pragma once
+
+#include "session/streams.h"
+#include "session/thread_stacks.h"
+
+struct traced_thread {
+	uint64_t insns, cycles; /* since its last branch sample; --itrace may leave branches out */
+	uint64_t transaction_cycles; /* since its last transaction began */
+};
+
+struct traced_samples {
+	/* The session sets these before traced_samples__init(). */
+	struct output *output;
+	struct losses *losses;
+	struct machines *machines;
+	const struct trace_format *format;
+	const struct itrace_options *itrace;
+	struct thread_stacks *stacks;
+	bool follows_calls;
+
+	struct streams streams; /* streams__deliver_until() drives all the rest */
+	struct stream_sink stream_sink;
+	VECTOR(struct traced_thread) threads; /* by a host thread's index */
+};
+
+int traced_samples__init(struct traced_samples *traced, const struct recording *recording,
+			 unsigned int jobs, struct error *error);
+void traced_samples__free(struct traced_samples *traced);
