@@ -58,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 				  &error))
 		abort();
 	if (!session__new(&session, recording, &options, &error)) {
-		session__run(session, &sink);
+		session__deliver(session, &sink);
 		session__delete(session);
 	}
 	recording__close(recording);

@@ -43,7 +43,7 @@ int crash_history__collect(struct crash_history *history, struct session *sessio
 					   .tid = tid,
 					   .ring = calloc(ring_size, sizeof(*history->ring)),
 					   .ring_size = ring_size };
-	return history->ring ? session__run(session, &history->sink) : -ENOMEM;
+	return history->ring ? session__deliver(session, &history->sink) : -ENOMEM;
 }
 
 void crash_history__free(struct crash_history *history)

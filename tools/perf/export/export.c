@@ -271,7 +271,7 @@ int export__session(struct session *session, const struct export_filter *filter,
 	exporter.err = rows__init(&exporter);
 	entities__send_branch_types(&exporter);
 	if (!exporter.err)
-		rows__fail(&exporter, session__run(session, &exporter.session_sink));
+		rows__fail(&exporter, session__deliver(session, &exporter.session_sink));
 	if (!exporter.err) {
 		filter__warn_if_unmatched(&exporter);
 		summary__send(&exporter);

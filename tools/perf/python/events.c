@@ -132,7 +132,7 @@ int events__deliver(struct script *script, struct session *session)
 	int err = event_sink__open(&events, script, false);
 
 	if (!err)
-		err = session__run(session, &events.sink);
+		err = session__deliver(session, &events.sink);
 	event_sink__close(&events);
 	return err;
 }

@@ -221,7 +221,7 @@ static int find_crash(struct session *session)
 	return 0;
 }
 
-int session__run(struct session *session, struct session_sink *sink)
+int session__deliver(struct session *session, struct session_sink *sink)
 {
 	int err;
 

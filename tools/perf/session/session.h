@@ -26,7 +26,8 @@ int session__new(struct session **made, struct recording *recording,
 void session__delete(struct session *session);
 
 /* Delivers everything, then warns of what was lost or not decoded. Call it once. */
-int session__run(struct session *session, struct session_sink *sink);
+int session__deliver(struct session *session, struct session_sink *sink);
+#define session__run session__deliver
 
 /* One kind of thing that was lost or not decoded, and how many there were. */
 struct loss {
