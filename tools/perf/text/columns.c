@@ -5,16 +5,16 @@
 
 #include "text/describe.h"
 
-#define WHO_AND_WHEN (SHOW_COMM | SHOW_TID | SHOW_CPU | SHOW_TIME | SHOW_EVENT)
-#define WHERE (SHOW_IP | SHOW_SYM | SHOW_SYMOFF | SHOW_DSO)
-#define MEMORY_ACCESS                                                              \
+#define COMMON_COLUMNS (SHOW_COMM | SHOW_TID | SHOW_CPU | SHOW_TIME | SHOW_EVENT)
+#define LOCATION_COLUMNS (SHOW_IP | SHOW_SYM | SHOW_SYMOFF | SHOW_DSO)
+#define MEMORY_COLUMNS                                                             \
 	(SHOW_ADDR | SHOW_DATA_SRC | SHOW_WEIGHT | SHOW_INS_LAT | SHOW_PHYS_ADDR | \
 	 SHOW_DATA_PAGE_SIZE | SHOW_CODE_PAGE_SIZE)
 
 static const struct column_name {
 	const char *name;
 	enum text_column column;
-	uint64_t needs; /* one of these bits of the event's sample_type */
+	uint64_t needs; /* the event must sample one of these PERF_SAMPLE_* bits; 0 for none */
 } column_names[] = {
 	{ "comm", SHOW_COMM, 0 },
 	{ "pid", SHOW_PID, PERF_SAMPLE_TID },
@@ -53,13 +53,13 @@ static const struct {
 	uint32_t type;
 	uint32_t defaults;
 } classes[CLASS_COUNT] = {
-	[CLASS_HARDWARE] = { "hw:", PERF_TYPE_HARDWARE, SHOW_PERIOD | WHERE },
-	[CLASS_SOFTWARE] = { "sw:", PERF_TYPE_SOFTWARE, SHOW_PERIOD | WHERE },
+	[CLASS_HARDWARE] = { "hw:", PERF_TYPE_HARDWARE, SHOW_PERIOD | LOCATION_COLUMNS },
+	[CLASS_SOFTWARE] = { "sw:", PERF_TYPE_SOFTWARE, SHOW_PERIOD | LOCATION_COLUMNS },
 	[CLASS_TRACEPOINT] = { "trace:", PERF_TYPE_TRACEPOINT, SHOW_TRACE },
-	[CLASS_RAW] = { "raw:", PERF_TYPE_RAW, SHOW_PERIOD | WHERE | MEMORY_ACCESS },
-	[CLASS_BREAKPOINT] = { "break:", PERF_TYPE_BREAKPOINT, SHOW_PERIOD | WHERE },
-	[CLASS_SYNTH] = { "synth:", PERF_TYPE_SYNTH, SHOW_SYNTH | WHERE },
-	[CLASS_OTHER] = { .defaults = SHOW_PERIOD | WHERE },
+	[CLASS_RAW] = { "raw:", PERF_TYPE_RAW, SHOW_PERIOD | LOCATION_COLUMNS | MEMORY_COLUMNS },
+	[CLASS_BREAKPOINT] = { "break:", PERF_TYPE_BREAKPOINT, SHOW_PERIOD | LOCATION_COLUMNS },
+	[CLASS_SYNTH] = { "synth:", PERF_TYPE_SYNTH, SHOW_SYNTH | LOCATION_COLUMNS },
+	[CLASS_OTHER] = { .defaults = SHOW_PERIOD | LOCATION_COLUMNS },
 };
 
 static enum event_class class_of(const struct event *event)
@@ -94,7 +94,10 @@ static int parse_list(struct column_choice *change, const char *text, struct err
 					  name);
 		if (has_sign == change->replaced)
 			return error__set(error, -EINVAL, "-F: give every field a sign, or none");
-		*(removes ? &change->removed : &change->added) |= column;
+		if (removes)
+			change->removed |= column;
+		else
+			change->added |= column;
 		text = name + size + (name[size] == ',');
 	}
 	return 0;
@@ -134,6 +137,7 @@ int columns__parse(struct columns *columns, const char *text, struct error *erro
 	return 0;
 }
 
+/* The columns for which @event records no data. */
 static uint32_t unsampled(const struct event *event)
 {
 	uint32_t missing = 0;
@@ -164,12 +168,12 @@ uint32_t columns__of_event(const struct columns *columns, const struct event *ev
 {
 	enum event_class class = class_of(event);
 	const struct column_choice *choice = &columns->of[class];
-	uint32_t shown = WHO_AND_WHEN | classes[class].defaults;
+	uint32_t shown = COMMON_COLUMNS | classes[class].defaults;
 
 	if (event__is_branch(event))
 		shown |= SHOW_ADDR;
 	if ((event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) && !columns->no_call_chains)
-		shown |= WHERE;
+		shown |= LOCATION_COLUMNS;
 	shown = choice->replaced ? 0 : shown & ~unsampled(event);
 	return (shown | choice->added) & ~choice->removed;
 }

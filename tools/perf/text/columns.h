@@ -38,6 +38,7 @@ enum text_column {
 	SHOW_IPC = 1 << 29,
 };
 
+/* The TYPE of "-F TYPE:FIELD,...". */
 enum event_class {
 	CLASS_HARDWARE,
 	CLASS_SOFTWARE,
@@ -52,11 +53,11 @@ enum event_class {
 /* All zeros is perf's default. */
 struct columns {
 	struct column_choice {
-		uint32_t added, removed;
-		bool replaced; /* the defaults do not apply */
+		uint32_t added, removed; /* sets of enum text_column */
+		bool replaced; /* the fields were given without signs, so the defaults do not apply */
 	} of[CLASS_COUNT];
-	bool nanoseconds;
-	bool no_call_chains;
+	bool nanoseconds; /* times have nine decimals instead of six */
+	bool no_call_chains; /* show only the sample's own ip, even if it has a call chain */
 };
 
 /* Takes one -F argument: "[TYPE:]FIELD,...", where either every field has a sign or none has. */
@@ -64,4 +65,5 @@ int columns__parse(struct columns *columns, const char *text, struct error *erro
 /* Fails if a column was asked for that none of @events samples. */
 int columns__check(const struct columns *columns, const struct event *const *events, size_t count,
 		   const char *path, struct error *error);
+/* The set of enum text_column to show for the samples of @event. */
 uint32_t columns__of_event(const struct columns *columns, const struct event *event);

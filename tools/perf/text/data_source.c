@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* PERF_SAMPLE_DATA_SRC in words: the operation, where it hit, and how it got there. */
+/* Describes PERF_SAMPLE_DATA_SRC: a memory access's operation, cache level, snoop, TLB and lock. */
 #include "text/describe.h"
 
-/* Adds the name of each bit that is set. @names ends with NULL. */
+/*
+ * Adds the name of each bit that is set, joined with "or". @names ends with NULL. Here and below,
+ * @start is where the value of the current field begins in the phrase.
+ */
 static void add_alternatives(struct phrase *phrase, uint64_t bits, const char *const *names,
 			     size_t start)
 {
@@ -90,7 +93,7 @@ static void add_tlb(struct phrase *phrase, union perf_mem_data_src source)
 	add_outcome(phrase, source.mem_dtlb, start);
 }
 
-static void add_obstacles(struct phrase *phrase, union perf_mem_data_src source)
+static void add_lock_and_block(struct phrase *phrase, union perf_mem_data_src source)
 {
 	static const char *const locked[] = { "No", "N/A", "Yes" };
 
@@ -111,6 +114,6 @@ const char *describe__data_source(struct phrase *phrase, uint64_t data_src)
 	add_level(phrase, source);
 	add_snoop(phrase, source);
 	add_tlb(phrase, source);
-	add_obstacles(phrase, source);
+	add_lock_and_block(phrase, source);
 	return phrase->text;
 }

@@ -2,28 +2,8 @@
 #include "text/describe.h"
 
 #include <Zydis/Zydis.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-
-void phrase__clear(struct phrase *phrase)
-{
-	phrase->size = 0;
-	phrase->text[0] = '\0';
-}
-
-void phrase__add(struct phrase *phrase, const char *format, ...)
-{
-	size_t room = sizeof(phrase->text) - phrase->size;
-	va_list arguments;
-	int wanted;
-
-	va_start(arguments, format);
-	wanted = vsnprintf(phrase->text + phrase->size, room, format, arguments);
-	va_end(arguments);
-	if (wanted > 0)
-		phrase->size += min((size_t)wanted, room - 1);
-}
 
 const char *location__symbol_name(struct location location)
 {
@@ -68,7 +48,7 @@ struct location sample__resolve(const struct sample *sample, uint64_t address)
 	return thread__resolve(sample->thread, ADDRESS_ANY, address, NULL);
 }
 
-/* A recording that does not say is taken to be from a machine like this one. */
+/* A recording that does not name its architecture is taken to be x86. */
 static bool is_x86(const char *arch)
 {
 	return !arch || strstr(arch, "86");
@@ -140,14 +120,17 @@ const char *describe__flags(struct phrase *phrase, uint32_t flags)
 {
 	const char *in_tx = flags & BRANCH_IN_TX ? "(x)" : "";
 	uint32_t type = flags & ~BRANCH_IN_TX;
-	uint32_t edge = type & BRANCH_TRACE_BEGIN ?: type & BRANCH_TRACE_END;
-	const char *name = branch_name(type), *beside_edge = branch_name(type & ~edge);
+	/* A branch that also starts or ends the trace gets two names, as in "tr end  call". */
+	uint32_t boundary = type & BRANCH_TRACE_BEGIN ? BRANCH_TRACE_BEGIN :
+							type & BRANCH_TRACE_END;
+	const char *name = branch_name(type), *second_name = branch_name(type & ~boundary);
 
 	phrase__clear(phrase);
 	if (name)
 		phrase__add(phrase, "%-15s%6s", name, in_tx);
-	else if (beside_edge)
-		phrase__add(phrase, "%-8s%-7s%6s", branch_name(BRANCH | edge), beside_edge, in_tx);
+	else if (second_name)
+		phrase__add(phrase, "%-8s%-7s%6s", branch_name(BRANCH | boundary), second_name,
+			    in_tx);
 	else
 		describe__flag_letters(phrase, flags);
 	return phrase->text;
@@ -190,7 +173,9 @@ const char *describe__registers(struct phrase *phrase, const struct register_dum
 
 char describe__prediction(const struct perf_branch_entry *entry)
 {
-	return entry->mispred ? 'M' : entry->predicted ? 'P' : '-';
+	if (entry->mispred)
+		return 'M';
+	return entry->predicted ? 'P' : '-';
 }
 
 const char *describe__branch_type(const struct perf_branch_entry *entry)

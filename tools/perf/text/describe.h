@@ -1,35 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* perf's words for the parts of a sample, which its text output and its Python API share. */
+/* Describes the parts of a sample as perf does. The text output and the Python API share this. */
 #pragma once
 
 #include <inttypes.h>
 
 #include "session/sample.h"
+#include "text/phrase.h"
 
 #define UNKNOWN_NAME "[unknown]"
 #define INSTRUCTION_MAX 15
-
-/* Long enough for 64 registers. What does not fit is cut. */
-struct phrase {
-	size_t size;
-	char text[2048];
-};
-
-void phrase__clear(struct phrase *phrase);
-void phrase__add(struct phrase *phrase, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* NULL where perf would know no symbol, as in stripped code. */
 const char *location__symbol_name(struct location location);
 /* UNKNOWN_NAME where nothing is mapped. */
 const char *location__dso_name(struct location location);
 
-/* Every sample is one taken branch. */
+/* Whether each sample of the event is one taken branch. */
 bool event__is_branch(const struct event *event);
-/* The "addr" of its samples has a symbol. */
+/* Whether perf looks up a symbol for its samples' "addr": for branches and page faults. */
 bool event__has_target(const struct event *event);
 
+/* perf's "addr": the target of a branch, or else the sampled data address. */
 uint64_t sample__addr(const struct sample *sample);
+/* The location of that address. */
 struct location sample__target(const struct sample *sample);
+/* The location of any @address in the sample's thread. */
 struct location sample__resolve(const struct sample *sample, uint64_t address);
 /* Returns the length of the x86 instruction at the sample's ip; 0 if it cannot be read. */
 size_t sample__instruction(const struct sample *sample, const char *arch,

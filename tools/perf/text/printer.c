@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Programs parse this text, so every space is perf's. One thing differs: names
- * come from the trace, and their control characters are escaped.
+ * Programs parse this text, so it matches perf's down to the spaces. The one
+ * difference is that control characters in names from the trace are escaped.
  */
 #include "text/printer.h"
 
@@ -16,16 +16,17 @@
 struct printer {
 	struct session_sink sink;
 	const struct columns *columns;
-	const char *arch;
+	const char *arch; /* the recording's; NULL if it does not say */
 	FILE *out;
 	struct error *error;
-	const struct event *event; /* of the last sample */
-	uint32_t shown; /* its columns */
-	int event_width, data_source_width;
-	struct phrase phrase;
+	const struct event *event; /* of the last sample; NULL before the first */
+	uint32_t shown; /* the columns of @event: a set of enum text_column */
+	int event_width; /* of the longest event name */
+	int data_source_width; /* of the longest so far; as in perf, the column only grows */
+	struct phrase phrase; /* scratch space */
 };
 
-static void print_right(FILE *out, const char *name, int width)
+static void print_right_aligned(FILE *out, const char *name, int width)
 {
 	for (int size = (int)strlen(name); size < width; size++)
 		fputc(' ', out);
@@ -44,8 +45,8 @@ static void print_thread(struct printer *printer, const struct sample *sample)
 	uint32_t ids = printer->shown & (SHOW_PID | SHOW_TID);
 
 	if (printer->shown & SHOW_COMM) {
-		print_right(printer->out, thread->comm->name,
-			    shows_chain(printer, sample) ? 0 : 16);
+		print_right_aligned(printer->out, thread->comm->name,
+				    shows_chain(printer, sample) ? 0 : 16);
 		fputc(' ', printer->out);
 	}
 	if (ids == (SHOW_PID | SHOW_TID))
@@ -77,7 +78,7 @@ static void print_start(struct printer *printer, const struct sample *sample)
 	if (printer->shown & SHOW_PERIOD)
 		fprintf(out, "%10" PRIu64 " ", sample->period);
 	if (printer->shown & SHOW_EVENT) {
-		print_right(out, sample->event->name, printer->event_width);
+		print_right_aligned(out, sample->event->name, printer->event_width);
 		fputs(": ", out);
 	}
 	if (printer->shown & SHOW_FLAGS)
@@ -102,7 +103,7 @@ static void print_dso(struct printer *printer, const char *before, struct locati
 	fputc(')', printer->out);
 }
 
-static void print_place(struct printer *printer, uint64_t address, struct location location)
+static void print_location(struct printer *printer, uint64_t address, struct location location)
 {
 	fprintf(printer->out, "%16" PRIx64, address);
 	if (printer->shown & SHOW_SYM) {
@@ -128,7 +129,7 @@ static void print_source_line(struct printer *printer, struct location location)
 		fprintf(printer->out, "[%" PRIx64 "]", location__address(location));
 }
 
-/* A frame in user space shows its offset in the file, which addr2line and its kin want. */
+/* A frame in user space is shown as its offset in the file, for tools such as addr2line. */
 static uint64_t frame_address(const struct sample *sample, const struct chain_frame *frame)
 {
 	const struct symbol *symbol = frame->location.symbol;
@@ -148,13 +149,13 @@ static void print_ip(struct printer *printer, const struct sample *sample)
 			const struct chain_frame *frame = &sample->chain[i];
 
 			fputc('\t', printer->out);
-			print_place(printer, frame_address(sample, frame), frame->location);
+			print_location(printer, frame_address(sample, frame), frame->location);
 			print_source_line(printer, frame->location);
 			fputc('\n', printer->out);
 		}
 	} else if (printer->shown & SHOW_IP) {
 		fputc(' ', printer->out);
-		print_place(printer, sample->ip, sample->at);
+		print_location(printer, sample->ip, sample->at);
 	}
 }
 
@@ -167,7 +168,7 @@ static void print_ip_source(struct printer *printer, const struct sample *sample
 static void print_addr(struct printer *printer, const struct sample *sample)
 {
 	if (event__has_target(sample->event))
-		print_place(printer, sample__addr(sample), sample__target(sample));
+		print_location(printer, sample__addr(sample), sample__target(sample));
 	else
 		fprintf(printer->out, "%16" PRIx64, sample__addr(sample));
 }
@@ -373,7 +374,7 @@ int printer__print(struct session *session, const struct columns *columns, FILE 
 	};
 	const struct event *event;
 
-	/* A decoder knows more than the recorded events say. */
+	/* Samples decoded from a trace have fields that the recorded events do not list. */
 	if (!info->aux_type &&
 	    columns__check(columns, info->events, info->event_count, info->path, error))
 		return -EINVAL;

@@ -7,7 +7,7 @@
 #include "session/session.h"
 #include "text/columns.h"
 
-/* perf's default: of a trace's branches, only the calls. */
+/* perf script's default for --itrace. Of a trace's branches, it shows only the calls. */
 #define ITRACE_CALLS "cxwpe"
 
 int printer__print(struct session *session, const struct columns *columns, FILE *out,

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A synth event's data in words. All kinds have 32 bits of flags, and all but one 64 more. */
+/*
+ * Describes the events that are synthesised from Intel PT packets, such as PTWRITE and power
+ * events. Their raw data is 32 bits of flags and then, except for EXSTOP, a 64-bit payload.
+ */
 #include <ctype.h>
 
 #include "base/cursor.h"
@@ -10,7 +13,7 @@ static unsigned int bits(uint64_t word, unsigned int first, unsigned int count)
 	return word >> first & ((1U << count) - 1);
 }
 
-/* Programs often write up to eight characters. */
+/* A payload that is all printable ASCII is also shown as text, as perf does. */
 static void add_ptwrite(struct phrase *phrase, uint32_t flags, uint64_t payload)
 {
 	char text[sizeof(payload) + 1] = "";

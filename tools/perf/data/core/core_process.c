@@ -8,24 +8,24 @@
 #include <sys/reg.h>
 
 #include "base/cursor.h"
-#include "data/core/core.h"
+#include "data/core/elf_core.h"
 
 #define ANONYMOUS_PATH "//anon"
 #define MAX_REGIONS (1 << 20)
 #define MAX_FILE_NOTE_SIZE (16 << 20) /* the kernel's own limit */
-#define MAX_REGIONS_BEFORE_CODE 16 /* of one ELF file */
+#define MAX_REGIONS_BEFORE_CODE 16 /* how far back to look for an ELF file's first page */
 #define HEADER_PAGE_SIZE 4096
 
-struct reading {
+struct reader {
 	struct core_process *process;
 	struct source *source;
-	uint64_t vdso;
+	uint64_t vdso; /* its address, from NT_AUXV; 0 until then */
 };
 
 static int add_region(const Elf64_Phdr *segment, void *context)
 {
-	struct reading *reading = context;
-	uint64_t end = reading->source->files.items[0].end;
+	struct reader *reader = context;
+	uint64_t end = reader->source->files.items[0].end;
 	struct core_region region = {
 		.start = segment->p_vaddr,
 		.size = segment->p_memsz,
@@ -36,10 +36,10 @@ static int add_region(const Elf64_Phdr *segment, void *context)
 
 	if (segment->p_type != PT_LOAD)
 		return 0;
-	if (reading->process->regions.count == MAX_REGIONS)
+	if (reader->process->regions.count == MAX_REGIONS)
 		return -E2BIG;
 	region.dumped = min(min(segment->p_filesz, region.size), end - region.position);
-	return vector__push(&reading->process->regions, region);
+	return vector__push(&reader->process->regions, region);
 }
 
 static int compare_regions(const void *a, const void *b)
@@ -58,7 +58,10 @@ static struct core_region *region_at(const struct core_process *process, uint64_
 		       compare_regions);
 }
 
-/* A count and the page size; then start, end and page offset of each mapping; then the paths. */
+/*
+ * NT_FILE holds a count and the page size; then the start, end and page offset of each mapping;
+ * then the paths. Returns false if it is damaged.
+ */
 static bool name_regions(struct core_process *process, struct cursor note)
 {
 	uint64_t count = cursor__u64(&note), page_size = cursor__u64(&note);
@@ -82,9 +85,9 @@ static bool name_regions(struct core_process *process, struct cursor note)
 	return !note.overrun;
 }
 
-static int read_files(struct reading *reading, const struct core_note *note)
+static int read_files(struct reader *reader, const struct core_note *note)
 {
-	struct core_process *process = reading->process;
+	struct core_process *process = reader->process;
 	size_t size = min(note->size, MAX_FILE_NOTE_SIZE);
 
 	if (process->file_note)
@@ -92,16 +95,16 @@ static int read_files(struct reading *reading, const struct core_note *note)
 	process->file_note = malloc(size + 1);
 	if (!process->file_note)
 		return -ENOMEM;
-	if (source__read(reading->source, note->position, process->file_note, size) ||
+	if (source__read(reader->source, note->position, process->file_note, size) ||
 	    !name_regions(process, cursor__over(process->file_note, size)))
-		source__damaged(reading->source, note->position, "a damaged list of mapped files");
+		source__damaged(reader->source, note->position, "a damaged list of mapped files");
 	return 0;
 }
 
 static int read_note(const struct core_note *note, void *context)
 {
-	struct reading *reading = context;
-	struct core_process *process = reading->process;
+	struct reader *reader = context;
+	struct core_process *process = reader->process;
 	union {
 		struct elf_prstatus thread;
 		struct elf_prpsinfo process;
@@ -112,9 +115,9 @@ static int read_note(const struct core_note *note, void *context)
 	if (strcmp(note->owner, "CORE") != 0)
 		return 0;
 	if (note->type == NT_FILE)
-		return read_files(reading, note);
+		return read_files(reader, note);
 	memset(&body, 0, sizeof(body));
-	if (source__read(reading->source, note->position, &body, min(note->size, sizeof(body))))
+	if (source__read(reader->source, note->position, &body, min(note->size, sizeof(body))))
 		return 0;
 
 	if (note->type == NT_PRSTATUS && !process->crashed_tid) {
@@ -125,17 +128,17 @@ static int read_note(const struct core_note *note, void *context)
 		process->pid = body.process.pr_pid;
 		memcpy(process->name, body.process.pr_fname, sizeof(body.process.pr_fname));
 	} else if (note->type == NT_SIGINFO && body.signal.si_code > 0) {
-		/* Any other was sent by a process, and has the sender there instead. */
+		/* With any other code a process sent the signal, and si_addr is not valid. */
 		process->fault_address = (uint64_t)body.signal.si_addr;
 	} else if (note->type == NT_AUXV) {
 		for (size_t i = 0; i < ARRAY_SIZE(body.vector); i++)
 			if (body.vector[i].a_type == AT_SYSINFO_EHDR)
-				reading->vdso = body.vector[i].a_un.a_val;
+				reader->vdso = body.vector[i].a_un.a_val;
 	}
 	return 0;
 }
 
-/* The kernel dumps the first page of an ELF file, where linkers put the build id for this use. */
+/* The kernel dumps the first page of each mapped ELF file, and linkers put the build id in it. */
 static struct build_id read_build_id(const struct source *source, const struct core_region *first)
 {
 	uint8_t page[HEADER_PAGE_SIZE] = { 0 };
@@ -159,7 +162,8 @@ static struct build_id read_build_id(const struct source *source, const struct c
 	return id;
 }
 
-static void identify_code(struct core_process *process, const struct source *source,
+/* Looks back from @code for the region that maps the start of the same file. */
+static void find_build_id(struct core_process *process, const struct source *source,
 			  struct core_region *code)
 {
 	size_t before = min(code - process->regions.items, MAX_REGIONS_BEFORE_CODE);
@@ -167,7 +171,7 @@ static void identify_code(struct core_process *process, const struct source *sou
 	for (size_t back = 0; back <= before; back++) {
 		const struct core_region *region = code - back;
 
-		/* With a small file, lld maps the same first page again as code. */
+		/* lld maps a small file's first page twice, and only one copy is dumped. */
 		if (!region->offset && region->dumped && !strcmp(region->path, code->path)) {
 			code->build_id = read_build_id(source, region);
 			return;
@@ -177,24 +181,24 @@ static void identify_code(struct core_process *process, const struct source *sou
 
 int core_process__read(struct core_process *process, struct source *source)
 {
-	struct reading reading = { process, source, 0 };
+	struct reader reader = { process, source, 0 };
 	int err;
 
 	*process = (struct core_process){ 0 };
-	err = core__for_each_segment(source, add_region, &reading);
+	err = elf_core__for_each_segment(source, add_region, &reader);
 	if (err)
 		return err;
 	vector__sort(&process->regions, compare_regions);
-	err = core__for_each_note(source, read_note, &reading);
+	err = elf_core__for_each_note(source, read_note, &reader);
 	if (err)
 		return err;
 
-	process->vdso = reading.vdso ? region_at(process, reading.vdso) : NULL;
+	process->vdso = reader.vdso ? region_at(process, reader.vdso) : NULL;
 	if (process->vdso)
 		process->vdso->path = "[vdso]";
 	vector__for_each(region, &process->regions)
 		if (region->executable && strcmp(region->path, ANONYMOUS_PATH) != 0)
-			identify_code(process, source, region);
+			find_build_id(process, source, region);
 	return 0;
 }
 

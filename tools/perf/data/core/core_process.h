@@ -3,25 +3,28 @@
 #pragma once
 
 #include "base/build_id.h"
-#include "data/read/source.h"
+#include "data/source.h"
 
+/* A region is one mapping of the process: a PT_LOAD segment of the core. */
 struct core_region {
-	uint64_t start, size;
-	uint64_t position, dumped; /* of its first bytes in the core, and how many there are */
+	uint64_t start, size; /* in the process's memory */
+	uint64_t position; /* of its contents in the core */
+	uint64_t dumped; /* how many of its first bytes the core holds; at most @size */
 	uint64_t offset; /* in the mapped file */
-	const char *path;
+	const char *path; /* never NULL: "//anon" where no file is mapped */
 	bool executable;
-	struct build_id build_id; /* of executable regions */
+	struct build_id build_id; /* empty unless the region is executable and from an ELF file */
 };
 
 struct core_process {
 	int32_t pid, crashed_tid;
-	char name[17];
+	char name[17]; /* ends with a NUL */
 	int signal;
-	uint64_t fault_address, ip;
-	VECTOR(struct core_region) regions; /* by address */
-	struct core_region *vdso;
-	char *file_note; /* holds the paths */
+	uint64_t fault_address; /* 0 if a process sent the signal */
+	uint64_t ip; /* of the thread that crashed */
+	VECTOR(struct core_region) regions; /* sorted by address */
+	struct core_region *vdso; /* one of @regions, or NULL */
+	char *file_note; /* a copy of NT_FILE, which the regions' paths point into */
 };
 
 /* Whatever the core lacks stays 0. Free the process even after a failure. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The patched kernel puts only the bare trace of each thread into a core. The
- * rest that a decoder needs is in every core, in another form. This writes the
- * perf.data that a recorder would have written, into memory, so that nothing
- * after the reader knows the difference.
+ * The patched kernel puts only the bare trace of each thread into a core. A
+ * decoder also needs the process's name and mappings, which every core has in its
+ * ordinary notes. This converts both to a perf.data file in memory, so the rest
+ * of perf-db reads such a core like any other recording.
  */
 #include "data/core/kernel_core.h"
 
@@ -14,33 +14,34 @@
 #include "abi/bts.h"
 #include "abi/kernel_core_note.h"
 #include "abi/notes.h"
-#include "data/core/core.h"
 #include "data/core/core_process.h"
+#include "data/core/elf_core.h"
 #include "data/format/aux_info.h"
 #include "data/write/writer.h"
 
 #define MAX_TRACE_SIZE (64 << 20) /* the kernel's own limit, for one thread */
 #define MAX_CODE_REGIONS (1 << 16)
-#define MAX_GENERATED_CODE (256 << 20) /* any more is reported as missing when it is reached */
+#define MAX_GENERATED_CODE (256 << 20) /* the decoder reports code beyond this as missing */
 #define MAX_VDSO_SIZE (64 << 10)
-#define POKE_SIZE 4096
+#define POKE_SIZE 4096 /* of the code in one TEXT_POKE record */
 
 struct thread_trace {
-	struct kernel_core_note header;
-	uint64_t position;
+	struct kernel_core_note header; /* its size is reduced to what the file holds */
+	uint64_t position; /* of the trace data in the core */
 };
 
 struct conversion {
 	struct source *source;
 	struct core_process process;
-	VECTOR(struct thread_trace) traces;
-	uint64_t traced_bytes, generated_bytes;
+	VECTOR(struct thread_trace) traces; /* all from the same PMU */
+	uint64_t traced_bytes; /* in the notes of @traces; at most the size of the core */
+	uint64_t generated_bytes; /* copied so far; at most MAX_GENERATED_CODE */
 	enum auxtrace_type format;
-	struct writer *writer;
+	struct writer *writer; /* valid only during write_recording() */
 };
 
-static bool is_sound(const struct conversion *conversion, const struct kernel_core_note *header,
-		     uint64_t note_size)
+static bool is_valid_note(const struct conversion *conversion,
+			  const struct kernel_core_note *header, uint64_t note_size)
 {
 	const struct thread_trace *first = conversion->traces.items;
 
@@ -62,7 +63,7 @@ static int collect_trace(const struct core_note *note, void *context)
 	if (note->type != KERNEL_NOTE_TRACE || strcmp(note->owner, KERNEL_NOTE_OWNER) != 0)
 		return 0;
 	if (source__read(source, note->position, &trace.header, sizeof(trace.header)) ||
-	    !is_sound(conversion, &trace.header, note->size)) {
+	    !is_valid_note(conversion, &trace.header, note->size)) {
 		source__damaged(source, note->position, "a damaged trace note");
 		return 0;
 	}
@@ -97,7 +98,7 @@ static int write_generated_code(struct conversion *conversion, const struct core
 {
 	struct record record = record_for(conversion, RECORD_TEXT_POKE, conversion->process.pid);
 	uint64_t size = min(region->dumped, MAX_GENERATED_CODE - conversion->generated_bytes);
-	static const uint8_t untouched[POKE_SIZE];
+	static const uint8_t zeros[POKE_SIZE];
 	uint8_t code[POKE_SIZE];
 	int err = 0;
 
@@ -108,7 +109,7 @@ static int write_generated_code(struct conversion *conversion, const struct core
 		record.text_poke.size = min(size - at, POKE_SIZE);
 		err = source__read(conversion->source, region->position + at, code,
 				   record.text_poke.size);
-		if (!err && memcmp(code, untouched, record.text_poke.size) != 0)
+		if (!err && memcmp(code, zeros, record.text_poke.size) != 0)
 			err = writer__record(conversion->writer, &record);
 	}
 	return err;
@@ -118,9 +119,11 @@ static int write_vdso(struct conversion *conversion, const struct core_region *r
 {
 	uint8_t image[MAX_VDSO_SIZE];
 	size_t size = min(region->dumped, sizeof(image));
+	int err = source__read(conversion->source, region->position, image, size);
 
-	return source__read(conversion->source, region->position, image, size) ?:
-		       writer__note(conversion->writer, NOTE_VDSO, image, size);
+	if (err)
+		return err;
+	return writer__note(conversion->writer, NOTE_VDSO, image, size);
 }
 
 static int write_region(struct conversion *conversion, const struct core_region *region)
@@ -137,11 +140,11 @@ static int write_region(struct conversion *conversion, const struct core_region 
 
 	if (region == conversion->process.vdso)
 		return write_vdso(conversion, region);
-	/* Code that has no file to vouch for it comes from the core, if it is there. */
+	/* Without a build id no file can be matched to the code, so take it from the core. */
 	return region->build_id.size ? 0 : write_generated_code(conversion, region);
 }
 
-/* Drops the part of a record that the trace starts in, and the padding at the ring's end. */
+/* Drops a partial BTS record at the start, and the padding at the ring's end. Returns the size. */
 static size_t keep_whole_records(uint8_t *bytes, const struct kernel_core_note *header)
 {
 	const size_t record_size = sizeof(struct bts_record);
@@ -191,23 +194,42 @@ static void write_crash(struct writer *writer, const struct core_process *proces
 	writer__note_number(writer, NOTE_CRASH_ADDRESS, process->fault_address);
 }
 
+static int write_code_regions(struct conversion *conversion)
+{
+	size_t count = 0;
+
+	vector__for_each(region, &conversion->process.regions) {
+		int err;
+
+		if (!region->executable)
+			continue;
+		if (++count > MAX_CODE_REGIONS)
+			return -E2BIG;
+		err = write_region(conversion, region);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
 static int write_contents(struct conversion *conversion)
 {
-	size_t code_regions = 0;
-	int err = 0;
+	int err;
 
 	write_crash(conversion->writer, &conversion->process);
 	write_name(conversion, conversion->process.pid);
 	vector__for_each(trace, &conversion->traces)
 		if ((int32_t)trace->header.tid != conversion->process.pid)
 			write_name(conversion, trace->header.tid);
-	vector__for_each(region, &conversion->process.regions)
-		if (!err && region->executable)
-			err = ++code_regions > MAX_CODE_REGIONS ? -E2BIG :
-								  write_region(conversion, region);
-	vector__for_each(trace, &conversion->traces)
-		err = err ?: write_trace(conversion, trace);
-	return err ?: writer__finish(conversion->writer);
+	err = write_code_regions(conversion);
+	if (err)
+		return err;
+	vector__for_each(trace, &conversion->traces) {
+		err = write_trace(conversion, trace);
+		if (err)
+			return err;
+	}
+	return writer__finish(conversion->writer);
 }
 
 static int write_recording(struct conversion *conversion, int fd)
@@ -273,24 +295,27 @@ static int convert(struct conversion *conversion, struct error *error)
 			"%s: its trace is from \"%s\"; only intel_bts and intel_pt decode",
 			source->path, arena__text(&source->names, pmu, strlen(pmu)) ?: "");
 
-	err = core_process__read(&conversion->process, source) ?: replace_file(conversion);
+	err = core_process__read(&conversion->process, source);
+	if (!err)
+		err = replace_file(conversion);
 	if (err == -E2BIG)
 		return error__set(error, err, "%s: too many mappings", source->path);
-	return err ? error__set(error, err, "%s: %s", source->path, strerror(-err)) : 1;
+	return err ? error__set(error, err, "%s: %s", source->path, strerror(-err)) : 0;
 }
 
 int kernel_core__convert(struct source *source, struct error *error)
 {
 	struct conversion conversion = { .source = source };
-	int result = core__for_each_note(source, collect_trace, &conversion);
+	int err = elf_core__for_each_note(source, collect_trace, &conversion);
+	bool has_traces = conversion.traces.count;
 
-	if (result)
-		error__describe(error, "%s: %s", source->path, strerror(-result));
-	else if (conversion.traces.count)
-		result = convert(&conversion, error);
+	if (err)
+		error__describe(error, "%s: %s", source->path, strerror(-err));
+	else if (has_traces)
+		err = convert(&conversion, error);
 	else if (source->damage[0])
-		result = error__set(error, -EINVAL, "%s: %s", source->path, source->damage);
+		err = error__set(error, -EINVAL, "%s: %s", source->path, source->damage);
 	core_process__free(&conversion.process);
 	vector__free(&conversion.traces);
-	return result;
+	return err ? err : has_traces;
 }

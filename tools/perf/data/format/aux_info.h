@@ -2,7 +2,10 @@
 /* How a recording describes its BTS or PT trace. */
 #pragma once
 
-/* The private words of AUXTRACE_INFO. Older recorders write fewer. */
+/*
+ * Indexes into the 64-bit words that follow the type in an AUXTRACE_INFO record. The first five
+ * are common to BTS and PT. Older recorders write fewer words.
+ */
 enum aux_parameter {
 	AUX_PMU_TYPE,
 	AUX_TIME_SHIFT,
@@ -28,7 +31,7 @@ enum aux_parameter {
 	AUX_PT_PARAMETERS,
 };
 
-/* The bits of an intel_pt event's config. The branch bit counts only beside the first. */
+/* The bits of an intel_pt event's config. Without PASS_THROUGH, BRANCH is taken to be set. */
 enum pt_config_bit {
 	PT_CONFIG_PASS_THROUGH = 1 << 0,
 	PT_CONFIG_FUP_ON_PTW = 1 << 5,

@@ -1,24 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * perf.data, as far as <linux/perf_event.h> does not describe it.
+ * The parts of the perf.data format that <linux/perf_event.h> does not describe.
  *
- * A file is a header, the attributes of its events with their ids, a section
- * of records, and a table of feature sections, one for each bit in the header.
- * A pipe has only the magic and its size, 16; all the rest comes as records.
+ * A file holds, in this order:
+ *
+ *	a header
+ *	the attributes and ids of its events
+ *	the data section, which is a sequence of records
+ *	the feature sections, after a table of their offsets and sizes
+ *
+ * A feature section holds one kind of metadata, such as the build ids. The header
+ * has a bit for each that is present.
+ *
+ * A pipe has a header of 16 bytes, the magic and that size. All the rest comes as records.
  */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
+#define MAGIC_SIZE 8
 #define FILE_MAGIC "PERFILE2"
+#define SWAPPED_FILE_MAGIC "2ELIFREP"
+#define OLD_FILE_MAGIC "PERFFILE" /* up to Linux 3.3; the same in both byte orders */
 #define PIPE_HEADER_SIZE 16
 #define FILE_HEADER_SIZE 104
 #define RECORD_HEADER_SIZE 8
 #define RECORD_SIZE_MAX 65535
 #define FEATURE_BITS 256
+#define FEATURE_WORDS (FEATURE_BITS / 64)
 
-/* In an entry of the table of build ids: the byte after the id is its size. */
+/* In the misc field of a build id's entry: the byte after the id holds the id's size. */
 #define MISC_BUILD_ID_SIZE (1 << 15)
 /* The kind of TOOL_EVENT_UPDATE that names an event. */
 #define EVENT_UPDATE_NAME 2
@@ -29,8 +42,21 @@
 #define BRANCH_SAMPLE_COUNTERS (1U << 19)
 
 struct file_section {
-	uint64_t offset, size;
+	uint64_t offset, size; /* in bytes; the offset counts from the magic */
 };
+
+/* As today's perf writes it on this machine. The reader also takes shorter and swapped ones. */
+struct file_header {
+	char magic[MAGIC_SIZE];
+	uint64_t size; /* of this header */
+	uint64_t attr_size; /* of an entry of @attrs: an attribute, then the section of its ids */
+	struct file_section attrs;
+	struct file_section data; /* its size is 0 until the recorder finishes the file */
+	struct file_section event_types; /* obsolete */
+	uint64_t features[FEATURE_WORDS]; /* a bit for each enum feature that is present */
+};
+
+_Static_assert(sizeof(struct file_header) == FILE_HEADER_SIZE, "perf's layout");
 
 /* Records that recorders write, and the kernel does not. */
 enum tool_record_type {
@@ -74,6 +100,13 @@ enum feature {
 	FEATURE_SIMPLEPERF_FILES = 128,
 	FEATURE_SIMPLEPERF_FILES2 = 132,
 };
+
+static inline bool file_magic__matches(const void *bytes, size_t size)
+{
+	return size >= MAGIC_SIZE && (!memcmp(bytes, FILE_MAGIC, MAGIC_SIZE) ||
+				      !memcmp(bytes, SWAPPED_FILE_MAGIC, MAGIC_SIZE) ||
+				      !memcmp(bytes, OLD_FILE_MAGIC, MAGIC_SIZE));
+}
 
 static inline bool record_type__is_simpleperf(uint32_t type)
 {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The records of a perf.data file, parsed and in our byte order. Arrays are
- * aligned. Pointers last until the next record is read.
+ * The records of a perf.data file, parsed and in this machine's byte order: what
+ * the reader returns and the writer takes. In a record from the reader, arrays
+ * are aligned, and pointers are valid until the next record is read.
  */
 #pragma once
 
@@ -21,31 +22,38 @@ struct event {
 	uint32_t index; /* from 0, dense */
 };
 
+/* One counter, as a sample with PERF_SAMPLE_READ reports it. */
 struct counter_value {
 	const struct event *event; /* NULL if the id is unknown */
-	uint64_t id, value, lost;
+	uint64_t id;
+	uint64_t value; /* the total since the counter was opened */
+	uint64_t lost; /* samples; 0 without PERF_FORMAT_LOST */
 };
 
 struct register_dump {
-	uint64_t abi, mask;
-	const uint64_t *values; /* one for each bit of the mask */
+	uint64_t abi; /* PERF_SAMPLE_REGS_ABI_*; with NONE, the other fields are 0 */
+	uint64_t mask; /* which registers were saved */
+	const uint64_t *values; /* one for each set bit of the mask, lowest first */
 };
 
-/* Fields that the event does not sample are 0; the period then comes from the event. */
+/*
+ * The fields of a sample, named after their PERF_SAMPLE_* bits. Those that the event does not
+ * sample are 0, except the period, which then comes from the event's attribute.
+ */
 struct sample_fields {
 	uint64_t ip, addr, id, stream_id, period;
 	uint64_t weight, transaction, data_src, phys_addr, cgroup;
 	uint64_t data_page_size, code_page_size;
-	uint16_t ins_lat, retire_lat;
-	uint64_t time_enabled, time_running;
+	uint16_t ins_lat, retire_lat; /* latencies, from PERF_SAMPLE_WEIGHT_STRUCT */
+	uint64_t time_enabled, time_running; /* of the counters, from PERF_SAMPLE_READ */
 	const struct counter_value *counters; /* the whole group, in each member's sample */
-	bool first_of_group; /* false for the further samples that one reading of a group gives */
+	bool first_of_group; /* false for all but the first of the samples split from one record */
 	const uint64_t *callchain; /* leaf first, with PERF_CONTEXT_* markers */
-	const struct perf_branch_entry *branch_stack;
-	const void *raw; /* in the recorder's byte order */
+	const struct perf_branch_entry *branch_stack; /* newest first */
+	const void *raw; /* a tracepoint's data, in the recorder's byte order */
 	size_t counter_count, callchain_size, branch_stack_size, raw_size;
 	struct register_dump user_regs, intr_regs;
-	uint64_t user_stack_size, aux_size; /* of dumps that we do not decode */
+	uint64_t user_stack_size, aux_size; /* only the sizes: these dumps are not decoded */
 };
 
 enum record_kind {
@@ -67,40 +75,44 @@ enum record_kind {
 
 struct record {
 	enum record_kind kind;
-	uint16_t misc;
+	uint16_t misc; /* PERF_RECORD_MISC_*: the CPU mode, and flags */
 	const struct event *event; /* never NULL for a sample */
 	uint64_t time; /* 0 if there is none */
-	uint64_t position; /* in the input; it compares with an aux_buffer's */
-	int32_t cpu;
-	int32_t pid, tid; /* the record's own fields where it has them, else its sample id's */
-	union {
+	uint64_t position; /* in the input, comparable with an aux_buffer's position */
+	int32_t cpu; /* NO_CPU if the event does not sample it */
+	int32_t pid, tid; /* from the record's body, or else its sample id, or else NO_PID */
+	union { /* @kind says which member is valid */
 		struct sample_fields sample;
 		struct {
-			uint64_t start, size, offset;
-			uint32_t prot;
+			uint64_t start, size;
+			uint64_t offset; /* in the file */
+			uint32_t prot; /* PROT_* */
 			const char *path; /* bytes, not text */
 			struct build_id build_id; /* from the record, or from the file's table */
 		} mmap;
 		struct {
 			const char *name; /* bytes, not text */
-			bool exec;
+			bool exec; /* the name changed because of an exec */
 		} comm;
 		struct {
 			int32_t parent_pid, parent_tid;
 		} task; /* FORK and EXIT */
 		struct {
-			bool out, preempted, cpu_wide;
+			bool out; /* the thread leaves the CPU */
+			bool preempted; /* only with @out: it is still runnable */
+			bool cpu_wide; /* the record names the other thread too */
 			int32_t other_pid, other_tid; /* NO_PID unless cpu_wide */
 		} context_switch;
 		struct {
-			uint64_t offset, size, flags;
+			uint64_t offset, size; /* of new trace data, as in an aux_buffer */
+			uint64_t flags; /* PERF_AUX_FLAG_* */
 		} aux;
 		struct {
 			uint64_t count;
-		} lost;
+		} lost; /* LOST and LOST_SAMPLES */
 		struct {
 			uint64_t id, stream_id;
-		} throttle;
+		} throttle; /* THROTTLE and UNTHROTTLE */
 		struct {
 			uint64_t address;
 			uint32_t size;
@@ -109,7 +121,7 @@ struct record {
 		} ksymbol;
 		struct {
 			uint64_t address;
-			const uint8_t *bytes; /* the new ones */
+			const uint8_t *bytes; /* the new code */
 			size_t size;
 		} text_poke;
 	};

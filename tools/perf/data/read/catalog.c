@@ -6,15 +6,16 @@
 #include "base/text.h"
 #include "data/read/event_name.h"
 
+#define NOTES_MAX (1 << 20)
 #define BUILD_ID_FIELD_SIZE 24
 #define KERNEL_NAME "[kernel.kallsyms]"
 #define GUEST_KERNEL_NAME "[guest.kernel.kallsyms]"
 
 int catalog__charge(struct catalog *catalog, uint64_t size)
 {
-	if (size > SECTION_SIZE_MAX || catalog->bytes_taken + size > CATALOG_SIZE_MAX)
+	if (size > SECTION_SIZE_MAX || catalog->bytes_charged + size > CATALOG_SIZE_MAX)
 		return -E2BIG;
-	catalog->bytes_taken += size;
+	catalog->bytes_charged += size;
 	return 0;
 }
 
@@ -32,6 +33,17 @@ int catalog__add_build_id(struct catalog *catalog, uint16_t misc, struct cursor 
 	file.path = arena__copy(&catalog->arena, body.at,
 				strnlen((const char *)body.at, body.left));
 	return file.path ? vector__push(&catalog->files, file) : -ENOMEM;
+}
+
+int catalog__add_note(struct catalog *catalog, struct cursor key, struct cursor value)
+{
+	struct note note = { .size = value.left };
+
+	if (catalog->notes.count == NOTES_MAX)
+		return -E2BIG;
+	note.key = arena__text(&catalog->arena, key.at, key.left);
+	note.value = arena__copy(&catalog->arena, value.at, value.left);
+	return note.key && note.value ? vector__push(&catalog->notes, note) : -ENOMEM;
 }
 
 static bool is_guest(uint16_t misc)
@@ -56,7 +68,7 @@ const struct build_id *catalog__build_id(const struct catalog *catalog, const ch
 	const char *kernel = is_guest(misc) ? GUEST_KERNEL_NAME : KERNEL_NAME;
 	const struct recorded_file *file;
 
-	/* The kernel's map has the name of a symbol after its own. */
+	/* The kernel's MMAP record appends a symbol to the name: "[kernel.kallsyms]_text". */
 	if (text__after(path, kernel))
 		path = kernel;
 	file = hash__find(&catalog->files_by_path, hash__bytes(path, strlen(path)), is_guest(misc));
@@ -128,7 +140,7 @@ static int make_aux_queues(struct catalog *catalog)
 	return 0;
 }
 
-static const char *make_up_name(struct catalog *catalog, const struct hash *formats,
+static const char *default_name(struct catalog *catalog, const struct hash *formats,
 				const struct perf_event_attr *attr)
 {
 	const struct tracing_format *format = hash__find(formats, attr->config, 0);
@@ -151,15 +163,18 @@ static int name_events(struct catalog *catalog)
 	struct hash formats = { 0 };
 	int err = 0;
 
-	vector__for_each(format, &catalog->formats)
-		err = err ?: hash__put(&formats, format->id, 0, format);
+	vector__for_each(format, &catalog->formats) {
+		err = hash__put(&formats, format->id, 0, format);
+		if (err)
+			break;
+	}
 	for (size_t i = 0; !err && i < catalog->events.all.count; i++) {
 		struct event *event = catalog->events.all.items[i];
 
 		if (!event->name && i < catalog->described_names.count)
 			event->name = catalog->described_names.items[i];
 		if (!event->name || !event->name[0])
-			event->name = make_up_name(catalog, &formats, &event->attr);
+			event->name = default_name(catalog, &formats, &event->attr);
 		if (!event->name)
 			err = -ENOMEM;
 	}
@@ -170,7 +185,16 @@ static int name_events(struct catalog *catalog)
 int catalog__finish(struct catalog *catalog)
 {
 	struct recording_info *info = &catalog->info;
-	int err = name_events(catalog) ?: index_files(catalog) ?: make_aux_queues(catalog);
+	int err = name_events(catalog);
+
+	if (err)
+		return err;
+	err = index_files(catalog);
+	if (err)
+		return err;
+	err = make_aux_queues(catalog);
+	if (err)
+		return err;
 
 	info->events = (const struct event *const *)catalog->events.all.items;
 	info->event_count = catalog->events.all.count;
@@ -182,7 +206,7 @@ int catalog__finish(struct catalog *catalog)
 	info->tracing.format_count = catalog->formats.count;
 	info->aux_queues = catalog->queues.items;
 	info->aux_queue_count = catalog->queues.count;
-	return err;
+	return 0;
 }
 
 void catalog__free(struct catalog *catalog)

@@ -1,20 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/read/deferred.h"
 
-/* Past this, the oldest sample goes on with the kernel's part of its chain alone. */
+#include <assert.h>
+
+/* Past this, the oldest sample is delivered with only the kernel's part of its chain. */
 #define HELD_SIZE_MAX (64 << 20)
 
-/* All the samples of one visit to the kernel share it. */
+/* The user part of a call chain. All samples from one entry into the kernel share it. */
 struct user_chain {
 	uint64_t cookie;
-	size_t users, size;
-	uint64_t *ips; /* NULL until they come */
+	size_t references; /* held records that point here; it is freed at 0 */
+	size_t size; /* of @ips */
+	uint64_t *ips; /* NULL until the chain arrives */
 };
 
 struct held_record {
-	struct held_record *newer;
-	struct user_chain *chain;
-	struct raw_record raw;
+	struct held_record *newer; /* NULL for the newest */
+	struct user_chain *chain; /* NULL unless it is a sample with a deferred chain */
+	struct raw_record raw; /* points to @body */
 	uint8_t body[];
 };
 
@@ -30,7 +33,7 @@ static struct user_chain *wait_for(struct deferred *deferred, uint64_t cookie)
 		}
 		chain->cookie = cookie;
 	}
-	chain->users++;
+	chain->references++;
 	return chain;
 }
 
@@ -38,7 +41,7 @@ static void release(struct deferred *deferred, struct held_record *held)
 {
 	struct user_chain *chain = held ? held->chain : NULL;
 
-	if (chain && !--chain->users) {
+	if (chain && !--chain->references) {
 		if (!chain->ips)
 			hash__remove(&deferred->waiting, chain->cookie, 0);
 		deferred->held -= chain->size * sizeof(*chain->ips);
@@ -58,7 +61,10 @@ int deferred__hold(struct deferred *deferred, const struct raw_record *raw,
 		return -ENOMEM;
 	*held = (struct held_record){ .raw = *raw };
 	held->raw.body = memcpy(held->body, raw->body, raw->size);
-	*(deferred->oldest ? &deferred->newest->newer : &deferred->oldest) = held;
+	if (deferred->oldest)
+		deferred->newest->newer = held;
+	else
+		deferred->oldest = held;
 	deferred->newest = held;
 	deferred->held += sizeof(*held) + raw->size;
 	if (!deferred__is_needed(record))
@@ -92,6 +98,7 @@ static void join(struct deferred *deferred, const struct user_chain *chain,
 {
 	size_t size = sample->callchain_size - 2;
 
+	assert(size + 1 + chain->size <= ARRAY_SIZE(deferred->joined));
 	memcpy(deferred->joined, sample->callchain, size * sizeof(uint64_t));
 	if (chain->ips && chain->size) {
 		deferred->joined[size++] = PERF_CONTEXT_USER;

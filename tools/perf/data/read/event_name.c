@@ -44,16 +44,18 @@ static void name_cache_event(char *name, __u64 config)
 
 static void add_modifiers(char *name, const struct perf_event_attr *attr)
 {
-	bool narrowed = attr->exclude_kernel || attr->exclude_user || attr->exclude_hv;
-	/* perf leaves guests out by itself once there is a modifier, and then does not say so. */
-	bool sides = attr->exclude_host || attr->exclude_guest == (narrowed || attr->precise_ip);
+	bool shows_levels = attr->exclude_kernel || attr->exclude_user || attr->exclude_hv;
+	/* Any other modifier makes perf exclude guests by default. H and G show only a difference. */
+	bool shows_host_or_guest = attr->exclude_host ||
+				   attr->exclude_guest == (shows_levels || attr->precise_ip);
 	size_t length = strlen(name);
 
 	snprintf(name + length, EVENT_NAME_SIZE - length, ":%s%s%s%.*s%s%s",
-		 narrowed && !attr->exclude_kernel ? "k" : "",
-		 narrowed && !attr->exclude_user ? "u" : "",
-		 narrowed && !attr->exclude_hv ? "h" : "", (int)attr->precise_ip, "ppp",
-		 sides && !attr->exclude_host ? "H" : "", sides && !attr->exclude_guest ? "G" : "");
+		 shows_levels && !attr->exclude_kernel ? "k" : "",
+		 shows_levels && !attr->exclude_user ? "u" : "",
+		 shows_levels && !attr->exclude_hv ? "h" : "", (int)attr->precise_ip, "ppp",
+		 shows_host_or_guest && !attr->exclude_host ? "H" : "",
+		 shows_host_or_guest && !attr->exclude_guest ? "G" : "");
 	if (!name[length + 1])
 		name[length] = '\0';
 }

@@ -65,7 +65,7 @@ static uint64_t word_at(const struct raw_record *raw, size_t offset)
 	return cursor__u64(&body);
 }
 
-/* The word that stands before those of @later_fields which end the record. */
+/* Reads from the end of the record: the word just before the @later_fields that @event samples. */
 static uint64_t word_before(const struct raw_record *raw, const struct event *event,
 			    uint64_t later_fields)
 {
@@ -74,7 +74,7 @@ static uint64_t word_before(const struct raw_record *raw, const struct event *ev
 	return distance <= raw->size ? word_at(raw, raw->size - distance) : 0;
 }
 
-/* Recorders see to it that the id is in the same place for every event. 0 if there is none. */
+/* Returns 0 if there is no id. It is in the same place for all events, so the @first locates it. */
 static uint64_t find_id(const struct event *first, const struct raw_record *raw)
 {
 	bool is_sample = raw->type == PERF_RECORD_SAMPLE;

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The feature sections that we use. A string in them is a u32 size and that many padded bytes. */
-#include "abi/notes.h"
-#include "data/read/catalog.h"
+#include "data/read/features.h"
 
-#define NOTES_MAX (1 << 20)
+#include "abi/notes.h"
+#include "data/read/simpleperf_symbols.h"
+#include "data/read/tracing_data.h"
 
 static struct cursor take_sized(struct cursor *bytes)
 {
 	return cursor__split(bytes, cursor__u32(bytes));
 }
 
+/* A string is a u32 size and that many bytes, padded with NULs. */
 static struct cursor take_string(struct cursor *bytes)
 {
 	struct cursor string = take_sized(bytes);
@@ -62,8 +63,9 @@ static int read_event_names(struct catalog *catalog, struct cursor *bytes)
 
 		cursor__take(bytes, attr_size);
 		id_count = cursor__u32(bytes);
-		err = read_text(catalog, bytes, &name) ?:
-			      vector__push(&catalog->described_names, name);
+		err = read_text(catalog, bytes, &name);
+		if (!err)
+			err = vector__push(&catalog->described_names, name);
 		cursor__take_array(bytes, id_count, sizeof(uint64_t));
 	}
 	return err;
@@ -84,17 +86,6 @@ static int read_build_ids(struct catalog *catalog, struct cursor *bytes)
 	return err;
 }
 
-int catalog__add_note(struct catalog *catalog, struct cursor key, struct cursor value)
-{
-	struct note note = { .size = value.left };
-
-	if (catalog->notes.count == NOTES_MAX)
-		return -E2BIG;
-	note.key = arena__text(&catalog->arena, key.at, key.left);
-	note.value = arena__copy(&catalog->arena, value.at, value.left);
-	return note.key && note.value ? vector__push(&catalog->notes, note) : -ENOMEM;
-}
-
 static int read_notes(struct catalog *catalog, struct cursor *bytes)
 {
 	int err = 0;
@@ -109,12 +100,12 @@ static int read_notes(struct catalog *catalog, struct cursor *bytes)
 
 static int read_simpleperf_files(struct catalog *catalog, struct cursor *bytes)
 {
-	return catalog__add_simpleperf_symbols(catalog, *bytes, false);
+	return catalog__add_simpleperf_symbols(catalog, FEATURE_SIMPLEPERF_FILES, *bytes);
 }
 
 static int read_simpleperf_files2(struct catalog *catalog, struct cursor *bytes)
 {
-	return catalog__add_simpleperf_symbols(catalog, *bytes, true);
+	return catalog__add_simpleperf_symbols(catalog, FEATURE_SIMPLEPERF_FILES2, *bytes);
 }
 
 static int read_tracing_data(struct catalog *catalog, struct cursor *bytes)
@@ -133,9 +124,10 @@ static int read_directory_format(struct catalog *catalog, struct cursor *bytes)
 		.text_offset = offsetof(struct recording_info, field) \
 	}
 
+/* A feature that is wanted has exactly one of these fields set. */
 static const struct feature_reader {
 	int (*read)(struct catalog *catalog, struct cursor *bytes);
-	size_t text_offset;
+	size_t text_offset; /* for a section that is one string: its field in recording_info */
 } readers[FEATURE_BITS] = {
 	[FEATURE_TRACING_DATA] = { .read = read_tracing_data },
 	[FEATURE_BUILD_ID] = { .read = read_build_ids },
@@ -172,5 +164,7 @@ int catalog__add_feature(struct catalog *catalog, uint64_t feature, struct curso
 	else
 		err = read_text(catalog, &bytes,
 				(const char **)((char *)&catalog->info + reader->text_offset));
-	return err ?: bytes.overrun ? -EBADMSG : 0;
+	if (err)
+		return err;
+	return bytes.overrun ? -EBADMSG : 0;
 }

@@ -3,29 +3,23 @@
 
 #include <inttypes.h>
 
-#define SWAPPED_MAGIC "2ELIFREP"
-/* Up to Linux 3.3. It reads the same in both byte orders. */
-#define OLD_MAGIC "PERFFILE"
+#include "data/read/features.h"
+
 #define HEADER_SIZE_WITHOUT_FEATURES 72
 #define SECTION_ENTRY_SIZE 16
 #define ATTR_SIZE_MAX 4096
 
+/* A file's header, in this machine's byte order. Nothing in it is trusted. */
 struct header {
 	struct source *source;
 	struct catalog *catalog;
 	uint64_t origin, file_size; /* of the recording, which may lie inside a core file */
-	bool swapped;
-	uint64_t size, attr_entry_size;
+	bool swapped; /* the file is big-endian */
+	uint64_t size; /* of the header; in a pipe, PIPE_HEADER_SIZE and the fields below are 0 */
+	uint64_t attr_entry_size;
 	struct file_section attrs, data;
-	uint64_t features[FEATURE_BITS / 64];
+	uint64_t features[FEATURE_WORDS];
 };
-
-bool header__has_magic(const void *bytes, size_t size)
-{
-	return size >= MAGIC_SIZE &&
-	       (!memcmp(bytes, FILE_MAGIC, MAGIC_SIZE) ||
-		!memcmp(bytes, SWAPPED_MAGIC, MAGIC_SIZE) || !memcmp(bytes, OLD_MAGIC, MAGIC_SIZE));
-}
 
 static struct file_section take_section(struct cursor *bytes)
 {
@@ -42,7 +36,7 @@ static bool is_in_file(const struct header *header, struct file_section section)
 	       section.size <= header->file_size - section.offset;
 }
 
-/* The caller frees *@memory, whatever happens. */
+/* Reads @section into *@memory, which the caller frees even after a failure. */
 static int load(const struct header *header, struct file_section section, void **memory,
 		struct cursor *bytes)
 {
@@ -61,16 +55,19 @@ static int load(const struct header *header, struct file_section section, void *
 	return source__read(header->source, header->origin + section.offset, *memory, section.size);
 }
 
-/* The bits are an array of the recorder's longs. Every big-endian file sets a low one. */
+/*
+ * The bits are an array of the recorder's longs, so a 32-bit big-endian recorder has the halves
+ * of each word exchanged. perf always sets FEATURE_HOSTNAME, which shows whether they are.
+ */
 static void take_feature_bits(struct header *header, struct cursor *bytes)
 {
-	bool narrow;
+	bool is_32_bit;
 
 	for (size_t i = 0; i < ARRAY_SIZE(header->features); i++)
 		header->features[i] = cursor__u64(bytes);
-	narrow = header->swapped && !(header->features[0] & 1 << FEATURE_HOSTNAME) &&
-		 header->features[0] >> 32 & 1 << FEATURE_HOSTNAME;
-	for (size_t i = 0; narrow && i < ARRAY_SIZE(header->features); i++)
+	is_32_bit = header->swapped && !(header->features[0] & 1 << FEATURE_HOSTNAME) &&
+		    header->features[0] >> 32 & 1 << FEATURE_HOSTNAME;
+	for (size_t i = 0; is_32_bit && i < ARRAY_SIZE(header->features); i++)
 		header->features[i] = header->features[i] << 32 | header->features[i] >> 32;
 }
 
@@ -85,7 +82,7 @@ static int read_fixed_part(struct header *header, struct error *error)
 		return err;
 	if (!bytes.left)
 		return error__set(error, -EINVAL, "%s: it is empty", path);
-	if (!header__has_magic(buffer, bytes.left))
+	if (!file_magic__matches(buffer, bytes.left))
 		return error__set(error, -EINVAL, "%s: not a perf.data file", path);
 	cursor__take(&bytes, MAGIC_SIZE);
 	header->size = cursor__u64(&bytes);
@@ -123,7 +120,8 @@ static int read_event(const struct header *header, struct cursor entry)
 				"an event's ids lie outside the file, says the table");
 		err = 0;
 	}
-	err = err ?: events__add(&header->catalog->events, attr, ids);
+	if (!err)
+		err = events__add(&header->catalog->events, attr, ids);
 	free(memory);
 	return err;
 }
@@ -162,7 +160,8 @@ static int read_feature(const struct header *header, unsigned int feature,
 	if (!catalog__wants_feature(feature))
 		return 0;
 	err = load(header, section, &memory, &bytes);
-	err = err ?: catalog__add_feature(header->catalog, feature, bytes);
+	if (!err)
+		err = catalog__add_feature(header->catalog, feature, bytes);
 	free(memory);
 	if (err != -EBADMSG && err != -E2BIG)
 		return err;
@@ -187,10 +186,12 @@ static int read_features(const struct header *header)
 		if (is_in_file(header, entry)) {
 			err = source__read(header->source, header->origin + entry.offset, buffer,
 					   sizeof(buffer));
+			if (err)
+				return err;
 			section = take_section(&bytes);
 		}
 		if (is_in_file(header, section))
-			err = err ?: read_feature(header, feature, section);
+			err = read_feature(header, feature, section);
 		else
 			source__damaged(header->source, header->origin + header->file_size,
 					"cut short in the feature sections");
@@ -199,8 +200,11 @@ static int read_features(const struct header *header)
 	return err;
 }
 
-/* The table of features begins with an offset, which cannot pass for a record's header. */
-static bool records_go_on(const struct header *header)
+/*
+ * Whether a record follows the end that the header gives the data. The table of features, which
+ * should be there, begins with an offset and never looks like a record's header.
+ */
+static bool has_records_after_data(const struct header *header)
 {
 	uint8_t buffer[RECORD_HEADER_SIZE];
 	struct cursor bytes = { buffer, sizeof(buffer), header->swapped, false };
@@ -209,7 +213,7 @@ static bool records_go_on(const struct header *header)
 	return is_in_file(header, next) &&
 	       !source__read(header->source, header->origin + next.offset, buffer,
 			     sizeof(buffer)) &&
-	       record_header__is_convincing(record_header__read(&bytes));
+	       record_header__is_plausible(record_header__read(&bytes));
 }
 
 static int find_data(const struct header *header, struct data_section *data, struct error *error)
@@ -221,10 +225,10 @@ static int find_data(const struct header *header, struct data_section *data, str
 			header->source->path, header->data.offset);
 	data->start = header->origin + header->data.offset;
 	if (!is_in_file(header, header->data)) {
-		data->fault = "cut short";
+		data->damage = "cut short";
 	} else if (!header->data.size) {
-		data->fault = "its recorder did not finish it; it ends";
-	} else if (records_go_on(header)) {
+		data->damage = "its recorder did not finish it; it ends";
+	} else if (has_records_after_data(header)) {
 		source__damaged(header->source, data->start + header->data.size,
 				"the header has the records end too early,");
 	} else {
@@ -250,5 +254,8 @@ int header__read(struct source *source, struct catalog *catalog, struct data_sec
 	*data = (struct data_section){ .start = file->start + PIPE_HEADER_SIZE, .end = file->end };
 	if (err || header.size == PIPE_HEADER_SIZE)
 		return err;
-	return read_events(&header, error) ?: find_data(&header, data, error);
+	err = read_events(&header, error);
+	if (err)
+		return err;
+	return find_data(&header, data, error);
 }

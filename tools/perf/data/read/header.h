@@ -3,16 +3,17 @@
 #pragma once
 
 #include "data/read/catalog.h"
-
-#define MAGIC_SIZE 8
+#include "data/source.h"
 
 /* Where the records of the source's first file are. */
 struct data_section {
-	uint64_t start, end;
-	/* Damage that the header shows at @end. What is found among the records says more. */
-	const char *fault;
+	uint64_t start, end; /* positions */
+	/*
+	 * What the header shows to be wrong at @end, or NULL. Report it after the first pass, so that
+	 * damage found among the records, which is more exact, comes first.
+	 */
+	const char *damage;
 };
 
-bool header__has_magic(const void *bytes, size_t size);
 int header__read(struct source *source, struct catalog *catalog, struct data_section *data,
 		 struct error *error);

@@ -104,7 +104,7 @@ static void parse_text_poke(struct cursor *body, struct record *record)
 	record->text_poke.bytes = cursor__take(body, record->text_poke.size);
 }
 
-/* Returns the record's kind, or -1. */
+/* Parses any record but a sample. Returns its kind, or -1 for a type that perf-db does not use. */
 static int parse_sideband(const struct parser *parser, uint16_t type, struct cursor *body,
 			  struct record *record)
 {
@@ -158,15 +158,24 @@ static int parse_sideband(const struct parser *parser, uint16_t type, struct cur
 	}
 }
 
-/* A size that lies may yet point to a record, and so swallow those in between. */
-static size_t hidden_size(const struct raw_record *raw, struct cursor rest)
+/*
+ * A wrong size that happens to lead to a later record gets past the scanner. It shows here, as a
+ * header in the @rest of the body after the last field. Returns the size from that header on, or 0.
+ */
+static size_t swallowed_size(const struct raw_record *raw, struct cursor rest)
 {
 	size_t size;
 
 	if (raw->type != PERF_RECORD_SAMPLE && raw->event->attr.sample_id_all)
 		cursor__take(&rest, event__size_of(raw->event, SAMPLE_ID_FIELDS));
 	size = rest.left;
-	return size && record_header__is_convincing(record_header__read(&rest)) ? size : 0;
+	return size && record_header__is_plausible(record_header__read(&rest)) ? size : 0;
+}
+
+void parser__init(struct parser *parser, const struct catalog *catalog)
+{
+	parser->catalog = catalog;
+	parser->samples.events = &catalog->events;
 }
 
 int parser__parse(struct parser *parser, const struct raw_record *raw, struct record *record)
@@ -182,7 +191,7 @@ int parser__parse(struct parser *parser, const struct raw_record *raw, struct re
 	record->cpu = NO_CPU;
 	record->pid = record->tid = NO_PID;
 	if (raw->type == PERF_RECORD_SAMPLE) {
-		parser__parse_sample(parser, &body, record);
+		sample_parser__parse(&parser->samples, &body, record);
 	} else {
 		parse_sample_id(body, record);
 		kind = parse_sideband(parser, raw->type, &body, record);
@@ -190,6 +199,6 @@ int parser__parse(struct parser *parser, const struct raw_record *raw, struct re
 	if (kind < 0)
 		return 0;
 	record->kind = kind;
-	parser->hidden_size = hidden_size(raw, body);
+	parser->swallowed_size = swallowed_size(raw, body);
 	return body.overrun ? -EBADMSG : 1;
 }

@@ -3,20 +3,21 @@
 #pragma once
 
 #include "data/read/catalog.h"
+#include "data/read/sample_parser.h"
 
-#define RECORD_WORDS_MAX ((RECORD_SIZE_MAX + 1) / sizeof(uint64_t))
-
-/* Room for what a record cannot point to where it lies. */
 struct parser {
 	const struct catalog *catalog;
-	size_t hidden_size; /* of other records, at the end of the last one parsed */
-	size_t words_used;
-	uint64_t words[RECORD_WORDS_MAX];
-	struct counter_value counters[RECORD_WORDS_MAX];
+	/*
+	 * Not 0 if the last record parsed has too large a size: this many bytes at its end are
+	 * really the records that follow it.
+	 */
+	size_t swallowed_size;
+	struct sample_parser samples;
 };
 
-/* Returns 1, 0 for a type that nobody needs, or -EBADMSG. */
+void parser__init(struct parser *parser, const struct catalog *catalog);
+/*
+ * Returns 1, 0 for a type that perf-db does not use, or -EBADMSG. @record points into @raw's body
+ * and into the parser.
+ */
 int parser__parse(struct parser *parser, const struct raw_record *raw, struct record *record);
-
-/* The part of that for samples. It leaves in @body what follows their fields. */
-void parser__parse_sample(struct parser *parser, struct cursor *body, struct record *record);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A record as the file has it. */
+/* A record whose body is not parsed yet, and checks on record headers. */
 #pragma once
 
 #include <linux/perf_event.h>
@@ -9,13 +9,14 @@
 
 struct raw_record {
 	const uint8_t *body; /* what follows the header */
-	uint64_t position;
-	uint16_t type, misc, size; /* the body's size */
-	bool swapped;
-	bool was_hidden; /* see timeline__uncover() */
-	/* events__identify() fills these. */
-	const struct event *event;
-	uint64_t time;
+	uint64_t position; /* in the source; for a compressed record, that of its container */
+	uint16_t type, misc;
+	uint16_t size; /* of the body */
+	bool swapped; /* the body is big-endian */
+	bool was_split; /* it came out of merger__split_record(), and is not split again */
+	/* Valid after events__identify(). */
+	const struct event *event; /* NULL for a sample with an unknown id */
+	uint64_t time; /* 0 if there is none */
 };
 
 static inline struct cursor raw_record__body(const struct raw_record *raw)
@@ -33,21 +34,24 @@ static inline struct perf_event_header record_header__read(struct cursor *cursor
 	return header;
 }
 
-/* It may be a record, though perhaps of a type that is newer than we are. */
-static inline bool record_header__is_sane(struct perf_event_header header)
+/* The weak check, for where a record is expected. It accepts types that we do not know. */
+static inline bool record_header__is_possible(struct perf_event_header header)
 {
 	return header.type && header.type <= UINT16_MAX && header.size >= RECORD_HEADER_SIZE;
 }
 
-/* Other bytes are unlikely to look like this. */
-static inline bool record_header__is_convincing(struct perf_event_header header)
+/* The strict check, for searching in damaged data. Arbitrary bytes seldom pass it. */
+static inline bool record_header__is_plausible(struct perf_event_header header)
 {
 	return record_type__is_known(header.type) && header.size >= RECORD_HEADER_SIZE &&
 	       (header.type >= TOOL_ATTR ||
 		(header.size > RECORD_HEADER_SIZE && !(header.size % 8)));
 }
 
-/* A big-endian compiler deals out bit fields from the top of the word. @widths ends with 0. */
+/*
+ * A big-endian compiler allocates bit fields from the top of the word; this moves them to where
+ * ours has them. @widths ends with 0, and any further fields are one bit wide.
+ */
 static inline uint64_t bit_fields__from_big_endian(uint64_t word, const uint8_t *widths)
 {
 	uint64_t ours = 0;

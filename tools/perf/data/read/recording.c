@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * A record's way out:
+ * Each record passes through these stages:
  *
- *	source -> frames -> stream -> timeline -> parser -> deferred -> group
- *	bytes     records   unpacked  sorted      fields    whole chain  one sample a counter
+ *	source		reads bytes from the files
+ *	scanner		finds where each record begins and ends
+ *	stream		decompresses
+ *	merger		orders the records of all files by time
+ *	parser		decodes the fields
+ *	deferred	joins a sample to the rest of its call chain
+ *	group		splits a sample of several counters into one for each
  *
- * Opening takes a first, light pass as far as the stream, to fill the catalog.
+ * Opening a recording makes a first pass through the first three, to fill the catalog.
  */
 #include "data/read/recording.h"
 
@@ -13,42 +18,44 @@
 #include <unistd.h>
 
 #include "data/read/deferred.h"
+#include "data/read/first_pass.h"
 #include "data/read/group.h"
 #include "data/read/header.h"
-#include "data/read/survey.h"
-#include "data/read/timeline.h"
+#include "data/read/merger.h"
+#include "data/read/source_open.h"
 
 struct recording {
 	struct source source;
 	struct catalog catalog;
-	struct timeline timeline;
+	struct merger merger;
 	struct group_splitter splitter;
-	struct record record;
+	struct record record; /* the one that recording__next() returned last */
 	struct parser parser;
 	struct deferred deferred;
 };
 
-static int survey_files(struct recording *recording, const struct data_section *data)
+/* Makes the first pass over each file, and hands the file to the merger for the second. */
+static int add_files(struct recording *recording, const struct data_section *data)
 {
 	struct source *source = &recording->source;
 	struct catalog *catalog = &recording->catalog;
 
 	vector__for_each(file, &source->files) {
 		bool is_first = file == source->files.items;
-		struct lane lane = {
-			.stream = stream__over(source, is_first ? data->start : file->start,
-					       is_first ? data->end : file->end,
-					       catalog->info.swapped),
-		};
-		int err = survey__run(catalog, lane.stream);
+		uint64_t start = is_first ? data->start : file->start;
+		uint64_t end = is_first ? data->end : file->end;
+		struct stream stream = stream__over(source, start, end, catalog->info.swapped);
+		int err = first_pass__read(catalog, stream);
 
-		err = err ?: vector__push(&recording->timeline.lanes, lane);
+		if (err)
+			return err;
+		err = merger__add_input(&recording->merger, stream);
 		if (err)
 			return err;
 		catalog->info.size += file->end - file->start;
 	}
-	if (data->fault)
-		source__damaged(source, data->end, data->fault);
+	if (data->damage)
+		source__damaged(source, data->end, data->damage);
 	if (catalog->is_directory && source->files.count == 1)
 		source__damaged(source, data->end,
 				"the other files of its directory are missing; it ends");
@@ -61,14 +68,19 @@ static void publish_damage(struct recording *recording)
 		recording->catalog.info.damage = recording->source.damage;
 }
 
-static int start(struct recording *recording, struct error *error)
+static int read_metadata(struct recording *recording, struct error *error)
 {
 	struct source *source = &recording->source;
 	struct catalog *catalog = &recording->catalog;
 	struct data_section data;
 	int err = header__read(source, catalog, &data, error);
 
-	err = err ?: survey_files(recording, &data) ?: catalog__finish(catalog);
+	if (err)
+		return err;
+	err = add_files(recording, &data);
+	if (err)
+		return err;
+	err = catalog__finish(catalog);
 	if (err)
 		return err;
 	if (!catalog->info.event_count)
@@ -77,27 +89,27 @@ static int start(struct recording *recording, struct error *error)
 	catalog->info.path = source->path;
 	catalog->info.mode = source->mode;
 	catalog->info.group = source->group;
-	recording->parser.catalog = catalog;
-	timeline__start(&recording->timeline, catalog);
+	parser__init(&recording->parser, catalog);
+	merger__start(&recording->merger, catalog);
 	publish_damage(recording);
 	return 0;
 }
 
-static int explain(const char *path, int code, struct error *error)
+static int describe_error(const char *path, int err, struct error *error)
 {
-	if (code == -E2BIG)
+	if (err == -E2BIG)
 		error__describe(
 			error,
 			"%s: past the limits of %d events, %d event ids and %d MiB of tables", path,
 			EVENTS_MAX, EVENT_IDS_MAX, CATALOG_SIZE_MAX >> 20);
-	else if (code == -EOVERFLOW)
+	else if (err == -EOVERFLOW)
 		error__describe(error, "%s: its data unpacks to more than %d times its size", path,
 				COMPRESSION_RATIO_MAX);
-	else if (code == -ENODATA)
+	else if (err == -ENODATA)
 		error__describe(error, "%s: it shrank while it was being read", path);
-	else if (code != -EINTR)
-		error__describe(error, "%s: %s", path, strerror(-code));
-	return code;
+	else if (err != -EINTR)
+		error__describe(error, "%s: %s", path, strerror(-err));
+	return err;
 }
 
 int recording__open_fd(struct recording **opened, int fd, const char *name, struct error *error)
@@ -109,10 +121,12 @@ int recording__open_fd(struct recording **opened, int fd, const char *name, stru
 		close(fd);
 		return -ENOMEM;
 	}
-	err = source__open(&recording->source, fd, name, error) ?: start(recording, error);
+	err = source__open(&recording->source, fd, name, error);
+	if (!err)
+		err = read_metadata(recording, error);
 	if (err) {
 		recording__close(recording);
-		return explain(name, err, error);
+		return describe_error(name, err, error);
 	}
 	*opened = recording;
 	return 0;
@@ -136,7 +150,7 @@ void recording__close(struct recording *recording)
 		return;
 	deferred__free(&recording->deferred);
 	group_splitter__free(&recording->splitter);
-	timeline__free(&recording->timeline);
+	merger__free(&recording->merger);
 	catalog__free(&recording->catalog);
 	source__close(&recording->source);
 	free(recording);
@@ -163,70 +177,75 @@ uint64_t recording__note_number(const struct recording *recording, const char *k
 	return note ? strtoull(note->value, NULL, 0) : 0;
 }
 
-/* Returns 1 if the record is ready to be delivered. */
-static int take_in(struct recording *recording, const struct raw_record *raw)
+/* Returns 1 if recording->record is ready, 0 if @raw was skipped or held back, or -errno. */
+static int parse_or_hold(struct recording *recording, const struct raw_record *raw)
 {
 	struct deferred *deferred = &recording->deferred;
-	int result;
+	int status;
 
 	if (unlikely(!raw->event)) {
 		source__damaged(&recording->source, raw->position, "a sample belongs to no event");
 		return 0;
 	}
-	recording->parser.hidden_size = 0;
+	recording->parser.swallowed_size = 0;
 	if (unlikely(raw->type == RECORD_TYPE_DEFERRED_CALLCHAIN))
-		result = deferred__supply(deferred, raw);
+		status = deferred__supply(deferred, raw);
 	else
-		result = parser__parse(&recording->parser, raw, &recording->record);
-	if (unlikely(result == -EBADMSG)) {
+		status = parser__parse(&recording->parser, raw, &recording->record);
+	if (unlikely(status == -EBADMSG)) {
 		source__damaged(&recording->source, raw->position,
 				"a record does not fit its size");
 		return 0;
 	}
-	if (unlikely(recording->parser.hidden_size) && !raw->was_hidden) {
+	if (unlikely(recording->parser.swallowed_size) && !raw->was_split) {
 		source__damaged(&recording->source, raw->position, "a record has a wrong size");
-		return timeline__uncover(&recording->timeline, raw, recording->parser.hidden_size);
+		return merger__split_record(&recording->merger, raw,
+					    recording->parser.swallowed_size);
 	}
-	if (result > 0 && unlikely(deferred->oldest || deferred__is_needed(&recording->record)))
+	if (status > 0 && unlikely(deferred->oldest || deferred__is_needed(&recording->record)))
 		return deferred__hold(deferred, raw, &recording->record);
-	return result;
+	return status;
 }
 
-static int next_whole(struct recording *recording)
+/* Fills recording->record, with its whole call chain. Returns 1, 0 at the end, or -errno. */
+static int next_joined(struct recording *recording)
 {
 	struct deferred *deferred = &recording->deferred;
-	int result = 0;
+	int status = 0;
 
-	while (!result) {
+	while (!status) {
 		const struct raw_record *raw;
 
 		if (unlikely(deferred->oldest) &&
 		    deferred__take(deferred, false, &recording->parser, &recording->record))
 			return 1;
-		result = timeline__next(&recording->timeline, &raw);
-		if (!result)
+		status = merger__next(&recording->merger, &raw);
+		if (!status)
 			return deferred__take(deferred, true, &recording->parser,
 					      &recording->record);
-		if (result > 0)
-			result = take_in(recording, raw);
+		if (status > 0)
+			status = parse_or_hold(recording, raw);
 	}
-	return result;
+	return status;
 }
 
 int recording__next(struct recording *recording, const struct record **record, struct error *error)
 {
 	struct record *current = &recording->record;
-	int result;
+	int status;
 
-	while (!(result = group_splitter__next(&recording->splitter, current))) {
-		result = next_whole(recording);
-		if (result <= 0 || current->kind != RECORD_SAMPLE ||
+	for (;;) {
+		status = group_splitter__next(&recording->splitter, current);
+		if (status)
+			break;
+		status = next_joined(recording);
+		if (status <= 0 || current->kind != RECORD_SAMPLE ||
 		    !group_splitter__start(&recording->splitter, current))
 			break;
 	}
 	publish_damage(recording);
 	*record = current;
-	return result < 0 ? explain(recording->source.path, result, error) : result;
+	return status < 0 ? describe_error(recording->source.path, status, error) : status;
 }
 
 int recording__read_aux(const struct recording *recording, uint64_t position, void *bytes,

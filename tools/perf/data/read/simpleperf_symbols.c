@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * simpleperf saves the names of the functions that it hit, since a phone's
- * binaries are seldom at hand later. Each file's become a note of ours.
+ * simpleperf saves the names of the functions that it sampled, since a phone's
+ * binaries are seldom available later. The symbols of each file become one
+ * NOTE_SYMBOLS note.
  *
  * Its two feature sections are lists of entries, each after its u32 size. The
  * older entry is: path, u32 type, u64 lowest address, u32 count, symbols (u64
  * address, u32 size, name), and perhaps the u64 offset of the lowest address.
  * The newer is a protocol buffer with the same things.
  */
+#include "data/read/simpleperf_symbols.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "abi/notes.h"
-#include "data/read/catalog.h"
 
 #define UNKNOWN_OFFSET UINT64_MAX
 
@@ -28,13 +30,17 @@ struct saved_symbol {
 
 struct saved_file {
 	struct cursor path;
-	uint64_t type, lowest_address, lowest_offset;
+	uint64_t type; /* enum file_type */
+	uint64_t lowest_address; /* of its code */
+	uint64_t lowest_offset; /* of that address in the file, or UNKNOWN_OFFSET */
 	VECTOR(struct saved_symbol) symbols;
 };
 
+/* One field of a protocol buffer. */
 struct wire_field {
-	uint64_t tag, number;
-	struct cursor bytes;
+	uint64_t tag;
+	uint64_t number; /* the value of a WIRE_NUMBER field */
+	struct cursor bytes; /* the value of a WIRE_BYTES field; otherwise empty */
 };
 
 static struct wire_field take_field(struct cursor *message)
@@ -48,7 +54,7 @@ static struct wire_field take_field(struct cursor *message)
 	return field;
 }
 
-/* One that is left out is zero. */
+/* A field that is absent reads as zero, or as empty. */
 static struct wire_field find_field(struct cursor message, uint64_t tag)
 {
 	while (message.left) {
@@ -138,8 +144,10 @@ static int add_note(struct catalog *catalog, const struct saved_file *file, uint
 	return err;
 }
 
-int catalog__add_simpleperf_symbols(struct catalog *catalog, struct cursor bytes, bool newer)
+int catalog__add_simpleperf_symbols(struct catalog *catalog, enum feature feature,
+				    struct cursor bytes)
 {
+	bool newer = feature == FEATURE_SIMPLEPERF_FILES2;
 	int err = 0;
 
 	while (!err && bytes.left) {

@@ -1,34 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The compressed records of a file together hold one zstd stream, so a record
- * inside it may begin in one of them and end in a later one. Nothing is sized
- * by what the file claims: the stream is unpacked through a small buffer.
+ * inside it may begin in one of them and end in a later one. The stream is unpacked
+ * through a small fixed buffer, so no allocation depends on a size in the file.
  */
 #include "data/read/stream.h"
 
+#include <assert.h>
 #include <zstd.h>
 
 #include "base/interrupt.h"
 
 #define BUFFER_SIZE (256 << 10)
+/* The compression ratio is limited only after this much output. */
 #define RATIO_GRACE (16 << 20)
 /* What zstd's highest level uses. */
 #define WINDOW_LOG_MAX 27
 
+enum unpacker_state {
+	UNPACKER_FLUSHED, /* it has returned all the output for the input that it consumed */
+	UNPACKER_HOLDS_OUTPUT, /* it filled the buffer, and may have more without new input */
+	UNPACKER_FAILED, /* it met damage; input is dropped until a new zstd stream starts */
+};
+
 struct unpacker {
 	ZSTD_DCtx *zstd;
-	ZSTD_inBuffer in;
-	uint64_t position; /* of the compressed record */
-	uint64_t taken, given;
-	bool holds_more, broken, searching;
-	size_t at, filled;
+	enum unpacker_state state;
+	ZSTD_inBuffer in; /* the body of the current compressed record, in the scanner's window */
+	uint64_t position; /* of that record */
+	uint64_t bytes_in, bytes_out; /* totals, for the limit on their ratio */
+	bool searching; /* the unpacked bytes were damaged, and no record has been found since */
+	size_t at, filled; /* the bytes of @buffer from @at to @filled are yet to be returned */
 	uint8_t buffer[BUFFER_SIZE];
 };
 
 struct stream stream__over(struct source *source, uint64_t start, uint64_t end, bool swapped)
 {
 	return (struct stream){
-		.frames = { .source = source, .at = start, .end = end, .swapped = swapped },
+		.scanner = { .source = source, .at = start, .end = end, .swapped = swapped },
 	};
 }
 
@@ -44,7 +53,7 @@ static int make_unpacker(struct stream *stream)
 	return 0;
 }
 
-static bool starts_zstd_frame(struct cursor bytes)
+static bool starts_zstd_stream(struct cursor bytes)
 {
 	bytes.swapped = false;
 	return cursor__u32(&bytes) == ZSTD_MAGICNUMBER;
@@ -62,28 +71,28 @@ static int feed(struct stream *stream, const struct raw_record *raw)
 		uint64_t size = cursor__u64(&body);
 
 		if (size > body.left)
-			source__damaged(stream->frames.source, raw->position,
+			source__damaged(stream->scanner.source, raw->position,
 					"a compressed record has a wrong size");
 		body.left = min(size, body.left);
 	}
-	/* What follows damage leans on what was lost, up to the next frame. */
-	if (unpacker->broken && !starts_zstd_frame(body))
+	/* Compressed data refers back to earlier data, so after damage only a new stream is usable. */
+	if (unpacker->state == UNPACKER_FAILED && !starts_zstd_stream(body))
 		return 0;
-	unpacker->broken = false;
+	assert(unpacker->state != UNPACKER_HOLDS_OUTPUT);
+	unpacker->state = UNPACKER_FLUSHED;
 	unpacker->in = (ZSTD_inBuffer){ body.at, body.left, 0 };
 	unpacker->position = raw->position;
 	return 0;
 }
 
-static void give_up(struct stream *stream)
+static void drop_damaged_stream(struct stream *stream)
 {
 	struct unpacker *unpacker = stream->unpacker;
 
-	source__damaged(stream->frames.source, unpacker->position,
+	source__damaged(stream->scanner.source, unpacker->position,
 			"compressed data that cannot be unpacked");
 	ZSTD_DCtx_reset(unpacker->zstd, ZSTD_reset_session_only);
-	unpacker->broken = true;
-	unpacker->holds_more = false;
+	unpacker->state = UNPACKER_FAILED;
 	unpacker->in.pos = unpacker->in.size;
 	unpacker->filled = 0;
 }
@@ -91,36 +100,36 @@ static void give_up(struct stream *stream)
 static void unpack_more(struct stream *stream)
 {
 	struct unpacker *unpacker = stream->unpacker;
-	size_t kept = unpacker->filled - unpacker->at, taken_before = unpacker->in.pos, result;
+	size_t kept = unpacker->filled - unpacker->at, consumed_before = unpacker->in.pos;
 	ZSTD_outBuffer out = { unpacker->buffer, BUFFER_SIZE, kept };
 
 	memmove(unpacker->buffer, unpacker->buffer + unpacker->at, kept);
 	unpacker->at = 0;
-	result = ZSTD_decompressStream(unpacker->zstd, &out, &unpacker->in);
-	if (ZSTD_isError(result)) {
-		give_up(stream);
+	if (ZSTD_isError(ZSTD_decompressStream(unpacker->zstd, &out, &unpacker->in))) {
+		drop_damaged_stream(stream);
 		return;
 	}
-	unpacker->taken += unpacker->in.pos - taken_before;
-	unpacker->given += out.pos - kept;
+	unpacker->bytes_in += unpacker->in.pos - consumed_before;
+	unpacker->bytes_out += out.pos - kept;
 	unpacker->filled = out.pos;
-	unpacker->holds_more = out.pos == out.size;
+	unpacker->state = out.pos == out.size ? UNPACKER_HOLDS_OUTPUT : UNPACKER_FLUSHED;
 }
 
+/* False if the buffer holds no whole record. */
 static bool take_unpacked(struct stream *stream, struct raw_record *raw)
 {
 	struct unpacker *unpacker = stream->unpacker;
 
 	for (; unpacker->filled - unpacker->at >= RECORD_HEADER_SIZE; unpacker->at++) {
 		struct cursor rest = { unpacker->buffer + unpacker->at,
-				       unpacker->filled - unpacker->at, stream->frames.swapped,
+				       unpacker->filled - unpacker->at, stream->scanner.swapped,
 				       false };
 		struct perf_event_header header = record_header__read(&rest);
 
-		if (unpacker->searching ? !record_header__is_convincing(header) :
-					  !record_header__is_sane(header)) {
+		if (unpacker->searching ? !record_header__is_plausible(header) :
+					  !record_header__is_possible(header)) {
 			if (!unpacker->searching)
-				source__damaged(stream->frames.source, unpacker->position,
+				source__damaged(stream->scanner.source, unpacker->position,
 						"bytes that are no record, compressed");
 			unpacker->searching = true;
 			continue;
@@ -135,7 +144,7 @@ static bool take_unpacked(struct stream *stream, struct raw_record *raw)
 			.size = header.size - RECORD_HEADER_SIZE,
 			.swapped = rest.swapped,
 		};
-		stream->frames.payload_size = 0;
+		stream->scanner.payload_size = 0;
 		unpacker->searching = false;
 		unpacker->at += header.size;
 		return true;
@@ -143,16 +152,18 @@ static bool take_unpacked(struct stream *stream, struct raw_record *raw)
 	return false;
 }
 
+/* Returns 1 and a record, 0 if the next compressed record is needed, or -errno. */
 static int next_unpacked(struct stream *stream, struct raw_record *raw)
 {
 	struct unpacker *unpacker = stream->unpacker;
 
 	while (!take_unpacked(stream, raw)) {
-		if (!unpacker->holds_more && unpacker->in.pos == unpacker->in.size)
+		if (unpacker->state != UNPACKER_HOLDS_OUTPUT &&
+		    unpacker->in.pos == unpacker->in.size)
 			return 0;
 		if (interrupted())
 			return -EINTR;
-		if (unpacker->given > RATIO_GRACE + unpacker->taken * COMPRESSION_RATIO_MAX)
+		if (unpacker->bytes_out > RATIO_GRACE + unpacker->bytes_in * COMPRESSION_RATIO_MAX)
 			return -EOVERFLOW;
 		unpack_more(stream);
 	}
@@ -163,19 +174,19 @@ int stream__next(struct stream *stream, struct raw_record *raw)
 {
 	for (;;) {
 		struct unpacker *unpacker = stream->unpacker;
-		int result = unpacker ? next_unpacked(stream, raw) : 0;
+		int status = unpacker ? next_unpacked(stream, raw) : 0;
 
-		if (result)
-			return result;
-		result = frames__next(&stream->frames, raw);
-		if (!result && unpacker && unpacker->at < unpacker->filled)
-			source__damaged(stream->frames.source, unpacker->position,
+		if (status)
+			return status;
+		status = scanner__next(&stream->scanner, raw);
+		if (!status && unpacker && unpacker->at < unpacker->filled)
+			source__damaged(stream->scanner.source, unpacker->position,
 					"cut short in the compressed record");
-		if (result <= 0 || (raw->type != TOOL_COMPRESSED && raw->type != TOOL_COMPRESSED2))
-			return result;
-		result = feed(stream, raw);
-		if (result)
-			return result;
+		if (status <= 0 || (raw->type != TOOL_COMPRESSED && raw->type != TOOL_COMPRESSED2))
+			return status;
+		status = feed(stream, raw);
+		if (status)
+			return status;
 	}
 }
 
@@ -185,5 +196,5 @@ void stream__free(struct stream *stream)
 		ZSTD_freeDCtx(stream->unpacker->zstd);
 	free(stream->unpacker);
 	stream->unpacker = NULL;
-	frames__free(&stream->frames);
+	scanner__free(&stream->scanner);
 }

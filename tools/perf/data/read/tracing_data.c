@@ -10,8 +10,9 @@
  *
  * A file is a u64 size and its bytes.
  */
+#include "data/read/tracing_data.h"
+
 #include "base/text.h"
-#include "data/read/catalog.h"
 
 #define MAGIC "\x17\x08\x44tracing"
 #define NAME_SIZE_MAX 512
@@ -66,10 +67,10 @@ int catalog__add_tracing_data(struct catalog *catalog, struct cursor bytes)
 
 	if (!magic || memcmp(magic, MAGIC, strlen(MAGIC)) != 0)
 		return -EBADMSG;
-	cursor__string(&bytes);
+	cursor__string(&bytes); /* the version */
 	bytes.swapped = tracing->big_endian = cursor__u8(&bytes);
 	tracing->long_size = cursor__u8(&bytes) == 4 ? 4 : 8;
-	cursor__take(&bytes, sizeof(uint32_t));
+	cursor__take(&bytes, sizeof(uint32_t)); /* the page size */
 	for (int headers = 2; headers; headers--) {
 		cursor__string(&bytes);
 		take_file(&bytes);
@@ -77,10 +78,12 @@ int catalog__add_tracing_data(struct catalog *catalog, struct cursor bytes)
 	err = add_system(catalog, cursor__over("ftrace", strlen("ftrace")), &bytes);
 	for (uint32_t left = cursor__u32(&bytes); !err && left && !bytes.overrun; left--)
 		err = add_system(catalog, cursor__string(&bytes), &bytes);
-	cursor__take(&bytes, cursor__u32(&bytes));
+	cursor__take(&bytes, cursor__u32(&bytes)); /* kallsyms */
 	printk = cursor__split(&bytes, cursor__u32(&bytes));
-	if (err || bytes.overrun)
-		return err ?: -EBADMSG;
+	if (err)
+		return err;
+	if (bytes.overrun)
+		return -EBADMSG;
 	tracing->printk_formats = arena__copy(&catalog->arena, printk.at, printk.left);
 	return tracing->printk_formats ? 0 : -ENOMEM;
 }

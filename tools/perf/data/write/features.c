@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The sections that follow the records. A table of their places comes first, in order of number. */
-#include <inttypes.h>
+#include "data/write/features.h"
+
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -9,26 +10,26 @@
 #include "abi/notes.h"
 #include "base/cursor.h"
 #include "base/install.h"
-#include "data/write/writer_internal.h"
 
-int writer__file(struct writer *writer, const struct recorded_file *file)
+int feature_set__add_file(struct feature_set *set, const struct recorded_file *file)
 {
 	const struct build_id *id = &file->build_id;
-	struct byte_buffer *out = &writer->build_ids;
+	struct byte_buffer *out = &set->build_ids;
 	size_t path_size = strlen(file->path) + 1, start;
 	uint64_t path_hash = hash__bytes(file->path, path_size);
 	uint64_t id_hash = hash__bytes(id->bytes, id->size);
 
-	if (hash__find(&writer->known_files, path_hash, id_hash))
-		return writer->failure;
-	writer__fail(writer, hash__put(&writer->known_files, path_hash, id_hash, writer));
+	if (hash__find(&set->known_files, path_hash, id_hash))
+		return 0;
+	if (hash__put(&set->known_files, path_hash, id_hash, set))
+		return -ENOMEM;
 	start = byte_buffer__begin_record(out, 0, file->cpumode | MISC_BUILD_ID_SIZE);
 	byte_buffer__u32(out, file->pid);
 	byte_buffer__put(out, id->bytes, id->size);
 	byte_buffer__put_zeros(out, BUILD_ID_MAX - id->size);
 	byte_buffer__u32(out, id->size);
 	byte_buffer__put(out, file->path, path_size);
-	return writer__fail(writer, byte_buffer__end_record(out, start));
+	return byte_buffer__end_record(out, start);
 }
 
 static void put_counted(struct byte_buffer *out, const void *bytes, size_t size)
@@ -37,15 +38,15 @@ static void put_counted(struct byte_buffer *out, const void *bytes, size_t size)
 	byte_buffer__put(out, bytes, size);
 }
 
-void byte_buffer__note(struct byte_buffer *buffer, const struct note *note)
+void note__encode(const struct note *note, struct byte_buffer *out)
 {
-	put_counted(buffer, note->key, strlen(note->key));
-	put_counted(buffer, note->value, note->size);
+	put_counted(out, note->key, strlen(note->key));
+	put_counted(out, note->value, note->size);
 }
 
-static struct byte_buffer *find_note(struct writer *writer, const char *key)
+static struct byte_buffer *find_or_add_note(struct feature_set *set, const char *key)
 {
-	vector__for_each(note, &writer->notes) {
+	vector__for_each(note, &set->notes) {
 		struct cursor cursor = cursor__over(note->bytes.items, note->bytes.count);
 		uint32_t size = cursor__u32(&cursor);
 		const char *known = cursor__take(&cursor, size);
@@ -53,27 +54,22 @@ static struct byte_buffer *find_note(struct writer *writer, const char *key)
 		if (known && size == strlen(key) && !memcmp(known, key, size))
 			return note;
 	}
-	if (vector__push(&writer->notes, (struct byte_buffer){ 0 }))
+	if (vector__push(&set->notes, (struct byte_buffer){ 0 }))
 		return NULL;
-	return vector__last(&writer->notes);
+	return vector__last(&set->notes);
 }
 
-int writer__note(struct writer *writer, const char *key, const void *value, size_t size)
+int feature_set__add_note(struct feature_set *set, const struct note *note)
 {
-	struct byte_buffer *note = find_note(writer, key);
+	struct byte_buffer *encoded = find_or_add_note(set, note->key);
 
-	if (!note || size > UINT32_MAX)
-		return writer__fail(writer, note ? -E2BIG : -ENOMEM);
-	note->bytes.count = 0;
-	byte_buffer__note(note, &(struct note){ key, value, size });
-	return writer__fail(writer, note->failed ? -ENOMEM : 0);
-}
-
-int writer__note_number(struct writer *writer, const char *key, uint64_t number)
-{
-	char text[24];
-
-	return writer__note(writer, key, text, snprintf(text, sizeof(text), "%" PRIu64, number));
+	if (!encoded)
+		return -ENOMEM;
+	if (note->size > UINT32_MAX)
+		return -E2BIG;
+	encoded->bytes.count = 0;
+	note__encode(note, encoded);
+	return encoded->failed ? -ENOMEM : 0;
 }
 
 static void put_string(struct byte_buffer *out, const char *text)
@@ -141,69 +137,81 @@ static void put_event_descriptions(struct byte_buffer *out, const struct writer_
 	byte_buffer__u32(out, sizeof(struct perf_event_attr));
 	for (size_t i = 0; i < layout->event_count; i++) {
 		const struct event *event = &layout->events[i];
-		struct perf_event_attr attr = writer__event_attr(event);
+		struct perf_event_attr attr = layout__event_attr(event);
 
 		byte_buffer__put(out, &attr, sizeof(attr));
 		byte_buffer__u32(out, 1);
 		put_string(out, event->name);
-		byte_buffer__u64(out, writer__event_id(event));
+		byte_buffer__u64(out, layout__event_id(event));
 	}
 }
 
 /* Puts nothing for a feature that this file lacks. */
-static void put_feature(struct byte_buffer *out, int feature, const struct writer *writer)
+static void put_feature(struct byte_buffer *out, int feature, const struct feature_set *set,
+			const struct writer_layout *layout)
 {
 	switch (feature) {
 	case FEATURE_BUILD_ID:
-		put_collected(out, &writer->build_ids);
+		put_collected(out, &set->build_ids);
 		break;
 	case FEATURE_VERSION:
 		put_string(out, "perf-db " PERF_DB_VERSION);
 		break;
 	case FEATURE_COMMAND_LINE:
-		if (writer->layout.command_line)
-			put_command_line(out, writer->layout.command_line);
+		if (layout->command_line)
+			put_command_line(out, layout->command_line);
 		break;
 	case FEATURE_EVENT_DESCRIPTIONS:
-		put_event_descriptions(out, &writer->layout);
+		put_event_descriptions(out, layout);
 		break;
 	case FEATURE_AUX_INDEX:
-		if (writer->layout.aux_type)
-			byte_buffer__u64(out, writer->aux_index.bytes.count /
-						      sizeof(struct file_section));
-		put_collected(out, &writer->aux_index);
+		if (layout->aux_type)
+			byte_buffer__u64(out,
+					 set->aux_index.bytes.count / sizeof(struct file_section));
+		put_collected(out, &set->aux_index);
 		break;
 	case FEATURE_PERF_DB_NOTES:
-		if (writer->notes.count)
-			byte_buffer__u32(out, writer->notes.count);
-		vector__for_each(note, &writer->notes)
+		if (set->notes.count)
+			byte_buffer__u32(out, set->notes.count);
+		vector__for_each(note, &set->notes)
 			put_collected(out, note);
 		break;
 	}
 }
 
-void writer__put_features(struct writer *writer)
+void feature_set__encode(const struct feature_set *set, const struct writer_layout *layout,
+			 struct file_header *header, struct byte_buffer *out)
 {
 	struct file_section table[FEATURE_BITS];
 	struct byte_buffer bodies = { 0 };
 	struct utsname host;
-	bool describe_host = !writer->layout.foreign && !uname(&host);
+	bool describe_host = !layout->foreign && !uname(&host);
 	size_t count = 0;
 
 	for (int feature = 0; feature < (int)ARRAY_SIZE(table); feature++) {
 		size_t start = bodies.bytes.count;
 
-		put_feature(&bodies, feature, writer);
+		put_feature(&bodies, feature, set, layout);
 		if (describe_host)
 			put_host_feature(&bodies, feature, &host);
 		if (bodies.bytes.count == start)
 			continue;
-		writer->features[feature / 64] |= 1ULL << feature % 64;
+		header->features[feature / 64] |= 1ULL << feature % 64;
 		table[count++] = (struct file_section){ start, bodies.bytes.count - start };
 	}
 	for (size_t i = 0; i < count; i++)
-		table[i].offset += writer->data.offset + writer->data.size + count * sizeof(*table);
-	byte_buffer__put(&writer->pending, table, count * sizeof(*table));
-	put_collected(&writer->pending, &bodies);
+		table[i].offset += header->data.offset + header->data.size + count * sizeof(*table);
+	byte_buffer__put(out, table, count * sizeof(*table));
+	put_collected(out, &bodies);
 	vector__free(&bodies.bytes);
+}
+
+void feature_set__free(struct feature_set *set)
+{
+	vector__free(&set->build_ids.bytes);
+	hash__free(&set->known_files);
+	vector__free(&set->aux_index.bytes);
+	vector__for_each(note, &set->notes)
+		vector__free(&note->bytes);
+	vector__free(&set->notes);
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The kernel's records, as include/uapi/linux/perf_event.h lays them out. */
+#include "data/write/records.h"
+
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#include "data/write/writer_internal.h"
+#include "data/write/layout.h"
 
 #define WRITABLE_SAMPLE_FIELDS                                                               \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |      \
@@ -24,6 +26,7 @@ static const uint32_t record_types[] = {
 	[RECORD_TEXT_POKE] = PERF_RECORD_TEXT_POKE,
 };
 
+/* Two 32-bit fields as one word; @low comes first in the file. */
 static uint64_t pair(uint32_t low, uint32_t high)
 {
 	return (uint64_t)high << 32 | low;
@@ -35,9 +38,9 @@ static void put_if(struct byte_buffer *out, uint64_t sampled, uint64_t value)
 		byte_buffer__u64(out, value);
 }
 
-/* The fields that samples and all other records share. Only samples have an address. */
-static void put_identity(struct byte_buffer *out, const struct record *record,
-			 const struct event *event)
+/* The sample id, which ends other records. A sample has the same fields, with ADDR among them. */
+static void put_sample_id(struct byte_buffer *out, const struct record *record,
+			  const struct event *event)
 {
 	uint64_t type = event->attr.sample_type;
 
@@ -45,8 +48,8 @@ static void put_identity(struct byte_buffer *out, const struct record *record,
 	put_if(out, type & PERF_SAMPLE_TIME, record->time);
 	if (record->kind == RECORD_SAMPLE)
 		put_if(out, type & PERF_SAMPLE_ADDR, record->sample.addr);
-	put_if(out, type & PERF_SAMPLE_ID, writer__event_id(event));
-	put_if(out, type & PERF_SAMPLE_STREAM_ID, writer__event_id(event));
+	put_if(out, type & PERF_SAMPLE_ID, layout__event_id(event));
+	put_if(out, type & PERF_SAMPLE_STREAM_ID, layout__event_id(event));
 	put_if(out, type & PERF_SAMPLE_CPU, pair(record->cpu, 0));
 }
 
@@ -56,9 +59,9 @@ static void put_sample(struct byte_buffer *out, const struct record *record,
 	const struct sample_fields *sample = &record->sample;
 	uint64_t type = event->attr.sample_type;
 
-	byte_buffer__u64(out, writer__event_id(event));
+	byte_buffer__u64(out, layout__event_id(event));
 	put_if(out, type & PERF_SAMPLE_IP, sample->ip);
-	put_identity(out, record, event);
+	put_sample_id(out, record, event);
 	put_if(out, type & PERF_SAMPLE_PERIOD, sample->period);
 	if (type & PERF_SAMPLE_CALLCHAIN) {
 		byte_buffer__u64(out, sample->callchain_size);
@@ -122,8 +125,8 @@ static void put_sideband(struct byte_buffer *out, const struct record *record,
 		byte_buffer__u32(out, record->text_poke.size << 16);
 		byte_buffer__put(out, record->text_poke.bytes, record->text_poke.size);
 		break;
-	default:
-		put_if(out, record->kind == RECORD_LOST, writer__event_id(event));
+	default: /* LOST and LOST_SAMPLES */
+		put_if(out, record->kind == RECORD_LOST, layout__event_id(event));
 		byte_buffer__u64(out, record->lost.count);
 	}
 }
@@ -137,30 +140,13 @@ static uint16_t misc_flags(const struct record *record)
 	return record->misc;
 }
 
-static void list_mapped_file(struct writer *writer, const struct record *record)
+int record__encode(const struct record *record, const struct event *event, struct byte_buffer *out)
 {
-	struct recorded_file file = {
-		.path = record->mmap.path,
-		.build_id = record->mmap.build_id,
-		.pid = NO_PID,
-		.cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK,
-	};
-
-	writer__file(writer, &file);
-}
-
-int writer__record(struct writer *writer, const struct record *record)
-{
-	const struct event *event =
-		&writer->layout.events[record->event ? record->event->index : 0];
-	struct byte_buffer *out = &writer->pending;
 	size_t start;
 
 	if (record->kind >= ARRAY_SIZE(record_types) || !record_types[record->kind] ||
 	    event->attr.sample_type & ~(uint64_t)WRITABLE_SAMPLE_FIELDS)
-		return writer__fail(writer, -EINVAL);
-	if (record->kind == RECORD_MMAP && record->mmap.build_id.size)
-		list_mapped_file(writer, record);
+		return -EINVAL;
 
 	start = byte_buffer__begin_record(out, record_types[record->kind], misc_flags(record));
 	if (record->kind == RECORD_SAMPLE) {
@@ -168,8 +154,8 @@ int writer__record(struct writer *writer, const struct record *record)
 	} else {
 		put_sideband(out, record, event);
 		byte_buffer__put_zeros(out, (start - out->bytes.count) % 8);
-		put_identity(out, record, event);
-		byte_buffer__u64(out, writer__event_id(event));
+		put_sample_id(out, record, event);
+		byte_buffer__u64(out, layout__event_id(event));
 	}
-	return writer__end_record(writer, start);
+	return byte_buffer__end_record(out, start);
 }

@@ -5,5 +5,5 @@
 #include "data/read/catalog.h"
 #include "data/read/stream.h"
 
-/* Reads its own copy of @unread, a stream from which nothing was taken yet. */
-int survey__run(struct catalog *catalog, struct stream unread);
+/* Nothing must have been read from @unread. This reads a copy, so the caller's stays unread. */
+int first_pass__read(struct catalog *catalog, struct stream unread);

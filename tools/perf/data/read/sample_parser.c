@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A sample's fields come in a fixed order, which is not that of their bits in sample_type. */
-#include "data/read/parser.h"
+#include "data/read/sample_parser.h"
 
 #define BRANCH_ENTRY_WORDS 3
 
@@ -11,8 +11,8 @@ static inline uint64_t take_if(struct cursor *body, uint64_t present)
 	return present ? cursor__u64(body) : 0;
 }
 
-/* They stay where they are, unless they are swapped or not aligned. */
-static const uint64_t *take_words(struct parser *parser, struct cursor *body, uint64_t count)
+/* Returns @count words: in place if possible, or else a copy that is aligned and in our order. */
+static const uint64_t *take_words(struct sample_parser *parser, struct cursor *body, uint64_t count)
 {
 	struct cursor start = *body;
 	uint64_t *copy = parser->words + parser->words_used;
@@ -27,7 +27,7 @@ static const uint64_t *take_words(struct parser *parser, struct cursor *body, ui
 	return copy;
 }
 
-static void take_counters(struct parser *parser, struct cursor *body, uint64_t format,
+static void take_counters(struct sample_parser *parser, struct cursor *body, uint64_t format,
 			  struct sample_fields *sample)
 {
 	bool is_group = format & PERF_FORMAT_GROUP;
@@ -42,11 +42,11 @@ static void take_counters(struct parser *parser, struct cursor *body, uint64_t f
 		counter->value = is_group ? cursor__u64(body) : first;
 		counter->id = take_if(body, format & PERF_FORMAT_ID);
 		counter->lost = take_if(body, format & PERF_FORMAT_LOST);
-		counter->event = events__find(&parser->catalog->events, counter->id);
+		counter->event = events__find(parser->events, counter->id);
 	}
 }
 
-static void take_branch_stack(struct parser *parser, struct cursor *body, uint64_t options,
+static void take_branch_stack(struct sample_parser *parser, struct cursor *body, uint64_t options,
 			      struct sample_fields *sample)
 {
 	/* mispred, predicted, in_tx, abort, cycles, type, spec, new_type, priv */
@@ -68,7 +68,7 @@ static void take_branch_stack(struct parser *parser, struct cursor *body, uint64
 	sample->branch_stack_size = count;
 }
 
-static void take_registers(struct parser *parser, struct cursor *body, uint64_t mask,
+static void take_registers(struct sample_parser *parser, struct cursor *body, uint64_t mask,
 			   struct register_dump *dump)
 {
 	dump->abi = cursor__u64(body);
@@ -123,7 +123,7 @@ static void take_usual_fields(struct cursor *body, struct record *record)
 	sample->period = type & PERF_SAMPLE_PERIOD ? cursor__u64(body) : attr->sample_period;
 }
 
-static void take_arrays(struct parser *parser, struct cursor *body,
+static void take_arrays(struct sample_parser *parser, struct cursor *body,
 			const struct perf_event_attr *attr, struct sample_fields *sample)
 {
 	uint64_t type = attr->sample_type;
@@ -146,7 +146,7 @@ static void take_arrays(struct parser *parser, struct cursor *body,
 		sample->user_stack_size = cursor__u64(body); /* the part that is in use */
 }
 
-static void take_rare_fields(struct parser *parser, struct cursor *body,
+static void take_rare_fields(struct sample_parser *parser, struct cursor *body,
 			     const struct perf_event_attr *attr, struct sample_fields *sample)
 {
 	uint64_t type = attr->sample_type;
@@ -165,7 +165,7 @@ static void take_rare_fields(struct parser *parser, struct cursor *body,
 		sample->aux_size = skip_dump(body);
 }
 
-void parser__parse_sample(struct parser *parser, struct cursor *body, struct record *record)
+void sample_parser__parse(struct sample_parser *parser, struct cursor *body, struct record *record)
 {
 	parser->words_used = 0;
 	record->sample.first_of_group = true;

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "data/read/source.h"
+#include "data/read/source_open.h"
 
 #include <dirent.h>
 #include <elf.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,7 +12,7 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "data/core/core.h"
-#include "data/read/header.h"
+#include "data/format/format.h"
 
 #define SPOOL_CHUNK_SIZE 65536
 
@@ -68,7 +66,8 @@ static int add_directory(struct source *source, int folder, struct error *error)
 		return error__from_errno(error, "%s", source->path);
 	err = add_member(source, folder, "data", error);
 	for (int i = 0; i < count; i++) {
-		err = err ?: add_member(source, folder, entries[i]->d_name, error);
+		if (!err)
+			err = add_member(source, folder, entries[i]->d_name, error);
 		free(entries[i]);
 	}
 	free(entries);
@@ -80,7 +79,7 @@ static bool is_elf(const void *bytes, size_t size)
 	return size >= SELFMAG && !memcmp(bytes, ELFMAG, SELFMAG);
 }
 
-/* Stops early at something that is no recording, since it may never end. */
+/* Copies a pipe to a file. It stops after a wrong magic number, since the pipe may never end. */
 static int spool(const struct source *source, int from, int to, struct error *error)
 {
 	char chunk[SPOOL_CHUNK_SIZE];
@@ -89,15 +88,15 @@ static int spool(const struct source *source, int from, int to, struct error *er
 		ssize_t size = io__read(from, chunk, first ? MAGIC_SIZE : sizeof(chunk));
 		int err;
 
-		if (size <= 0)
-			return size ? error__set(error, size, "%s: %s", source->path,
-						 strerror(-size)) :
-				      0;
+		if (!size)
+			return 0;
+		if (size < 0)
+			return error__set(error, size, "%s: %s", source->path, strerror(-size));
 		err = io__write(to, chunk, size);
 		if (err)
 			return error__set(error, err, "%s: cannot keep a copy in $TMPDIR: %s",
 					  source->path, strerror(-err));
-		if (first && !is_elf(chunk, size) && !header__has_magic(chunk, size))
+		if (first && !is_elf(chunk, size) && !file_magic__matches(chunk, size))
 			return 0;
 	}
 	return -EINTR;
@@ -122,6 +121,7 @@ static int add_pipe(struct source *source, int fd, struct error *error)
 	return add_file(source, copy, NULL, error);
 }
 
+/* Takes over @fd. */
 static int add_files(struct source *source, int fd, struct error *error)
 {
 	struct stat status;
@@ -157,42 +157,9 @@ int source__open(struct source *source, int fd, const char *path, struct error *
 		return -ENOMEM;
 	}
 	err = add_files(source, fd, error);
-	if (!err && !source__read(source, 0, magic, sizeof(magic)) && is_elf(magic, sizeof(magic)))
-		err = core__find_recording(source, error);
-	return err;
-}
-
-void source__close(struct source *source)
-{
-	vector__for_each(file, &source->files)
-		close(file->fd);
-	vector__free(&source->files);
-	arena__free(&source->names);
-}
-
-static const struct source_file *file_at(const struct source *source, uint64_t position)
-{
-	const struct source_file *file = vector__last(&source->files);
-
-	while (file->origin > position)
-		file--;
-	return file;
-}
-
-int source__read(const struct source *source, uint64_t position, void *bytes, size_t size)
-{
-	const struct source_file *file = file_at(source, position);
-
-	return io__read_all_at(file->fd, bytes, size, position - file->origin);
-}
-
-void source__damaged(struct source *source, uint64_t position, const char *what)
-{
-	const struct source_file *file = file_at(source, position);
-	uint64_t offset = position - file->origin;
-
-	if (!source->damage[0])
-		snprintf(source->damage, sizeof(source->damage),
-			 "%s at offset %" PRIu64 " (0x%" PRIx64 ")%s%s", what, offset, offset,
-			 file->name ? " of " : "", file->name ?: "");
+	if (err)
+		return err;
+	if (!source__read(source, 0, magic, sizeof(magic)) && is_elf(magic, sizeof(magic)))
+		return core__find_recording(source, error);
+	return 0;
 }
