@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "base/vector.h"
+#include "base/heap.h"
 #include "data/read/raw_record.h"
 
 /* To make an empty one, set the budget and zero the rest. */
@@ -22,8 +22,8 @@ struct order {
 	uint64_t safe_time; /* no record older than this will be added */
 	uint64_t newest_of_round; /* the latest time in the current round; 0 while it is empty */
 	uint64_t newest_of_last_round; /* the same for the last round that had records */
-	uint64_t batches_made;
-	VECTOR(struct batch_head) heap; /* the closed batches, none of them empty */
+	uint64_t batches_made; /* numbers them, so that records of equal time keep their order */
+	struct heap heap; /* the closed batches, by the time of their next record; none is empty */
 	VECTOR(uint8_t) open_batch; /* is being added to, and cannot be taken from yet */
 	uint64_t open_batch_time; /* of the last record added */
 	struct batch *spent; /* the last one used up; the last record taken may lie in it */
