@@ -54,7 +54,7 @@ enum event_class {
 struct columns {
 	struct column_choice {
 		uint32_t added, removed; /* sets of enum text_column */
-		bool replaced; /* the fields were given without signs, so the defaults do not apply */
+		bool replaced; /* given without signs, so the defaults do not apply */
 	} of[CLASS_COUNT];
 	bool nanoseconds; /* times have nine decimals instead of six */
 	bool no_call_chains; /* show only the sample's own ip, even if it has a call chain */

@@ -380,5 +380,5 @@ int printer__print(struct session *session, const struct columns *columns, FILE 
 		return -EINVAL;
 	for (size_t i = 0; (event = session__event(session, i)); i++)
 		printer.event_width = max(printer.event_width, (int)strlen(event->name));
-	return session__run(session, &printer.sink);
+	return session__deliver(session, &printer.sink);
 }

@@ -45,7 +45,7 @@ static void name_cache_event(char *name, __u64 config)
 static void add_modifiers(char *name, const struct perf_event_attr *attr)
 {
 	bool shows_levels = attr->exclude_kernel || attr->exclude_user || attr->exclude_hv;
-	/* Any other modifier makes perf exclude guests by default. H and G show only a difference. */
+	/* With any other modifier perf excludes guests. H and G show only a change from that. */
 	bool shows_host_or_guest = attr->exclude_host ||
 				   attr->exclude_guest == (shows_levels || attr->precise_ip);
 	size_t length = strlen(name);

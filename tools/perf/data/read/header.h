@@ -9,8 +9,8 @@
 struct data_section {
 	uint64_t start, end; /* positions */
 	/*
-	 * What the header shows to be wrong at @end, or NULL. Report it after the first pass, so that
-	 * damage found among the records, which is more exact, comes first.
+	 * What the header shows to be wrong at @end, or NULL. Report it after the first pass,
+	 * so that damage found among the records, which is more exact, comes first.
 	 */
 	const char *damage;
 };

@@ -3,7 +3,7 @@
 
 #include <assert.h>
 
-/* Memory for sorting. Rounds normally release records long before it is full; without them it fills. */
+/* Memory for sorting. Rounds normally release records long before it fills up. */
 #define BUDGET_WITH_ROUNDS (256 << 20)
 #define BUDGET_WITHOUT_ROUNDS (64 << 20)
 /* How much to read from one file of a directory before looking at the others. */

@@ -100,7 +100,7 @@ static inline bool can_end_at(struct scanner *scanner, uint64_t at)
 	       record_header__is_plausible(peek(scanner, at).header);
 }
 
-/* Scores how likely @header is to be real. Arbitrary bytes seldom have a CPU mode or a small size. */
+/* Scores how likely @header is to be real. Random bytes seldom have a CPU mode or a small size. */
 static int evidence_of(struct perf_event_header header)
 {
 	bool has_mode = header.type == PERF_RECORD_SAMPLE || header.type == PERF_RECORD_MMAP ||

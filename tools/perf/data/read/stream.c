@@ -75,7 +75,7 @@ static int feed(struct stream *stream, const struct raw_record *raw)
 					"a compressed record has a wrong size");
 		body.left = min(size, body.left);
 	}
-	/* Compressed data refers back to earlier data, so after damage only a new stream is usable. */
+	/* Compressed data refers to earlier data, so after damage only a new stream is usable. */
 	if (unpacker->state == UNPACKER_FAILED && !starts_zstd_stream(body))
 		return 0;
 	assert(unpacker->state != UNPACKER_HOLDS_OUTPUT);
