@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/write/byte_buffer.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stddef.h>
@@ -50,6 +51,7 @@ int byte_buffer__end_record(struct byte_buffer *buffer, size_t start)
 	byte_buffer__put_zeros(buffer, (start - buffer->bytes.count) % 8);
 	if (buffer->failed)
 		return -ENOMEM;
+	assert(buffer->bytes.items && start < buffer->bytes.count);
 	if (__builtin_sub_overflow(buffer->bytes.count, start, &size))
 		return -E2BIG;
 	memcpy(buffer->bytes.items + start + offsetof(struct perf_event_header, size), &size,
