@@ -27,7 +27,6 @@ void session__delete(struct session *session);
 
 /* Delivers everything, then warns of what was lost or not decoded. Call it once. */
 int session__deliver(struct session *session, struct session_sink *sink);
-#define session__run session__deliver
 
 /* One kind of thing that was lost or not decoded, and how many there were. */
 struct loss {
