@@ -33,8 +33,8 @@ static void fill_table(int fd, int64_t count)
 	struct page_file file;
 
 	CHECK(!page_file__open(&file, fd, PAGE_SIZE, false));
-	CHECK(!btree__open(&table, &file, TABLE_ROOT, false));
-	CHECK(!btree__open(&index, &file, INDEX_ROOT, true));
+	CHECK(!btree__open(&table, &file, TABLE_ROOT, false, "."));
+	CHECK(!btree__open(&index, &file, INDEX_ROOT, true, "."));
 	for (int64_t id = FIRST_ID; id < FIRST_ID + count; id++) {
 		int64_t row[] = { id, 3 * id };
 

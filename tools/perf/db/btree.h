@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Builds one of SQLite's b-trees from cells that come in order. */
+/*
+ * Builds one of SQLite's b-trees from cells that come in order. A table's cells may also
+ * come as several ranges of rowids, in any order, so long as the ranges do not overlap.
+ */
 #pragma once
 
 #include "db/cell.h"
 #include "db/pages.h"
+#include "db/sorter.h"
 
 #define MAX_PAGE_SIZE 65536
 #define CELL_POINTER_SIZE 2
@@ -23,10 +27,14 @@ struct btree {
 	bool is_index;
 	int64_t last_rowid; /* of the last cell that was added; -1 before the first */
 	struct btree_level *leaf;
+	struct sorter leaves; /* of a table: by last rowid, the page of each leaf that is written */
 };
 
-/* @root is the page of an empty table or index. */
-int btree__open(struct btree *tree, struct page_file *file, uint32_t root, bool is_index);
+/* @root is the page of an empty table or index. @folder is for a scratch file. */
+int btree__open(struct btree *tree, struct page_file *file, uint32_t root, bool is_index,
+		const char *folder);
+/* Prepares a table for another range of rowids, of which at least one cell must follow. */
+int btree__start_range(struct btree *tree);
 int btree__finish(struct btree *tree);
 void btree__close(struct btree *tree);
 

@@ -27,16 +27,16 @@ struct bulk_table {
 	struct reorder *window; /* NULL where rows come in order */
 	struct btree tree;
 	VECTOR(struct bulk_index) indexes;
-	struct spool *late_rows; /* shared by all the tables */
+	struct spool *leftovers; /* shared by all the tables */
 };
 
 struct bulk {
 	struct bulk_table tables[TABLE_COUNT]; /* all zeros for those that are not large */
-	struct spool late_rows;
+	struct spool leftovers;
 	struct error error;
 };
 
-static int bulk_table__spool_late_row(struct bulk_table *table, const int64_t *row)
+static int bulk_table__leave_over(struct bulk_table *table, const int64_t *row)
 {
 	struct value values[TABLE_MAX_ARITY];
 
@@ -44,7 +44,7 @@ static int bulk_table__spool_late_row(struct bulk_table *table, const int64_t *r
 		return -EEXIST;
 	for (size_t i = 0; i < table->arity; i++)
 		values[i] = value__integer(row[i]);
-	return spool__add(table->late_rows, table->id, values);
+	return spool__add(table->leftovers, table->id, values);
 }
 
 static int bulk_table__index(struct bulk_table *table, const int64_t *rows, size_t count)
@@ -106,7 +106,7 @@ static int bulk_table__write(void *context, const int64_t *rows, size_t count)
 	     done += size, rows += size * table->arity) {
 		size = 1;
 		if (unlikely(rows[0] <= table->tree.last_rowid)) {
-			err = bulk_table__spool_late_row(table, rows);
+			err = bulk_table__leave_over(table, rows);
 			continue;
 		}
 		size = group_size(rows, min(count - done, CELL_GROUP_ROWS - done % CELL_GROUP_ROWS),
@@ -116,12 +116,22 @@ static int bulk_table__write(void *context, const int64_t *rows, size_t count)
 	return err;
 }
 
+static int bulk_table__write_range(void *context, const int64_t *rows, size_t count, bool new_range)
+{
+	struct bulk_table *table = context;
+	int err = new_range ? btree__start_range(&table->tree) : 0;
+
+	if (err)
+		return err;
+	return bulk_table__write(table, rows, count);
+}
+
 static int open_tree(struct btree *tree, struct sql *sql, struct page_file *file, const char *name,
-		     bool is_index)
+		     bool is_index, const char *folder)
 {
 	uint32_t root;
 
-	return sql__root_page(sql, name, &root) ?: btree__open(tree, file, root, is_index);
+	return sql__root_page(sql, name, &root) ?: btree__open(tree, file, root, is_index, folder);
 }
 
 static int bulk__open_table(struct bulk *bulk, enum table_id id, struct sql *sql,
@@ -132,16 +142,17 @@ static int bulk__open_table(struct bulk *bulk, enum table_id id, struct sql *sql
 
 	table->id = id;
 	table->arity = schema->arity;
-	table->late_rows = &bulk->late_rows;
+	table->leftovers = &bulk->leftovers;
 	for (size_t i = 1; i < schema->arity; i++)
 		if (column__is_stored(&schema->columns[i], sql->branch_columns))
 			table->picks[table->pick_count++] = i;
 	if (schema->unordered) {
-		table->window = reorder__new(table->arity, bulk_table__write, table);
+		table->window = reorder__new(table->arity, bulk->leftovers.folder,
+					     bulk_table__write_range, table);
 		if (!table->window)
 			return -ENOMEM;
 	}
-	return open_tree(&table->tree, sql, file, schema->name, false);
+	return open_tree(&table->tree, sql, file, schema->name, false, bulk->leftovers.folder);
 }
 
 static int bulk__open_index(struct bulk *bulk, const struct table_index *schema, struct sql *sql,
@@ -150,12 +161,13 @@ static int bulk__open_index(struct bulk *bulk, const struct table_index *schema,
 	struct bulk_table *table = &bulk->tables[schema->table];
 	struct bulk_index index = {
 		.column = schema->column,
-		.sorter = { .folder = bulk->late_rows.folder, .batch_length = SORT_BATCH_LENGTH },
+		.sorter = { .folder = bulk->leftovers.folder, .batch_length = SORT_BATCH_LENGTH },
 	};
 
 	if (vector__push(&table->indexes, index))
 		return -ENOMEM;
-	return open_tree(&vector__last(&table->indexes)->tree, sql, file, schema->name, true);
+	return open_tree(&vector__last(&table->indexes)->tree, sql, file, schema->name, true,
+			 bulk->leftovers.folder);
 }
 
 int bulk__open(struct bulk **opened, struct sql *sql, struct page_file *file, const char *folder)
@@ -166,7 +178,7 @@ int bulk__open(struct bulk **opened, struct sql *sql, struct page_file *file, co
 
 	if (!bulk)
 		return -ENOMEM;
-	bulk->late_rows.folder = folder;
+	bulk->leftovers.folder = folder;
 	for (enum table_id id = 0; id < TABLE_COUNT && !err; id++)
 		if (schema__table(id)->large)
 			err = bulk__open_table(bulk, id, sql, file);
@@ -217,7 +229,7 @@ int bulk__insert(struct bulk *bulk, enum table_id id, const struct value *row)
 	if (rowid > table->tree.last_rowid && has_column_types(schema__table(id), row))
 		size = cell__put_values(btree__next_cell(&table->tree), row, table->arity);
 	if (!size)
-		return spool__add(&bulk->late_rows, id, row);
+		return spool__add(&bulk->leftovers, id, row);
 	vector__for_each(index, &table->indexes) {
 		int err = sorter__add(&index->sorter, row[index->column].integer, rowid);
 
@@ -259,10 +271,13 @@ static int bulk_index__finish(struct bulk_index *index)
 	return btree__finish(&index->tree);
 }
 
-static int bulk_table__finish(struct bulk_table *table, struct work_queue *sorting)
+static int bulk__finish_table(struct bulk *bulk, struct bulk_table *table,
+			      struct work_queue *sorting)
 {
 	int err = table->window ? reorder__flush(table->window) : 0;
 
+	if (err == -EEXIST)
+		return sql__duplicate(&bulk->error, table->id, reorder__duplicate(table->window));
 	if (err)
 		return err;
 	for (size_t i = 1; i < table->indexes.count; i++)
@@ -287,14 +302,14 @@ int bulk__finish(struct bulk *bulk, bool threaded)
 
 	for (enum table_id id = 0; id < TABLE_COUNT && !err; id++)
 		if (schema__table(id)->large)
-			err = bulk_table__finish(&bulk->tables[id], sorting);
+			err = bulk__finish_table(bulk, &bulk->tables[id], sorting);
 	work_queue__delete(sorting);
 	return err;
 }
 
-struct spool *bulk__late_rows(struct bulk *bulk)
+struct spool *bulk__leftovers(struct bulk *bulk)
 {
-	return &bulk->late_rows;
+	return &bulk->leftovers;
 }
 
 const struct error *bulk__error(const struct bulk *bulk)
@@ -315,6 +330,6 @@ void bulk__close(struct bulk *bulk)
 		btree__close(&table->tree);
 		reorder__free(table->window);
 	}
-	spool__free(&bulk->late_rows);
+	spool__free(&bulk->leftovers);
 	free(bulk);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Writes the large tables, and their indexes, as pages. A b-tree is built in order
- * of id. A row that comes after one with a higher id was written is a "late row":
- * it waits in a spool, and libsqlite3 inserts it at the end.
+ * Writes the large tables, and their indexes, as pages. The rows of an unordered
+ * table may come in any order (see reorder.h). In another table, a row that is out of
+ * order or too long for a page is a "leftover": libsqlite3 inserts it at the end.
  */
 #pragma once
 
@@ -21,7 +21,7 @@ int bulk__append(struct bulk *bulk, enum table_id table, const int64_t *rows, si
 int bulk__insert(struct bulk *bulk, enum table_id table, const struct value *row);
 /* Ends the tables, and builds their indexes. */
 int bulk__finish(struct bulk *bulk, bool threaded);
-struct spool *bulk__late_rows(struct bulk *bulk);
+struct spool *bulk__leftovers(struct bulk *bulk);
 /* The message for a failure whose errno does not explain it. */
 const struct error *bulk__error(const struct bulk *bulk);
 void bulk__close(struct bulk *bulk);

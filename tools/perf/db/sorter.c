@@ -43,7 +43,46 @@ static void sort_by_digit(const struct index_entry *from, struct index_entry *to
 		to[places[digit_of(from[i].key, shift)]++] = from[i];
 }
 
-int sorter__sort_batch(struct sorter *sorter)
+/* Where the rowids that ascend from @start on end. */
+static size_t ascent_end(const struct index_entry *entries, size_t start, size_t count)
+{
+	while (++start < count && entries[start].rowid > entries[start - 1].rowid)
+		;
+	return start;
+}
+
+/* Merges the entries from @middle to @end into those before them. */
+static int merge_by_rowid(struct index_entry *entries, size_t middle, size_t end)
+{
+	size_t later = end - middle;
+	struct index_entry *copy = malloc(later * ENTRY_SIZE);
+
+	if (!copy)
+		return -ENOMEM;
+	memcpy(copy, entries + middle, later * ENTRY_SIZE);
+	while (later) {
+		if (middle && entries[middle - 1].rowid > copy[later - 1].rowid)
+			entries[--end] = entries[--middle];
+		else
+			entries[--end] = copy[--later];
+	}
+	free(copy);
+	return 0;
+}
+
+static int sort_by_rowid(struct index_entry *entries, size_t count)
+{
+	int err = 0;
+
+	for (size_t middle = ascent_end(entries, 0, count), end; middle < count && !err;
+	     middle = end) {
+		end = ascent_end(entries, middle, count);
+		err = merge_by_rowid(entries, middle, end);
+	}
+	return err;
+}
+
+static int sorter__sort_by_key(struct sorter *sorter)
 {
 	struct index_entry *entries = sorter->entries.items, *spare;
 	size_t count = sorter->entries.count;
@@ -71,6 +110,18 @@ int sorter__sort_batch(struct sorter *sorter)
 	return 0;
 }
 
+int sorter__sort_batch(struct sorter *sorter)
+{
+	int err;
+
+	if (sorter->is_sorted)
+		return 0;
+	err = sort_by_rowid(sorter->entries.items, sorter->entries.count) ?:
+		      sorter__sort_by_key(sorter);
+	sorter->is_sorted = !err;
+	return err;
+}
+
 static int sorter__spill(struct sorter *sorter)
 {
 	size_t count = sorter->entries.count;
@@ -84,6 +135,7 @@ static int sorter__spill(struct sorter *sorter)
 		return sorter->fd;
 	sorter->spilled += count;
 	sorter->entries.count = 0;
+	sorter->is_sorted = false;
 	return io__write(sorter->fd, sorter->entries.items, count * ENTRY_SIZE);
 }
 

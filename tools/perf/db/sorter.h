@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Sorts the entries of an index in bounded memory. They must come in order of rowid.
+ * Sorts the entries of an index in bounded memory. They should come in order of rowid:
+ * each step back costs one more pass over its batch.
  * A "batch" is as many entries as are sorted in memory at one time.
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/vector.h"
@@ -18,6 +20,7 @@ struct sorter {
 	const char *folder; /* for the scratch file */
 	size_t batch_length; /* in entries */
 	VECTOR(struct index_entry) entries; /* the last batch */
+	bool is_sorted; /* that batch is sorted by key, and takes no more entries */
 	size_t spilled; /* entries in the scratch file, as sorted batches */
 	int fd; /* the scratch file; valid only if @spilled is not 0 */
 };

@@ -5,8 +5,8 @@
  * 1. libsqlite3 creates the schema. Every table and index is an empty root page.
  * 2. Rows come. Those of the large tables become pages at the end of the file, and
  *    their root pages are replaced last. The other rows wait in a spool.
- * 3. libsqlite3 opens the file again, and inserts the spooled rows, and the late
- *    rows of the large tables (see bulk.h).
+ * 3. libsqlite3 opens the file again, and inserts the spooled rows, and the
+ *    leftovers of the large tables (see bulk.h).
  *
  * The second phase is a pipeline: the caller makes rows, the bulk module encodes
  * them, and the page file writes. Given three jobs, each stage has a thread. Each
@@ -334,7 +334,7 @@ static int db_writer__insert_the_rest(struct db_writer *writer)
 
 	if (err)
 		return err;
-	err = spool__replay(bulk__late_rows(writer->bulk), insert_row, sql);
+	err = spool__replay(bulk__leftovers(writer->bulk), insert_row, sql);
 	if (err)
 		return err;
 	hash__for_each(row, &writer->referenced) {
