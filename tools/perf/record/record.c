@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "record/hardware/hardware.h"
+#include "record/launch/private_output.h"
 #include "record/software/software.h"
 
 #define DEFAULT_EVENT "intel_pt//u"
@@ -89,6 +90,9 @@ int record__run(const struct record_options *options, int *status, struct error 
 		return error__set(
 			error, -EINVAL,
 			"--last and --core need a branch trace: intel_pt//u or intel_bts//u");
+	err = private_output__prepare(options->output, error);
+	if (err)
+		return err;
 	if (options->engine == CHOOSE_SOFTWARE)
 		return record_in_software(options, &event, NULL, status, error);
 	err = event.type ? hardware__try(&event, &why) : 0;

@@ -18,12 +18,25 @@
 
 #include "abi/notes.h"
 #include "base/io.h"
+#include "record/launch/dump_filter.h"
 
 #define COPY_SIZE (64 * PAGE_SIZE)
 #define NOTE_ALIGNMENT 4
 
 /* Indexes of program headers. */
 enum { HEADER_NOTES, HEADER_RECORDING, HEADER_FIRST_SEGMENT };
+
+/* A PT_LOAD: a segment, or the part of one that the dump filter treats alike. */
+struct load {
+	uint64_t start, size;
+	uint64_t dumped_size; /* bytes from @start whose contents are in the core */
+	unsigned int prot;
+};
+
+struct loads {
+	struct load *items; /* in order of address */
+	size_t count, capacity;
+};
 
 bool signal__dumps_core(int signal)
 {
@@ -179,7 +192,48 @@ static uint64_t dumped_size(const struct core_image *image, const struct core_se
 	return segment->offset ? 0 : PAGE_SIZE;
 }
 
-static void put_headers(FILE *out, const struct core_image *image, uint64_t notes_start,
+static int split_segment(struct loads *loads, const struct core_segment *segment, uint64_t dumped,
+			 const struct dump_filter *filter)
+{
+	for (uint64_t done = 0; done < segment->size;) {
+		struct load load = { .start = segment->start + done, .prot = segment->prot };
+		bool hidden;
+
+		load.size = dump_filter__first_piece(filter, load.start, segment->size - done,
+						     &hidden);
+		if (!hidden && done < dumped)
+			load.dumped_size = min(load.size, dumped - done);
+		if (vector__push(loads, load))
+			return -ENOMEM;
+		done += load.size;
+	}
+	return 0;
+}
+
+static int plan_loads(struct loads *loads, const struct core_image *image,
+		      const struct fatal_signal *crash, struct error *error)
+{
+	struct dump_filter filter = {};
+	int err = dump_filter__read(&filter, crash->tid);
+
+	/* The id of a thread in another pid namespace may be one that /proc does not have. */
+	if (err)
+		err = dump_filter__read(&filter, crash->pid);
+	if (err)
+		error__describe(error, "cannot tell which memory to leave out: /proc/%d/smaps: %s",
+				crash->pid, strerror(-err));
+	for (size_t i = 0; i < image->segments.count && !err; i++) {
+		const struct core_segment *segment = &image->segments.items[i];
+
+		err = split_segment(loads, segment, dumped_size(image, segment), &filter);
+	}
+	dump_filter__free(&filter);
+	if (!err && HEADER_FIRST_SEGMENT + loads->count >= PN_XNUM)
+		return error__set(error, -E2BIG, "the process has too many mappings");
+	return err;
+}
+
+static void put_headers(FILE *out, const struct loads *loads, uint64_t notes_start,
 			uint64_t notes_end)
 {
 	Elf64_Ehdr file = {
@@ -191,7 +245,7 @@ static void put_headers(FILE *out, const struct core_image *image, uint64_t note
 		.e_phoff = sizeof(file),
 		.e_ehsize = sizeof(file),
 		.e_phentsize = sizeof(Elf64_Phdr),
-		.e_phnum = HEADER_FIRST_SEGMENT + image->segments.count,
+		.e_phnum = HEADER_FIRST_SEGMENT + loads->count,
 	};
 	Elf64_Phdr notes[HEADER_FIRST_SEGMENT] = {
 		[HEADER_NOTES] = { .p_type = PT_NOTE,
@@ -203,21 +257,21 @@ static void put_headers(FILE *out, const struct core_image *image, uint64_t note
 
 	fwrite(&file, sizeof(file), 1, out);
 	fwrite(notes, sizeof(notes), 1, out);
-	vector__for_each(segment, &image->segments) {
-		Elf64_Phdr load = {
+	vector__for_each(load, loads) {
+		Elf64_Phdr header = {
 			.p_type = PT_LOAD,
-			.p_flags = (segment->prot & PROT_READ ? PF_R : 0) |
-				   (segment->prot & PROT_WRITE ? PF_W : 0) |
-				   (segment->prot & PROT_EXEC ? PF_X : 0),
+			.p_flags = (load->prot & PROT_READ ? PF_R : 0) |
+				   (load->prot & PROT_WRITE ? PF_W : 0) |
+				   (load->prot & PROT_EXEC ? PF_X : 0),
 			.p_offset = offset,
-			.p_vaddr = segment->start,
-			.p_filesz = dumped_size(image, segment),
-			.p_memsz = segment->size,
+			.p_vaddr = load->start,
+			.p_filesz = load->dumped_size,
+			.p_memsz = load->size,
 			.p_align = PAGE_SIZE,
 		};
 
-		fwrite(&load, sizeof(load), 1, out);
-		offset += load.p_filesz;
+		fwrite(&header, sizeof(header), 1, out);
+		offset += header.p_filesz;
 	}
 }
 
@@ -244,10 +298,10 @@ static int flush(FILE *out)
 }
 
 static int put_core(FILE *out, const struct core_image *image, const struct fatal_signal *crash,
-		    int memory)
+		    const struct loads *loads, int memory)
 {
 	uint64_t notes_start = sizeof(Elf64_Ehdr) +
-			       (HEADER_FIRST_SEGMENT + image->segments.count) * sizeof(Elf64_Phdr);
+			       (HEADER_FIRST_SEGMENT + loads->count) * sizeof(Elf64_Phdr);
 	char *buffer = malloc(COPY_SIZE);
 	uint64_t notes_end;
 
@@ -257,10 +311,10 @@ static int put_core(FILE *out, const struct core_image *image, const struct fata
 	put_notes(out, image, crash);
 	notes_end = ftello(out);
 	fseeko(out, 0, SEEK_SET);
-	put_headers(out, image, notes_start, notes_end);
+	put_headers(out, loads, notes_start, notes_end);
 	fseeko(out, (off_t)round_up(notes_end, PAGE_SIZE), SEEK_SET);
-	vector__for_each(segment, &image->segments)
-		put_memory(out, memory, segment->start, dumped_size(image, segment), buffer);
+	vector__for_each(load, loads)
+		put_memory(out, memory, load->start, load->dumped_size, buffer);
 	free(buffer);
 	return flush(out);
 }
@@ -297,14 +351,16 @@ int core_file__write(struct core_file *core, const char *path, const struct core
 		     const struct fatal_signal *crash, int memory, struct error *error)
 {
 	struct error cause = { 0 };
+	struct loads loads = {};
 	int err;
 
 	core_file__discard(core);
 	if (memory < 0)
 		return error__set(error, -EACCES, "%s: the process's memory may not be read", path);
-	if (HEADER_FIRST_SEGMENT + image->segments.count >= PN_XNUM)
-		return error__set(error, -E2BIG, "%s: the process has too many mappings", path);
-	err = open_core(core, path, &cause) ?: put_core(core->stream, image, crash, memory);
+	err = plan_loads(&loads, image, crash, &cause) ?: open_core(core, path, &cause);
+	if (!err)
+		err = put_core(core->stream, image, crash, &loads, memory);
+	vector__free(&loads);
 	if (!err)
 		return 0;
 	core_file__discard(core);

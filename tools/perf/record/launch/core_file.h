@@ -66,7 +66,7 @@ struct core_file {
 	struct output_file file; /* valid while there is a @stream */
 };
 
-/* @memory is the process's /proc/PID/mem. */
+/* @memory is the process's /proc/PID/mem. What its dump filter hides is left out. */
 int core_file__write(struct core_file *core, const char *path, const struct core_image *image,
 		     const struct fatal_signal *crash, int memory, struct error *error);
 /* Adds the perf.data at @recording, and gives the core its name. On failure it is discarded. */
