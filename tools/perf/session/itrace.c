@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define DEFAULT_PERIOD_NS 100000
+#define DEFAULT_CHAIN_SIZE 16
+#define DEFAULT_LAST_BRANCHES 64
 
 /* Parses what follows the letter i, and returns the rest. */
 static const char *parse_period(struct itrace_options *options, const char *text)
@@ -39,6 +41,18 @@ static const char *parse_period(struct itrace_options *options, const char *text
 	return end;
 }
 
+/* Parses the number that may follow a letter, and returns the rest. */
+static const char *parse_count(const char *text, uint64_t *count, uint64_t fallback)
+{
+	char *end;
+
+	*count = fallback;
+	if (!isdigit((unsigned char)*text))
+		return text;
+	*count = strtoull(text, &end, 10) ?: fallback;
+	return end;
+}
+
 int itrace_options__parse(struct itrace_options *options, const char *letters, struct error *error)
 {
 	*options = (struct itrace_options){ 0 };
@@ -68,6 +82,16 @@ int itrace_options__parse(struct itrace_options *options, const char *letters, s
 		case 'i':
 			letters = parse_period(options, letters);
 			break;
+		case 'g':
+			letters = parse_count(letters, &options->chain_size, DEFAULT_CHAIN_SIZE);
+			break;
+		case 'l':
+			letters = parse_count(letters, &options->last_branches,
+					      DEFAULT_LAST_BRANCHES);
+			break;
+		case 's':
+			letters = parse_count(letters, &options->skip, 0);
+			break;
 		case 'I': /* Event Trace: perf's scripts ask for it, and we make no such samples */
 		case ',':
 		case ' ':
@@ -75,9 +99,12 @@ int itrace_options__parse(struct itrace_options *options, const char *letters, s
 		default:
 			return error__set(
 				error, -EINVAL,
-				"--itrace has no letter '%c': choose from b c r x w p e i",
+				"--itrace has no letter '%c': choose from b c r x w p e i g l s",
 				letters[-1]);
 		}
 	}
+	if (max(options->chain_size, options->last_branches) > ITRACE_MAX_HISTORY)
+		return error__set(error, -EINVAL, "--itrace: g and l take a size of at most %d",
+				  ITRACE_MAX_HISTORY);
 	return 0;
 }

@@ -103,6 +103,20 @@ static void connect_parts(struct session *session)
 	session->sideband.stacks = &session->stacks;
 }
 
+static int start_history(struct session *session)
+{
+	const struct session_options *options = &session->options;
+
+	if (!itrace_options__need_history(&options->itrace))
+		return 0;
+	if (options->calls || options->call_chains)
+		return error__set(
+			session->error, -EINVAL,
+			"--itrace: g, l and s cannot be exported; a database has each branch's call path instead");
+	session->traced.history = history__new(&options->itrace);
+	return session->traced.history ? 0 : -ENOMEM;
+}
+
 static int prepare(struct session *session)
 {
 	const struct recording_info *info = recording__info(session->recording);
@@ -121,7 +135,7 @@ static int prepare(struct session *session)
 	session->machines.tracks_cpus = has_trace;
 	session->output.trace_bytes_done = has_trace ? 0 : info->aux_size;
 
-	err = thread_stacks__init(&session->stacks);
+	err = thread_stacks__init(&session->stacks) ?: start_history(session);
 	if (err)
 		return err;
 	err = traced_samples__init(&session->traced, session->recording, options->jobs,
@@ -159,6 +173,7 @@ void session__delete(struct session *session)
 		return;
 	/* This comes first, because its workers may still be reading the machines. */
 	traced_samples__free(&session->traced);
+	history__delete(session->traced.history);
 	thread_stacks__free(&session->stacks);
 	recorded_samples__free(&session->recorded);
 	machines__free(&session->machines);
@@ -182,7 +197,11 @@ static int deliver_record(struct session *session, const struct record *record)
 	err = sink->record ? sink->record(sink, record) : 0;
 	if (err)
 		return err;
-	return sideband__apply(&session->sideband, record);
+	err = sideband__apply(&session->sideband, record);
+	if (session->traced.history &&
+	    (record->kind == RECORD_EXIT || (record->kind == RECORD_COMM && record->comm.exec)))
+		history__forget(session->traced.history, record->tid);
+	return err;
 }
 
 static int deliver_records(struct session *session)
@@ -261,6 +280,19 @@ const struct call_context *session__calls(const struct session *session)
 const struct crash *session__crash(const struct session *session)
 {
 	return session->crash.thread ? &session->crash : NULL;
+}
+
+size_t session__call_depth(const struct session *session, const struct thread *thread)
+{
+	return session->traced.history ? history__depth(session->traced.history, thread) : 0;
+}
+
+const struct thread *session__find_thread(struct session *session, const struct record *record,
+					  int32_t tid)
+{
+	struct machine *machine = machines__of_record(&session->machines, record);
+
+	return machine ? machine__find_thread(machine, tid) : NULL;
 }
 
 const struct session_options *session__options(const struct session *session)

@@ -41,6 +41,11 @@ bool session__loss(const struct session *session, size_t index, struct loss *los
 const struct call_context *session__calls(const struct session *session);
 /* Once everything is delivered: the crash that a core or a flight recording names, or NULL. */
 const struct crash *session__crash(const struct session *session);
+/* With the itrace option "depths": how many calls the thread has open, after the last branch. */
+size_t session__call_depth(const struct session *session, const struct thread *thread);
+/* The thread with this id on the machine that @record is about, or NULL. */
+const struct thread *session__find_thread(struct session *session, const struct record *record,
+					  int32_t tid);
 const struct session_options *session__options(const struct session *session);
 const struct recording *session__recording(const struct session *session);
 /* The recorded events, then those that decoding synthesizes. NULL past the last. */

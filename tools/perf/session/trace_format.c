@@ -112,6 +112,10 @@ static void make_event(struct trace_format *format, const struct recording_info 
 		attr->sample_type |= PERF_SAMPLE_RAW;
 		event->name = synth_names[attr->config];
 	}
+	if (kind != EVENT_BRANCHES && itrace->chain_size)
+		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	if (kind != EVENT_BRANCHES && itrace->last_branches)
+		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
 	event->index = info->event_count + format->event_count++;
 	format->by_kind[kind] = event;
 }

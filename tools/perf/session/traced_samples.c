@@ -21,12 +21,16 @@ static int deliver_sample(struct traced_samples *traced, struct sample *sample,
 {
 	uint64_t ip = branch->from ?: branch->to;
 
+	if (unlikely(traced->history) && history__skips_sample(traced->history))
+		return 0;
 	sample->id = ++traced->output->sample_id;
 	sample->time = branch->time;
 	sample->flags = branch->flags;
 	sample->ip = branch->from;
 	sample->at = branch->source;
 	sample->cpumode = is_kernel_address(ip) ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+	if (unlikely(traced->history) && history__complete_sample(traced->history, sample))
+		return -ENOMEM;
 	return thread_stacks__sample(traced->stacks, sample);
 }
 
@@ -73,6 +77,9 @@ static int deliver_branch(struct delivery *delivery, const struct branch *branch
 		if (unlikely(err))
 			return err;
 	}
+	if (unlikely(traced->history) &&
+	    history__add_branch(traced->history, sample->thread, branch))
+		return -ENOMEM;
 	counts->insns += branch->insns;
 	counts->cycles += branch->cycles;
 	counts->transaction_cycles += branch->cycles;

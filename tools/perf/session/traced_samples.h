@@ -2,6 +2,7 @@
 /* Turns the items of a branch trace (see decode/trace.h) into samples, calls and errors. */
 #pragma once
 
+#include "session/history.h"
 #include "session/streams.h"
 #include "session/thread_stacks.h"
 
@@ -19,6 +20,8 @@ struct traced_samples {
 	const struct itrace_options *itrace;
 	struct thread_stacks *stacks;
 	bool follows_calls;
+	struct history
+		*history; /* NULL unless --itrace needs it, and then @follows_calls is false */
 
 	struct streams streams; /* streams__deliver_until() drives all the rest */
 	struct stream_sink stream_sink;

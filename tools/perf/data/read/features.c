@@ -145,9 +145,35 @@ static const struct feature_reader {
 	[FEATURE_PERF_DB_NOTES] = { .read = read_notes },
 };
 
-bool catalog__wants_feature(uint64_t feature)
+static bool is_parsed(uint64_t feature)
 {
 	return feature < FEATURE_BITS && (readers[feature].read || readers[feature].text_offset);
+}
+
+/* Whether the section is kept as it is, for "script --header". Large ones are not shown. */
+static bool is_kept(uint64_t feature)
+{
+	return feature < DESCRIBED_FEATURES && feature != FEATURE_TRACING_DATA &&
+	       feature != FEATURE_BUILD_ID && feature != FEATURE_AUX_INDEX &&
+	       feature != FEATURE_BPF_PROGRAMS && feature != FEATURE_BPF_TYPES;
+}
+
+bool catalog__wants_feature(uint64_t feature)
+{
+	return is_parsed(feature) || is_kept(feature);
+}
+
+static int keep_section(struct catalog *catalog, uint64_t feature, struct cursor bytes)
+{
+	struct header_facts *header = &catalog->info.header;
+	struct feature_bytes *section = &header->sections[feature];
+
+	header->features |= 1U << feature;
+	if (section->bytes)
+		return 0;
+	section->bytes = arena__copy(&catalog->arena, bytes.at, bytes.left);
+	section->size = section->bytes ? bytes.left : 0;
+	return section->bytes ? 0 : -ENOMEM;
 }
 
 int catalog__add_feature(struct catalog *catalog, uint64_t feature, struct cursor bytes)
@@ -155,8 +181,10 @@ int catalog__add_feature(struct catalog *catalog, uint64_t feature, struct curso
 	const struct feature_reader *reader;
 	int err;
 
+	if (is_kept(feature) && keep_section(catalog, feature, bytes))
+		return -ENOMEM;
 	/* perf leaves a section empty when it has nothing to say. */
-	if (!catalog__wants_feature(feature) || !bytes.left)
+	if (!is_parsed(feature) || !bytes.left)
 		return 0;
 	reader = &readers[feature];
 	if (reader->read)

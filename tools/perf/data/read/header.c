@@ -251,6 +251,9 @@ int header__read(struct source *source, struct catalog *catalog, struct data_sec
 	int err = read_fixed_part(&header, error);
 
 	catalog->info.swapped = header.swapped;
+	catalog->info.header.data_offset = header.data.offset;
+	catalog->info.header.data_size = header.data.size;
+	catalog->info.header.features = (uint32_t)header.features[0];
 	*data = (struct data_section){ .start = file->start + PIPE_HEADER_SIZE, .end = file->end };
 	if (err || header.size == PIPE_HEADER_SIZE)
 		return err;

@@ -14,6 +14,19 @@ struct aux_queue {
 	size_t count; /* at least 1 */
 };
 
+/* The features with lower numbers are those of perf 6.12. */
+#define DESCRIBED_FEATURES 32
+
+/* The file's header as it was written, only for showing it. In a pipe the numbers are 0. */
+struct header_facts {
+	uint64_t data_offset, data_size;
+	uint32_t features; /* a bit for each that is present */
+	struct feature_bytes {
+		const void *bytes; /* unchecked, in the recorder's byte order; NULL if not kept */
+		size_t size;
+	} sections[DESCRIBED_FEATURES];
+};
+
 /*
  * Complete once the recording is open, except for the last four fields. Pointers are valid until
  * it is closed. Strings are valid text, or NULL where the file does not say.
@@ -33,6 +46,7 @@ struct recording_info {
 	const struct note *notes;
 	size_t note_count;
 	struct tracing_data tracing;
+	struct header_facts header;
 
 	uint32_t aux_type; /* enum auxtrace_type; 0 without AUXTRACE_INFO */
 	const uint64_t *aux_parameters; /* see enum aux_parameter; any number may be present */
