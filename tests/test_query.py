@@ -39,14 +39,34 @@ def test_json_keeps_types_and_repeated_names():
 
 
 def test_names_stay_text():
-    def query(form):
-        return perf_db("query", "--format", form, "SELECT name FROM t", text=False, errors=None)
+    def query(*form):
+        return perf_db("query", "--format", *form, "SELECT name FROM t", text=False, errors=None)
 
     assert [row["name"] for row in json.loads(query("json").stdout)] == NAMES
-    assert list(csv.reader(io.StringIO(query("csv").stdout.decode())))[1:] == [[n] for n in NAMES]
+    raw = query("csv", "--raw").stdout.decode()
+    assert list(csv.reader(io.StringIO(raw)))[1:] == [[name] for name in NAMES]
     for form in "table", "csv", "json":
         shown = on_terminal("query", "--format", form, "SELECT name FROM t", NO_COLOR="1")
         assert "bell" in shown and not set(shown) & set("\x1b\x07\x9b")
+
+
+@pytest.mark.parametrize("text, cell", [
+    ("=1+2", "'=1+2"), ("+a", "'+a"), ("-a", "'-a"), ("@SUM(1,2)", "'@SUM(1,2)"), (" =1", "' =1"),
+    ("\uff1d1", "'\uff1d1"), ("\t=1", "\\x09=1"), ("a\r\n=1", "a\\x0d\\x0a=1"),
+    ("\x1b[2J\x9b", "\\x1b[2J\\xc2\\x9b"), ('a="1"', 'a="1"'), ("a;=1", "a;=1")])
+def test_csv_is_safe_for_a_spreadsheet(text, cell):
+    sql = f"SELECT '{text}' AS '{text}', -1 AS n"
+    shown = perf_db("query", "--format", "csv", sql).stdout
+    assert list(csv.reader(io.StringIO(shown))) == [[cell, "n"], [cell, "-1"]]
+    assert not any(part.startswith("=") for row in csv.reader(io.StringIO(shown), delimiter=";")
+                   for part in row)
+
+
+@pytest.mark.parametrize("comment", ["-- a comment", "--comment", "--format=json", "--"])
+def test_sql_may_start_with_a_comment(comment):
+    sql = f"{comment}\nSELECT 1 AS a"
+    for words in [sql, "--format", "csv"], ["--format", "csv", sql], ["--format=csv", "--", sql]:
+        assert perf_db("query", *words).stdout == "a\n1\n"
 
 
 def test_bytes_that_are_not_utf8_give_valid_json():

@@ -26,7 +26,31 @@ void call_tree__free(struct call_tree *tree)
 {
 	vector__free(&tree->paths);
 	hash__free(&tree->children);
+	vector__free(&tree->event_costs);
+	hash__free(&tree->event_costs_by_key);
 	arena__free(&tree->memory);
+}
+
+int call_tree__add_sample(struct call_tree *tree, struct call_path *path, const struct event *event,
+			  size_t index, uint64_t period)
+{
+	struct event_cost *cost = hash__find_or_add(&tree->event_costs_by_key, index, path->id,
+						    &tree->memory, sizeof(*cost));
+
+	if (!cost || (!cost->path && vector__push(&tree->event_costs, cost)))
+		return -ENOMEM;
+	*cost = (struct event_cost){ event, path, cost->samples + 1, cost->period + period };
+
+	tree->has_other_events |= tree->period_event && index != tree->period_event_index;
+	if (!tree->period_event || index < tree->period_event_index) {
+		vector__for_each(earlier, &tree->event_costs)
+			(*earlier)->path->self.period = 0;
+		tree->period_event = event;
+		tree->period_event_index = index;
+	}
+	if (index == tree->period_event_index)
+		path->self.period += period;
+	return 0;
 }
 
 struct call_path *call_tree__child(struct call_tree *tree, struct call_path *parent,

@@ -11,10 +11,12 @@
 #include "base/vector.h"
 #include "machine/dso.h"
 
+struct event;
+
 struct cost {
 	uint64_t branches, insns;
 	uint64_t time; /* in nanoseconds */
-	uint64_t period; /* the sum of the periods of recorded samples */
+	uint64_t period; /* the sum of the periods of the tree's period_event */
 };
 
 struct call_path {
@@ -27,11 +29,25 @@ struct call_path {
 	struct cost self; /* without the paths below it */
 };
 
+/* The recorded samples of one event on one path. */
+struct event_cost {
+	const struct event *event;
+	struct call_path *path;
+	uint64_t samples, period;
+};
+
 struct call_tree {
 	VECTOR(struct call_path *) paths; /* the path with id N is at index N - 1 */
 	struct hash children; /* every path but the root, by parent and function */
 	struct arena memory; /* of the paths, which never move */
 	uint64_t call_count; /* the id of the newest call */
+
+	VECTOR(struct event_cost *) event_costs; /* in the order of their first samples */
+	struct hash event_costs_by_key; /* by the event's index and the path's id */
+	/* Of the events that have samples so far, the first in the recording; or NULL. */
+	const struct event *period_event;
+	size_t period_event_index;
+	bool has_other_events; /* an event besides that one has samples */
 };
 
 /* perf's flags of a call, and one of ours. */
@@ -62,6 +78,10 @@ static inline struct call_path *call_tree__root(const struct call_tree *tree)
 {
 	return tree->paths.items[0];
 }
+
+/* Counts a recorded sample. @index is the place of its event in the recording. */
+int call_tree__add_sample(struct call_tree *tree, struct call_path *path, const struct event *event,
+			  size_t index, uint64_t period);
 
 /* Finds or adds the path on which @parent calls the function at @ip. NULL when out of memory. */
 struct call_path *call_tree__child(struct call_tree *tree, struct call_path *parent,

@@ -15,7 +15,7 @@ const struct command_action *command__find_action(const struct command *command,
 {
 	for (const struct command_action *action = command->actions; action && action->name;
 	     action++)
-		if (!strcmp(action->name, name))
+		if (!strcasecmp(action->name, name))
 			return action;
 	return NULL;
 }

@@ -48,6 +48,8 @@ struct option_spec {
 
 	const char *alias; /* a second long name, or NULL */
 	const char *only; /* the actions that take it, as in "top, diff"; NULL for all */
+	/* It came after a release: an abbreviation that fits an older option too means that one. */
+	bool is_later;
 	bool value_is_optional; /* it must then be joined with "=" */
 	const char *const *choices; /* ends with NULL; completion offers them */
 	enum completion completion; /* used if there are no choices */
@@ -59,6 +61,7 @@ struct option_group {
 	const struct option_spec *options; /* ends with {} */
 	size_t offset; /* of the group's part, in the request */
 	const char *only; /* the default for its options' "only" */
+	bool is_later; /* true for all its options */
 	const char *heading; /* a sentence that --help prints before them, or NULL */
 };
 
@@ -81,6 +84,7 @@ struct command {
 	const char *actions_heading; /* as in "Reports" */
 	const char *default_action; /* NULL if one must be named */
 	bool options_come_first; /* the first operand ends them, as a traced command's name does */
+	bool operands_may_be_sql; /* then "-- a comment" is an operand, and not an option */
 	enum completion operand_completion;
 
 	/* argv[0] is the command's name. Returns the exit status. */

@@ -174,12 +174,32 @@ static void parser__init(struct parser *parser, const struct command *command, v
 			spec, only, .field = (char *)request + group->offset + spec->offset
 		};
 		add_long_names(&parser->all, spec, code);
-		if (!action || applies_to(only, action))
+		if (!spec->is_later && !group->is_later && (!action || applies_to(only, action)))
 			add_long_names(&parser->preferred, spec, code);
 		if (command__letter_of(command, spec))
 			letter += sprintf(letter, "%c%.*s", spec->letter, argument_kind(spec),
 					  "::");
 	}
+}
+
+/* No option has a space in its name, and SQL that starts with a comment has a second line. */
+static bool is_sql_comment(const char *word)
+{
+	return !strncmp(word, "--", 2) && (word[2] == ' ' || strchr(word, '\n'));
+}
+
+/* Moves such SQL to the end, out of getopt_long()'s sight. Returns the number of other words. */
+static int set_sql_aside(int argc, char **argv)
+{
+	for (int i = argc - 1; i > 0; i--) {
+		char *word = argv[i];
+
+		if (!is_sql_comment(word))
+			continue;
+		memmove(argv + i, argv + i + 1, (--argc - i) * sizeof(*argv));
+		argv[argc] = word;
+	}
+	return argc;
 }
 
 static int parser__next(const struct parser *parser, int argc, char **argv)
@@ -259,11 +279,13 @@ int options__parse(const struct command *command, void *request, int argc, char 
 		   struct operands *operands)
 {
 	struct parser parser = {};
+	int visible = command->operands_may_be_sql ? set_sql_aside(argc, argv) : argc;
 	int found;
 
+	optind = 0; /* getopt_long() starts afresh */
 	parser__init(&parser, command, request,
 		     argc > 1 ? command__find_action(command, argv[1]) : NULL);
-	while ((found = parser__next(&parser, argc, argv)) != -1) {
+	while ((found = parser__next(&parser, visible, argv)) != -1) {
 		int status;
 
 		if (found == 'h') {

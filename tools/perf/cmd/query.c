@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cmd/commands.h"
+#include "cmd/format_options.h"
 #include "report/rows.h"
 
 static int query(const char *path, const char *sql, enum listing_format format)
@@ -29,28 +30,35 @@ static int query(const char *path, const char *sql, enum listing_format format)
 
 struct query_request {
 	const char *database;
-	enum listing_format format;
+	struct format_choice format;
 };
 
 static const struct option_spec query_options[] = {
 	{ "--database", 'd', "FILE", "the database (trace.db)",
 	  TAKE_TEXT(struct query_request, database) },
-	{ "--format", 0, "FORMAT", "table (the default), csv or json",
-	  TAKE_CHOICE(struct query_request, format, listing_format_names) },
+	{},
+};
+
+static const struct option_group groups[] = {
+	{ .options = query_options },
+	{ format_options, .offset = offsetof(struct query_request, format) },
 	{},
 };
 
 static int query_main(int argc, char **argv)
 {
 	struct query_request request = { .database = "trace.db" };
+	enum listing_format format;
 	struct operands operands;
 	int status = options__parse(&query_command, &request, argc, argv, &operands);
 
+	if (!status)
+		status = format_choice__resolve(&request.format, &query_command, &format);
 	if (status)
 		return status;
 	if (operands.count != 1 || !operands.words[0][0])
 		return command__misuse(&query_command, "give the SQL as one argument, in quotes");
-	return query(request.database, operands.words[0], request.format);
+	return query(request.database, operands.words[0], format);
 }
 
 const struct command query_command = {
@@ -64,6 +72,7 @@ const struct command query_command = {
 		"perf-db query --format csv 'select * from calls_view' > calls.csv\n"
 		"perf-db query 'select type, name from sqlite_schema'\n"
 		"perf-db report top --sql | perf-db query -",
-	.groups = (const struct option_group[]){ { .options = query_options }, {} },
+	.groups = groups,
+	.operands_may_be_sql = true,
 	.main = query_main,
 };

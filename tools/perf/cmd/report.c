@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
+#include "cmd/format_options.h"
 #include "cmd/parse.h"
 #include "report/reports.h"
 #include "report/sink.h"
@@ -16,6 +17,7 @@ struct report_kind {
 
 struct request {
 	struct report_options options;
+	struct format_choice format;
 	const struct report_kind *kind;
 	const char *output; /* NULL for standard output */
 };
@@ -93,9 +95,6 @@ static const struct option_spec report_options[] = {
 	  TAKE_TEXT(struct request, options.database) },
 	{ "--output", 'o', "FILE", "where to write (standard output)",
 	  TAKE_TEXT(struct request, output) },
-	{ "--format", 0, "FORMAT", "table (the default), csv or json",
-	  TAKE_CHOICE(struct request, options.format, listing_format_names),
-	  .only = TABLES ", tree" },
 	{ "--sql", 0, NULL, "print the query instead of its answer",
 	  TAKE_FLAG(struct request, options.sql) },
 	{ "--by", 0, "COST", "insns, branches, time or period",
@@ -120,6 +119,12 @@ static const struct option_spec report_options[] = {
 	{ "--min-duration", 0, "T",
 	  "leave out calls shorter than T, such as 50us; a number of branches where there is no time",
 	  TAKE_WITH(take_duration, struct request, options), .only = "timeline" },
+	{},
+};
+
+static const struct option_group groups[] = {
+	{ .options = report_options },
+	{ format_options, offsetof(struct request, format), .only = TABLES ", tree" },
 	{},
 };
 
@@ -153,6 +158,8 @@ static int report_main(int argc, char **argv)
 	struct operands operands;
 	int status = options__parse(&report_command, &request, argc, argv, &operands);
 
+	if (!status)
+		status = format_choice__resolve(&request.format, &report_command, &options->format);
 	if (status)
 		return status;
 	request.kind = operands.action->data;
@@ -178,7 +185,7 @@ const struct command report_command = {
 		    "perf-db report -d before.db diff after.db\n"
 		    "perf-db report flamegraph -o flame.svg\n"
 		    "perf-db report timeline --min-duration 10us -o timeline.json",
-	.groups = (const struct option_group[]){ { .options = report_options }, {} },
+	.groups = groups,
 	.actions = reports,
 	.actions_heading = "Reports",
 	.default_action = "top",

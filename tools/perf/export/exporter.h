@@ -64,6 +64,9 @@ struct kept_mmap {
 struct row_filter {
 	const struct export_filter *options;
 	bool narrows; /* the options can leave a row out */
+	bool picks_rows; /* they do so by time, thread, function or cost, and not by whole tables */
+	bool met_time; /* a sample or a call of a chosen thread has been in the chosen time */
+	uint64_t first_time, last_time; /* of all samples and calls; 0 before the first */
 	bool met_thread; /* one of the chosen threads has had a sample or a call */
 	VECTOR(bool) under; /* by call path id less one: it is in or below the chosen function */
 	struct hash needed_calls; /* the ids of open calls that have a child which was kept */
@@ -172,7 +175,7 @@ void filter__init(struct row_filter *filter, const struct export_filter *options
 void filter__free(struct row_filter *filter);
 bool filter__keeps_sample(struct exporter *exporter, const struct sample *sample);
 bool filter__keeps_call(struct exporter *exporter, const struct call *call);
-/* Warns if --tid or --under named nothing that ran. */
+/* Warns if --time, --tid or --under named nothing that ran. */
 void filter__warn_if_unmatched(struct exporter *exporter);
 
 /* sample_details.c: the rows of other tables that describe one sample. */

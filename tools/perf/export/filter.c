@@ -4,6 +4,7 @@
  * anyway, so the totals are complete, and the rows that stay keep their ids. The
  * ancestors of a kept call are kept too; they are seen after it, when they return.
  */
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -13,10 +14,10 @@ void filter__init(struct row_filter *filter, const struct export_filter *options
 {
 	*filter = (struct row_filter){
 		.options = options,
-		.narrows = options->no_samples || options->no_calls || options->from_time ||
-			   options->to_time || options->tid_count || options->under ||
-			   options->min_call_insns || options->min_call_time,
+		.picks_rows = options->from_time || options->to_time || options->tid_count ||
+			      options->under || options->min_call_insns || options->min_call_time,
 	};
+	filter->narrows = filter->picks_rows || options->no_samples || options->no_calls;
 }
 
 void filter__free(struct row_filter *filter)
@@ -25,12 +26,37 @@ void filter__free(struct row_filter *filter)
 	hash__free(&filter->needed_calls);
 }
 
-/* A C++ name matches with or without its parameters. */
-static bool is_named(const struct symbol *symbol, const char *name)
+/* @place is a dso, such as "libc.so.6" or "libc", or the end of the path of a source file. */
+static bool is_in_place(const struct symbol *symbol, const char *place)
 {
-	const char *rest = symbol ? text__after(symbol->name, name) : NULL;
+	const char *rest = text__after(symbol->dso->short_name, place), *file;
+	size_t size = strlen(place);
 
-	return rest && (!*rest || *rest == '(');
+	if (rest && (!*rest || text__after(rest, ".so")))
+		return true;
+	file = symbol__source_line(symbol).file;
+	if (!file || strlen(file) < size)
+		return false;
+	rest = file + strlen(file) - size;
+	return !strcmp(rest, place) && (rest == file || rest[-1] == '/');
+}
+
+/* A C++ name matches with or without its parameters. */
+static bool has_name(const struct symbol *symbol, const char *name, size_t size)
+{
+	return !strncmp(symbol->name, name, size) &&
+	       (!symbol->name[size] || symbol->name[size] == '(');
+}
+
+/* @wanted is NAME, NAME@DSO or NAME@FILE. A name may have an '@' of its own, as "f@plt" does. */
+static bool is_named(const struct symbol *symbol, const char *wanted)
+{
+	const char *at = strrchr(wanted, '@');
+
+	if (!symbol)
+		return false;
+	return has_name(symbol, wanted, strlen(wanted)) ||
+	       (at && has_name(symbol, wanted, at - wanted) && is_in_place(symbol, at + 1));
 }
 
 static bool is_under(struct exporter *exporter, const struct call_path *path)
@@ -61,8 +87,13 @@ static bool is_chosen(struct row_filter *filter, const struct thread *thread, ui
 	for (size_t i = 0; !found && i < options->tid_count; i++)
 		found = options->tids[i] == thread->tid;
 	filter->met_thread |= found;
-	return found && end >= options->from_time &&
-	       (!options->to_time || start <= options->to_time);
+	if (start && (!filter->first_time || start < filter->first_time))
+		filter->first_time = start;
+	filter->last_time = max(filter->last_time, end);
+	found = found && end >= options->from_time &&
+		(!options->to_time || start <= options->to_time);
+	filter->met_time |= found;
+	return found;
 }
 
 bool filter__keeps_sample(struct exporter *exporter, const struct sample *sample)
@@ -91,12 +122,24 @@ bool filter__keeps_call(struct exporter *exporter, const struct call *call)
 	return true;
 }
 
+static void warn_of_empty_time(const struct row_filter *filter)
+{
+	warning("nothing%s ran in that time, so --time kept no rows; the recording is from "
+		"%" PRIu64 ".%09" PRIu64 " to %" PRIu64 ".%09" PRIu64,
+		filter->options->tid_count ? " of those threads" : "",
+		filter->first_time / NSEC_PER_SEC, filter->first_time % NSEC_PER_SEC,
+		filter->last_time / NSEC_PER_SEC, filter->last_time % NSEC_PER_SEC);
+}
+
 void filter__warn_if_unmatched(struct exporter *exporter)
 {
-	const char *name = exporter->filter.options->under;
+	const struct row_filter *filter = &exporter->filter;
+	const char *name = filter->options->under;
 
-	if (exporter->filter.options->tid_count && !exporter->filter.met_thread)
+	if (filter->options->tid_count && !filter->met_thread)
 		warning("none of those threads ran, so --tid kept no rows");
+	else if ((filter->options->from_time || filter->options->to_time) && !filter->met_time)
+		warn_of_empty_time(filter);
 	if (!name)
 		return;
 	vector__for_each(path, &exporter->tree->paths)

@@ -39,12 +39,31 @@ static uint64_t least_kept_weight(const struct totals *totals, size_t count)
 	return low;
 }
 
+/* Of the paths that weigh at least @least. */
+static void send_event_totals(struct exporter *exporter, const struct totals *totals,
+			      uint64_t least)
+{
+	vector__for_each(each, &exporter->tree->event_costs) {
+		const struct event_cost *cost = *each;
+		int64_t id, event_id;
+
+		if (weight_of(&totals->paths[cost->path->id - 1]) < least)
+			continue;
+		event_id = entities__event(exporter, cost->event);
+		id = NEXT_ID(exporter, TABLE_EVENT_TOTALS);
+		SEND_ROW(exporter, TABLE_EVENT_TOTALS, INTEGER(id), INTEGER(event_id),
+			 INTEGER(cost->path->id), INTEGER(cost->samples), INTEGER(cost->period));
+	}
+}
+
 static void send_paths(struct exporter *exporter, const struct totals *totals)
 {
 	const struct export_filter *filter = exporter->filter.options;
 	size_t count = exporter->tree->paths.count;
 	bool totals_only = filter->no_samples && filter->no_calls;
-	uint64_t least = totals_only ? least_kept_weight(totals, count) : 0;
+	/* A path that is cheap in the first event may be the costliest in another. */
+	bool trims = totals_only && !exporter->tree->has_other_events;
+	uint64_t least = trims ? least_kept_weight(totals, count) : 0;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct call_path *path = exporter->tree->paths.items[i];
@@ -62,6 +81,8 @@ static void send_paths(struct exporter *exporter, const struct totals *totals)
 		memcpy(rows__next(exporter, BATCH_PATH_TOTALS), row, sizeof(row));
 		rows__commit(exporter, BATCH_PATH_TOTALS);
 	}
+	rows__flush(exporter, BATCH_PATH_TOTALS);
+	send_event_totals(exporter, totals, least);
 }
 
 static struct value line_value(struct source_line source)
@@ -126,7 +147,6 @@ static void send_totals(struct exporter *exporter)
 	rows__fail(exporter, totals__compute(&totals, exporter->tree));
 	if (!exporter->err) {
 		send_paths(exporter, &totals);
-		rows__flush(exporter, BATCH_PATH_TOTALS);
 		send_functions(exporter, &totals);
 		send_loops(exporter);
 	}
@@ -216,6 +236,9 @@ static void send_info(struct exporter *exporter)
 	send_fact(exporter, "call_paths_left_out", INTEGER(exporter->paths_left_out));
 	for (size_t i = 0; session__loss(exporter->session, i, &loss); i++)
 		send_fact(exporter, loss.name, INTEGER(loss.count));
+	send_fact(exporter, "filtered", INTEGER(exporter->filter.picks_rows));
+	if (exporter->tree->period_event)
+		send_fact(exporter, "period_event", TEXT(exporter->tree->period_event->name));
 }
 
 void summary__send(struct exporter *exporter)

@@ -44,7 +44,7 @@ static int add_events(struct timeline_report *report, int64_t shortest)
 		return err;
 	if (report->timeline.has_calls)
 		err = add_calls(report, shortest);
-	else
+	if (!err && report->timeline.has_samples)
 		err = add_answer(report, timeline__samples, trace_events__add_sample);
 	if (err)
 		return err;

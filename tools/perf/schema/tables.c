@@ -186,6 +186,10 @@ static const struct table tables[TABLE_COUNT] = {
 		COLUMNS(ID, INT("signal"), BIG("fault_address"), BIG("thread_id"), BIG("ip"),
 			BIG("symbol_id"), TEXT("file"), INT("line")),
 	},
+	[TABLE_EVENT_TOTALS] = {
+		NAMED("event_totals"),
+		COLUMNS(ID, BIG("evsel_id"), BIG("call_path_id"), BIG("samples"), BIG("period")),
+	},
 };
 /* clang-format on */
 

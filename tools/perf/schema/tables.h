@@ -51,6 +51,7 @@ enum table_id {
 	TABLE_BRANCH_STACKS,
 	TABLE_MARKERS, /* id, sample_id, thread_id, time, text, counter, value, delta */
 	TABLE_CRASHES, /* id, signal, fault_address, thread_id, ip, symbol_id, file, line */
+	TABLE_EVENT_TOTALS, /* id, evsel_id, call_path_id, samples, period */
 	TABLE_COUNT,
 };
 

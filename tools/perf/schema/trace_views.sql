@@ -15,6 +15,15 @@ FROM call_edges e
 LEFT JOIN symbols_view caller ON caller.id = e.caller_id
 LEFT JOIN symbols_view callee ON callee.id = e.callee_id;
 
+CREATE VIEW event_totals_view AS
+SELECT min(t.id) AS id, e.name AS event, y.name, y.dso, sum(t.samples) AS samples,
+       sum(t.period) AS self_period, p.symbol_id, t.evsel_id
+FROM event_totals t
+JOIN selected_events e ON e.id = t.evsel_id
+JOIN call_paths p ON p.id = t.call_path_id
+LEFT JOIN symbols_view y ON y.id = p.symbol_id
+GROUP BY t.evsel_id, p.symbol_id;
+
 CREATE VIEW loops_view AS
 SELECT l.id, y.name AS symbol, l.sym_offset, y.dso, l.file, l.line, l.iterations, l.symbol_id
 FROM loops l LEFT JOIN symbols_view y ON y.id = l.symbol_id;

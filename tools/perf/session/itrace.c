@@ -15,7 +15,8 @@ static const char *parse_period(struct itrace_options *options, const char *text
 	static const struct {
 		const char *name;
 		uint64_t nanoseconds;
-	} units[] = { { "ns", 1 }, { "us", 1000 }, { "ms", 1000000 }, { "t", 1 } };
+	} units[] = { { "ns", 1 },	   { "us", 1000 },    { "\u00b5s", 1000 },
+		      { "\u03bcs", 1000 }, { "ms", 1000000 }, { "t", 1 } };
 	char *end;
 
 	options->instructions = options->period_is_time = true;
@@ -26,7 +27,7 @@ static const char *parse_period(struct itrace_options *options, const char *text
 	options->period_is_time = false;
 	end += strspn(end, " ,");
 	for (size_t i = 0; i < ARRAY_SIZE(units) && !options->period_is_time; i++) {
-		if (strncmp(end, units[i].name, strlen(units[i].name)) != 0)
+		if (strncasecmp(end, units[i].name, strlen(units[i].name)) != 0)
 			continue;
 		options->period *= units[i].nanoseconds;
 		options->period_is_time = true;

@@ -81,10 +81,11 @@ static int find_path(struct recorded_samples *recorded, struct sample *sample)
 	path = call_chain__find_path(&recorded->calls->tree, sample, depth);
 	if (!path)
 		return -ENOMEM;
-	if (!marker_reader__is_bookkeeping(sample))
-		path->self.period += sample->period;
 	sample->path = path;
-	return 0;
+	if (marker_reader__is_bookkeeping(sample))
+		return 0;
+	return call_tree__add_sample(&recorded->calls->tree, path, sample->event,
+				     sample->event->index, sample->period);
 }
 
 static int resolve(struct recorded_samples *recorded, struct sample *sample)

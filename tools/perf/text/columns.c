@@ -75,7 +75,7 @@ static uint32_t find_column(const char *name, size_t size)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(column_names); i++)
 		if (strlen(column_names[i].name) == size &&
-		    !memcmp(column_names[i].name, name, size))
+		    !strncasecmp(column_names[i].name, name, size))
 			return column_names[i].column;
 	return 0;
 }
@@ -126,7 +126,7 @@ int columns__parse(struct columns *columns, const char *text, struct error *erro
 
 		if (!colon) {
 			apply(&columns->of[class], &change);
-		} else if (prefix && !strncmp(text, prefix, strlen(prefix))) {
+		} else if (prefix && !strncasecmp(text, prefix, strlen(prefix))) {
 			apply(&columns->of[class], &change);
 			return 0;
 		}

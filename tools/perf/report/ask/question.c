@@ -12,7 +12,10 @@ static const struct metric metrics[] = {
 	{ "time", "time", "%s", "a trace with timestamps, such as -e intel_pt//u" },
 };
 
-/* Branches, markers and the counters read with them are events too, but add no period. */
+/*
+ * The first release added up the periods of all events. Branches, markers and the counters read
+ * with them are events too, but add no period.
+ */
 static int warn_of_mixed_events(struct database *database)
 {
 	int64_t events;
@@ -25,8 +28,27 @@ static int warn_of_mixed_events(struct database *database)
 
 	if (!err && events > 1)
 		warning("%s: the periods of all its events are added together; "
-			"in SQL, samples.evsel_id tells them apart",
+			"export it again to tell them apart",
 			database->path);
+	return err;
+}
+
+static int say_which_event(struct database *database)
+{
+	sqlite3_stmt *row;
+	int err;
+
+	if (!database__has_rows(database, "event_totals"))
+		return warn_of_mixed_events(database);
+	err = database__query(
+		database, &row,
+		"SELECT value, (SELECT group_concat(name, ', ') FROM selected_events "
+		"WHERE name != value AND id IN (SELECT evsel_id FROM event_totals)) AS others "
+		"FROM trace_info WHERE key = 'period_event' AND others NOT NULL");
+	if (database__next_row(database, row, &err))
+		notice("%s: this is %s; the recording also has %s", database->path,
+		       statement__text(row, 0), statement__text(row, 1));
+	sqlite3_finalize(row);
 	return err;
 }
 
@@ -53,7 +75,7 @@ int question__choose_metric(struct question *question)
 		if (err)
 			return err;
 		if (question->whole > 0)
-			return question__is_sampled(question) ? warn_of_mixed_events(database) : 0;
+			return question__is_sampled(question) ? say_which_event(database) : 0;
 		if (wanted)
 			return database__lacks(database, "this trace has no %s; that takes %s",
 					       metric->unit, metric->recorded_by);

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/ask/timeline.h"
 
+/* A sample's to_ip may be a data address, so only its flags show that it is a branch. */
+#define NO_BRANCH "(flags = 0 OR to_ip_hex = '0')"
+/* Beside a trace's calls: not its branches, synth events or probe hits, which add no period. */
+#define IS_RECORDED "flags = 0 AND event IN (SELECT event FROM event_totals_view)"
+
 static int find_origin(struct timeline *timeline)
 {
 	struct database *database = timeline->question->database;
@@ -31,6 +36,8 @@ int timeline__open(struct timeline *timeline, struct question *question)
 					"SELECT 1 FROM samples WHERE time > 0");
 	if (err)
 		return err;
+	timeline->has_samples = !timeline->has_calls ||
+				database__has_rows(database, "event_totals");
 	timeline->timed = timed;
 	if (timed) {
 		timeline->start = "c.call_time";
@@ -88,8 +95,8 @@ int timeline__samples(const struct timeline *timeline, sqlite3_stmt **rows)
 	return question__prepare(
 		timeline->question, rows,
 		"SELECT pid, tid, %s AS start, symbol, event FROM samples_view\n"
-		"WHERE id > 0 AND to_ip_hex = '0'%s",
-		timeline->timed ? "time" : "id",
+		"WHERE id > 0 AND %s%s",
+		timeline->timed ? "time" : "id", timeline->has_calls ? IS_RECORDED : NO_BRANCH,
 		has_markers(timeline) ? " AND id NOT IN (SELECT sample_id FROM markers)" : "");
 }
 

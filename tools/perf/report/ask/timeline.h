@@ -21,7 +21,7 @@ enum timeline_column {
 
 struct timeline {
 	struct question *question;
-	bool has_calls; /* otherwise it shows samples */
+	bool has_calls, has_samples; /* what it shows; at least one holds */
 	bool timed; /* the clock is in nanoseconds; otherwise it is the ids of samples */
 	int64_t origin; /* the first time; 0 unless @timed */
 	const char *start, *end; /* SQL for the clock at both ends of the call c */

@@ -3,10 +3,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "base/text.h"
 #include "report/draw/grid.h"
 #include "report/draw/quote.h"
 
@@ -16,32 +13,21 @@ struct listing {
 	const struct column *columns;
 	size_t count; /* of columns */
 	size_t rows; /* printed so far */
-	bool on_terminal;
 	struct grid *grid; /* only for LISTING_TABLE */
 };
 
-const char *const listing_format_names[] = { "table", "csv", "json", NULL };
-
-/* A file gets the bytes unchanged. For a terminal, control characters are escaped. */
-static int listing__print_csv_field(struct listing *listing, size_t column, struct value value)
+static bool listing__is_csv(const struct listing *listing)
 {
-	char *field = NULL;
-	FILE *memory;
-	size_t size;
+	return listing->format == LISTING_CSV || listing->format == LISTING_RAW_CSV;
+}
 
-	if (!listing->on_terminal) {
+static void listing__print_csv_field(struct listing *listing, size_t column, struct value value)
+{
+	if (listing->format == LISTING_RAW_CSV)
+		quote__raw_csv(listing->out, value);
+	else
 		quote__csv(listing->out, value);
-	} else {
-		memory = open_memstream(&field, &size);
-		if (!memory)
-			return -ENOMEM;
-		quote__csv(memory, value);
-		fclose(memory);
-		text__print(listing->out, field ?: "");
-		free(field);
-	}
 	fputc(column + 1 < listing->count ? ',' : '\n', listing->out);
-	return 0;
 }
 
 static void listing__print_json_row(struct listing *listing, const struct value *row)
@@ -66,17 +52,15 @@ int listing__open(struct listing **opened, FILE *out, enum listing_format format
 	*opened = NULL;
 	if (!listing)
 		return -ENOMEM;
-	*listing = (struct listing){ .out = out,
-				     .format = format,
-				     .columns = columns,
-				     .count = count,
-				     .on_terminal = isatty(fileno(out)) };
+	*listing = (struct listing){
+		.out = out, .format = format, .columns = columns, .count = count
+	};
 	if (format == LISTING_TABLE)
 		err = grid__open(&listing->grid, out, columns, count);
 	else if (format == LISTING_JSON)
 		fputc('[', out);
-	for (size_t i = 0; format == LISTING_CSV && !err && i < count; i++)
-		err = listing__print_csv_field(listing, i, value__text(columns[i].name));
+	for (size_t i = 0; listing__is_csv(listing) && i < count; i++)
+		listing__print_csv_field(listing, i, value__text(columns[i].name));
 	if (err)
 		listing__close(listing);
 	else
@@ -92,8 +76,8 @@ int listing__add(struct listing *listing, const struct value *row)
 		err = grid__add(listing->grid, row);
 	else if (listing->format == LISTING_JSON)
 		listing__print_json_row(listing, row);
-	for (size_t i = 0; listing->format == LISTING_CSV && !err && i < listing->count; i++)
-		err = listing__print_csv_field(listing, i, row[i]);
+	for (size_t i = 0; listing__is_csv(listing) && i < listing->count; i++)
+		listing__print_csv_field(listing, i, row[i]);
 	listing->rows++;
 	if (ferror(listing->out))
 		return -(errno ?: EIO);

@@ -4,11 +4,14 @@
 
 #include "report/draw/column.h"
 
-enum listing_format { LISTING_TABLE, LISTING_CSV, LISTING_JSON };
+enum listing_format {
+	LISTING_TABLE,
+	LISTING_CSV, /* safe to open in a spreadsheet */
+	LISTING_JSON,
+	LISTING_RAW_CSV, /* text keeps its bytes */
+};
 
 struct listing;
-
-extern const char *const listing_format_names[]; /* by format; ends with NULL */
 
 /* The columns must outlive the listing. */
 int listing__open(struct listing **opened, FILE *out, enum listing_format format,

@@ -3,9 +3,11 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/macros.h"
 #include "base/text.h"
 
 /* With the fewest digits that read back as the same number, and never like an integer. */
@@ -42,7 +44,7 @@ void quote__plain(FILE *out, struct value value)
 	}
 }
 
-void quote__csv(FILE *out, struct value value)
+void quote__raw_csv(FILE *out, struct value value)
 {
 	if (value.type != VALUE_TEXT) {
 		quote__plain(out, value);
@@ -59,6 +61,47 @@ void quote__csv(FILE *out, struct value value)
 		fputc(*in, out);
 	}
 	fputc('"', out);
+}
+
+/* Spreadsheets skip spaces first, and some take the full-width signs too. */
+static bool starts_like_a_formula(const char *text)
+{
+	static const char *const signs[] = { "=",      "+",	 "-",	   "@",
+					     "\uff1d", "\uff0b", "\uff0d", "\uff20" };
+
+	text += strspn(text, " ");
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
+		if (text__after(text, signs[i]))
+			return true;
+	return false;
+}
+
+void quote__csv(FILE *out, struct value value)
+{
+	const unsigned char *in, *end;
+	bool quoted;
+
+	if (value.type != VALUE_TEXT) {
+		quote__plain(out, value);
+		return;
+	}
+	/* Where the separator is ';', an unquoted one would start a cell of its own. */
+	quoted = !value.text[0] || strpbrk(value.text, ",;\"");
+	fputs(quoted ? "\"" : "", out);
+	if (starts_like_a_formula(value.text))
+		fputc('\'', out);
+	in = (const unsigned char *)value.text;
+	end = in + strlen(value.text);
+	for (size_t size; in < end; in += size ?: 1) {
+		size = text__control_code(in) ? 0 : text__character_size(in, end - in);
+		if (!size)
+			fprintf(out, "\\x%02x", *in);
+		else if (*in == '"')
+			fputs("\"\"", out);
+		else
+			fwrite_unlocked(in, 1, size, out);
+	}
+	fputs(quoted ? "\"" : "", out);
 }
 
 static void print_json_string(FILE *out, const char *text)

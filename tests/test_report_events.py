@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Recordings of several sampled events, against their samples."""
+import json
+
+import pytest
+
+from support import compile_program, export, perf_db, scalar, stock_perf
+from support import report_rows as rows
+
+CLOCK, FAULTS = "cpu-clock/period=20000/u", "page-faults/period=1/u"
+
+
+def sample(*events, flags=("-g", "-d")):
+    compile_program("known_costs.c", "-O0", "-g")
+    if stock_perf("record", *flags, "-o", "perf.data", "-e", ",".join(events), "./program",
+                  status=None).returncode:
+        pytest.skip("perf may not sample here")
+    return export()
+
+
+def periods(db, event):
+    return dict(db.execute("SELECT symbol, sum(period) FROM samples_view JOIN samples USING (id) "
+                           "WHERE event = ? GROUP BY 1", [event]))
+
+
+@pytest.mark.parametrize("events", [(CLOCK, FAULTS), (FAULTS, CLOCK),
+                                    ("alignment-faults:u", CLOCK, FAULTS)])
+def test_the_totals_hold_the_first_event_that_has_samples(events):
+    full = sample(*events)
+    first, other = events[-2:]
+    for db in full, export("--totals-only", output="totals.db"):
+        assert scalar(db, "SELECT value FROM trace_info WHERE key = 'period_event'") == first
+        assert dict(db.execute("SELECT name, sum(self_period) FROM functions_view "
+                               "WHERE self_period GROUP BY 1")) == periods(full, first)
+        for event in first, other:
+            assert dict(db.execute("SELECT name, sum(self_period) FROM event_totals_view "
+                                   "WHERE event = ? GROUP BY 1", [event])) == periods(full, event)
+    assert sum(row["self_period"] for row in rows("-n", 0)) == sum(periods(full, first).values())
+    said = perf_db("report").stderr
+    assert f"this is {first}" in said and other in said
+
+
+def test_the_timeline_has_samples_with_a_data_address():
+    db = sample(FAULTS)
+    events = json.loads(perf_db("report", "timeline").stdout)["traceEvents"]
+    with_address = scalar(db, "SELECT count(*) FROM samples WHERE to_ip")
+    assert sum(event["ph"] == "i" for event in events) == with_address > 20
