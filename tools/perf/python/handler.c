@@ -55,9 +55,8 @@ static void note_broken_pipe(struct script *script)
 	script->exit_status = 128 + SIGPIPE;
 }
 
-int script__fail(struct script *script)
+static int report_exception(struct script *script)
 {
-	script->options.hide_progress(script->options.progress);
 	if (interrupted()) {
 		PyErr_Clear();
 		return -EINTR;
@@ -74,11 +73,43 @@ int script__fail(struct script *script)
 	return error__set(script->error, -ECANCELED, "%s: stopped by an exception", script->path);
 }
 
+static void flush_stream(const char *name)
+{
+	PyObject *stream = PySys_GetObject(name);
+
+	if (stream)
+		Py_XDECREF(PyObject_CallMethod(stream, "flush", NULL));
+	PyErr_Clear();
+}
+
+/*
+ * A forked child has none of our threads, and shares our unfinished files. If it came back into
+ * our code it would wait for the first, or remove the second, so it ends here.
+ */
+static _Noreturn void end_child(int status)
+{
+	flush_stream("stdout");
+	flush_stream("stderr");
+	_exit(status);
+}
+
+int script__fail(struct script *script)
+{
+	if (getpid() != script->pid) {
+		report_exception(script);
+		end_child(script->exited ? script->exit_status : 1);
+	}
+	script->options.hide_progress(script->options.progress);
+	return report_exception(script);
+}
+
 int script__check(struct script *script, PyObject *returned)
 {
 	if (!returned)
 		return script__fail(script);
 	Py_DECREF(returned);
+	if (unlikely(script->has_forked) && script->delivering && getpid() != script->pid)
+		end_child(0);
 	return interrupted() ? -EINTR : 0;
 }
 

@@ -74,6 +74,33 @@ static int set_path(const struct script *script)
 	return realpath(script->path, path) ? search_first(dirname(path)) : 0;
 }
 
+static PyObject *note_fork(PyObject *context, PyObject *Py_UNUSED(nothing))
+{
+	struct script *script = PyCapsule_GetPointer(context, NULL);
+
+	script->has_forked = true;
+	Py_RETURN_NONE;
+}
+
+static int watch_for_forks(struct script *script)
+{
+	static PyMethodDef definition = { "note_fork", note_fork, METH_NOARGS, NULL };
+	PyObject *context = PyCapsule_New(script, NULL, NULL),
+		 *posix = PyImport_ImportModule("posix");
+	PyObject *add = context && posix ? PyObject_GetAttrString(posix, "register_at_fork") : NULL;
+	PyObject *hooks = add ? Py_BuildValue("{sN}", "after_in_child",
+					      PyCFunction_New(&definition, context)) :
+				NULL;
+	PyObject *returned = hooks ? PyObject_VectorcallDict(add, NULL, 0, hooks) : NULL;
+
+	Py_XDECREF(returned);
+	Py_XDECREF(hooks);
+	Py_XDECREF(add);
+	Py_XDECREF(posix);
+	Py_XDECREF(context);
+	return returned ? 0 : -1;
+}
+
 int interpreter__start(struct script *script)
 {
 	char home[PATH_MAX];
@@ -90,7 +117,7 @@ int interpreter__start(struct script *script)
 		return error__set(script->error, -EINVAL, "cannot start Python: %s",
 				  status.err_msg ?: "it exited");
 	script->globals = PyModule_GetDict(PyImport_AddModule("__main__"));
-	if (set_path(script) || signals__forward())
+	if (set_path(script) || signals__forward() || watch_for_forks(script))
 		return script__fail(script);
 	return 0;
 }

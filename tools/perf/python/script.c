@@ -144,6 +144,7 @@ int script__start(struct script **started, const struct script_options *options,
 		return -ENOMEM;
 	script->options = *options;
 	script->error = error;
+	script->pid = getpid();
 	err = find_script(script);
 	if (err)
 		return err;
@@ -168,6 +169,8 @@ int script__deliver(struct script *script, struct session *session)
 {
 	int err;
 
+	/* A script may fork before this point and let the child go on, as a daemon does. */
+	script->pid = getpid();
 	script->delivering = true;
 	if (script->exports)
 		err = tables__deliver(script, session);

@@ -4,6 +4,9 @@
  * raises KeyboardInterrupt, which ends a handler that loops or sleeps. A script
  * that catches the exception, or is busy in a C library, gets a grace period.
  * After that the signal has its default effect.
+ *
+ * A child that the script forks inherits our handler. There the signals act as
+ * in any Python program, so that multiprocessing can end its workers.
  */
 #include "python/signals.h"
 
@@ -16,6 +19,7 @@
 
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
 static void (*set_flag)(int); /* the handler that interrupt__catch() installed */
+static pid_t owner; /* the process that installed forward() */
 
 static void give_up(int alarm __attribute__((unused)))
 {
@@ -23,11 +27,20 @@ static void give_up(int alarm __attribute__((unused)))
 	raise(interrupted());
 }
 
-static void forward(int number)
+static void act_in_child(int number)
+{
+	if (number == SIGINT) {
+		PyErr_SetInterruptEx(number);
+		return;
+	}
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static void stop_script(int number)
 {
 	const struct itimerval grace_period = { .it_value.tv_usec = GRACE_PERIOD_USEC };
 	struct sigaction last_resort = { .sa_handler = give_up };
-	int saved_errno = errno;
 	bool first = !interrupted();
 
 	set_flag(number);
@@ -36,6 +49,17 @@ static void forward(int number)
 		sigaction(SIGALRM, &last_resort, NULL);
 		setitimer(ITIMER_REAL, &grace_period, NULL);
 	}
+}
+
+/* A signal can reach a child before any hook of fork() has, so the pid is checked here. */
+static void forward(int number)
+{
+	int saved_errno = errno;
+
+	if (getpid() == owner)
+		stop_script(number);
+	else
+		act_in_child(number);
 	errno = saved_errno;
 }
 
@@ -65,6 +89,7 @@ int signals__forward(void)
 	PyObject *module = PyImport_ImportModule("_signal");
 	int failed = module ? 0 : -1;
 
+	owner = getpid();
 	for (size_t i = 0; !failed && i < ARRAY_SIZE(stop_signals); i++)
 		failed = forward_signal(module, stop_signals[i]);
 	Py_XDECREF(module);

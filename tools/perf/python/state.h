@@ -23,6 +23,8 @@ struct script {
 	PyObject *context; /* perf_script_context: a capsule around this structure */
 	bool exports; /* perf_db_export_mode; valid once trace_begin() has returned */
 	bool delivering; /* the session has started, so its options are fixed */
+	pid_t pid; /* of the process that reads the recording; the script may fork others */
+	bool has_forked; /* false spares each call of a handler a getpid() */
 	bool exited; /* by sys.exit() or a broken pipe */
 	int exit_status; /* valid if @exited */
 	const struct sample *sample; /* NULL except during the handler of a sample */
