@@ -9,6 +9,11 @@
 
 #define ESCAPE_SIZE 4
 
+char *text__skip_bom(char *text)
+{
+	return text__after(text, "\xef\xbb\xbf") ? text + 3 : text;
+}
+
 const char *text__after(const char *text, const char *prefix)
 {
 	size_t length = strlen(prefix);

@@ -16,6 +16,8 @@
 
 /* The caller frees the result; NULL when out of memory. */
 char *text__from_bytes(const void *bytes, size_t size);
+/* Skips the byte order mark that some editors and runtimes put at the start of a UTF-8 file. */
+char *text__skip_bom(char *text);
 /* What follows @prefix in @text; NULL if it does not start so. */
 const char *text__after(const char *text, const char *prefix);
 /* snprintf() for a file name: 0 or -ENAMETOOLONG. */

@@ -53,6 +53,7 @@ static void add_instruction(struct flow *flow, struct location at, uint64_t into
 void flow__sample_instructions(struct flow *flow, struct location start, unsigned int count)
 {
 	uint64_t period = flow->config->insn_period, time = flow->decoder.time, offset = 0;
+	struct code code;
 
 	if (!period) {
 		flow->unsampled_insns += count;
@@ -64,11 +65,12 @@ void flow__sample_instructions(struct flow *flow, struct location start, unsigne
 		return;
 	}
 	while (count && flow->unsampled_insns + count >= period) {
+		code = thread__code(flow->view->thread, flow->ip, start);
 		count--;
 		if (++flow->unsampled_insns == period)
 			add_instruction(flow, start, offset);
-		offset += instruction_length(
-			(struct location){ start.symbol, start.offset + offset });
+		offset += instruction_length(&code, (struct location){ start.symbol,
+								       start.offset + offset });
 	}
 	flow->unsampled_insns += count;
 }
@@ -90,11 +92,12 @@ void flow__begin(struct flow *flow, uint64_t ip)
 bool flow__advance_to(struct flow *flow, const struct block *block, uint64_t ip)
 {
 	struct location at = block->start;
+	struct code code = thread__code(flow->view->thread, flow->ip, at);
 	uint64_t end = at.offset + (ip - flow->ip);
 	unsigned int count = 0;
 
 	for (; at.offset < end && count < block->insns; count++)
-		at.offset += instruction_length(at);
+		at.offset += instruction_length(&code, at);
 	if (at.offset != end)
 		return false;
 	flow__count(flow, block, count);

@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <errno.h>
 
+#include "machine/code.h"
 #include "machine/dso.h"
 
 #define KERNEL_HALF (1ULL << 63)
@@ -37,6 +38,8 @@ void address_space__clear(struct address_space *space)
 {
 	map_set__release(space->maps);
 	space->maps = NULL;
+	pokes__release(space->patches);
+	space->patches = NULL;
 	space->changes++;
 	if (space->anonymous) {
 		pokes__release(space->anonymous->pokes);
@@ -64,6 +67,7 @@ int address_space__inherit(struct address_space *space, struct dso_table *dsos,
 		space->anonymous->dso.is_written = parent->anonymous->dso.is_written;
 		space->anonymous->pokes = pokes__share(parent->anonymous->pokes);
 	}
+	space->patches = pokes__share(parent->patches);
 	space->maps = parent->maps;
 	if (space->maps)
 		space->maps->users++;
@@ -152,8 +156,12 @@ int address_space__map(struct address_space *space, struct dso_table *dsos,
 {
 	struct range map = { .start = mapping->start,
 			     .end = range_end(mapping->start, mapping->size) };
+	int erased = pokes__erase(&space->patches, map.start, map.end);
 	struct dso_state *mapped;
 
+	if (erased < 0)
+		return erased;
+	space->changes += erased;
 	if (is_kernel_space(space))
 		mapped = describe_kernel_map(dsos, mapping, &map);
 	else
@@ -165,24 +173,57 @@ int address_space__map(struct address_space *space, struct dso_table *dsos,
 	return put_map(space, &map);
 }
 
-int address_space__poke(struct address_space *space, struct address_space *kernel,
-			struct dso_table *dsos, uint64_t address, const uint8_t *bytes, size_t size)
+/* Returns 1 if bytes that could be read before have changed, 0 if not, or -ENOMEM. */
+static int write_code(struct pokes **pokes, const struct code *before, uint64_t address,
+		      const uint8_t *bytes, size_t size)
 {
-	const struct range *map = find_map(space, address);
-	struct dso_state *dso;
+	bool changes = code__differs(before, address, bytes, size);
+	int err = pokes__write(pokes, address + before->bias, bytes, size);
+
+	if (err)
+		return err;
+	return changes;
+}
+
+static int patch_file(struct address_space *space, const struct range *map, uint64_t ip,
+		      const uint8_t *bytes, size_t size)
+{
+	struct dso_state *dso = map->value;
+	uint64_t address = dso__address_of(dso, ip + map->bias);
+	struct code before = { &dso->dso, space->patches, ip - address };
+
+	dso__mark_written(dso);
+	return write_code(&space->patches, &before, address, bytes, size);
+}
+
+/* For the kernel, and for anonymous memory: only one address space has these dsos. */
+static int write_to_dso(struct dso_state *dso, uint64_t address, const uint8_t *bytes, size_t size)
+{
 	int changed;
 
-	if (map && map->value && map->tag == MAP_CODE) {
-		dso = map->value;
-		address = dso__address_of(dso, address + map->bias);
-		/* Other processes may map the same file. */
-		space = kernel;
-	} else if (is_kernel_space(space)) {
-		return 0;
-	} else if (!(dso = anonymous_dso(dsos, space))) {
+	dso__mark_written(dso);
+	changed = write_code(&dso->pokes, &(struct code){ .dso = &dso->dso }, address, bytes, size);
+	dso->code_version += changed > 0;
+	return changed;
+}
+
+int address_space__poke(struct address_space *space, struct dso_table *dsos, uint64_t address,
+			const uint8_t *bytes, size_t size)
+{
+	const struct range *map = find_map(space, address);
+	bool is_named_code = map && map->value && map->tag == MAP_CODE;
+	int changed;
+
+	if (is_kernel_space(space))
+		changed = is_named_code ?
+				  write_to_dso(map->value, address + map->bias, bytes, size) :
+				  0;
+	else if (is_named_code)
+		changed = patch_file(space, map, address, bytes, size);
+	else if (anonymous_dso(dsos, space))
+		changed = write_to_dso(space->anonymous, address, bytes, size);
+	else
 		return -ENOMEM;
-	}
-	changed = dso__poke(dso, address, bytes, size);
 	space->changes += changed > 0;
 	return min(changed, 0);
 }

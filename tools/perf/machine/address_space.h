@@ -5,6 +5,10 @@
  * Most forks are followed by an exec, so a child shares its parent's set of
  * mappings until one of them changes it. Anonymous code belongs to the process
  * even then: its mappings name no dso, and stand for @anonymous of the space.
+ *
+ * A patch is a poke into the code of a file. It changes only the process's own
+ * copy, so the space holds it and the dso does not. A child inherits it, and it
+ * lasts until that memory is mapped again.
  */
 #pragma once
 
@@ -14,6 +18,7 @@
 struct address_space {
 	struct map_set *maps; /* NULL while there are none */
 	struct dso_state *anonymous; /* NULL until anonymous code is mapped or written */
+	struct pokes *patches; /* by address in the process; always NULL in the kernel's space */
 	int32_t pid;
 	uint64_t number; /* from 1, unique in the machine; 0 for the kernel's */
 	uint64_t changes; /* how often code was unmapped, replaced or overwritten */
@@ -29,10 +34,8 @@ void address_space__clear(struct address_space *space);
 /* Replaces whatever @mapping overlaps, and sets *@dso to the dso that it maps. */
 int address_space__map(struct address_space *space, struct dso_table *dsos,
 		       const struct mapping *mapping, struct dso **dso);
-/* @kernel is the kernel's space, whose changes count for every process. */
-int address_space__poke(struct address_space *space, struct address_space *kernel,
-			struct dso_table *dsos, uint64_t address, const uint8_t *bytes,
-			size_t size);
+int address_space__poke(struct address_space *space, struct dso_table *dsos, uint64_t address,
+			const uint8_t *bytes, size_t size);
 
 /* For the kernel's space: code that has a name but no file, such as a BPF program. */
 int address_space__add_symbol(struct address_space *space, struct dso_table *dsos, uint64_t address,

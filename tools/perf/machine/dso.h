@@ -9,7 +9,7 @@
 /* Never NULL. Between symbols it returns the dso's SYMBOL_UNKNOWN, which starts and ends at 0. */
 struct symbol *dso__find_symbol(struct dso *dso, uint64_t address);
 
-/* Copies up to @size bytes of code, and returns how many there are. */
+/* Copies up to @size bytes, and returns how many there are. See code.h for a process's patches. */
 size_t dso__read_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t size);
 /* Grows when bytes that could be read before have changed. */
 uint32_t dso__code_version(const struct dso *dso);

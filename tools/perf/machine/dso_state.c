@@ -14,6 +14,24 @@ static const struct dso_sources *sources_of(const struct dso_state *dso)
 	return &dso->environment->sources;
 }
 
+static int locate_file(struct dso_state *dso)
+{
+	const struct dso_sources *sources = sources_of(dso);
+	struct wanted_binary wanted = { .path = dso->path,
+					.id = &dso->recorded_id,
+					.path_is_current = dso->path_status == PATH_CURRENT };
+	char id[BUILD_ID_TEXT_SIZE];
+	const uint64_t *digest;
+
+	if (dso->path_status == PATH_OTHER_FILE)
+		return -EXDEV;
+	build_id__format(&dso->recorded_id, id);
+	digest = hash__find(&sources->code_digests, hash__bytes(id, strlen(id)), 0);
+	if (digest)
+		wanted.code_digest = *digest;
+	return locate__binary(&sources->paths, &wanted, &dso->contents.binary);
+}
+
 static int load_binary(struct dso_state *dso)
 {
 	const struct search_paths *paths = &sources_of(dso)->paths;
@@ -23,7 +41,7 @@ static int load_binary(struct dso_state *dso)
 	if (dso->type == DSO_VDSO)
 		err = locate__vdso(paths, &dso->recorded_id, binary);
 	else
-		err = locate__binary(paths, dso->path, &dso->recorded_id, binary);
+		err = locate_file(dso);
 	if (err)
 		return err;
 	if (!dso->recorded_id.size)
@@ -91,6 +109,10 @@ static const char *describe_problem(int err)
 		return "not found";
 	case -ESTALE:
 		return "the file has another build id";
+	case -EILSEQ:
+		return "the file has that build id, but its code has been changed";
+	case -EXDEV:
+		return "the file at that path is not the one that was mapped";
 	case -ENOEXEC:
 		return "not an ELF file";
 	case -ENODATA:
@@ -169,29 +191,8 @@ size_t dso__read_patched(struct dso_state *dso, uint64_t address, uint8_t *bytes
 	return pokes__overlay(dso->pokes, address, bytes, known, size);
 }
 
-static bool would_change(struct dso_state *dso, uint64_t address, const uint8_t *bytes, size_t size)
+void dso__mark_written(struct dso_state *dso)
 {
-	for (size_t done = 0; done < size;) {
-		uint8_t old[256];
-		size_t count = dso__read_patched(dso, address + done, old,
-						 min(size - done, sizeof(old)));
-
-		if (memcmp(old, bytes + done, count) != 0)
-			return true;
-		done += max(count, 1);
-	}
-	return false;
-}
-
-int dso__poke(struct dso_state *dso, uint64_t address, const uint8_t *bytes, size_t size)
-{
-	bool changes = would_change(dso, address, bytes, size);
-	int err = pokes__write(&dso->pokes, address, bytes, size);
-
-	dso->code_version += changes;
 	dso->dso.is_written = true;
 	dso->lacked_code = false;
-	if (err)
-		return err;
-	return changes;
 }

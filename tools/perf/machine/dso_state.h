@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "machine/contents.h"
+#include "machine/file_identity.h"
 #include "machine/location.h"
 #include "machine/pokes.h"
 #include "machine/sources.h"
@@ -32,8 +33,9 @@ struct dso_state {
 	enum dso_type type;
 	const char *path; /* bytes, as recorded */
 	struct build_id recorded_id; /* empty if the recording has none */
+	enum path_status path_status;
 	struct symbol unknown;
-	struct pokes *pokes;
+	struct pokes *pokes; /* NULL for a file: its patches belong to address spaces */
 	uint32_t code_version;
 	bool lacked_code; /* a read found no code, and there is no file; set atomically */
 
@@ -65,7 +67,7 @@ void dso__load(struct dso_state *dso);
 size_t dso__read_patched(struct dso_state *dso, uint64_t address, uint8_t *bytes, size_t size);
 /* Converts an offset in the mapped file to the dso's own address. */
 uint64_t dso__address_of(struct dso_state *dso, uint64_t offset);
-/* Returns 1 if bytes that could be read before have changed, 0 if not, or -ENOMEM. */
-int dso__poke(struct dso_state *dso, uint64_t address, const uint8_t *bytes, size_t size);
+/* Call it before a poke. */
+void dso__mark_written(struct dso_state *dso);
 /* Frees what @dso holds, but not @dso itself. */
 void dso__release(struct dso_state *dso);

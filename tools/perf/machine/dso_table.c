@@ -49,7 +49,8 @@ static struct dso_state *new_dso(struct dso_table *table, enum dso_type type, co
 
 /* A file that was rebuilt during the recording is two dsos. */
 static struct dso_state *find_dso(struct dso_table *table, enum dso_type type, const char *path,
-				  const char *short_name, const struct build_id *id)
+				  const char *short_name, const struct build_id *id,
+				  bool is_other_file)
 {
 	uint64_t first = hash__bytes(path, strlen(path)), second = type;
 	uint8_t padded[BUILD_ID_MAX] = { 0 };
@@ -59,7 +60,8 @@ static struct dso_state *find_dso(struct dso_table *table, enum dso_type type, c
 	second += hash__bytes(padded, sizeof(padded));
 	for (; (dso = hash__find(&table->by_identity, first, second)); second++)
 		if (dso->type == type && !strcmp(dso->path, path) &&
-		    build_id__equal(&dso->recorded_id, id))
+		    build_id__equal(&dso->recorded_id, id) &&
+		    (dso->path_status == PATH_OTHER_FILE) == is_other_file)
 			return dso;
 	dso = new_dso(table, type, path, short_name);
 	if (!dso || hash__put(&table->by_identity, first, second, dso))
@@ -74,9 +76,15 @@ struct dso_state *dso_table__user(struct dso_table *table, const struct mapping 
 	/* Without a build id we would use our own vdso, which is wrong for a 32-bit process. */
 	bool is_vdso = text__after(path, "[vdso") &&
 		       (mapping->build_id.size || mapping->start > UINT32_MAX);
+	enum path_status status = file_identities__check(&table->identities, mapping);
+	bool is_other_file = status == PATH_OTHER_FILE;
+	struct dso_state *dso = find_dso(
+		table, is_vdso ? DSO_VDSO : DSO_FILE, path, basename(path),
+		is_other_file ? &(struct build_id){ 0 } : &mapping->build_id, is_other_file);
 
-	return find_dso(table, is_vdso ? DSO_VDSO : DSO_FILE, path, basename(path),
-			&mapping->build_id);
+	if (dso && status != PATH_UNKNOWN)
+		dso->path_status = status;
+	return dso;
 }
 
 /* "/lib/modules/.../snd-pcm.ko.xz" is "[snd_pcm]". */
@@ -91,7 +99,7 @@ static struct dso_state *module_dso(struct dso_table *table, const struct mappin
 		snprintf(name, sizeof(name), "%s", file);
 	for (char *dash = name; (dash = strchr(dash, '-'));)
 		*dash = '_';
-	return find_dso(table, DSO_MODULE, mapping->path, name, &mapping->build_id);
+	return find_dso(table, DSO_MODULE, mapping->path, name, &mapping->build_id, false);
 }
 
 /* The kernel's mapping is called "[kernel.kallsyms]_text", and its offset is where _text was. */
@@ -104,7 +112,7 @@ struct dso_state *dso_table__kernel(struct dso_table *table, const struct mappin
 	if (!bracket || !(text__after(path, "[kernel.") || text__after(path, "[guest.kernel.")))
 		return module_dso(table, mapping);
 	snprintf(name, sizeof(name), "%.*s", (int)(bracket + 1 - path), path);
-	dso = find_dso(table, DSO_KERNEL, name, name, &mapping->build_id);
+	dso = find_dso(table, DSO_KERNEL, name, name, &mapping->build_id, false);
 	if (!dso || dso->anchor.name)
 		return dso;
 	dso->anchor.name = arena__copy(&table->arena, bracket + 1, strlen(bracket + 1));
@@ -157,5 +165,6 @@ void dso_table__free(struct dso_table *table)
 		dso__release(*dso);
 	vector__free(&table->all);
 	hash__free(&table->by_identity);
+	file_identities__free(&table->identities);
 	arena__free(&table->arena);
 }

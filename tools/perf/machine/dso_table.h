@@ -3,12 +3,13 @@
 #pragma once
 
 #include "machine/dso_state.h"
-#include "machine/mapping.h"
+#include "machine/file_identity.h"
 
 struct dso_table {
 	struct dso_environment environment;
 	VECTOR(struct dso_state *) all; /* in the order in which they were made */
 	struct hash by_identity; /* those with a file, by type, path and build id */
+	struct file_identities identities;
 	struct arena arena;
 };
 

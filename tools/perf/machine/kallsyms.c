@@ -8,6 +8,7 @@
 #include "base/io.h"
 #include "base/ranges.h"
 #include "base/regular_file.h"
+#include "base/text.h"
 #include "machine/elf/elf_file.h"
 
 /* How far the last symbol of the kernel or a module may reach. */
@@ -40,19 +41,23 @@ void kallsyms__delete(struct kallsyms *kallsyms)
 	free(kallsyms);
 }
 
-/* "ADDRESS TYPE NAME", and for a module a tab and "[MODULE]". */
+/* "ADDRESS TYPE NAME", and for a module "[MODULE]". */
 static bool parse_line(char *line, struct kernel_symbol *symbol)
 {
-	char *rest;
+	static const char blanks[] = " \t";
+	const char *type;
+	char *rest, *saved;
 
-	*symbol = (struct kernel_symbol){ .address = strtoull(line, &rest, 16) };
-	if (!symbol->address || rest[0] != ' ' || !rest[1] || rest[2] != ' ')
+	*symbol = (struct kernel_symbol){ .address = strtoull(text__skip_bom(line), &rest, 16) };
+	if (!symbol->address || !strspn(rest, blanks))
 		return false;
-	symbol->type = rest[1];
-	rest += 3;
-	symbol->name = strsep(&rest, "\t ");
-	symbol->module = rest;
-	return *symbol->name && *symbol->name != '$';
+	type = strtok_r(rest, blanks, &saved);
+	if (!type || type[1])
+		return false;
+	symbol->type = *type;
+	symbol->name = strtok_r(NULL, blanks, &saved);
+	symbol->module = strtok_r(NULL, blanks, &saved);
+	return symbol->name && *symbol->name != '$';
 }
 
 /* Names point into the text, so comparing the pointers keeps aliases in the file's order. */
@@ -68,7 +73,7 @@ static int kallsyms__parse(struct kallsyms *kallsyms, const struct kernel_anchor
 	char *rest = kallsyms->text, *line;
 	struct kernel_symbol parsed;
 
-	while ((line = strsep(&rest, "\n"))) {
+	while ((line = strsep(&rest, "\r\n"))) {
 		if (!parse_line(line, &parsed))
 			continue;
 		if (anchor->address && !parsed.module && !strcmp(parsed.name, anchor->name))

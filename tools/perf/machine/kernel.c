@@ -10,8 +10,27 @@
 #include "machine/kernel.h"
 
 #include <errno.h>
+#include <unistd.h>
 
+#include "base/text.h"
 #include "machine/elf/elf_symbols.h"
+
+bool kernel__find_kcore_dir(char kallsyms[PATH_MAX], const char *recording, int32_t pid)
+{
+	const char *name = basename(recording);
+	char folder[32] = "kcore_dir";
+
+	if (pid >= 0)
+		snprintf(folder, sizeof(folder), "kcore_dir__%d", pid);
+	if (!text__format_path(kallsyms, "%s/%s/kallsyms", recording, folder) &&
+	    !access(kallsyms, F_OK))
+		return true;
+	/* The user may have named the file of records inside the folder. */
+	return !strcmp(name, "data") &&
+	       !text__format_path(kallsyms, "%.*s%s/kallsyms", (int)(name - recording), recording,
+				  folder) &&
+	       !access(kallsyms, F_OK);
+}
 
 static int find_kallsyms(struct kallsyms **found, const struct dso_sources *sources,
 			 const struct build_id *id, const struct kernel_anchor *anchor)
@@ -53,7 +72,7 @@ int kernel__load(struct dso_contents *kernel, const struct dso_sources *sources,
 	int kallsyms_err = find_kallsyms(&kernel->kallsyms, sources, id, anchor);
 	int err = open_vmlinux(kernel, sources, id, anchor);
 
-	/* vmlinux has sizes, so its names are better, unless the user chose a kallsyms. */
+	/* vmlinux has sizes, so its names are better, unless a kallsyms was given. */
 	if (!err && (!sources->kallsyms || kallsyms_err))
 		err = elf_symbols__add(&kernel->symbols, &kernel->binary, kernel->bias);
 	if (kernel->symbols.entries.count)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "machine/address_space.h"
+#include "machine/kernel.h"
 
 /* The low bits of a code generation count changes; the rest number the address space. */
 #define CHANGE_BITS 36
@@ -50,6 +51,7 @@ static bool set_sources(struct machine_state *machine, const struct machine_opti
 {
 	struct dso_sources *sources = sources_of(machine);
 	struct search_paths *paths = &sources->paths;
+	char saved[PATH_MAX];
 
 	sources->is_host = machine->machine.pid == HOST_PID;
 	paths->symfs = paths->os_release = "";
@@ -57,9 +59,17 @@ static bool set_sources(struct machine_state *machine, const struct machine_opti
 	build_id__cache_root(paths->cache, sizeof(paths->cache));
 	if (!copy_option(machine, &paths->symfs, options->symfs))
 		return false;
+	if (options->recording_path &&
+	    kernel__find_kcore_dir(saved, options->recording_path, machine->machine.pid) &&
+	    !copy_option(machine, &sources->kallsyms, saved))
+		return false;
 	/* The other options describe the host's kernel. */
 	if (!sources->is_host)
 		return true;
+	/* With --symfs, the user says where the files are. */
+	if (!*paths->symfs)
+		file_identities__init(&machine->dsos.identities, options->recording_path,
+				      options->hostname, options->os_release);
 	return copy_option(machine, &paths->os_release, options->os_release) &&
 	       copy_option(machine, &sources->kallsyms, options->kallsyms) &&
 	       copy_option(machine, &sources->vmlinux, options->vmlinux);
@@ -95,6 +105,7 @@ void machine__delete(struct machine *machine)
 	hash__free(&state->threads);
 	hash__free(&sources_of(state)->maps_by_pid);
 	hash__free(&sources_of(state)->maps_by_name);
+	hash__free(&sources_of(state)->code_digests);
 	dso_table__free(&state->dsos);
 	arena__free(&state->arena);
 	free(state);
@@ -261,8 +272,7 @@ int machine__poke(struct machine *machine, struct thread *thread, uint64_t addre
 {
 	struct machine_state *state = machine__state(machine);
 
-	return address_space__poke(space_of(state, thread), &state->kernel_space, &state->dsos,
-				   address, bytes, size);
+	return address_space__poke(space_of(state, thread), &state->dsos, address, bytes, size);
 }
 
 int machine__kernel_symbol(struct machine *machine, uint64_t address, uint32_t size,
@@ -302,6 +312,19 @@ int machine__set_saved_symbols(struct machine *machine, const char *name, const 
 			 text, size);
 }
 
+int machine__set_code_digest(struct machine *machine, const char *build_id, uint64_t digest)
+{
+	struct machine_state *state = machine__state(machine);
+	uint64_t *saved = hash__find_or_add(&sources_of(state)->code_digests,
+					    hash__bytes(build_id, strlen(build_id)), 0,
+					    &state->arena, sizeof(*saved));
+
+	if (!saved)
+		return -ENOMEM;
+	*saved = digest;
+	return 0;
+}
+
 struct dso *machine__next_missing_dso(struct machine *machine, size_t *position)
 {
 	return dso_table__next_missing(&machine__state(machine)->dsos, position);
@@ -334,6 +357,19 @@ struct location thread__resolve(const struct thread *thread, enum address_kind k
 	if (map_end)
 		*map_end = end;
 	return location;
+}
+
+struct code thread__code(const struct thread *thread, uint64_t ip, struct location at)
+{
+	struct code code = { 0 };
+
+	if (!at.symbol)
+		return code;
+	code.dso = at.symbol->dso;
+	code.bias = ip - location__address(at);
+	if (code.dso->is_written)
+		code.patches = thread->space->patches;
+	return code;
 }
 
 uint64_t thread__code_generation(const struct thread *thread)

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "machine/code.h"
 #include "machine/dso.h"
 #include "machine/mapping.h"
 
@@ -36,7 +37,8 @@ struct machine_options {
 	const char *symfs;
 	const char *kallsyms;
 	const char *vmlinux;
-	const char *os_release; /* of the recording, to tell whether this kernel is the same */
+	const char *recording_path; /* 'perf record --kcore' leaves a kcore_dir there */
+	const char *hostname, *os_release; /* of the recording, to tell whether it was made here */
 	const void *vdso; /* an image that came with the recording; it must outlive the machine */
 	size_t vdso_size;
 };
@@ -76,11 +78,16 @@ int machine__set_perf_map(struct machine *machine, int32_t pid, const char *text
 int machine__set_saved_symbols(struct machine *machine, const char *name, const char *text,
 			       size_t size);
 
+/* Only a file with this code digest is used for the build id, which is in hexadecimal. */
+int machine__set_code_digest(struct machine *machine, const char *build_id, uint64_t digest);
+
 enum address_kind { ADDRESS_ANY, ADDRESS_USER, ADDRESS_KERNEL };
 
 /* @map_end, unless NULL, gets the end of the mapping. */
 struct location thread__resolve(const struct thread *thread, enum address_kind kind, uint64_t ip,
 				uint64_t *map_end);
+/* The code around @ip, which resolved to @at. It has no dso if @at has no symbol. */
+struct code thread__code(const struct thread *thread, uint64_t ip, struct location at);
 /* The mapping around @ip, less any parts that later ones replaced; false if there is none. */
 bool thread__find_mapping(const struct thread *thread, enum address_kind kind, uint64_t ip,
 			  struct mapping *found);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/regular_file.h"
+#include "base/text.h"
 
 static const char *keep_name(struct dso_contents *contents, const char *name)
 {
@@ -28,6 +29,8 @@ static int add_line(struct dso_contents *contents, struct dso *dso, char *line)
 	if (name == size_text || (*name != ' ' && *name != '\t'))
 		return 0;
 	name += strspn(name, " \t");
+	for (char *end = name + strlen(name); end > name && strchr(" \t", end[-1]);)
+		*--end = '\0';
 	if (!*name)
 		return 0;
 	range.value = symbol = arena__alloc(&contents->symbols.names, sizeof(*symbol));
@@ -49,8 +52,9 @@ static int add_lines(struct dso_contents *contents, struct dso *dso, char *text)
 {
 	int err = text ? 0 : -ENOMEM;
 
+	/* Maps that were joined have a byte order mark in the middle too. */
 	for (char *rest = text, *line; !err && (line = strsep(&rest, "\r\n"));)
-		err = add_line(contents, dso, line);
+		err = add_line(contents, dso, text__skip_bom(line));
 	free(text);
 	return err;
 }

@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/hash.h"
 #include "base/macros.h"
+#include "base/ranges.h"
 
 #define LINE_SIZE 64
 
@@ -48,18 +49,26 @@ static struct pokes *copy_pokes(const struct pokes *from)
 	return pokes;
 }
 
+static int make_private(struct pokes **pokes)
+{
+	struct pokes *own;
+
+	if (*pokes && (*pokes)->users == 1)
+		return 0;
+	own = copy_pokes(*pokes);
+	if (!own)
+		return -ENOMEM;
+	pokes__release(*pokes);
+	*pokes = own;
+	return 0;
+}
+
 int pokes__write(struct pokes **pokes, uint64_t address, const uint8_t *bytes, size_t size)
 {
 	struct line *line = NULL;
 
-	if (!*pokes || (*pokes)->users > 1) {
-		struct pokes *own = copy_pokes(*pokes);
-
-		if (!own)
-			return -ENOMEM;
-		pokes__release(*pokes);
-		*pokes = own;
-	}
+	if (make_private(pokes))
+		return -ENOMEM;
 	for (size_t i = 0; i < size; i++) {
 		unsigned int column = (address + i) % LINE_SIZE;
 
@@ -91,6 +100,51 @@ size_t pokes__overlay(const struct pokes *pokes, uint64_t address, uint8_t *byte
 			return i;
 	}
 	return size;
+}
+
+/* The bits of line @number that stand for bytes in [@start, @end). */
+static uint64_t bits_within(uint64_t number, uint64_t start, uint64_t end)
+{
+	uint64_t first = number * LINE_SIZE, bits = UINT64_MAX;
+
+	if (end <= first || start / LINE_SIZE > number)
+		return 0;
+	if (start > first)
+		bits <<= start - first;
+	if (end - first < LINE_SIZE)
+		bits &= (1ULL << (end - first)) - 1;
+	return bits;
+}
+
+bool pokes__touch(const struct pokes *pokes, uint64_t address, size_t size)
+{
+	uint64_t end = range_end(address, size);
+
+	for (uint64_t number = address / LINE_SIZE; pokes && number <= end / LINE_SIZE; number++) {
+		const struct line *line = hash__find(&pokes->lines, number, 0);
+
+		if (line && line->written & bits_within(number, address, end))
+			return true;
+	}
+	return false;
+}
+
+int pokes__erase(struct pokes **pokes, uint64_t start, uint64_t end)
+{
+	bool found = false;
+
+	if (!*pokes)
+		return 0;
+	hash__for_each(slot, &(*pokes)->lines)
+		if (((struct line *)slot->value)->written & bits_within(slot->first, start, end))
+			found = true;
+	if (!found)
+		return 0;
+	if (make_private(pokes))
+		return -ENOMEM;
+	hash__for_each(slot, &(*pokes)->lines)
+		((struct line *)slot->value)->written &= ~bits_within(slot->first, start, end);
+	return 1;
 }
 
 struct pokes *pokes__share(struct pokes *pokes)

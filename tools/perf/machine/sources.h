@@ -8,7 +8,9 @@
 struct dso_sources {
 	struct search_paths paths;
 	bool is_host; /* the running kernel may be the one that was recorded */
-	const char *kallsyms, *vmlinux; /* paths that the user gave, or NULL */
+	const char *kallsyms; /* the user's, or else that in the recording's kcore_dir, or NULL */
+	const char *vmlinux; /* the user's, or NULL */
+	struct hash code_digests; /* uint64_t, by the hash of a build id's text */
 	/* Perf maps that the recording holds, as struct cursor. */
 	struct hash maps_by_pid, maps_by_name; /* the second by the hash of a dso's long name */
 };

@@ -34,8 +34,8 @@ struct session {
 	struct crash crash; /* its thread is NULL if there was none */
 };
 
-/* Symbols that the recorder saved in notes, for code whose file may be gone. */
-static int use_saved_symbols(struct machine *host, const struct recording_info *info)
+/* What the recorder noted about files that may be gone or changed by now. */
+static int use_notes(struct machine *host, const struct recording_info *info)
 {
 	int err = 0;
 
@@ -43,12 +43,15 @@ static int use_saved_symbols(struct machine *host, const struct recording_info *
 		const struct note *note = &info->notes[i];
 		const char *pid = text__after(note->key, NOTE_PERF_MAP);
 		const char *path = text__after(note->key, NOTE_SYMBOLS);
+		const char *id = text__after(note->key, NOTE_CODE_DIGEST);
 
 		if (pid)
 			err = machine__set_perf_map(host, (int32_t)strtol(pid, NULL, 10),
 						    note->value, note->size);
 		else if (path)
 			err = machine__set_saved_symbols(host, path, note->value, note->size);
+		else if (id)
+			err = machine__set_code_digest(host, id, strtoull(note->value, NULL, 0));
 	}
 	return err;
 }
@@ -58,13 +61,15 @@ static int make_host(struct session *session, const struct recording_info *info)
 	const struct note *vdso = recording__note(session->recording, NOTE_VDSO);
 	struct machine_options *options = &session->options.machine;
 
+	options->recording_path = info->path;
+	options->hostname = info->hostname;
 	options->os_release = info->os_release;
 	if (vdso) {
 		options->vdso = vdso->value;
 		options->vdso_size = vdso->size;
 	}
 	session->machines.host = machine__new(HOST_PID, options);
-	return session->machines.host ? use_saved_symbols(session->machines.host, info) : -ENOMEM;
+	return session->machines.host ? use_notes(session->machines.host, info) : -ENOMEM;
 }
 
 /* Tells each part about the others that it uses. */

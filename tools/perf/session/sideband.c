@@ -21,6 +21,8 @@ static int apply_mmap(const struct sideband *sideband, struct machine *machine,
 				   .offset = record->mmap.offset,
 				   .path = record->mmap.path,
 				   .build_id = record->mmap.build_id,
+				   .device = record->mmap.device,
+				   .inode = record->mmap.inode,
 				   .executable = record->mmap.prot & PROT_EXEC };
 	struct dso *dso = NULL;
 	int err = machine__map(machine, thread, &mapping, &dso);

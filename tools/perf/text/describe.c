@@ -59,14 +59,14 @@ size_t sample__instruction(const struct sample *sample, const char *arch,
 {
 	ZydisDecodedInstruction instruction;
 	ZydisDecoder decoder;
-	struct dso *dso;
+	struct code code;
 	size_t size;
 
 	if (!sample->at.symbol || !is_x86(arch))
 		return 0;
-	dso = sample->at.symbol->dso;
-	size = dso__read_code(dso, location__address(sample->at), bytes, INSTRUCTION_MAX);
-	if (dso__address_bits(dso) == 32)
+	code = thread__code(sample->thread, sample->ip, sample->at);
+	size = code__read(&code, location__address(sample->at), bytes, INSTRUCTION_MAX);
+	if (dso__address_bits(code.dso) == 32)
 		ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_COMPAT_32, ZYDIS_STACK_WIDTH_32);
 	else
 		ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);

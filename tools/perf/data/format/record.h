@@ -88,6 +88,7 @@ struct record {
 			uint64_t offset; /* in the file */
 			uint32_t prot; /* PROT_* */
 			const char *path; /* bytes, not text */
+			uint64_t device, inode; /* 0 if the record has a build id in their place */
 			struct build_id build_id; /* from the record, or from the file's table */
 		} mmap;
 		struct {

@@ -2,6 +2,7 @@
 #include "data/read/parser.h"
 
 #include <sys/mman.h>
+#include <sys/sysmacros.h>
 
 #define KSYMBOL_REMOVED 1
 #define MMAP2_IDENTITY_SIZE 24
@@ -39,10 +40,18 @@ static void parse_sample_id(struct cursor body, struct record *record)
 /* In MMAP2: a device and an inode, or else a size, three bytes of padding and a build id. */
 static void take_file_identity(struct cursor *body, struct record *record)
 {
-	const uint8_t *identity = cursor__take(body, MMAP2_IDENTITY_SIZE);
+	struct cursor identity = cursor__split(body, MMAP2_IDENTITY_SIZE);
+	uint32_t major;
 
-	if (identity && record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
-		record->mmap.build_id = build_id__from_bytes(identity + 4, identity[0]);
+	if (identity.overrun)
+		return;
+	if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+		record->mmap.build_id = build_id__from_bytes(identity.at + 4, identity.at[0]);
+		return;
+	}
+	major = cursor__u32(&identity);
+	record->mmap.device = makedev(major, cursor__u32(&identity));
+	record->mmap.inode = cursor__u64(&identity);
 }
 
 static void parse_mmap(const struct parser *parser, uint16_t type, struct cursor *body,

@@ -23,7 +23,7 @@ struct scanner {
 	ZydisDecoder decoder;
 	ZydisDecoderContext context;
 	ZydisDecodedInstruction insn; /* valid after scanner__next() has returned true */
-	struct dso *dso;
+	const struct code *code;
 	uint64_t address; /* of the next instruction, in the dso */
 	uint64_t end; /* no byte is read from here on */
 	size_t at, filled; /* bytes[at] is the code at address; at <= filled */
@@ -44,15 +44,15 @@ enum stack_use {
 	FENCES = 1 << 8, /* lfence, as the block's first instruction */
 };
 
-static void scanner__start(struct scanner *scanner, struct dso *dso, uint64_t address,
+static void scanner__start(struct scanner *scanner, const struct code *code, uint64_t address,
 			   uint64_t limit)
 {
-	bool is_32_bit = dso__address_bits(dso) == 32;
+	bool is_32_bit = dso__address_bits(code->dso) == 32;
 
 	ZydisDecoderInit(&scanner->decoder,
 			 is_32_bit ? ZYDIS_MACHINE_MODE_LONG_COMPAT_32 : ZYDIS_MACHINE_MODE_LONG_64,
 			 is_32_bit ? ZYDIS_STACK_WIDTH_32 : ZYDIS_STACK_WIDTH_64);
-	scanner->dso = dso;
+	scanner->code = code;
 	scanner->address = address;
 	scanner->end = address + limit;
 	scanner->at = scanner->filled = 0;
@@ -61,8 +61,8 @@ static void scanner__start(struct scanner *scanner, struct dso *dso, uint64_t ad
 static bool scanner__next(struct scanner *scanner)
 {
 	if (scanner->filled - scanner->at < ZYDIS_MAX_INSTRUCTION_LENGTH) {
-		scanner->filled = dso__read_code(scanner->dso, scanner->address, scanner->bytes,
-						 min(scanner->end - scanner->address, CODE_WINDOW));
+		scanner->filled = code__read(scanner->code, scanner->address, scanner->bytes,
+					     min(scanner->end - scanner->address, CODE_WINDOW));
 		scanner->at = 0;
 	}
 	if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(
@@ -170,12 +170,12 @@ static uint16_t branch_flags(const ZydisDecodedInstruction *insn)
 }
 
 /* If the code at @address is a REPLACES_RETURN or DROPS_RETURN and then a return: which one. */
-static enum stack_use thunk_ending(struct dso *dso, uint64_t address)
+static enum stack_use thunk_ending(const struct code *code, uint64_t address)
 {
 	struct scanner scanner;
 	enum stack_use use;
 
-	scanner__start(&scanner, dso, address, 16);
+	scanner__start(&scanner, code, address, 16);
 	if (!scanner__next(&scanner))
 		return USES_NOTHING;
 	use = stack_use(&scanner) & (REPLACES_RETURN | DROPS_RETURN);
@@ -209,7 +209,7 @@ static void describe_branch(struct block *block, const struct scanner *scanner,
 	target = scanner->address + block->displacement;
 
 	if (block->flags == (BRANCH | BRANCH_CALL) && direct) {
-		enum stack_use ending = thunk_ending(scanner->dso, target);
+		enum stack_use ending = thunk_ending(scanner->code, target);
 
 		if (ending || (!block->displacement && target < symbol->end))
 			block->traits |= TRAIT_ACTS_AS_JUMP;
@@ -231,7 +231,7 @@ static void describe_branch(struct block *block, const struct scanner *scanner,
 				 (block->traits & TRAIT_ACTS_AS_JUMP);
 
 		if (may_leave &&
-		    dso__frame_state(scanner->dso, scanner->address - block->last_length) ==
+		    dso__frame_state(scanner->code->dso, scanner->address - block->last_length) ==
 			    FRAME_LIVE)
 			block->traits |= TRAIT_FRAME_LIVE;
 	}
@@ -252,14 +252,14 @@ static void describe_entry(struct block *block, unsigned int early_uses)
 		block->entry_traits |= TRAIT_TO_SETJMP;
 }
 
-struct block block__decode(struct location start, uint64_t limit)
+struct block block__decode(const struct code *code, struct location start, uint64_t limit)
 {
 	struct block block = { .start = start };
 	enum stack_use use = USES_NOTHING;
 	unsigned int early_uses = 0, body_insns = 0;
 	struct scanner scanner;
 
-	scanner__start(&scanner, start.symbol->dso, location__address(start), limit);
+	scanner__start(&scanner, code, location__address(start), limit);
 	while (block.insns < BLOCK_MAX_INSNS && scanner__next(&scanner)) {
 		block.insns++;
 		block.size += scanner.insn.length;
@@ -289,13 +289,12 @@ struct block block__decode(struct location start, uint64_t limit)
 	return block;
 }
 
-size_t instruction_length(struct location at)
+size_t instruction_length(const struct code *code, struct location at)
 {
 	struct scanner scanner;
 
 	if (!at.symbol)
 		return 0;
-	scanner__start(&scanner, at.symbol->dso, location__address(at),
-		       ZYDIS_MAX_INSTRUCTION_LENGTH);
+	scanner__start(&scanner, code, location__address(at), ZYDIS_MAX_INSTRUCTION_LENGTH);
 	return scanner__next(&scanner) ? scanner.insn.length : 0;
 }

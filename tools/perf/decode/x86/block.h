@@ -7,6 +7,7 @@
 #pragma once
 
 #include "machine/branch.h"
+#include "machine/code.h"
 
 #define BLOCK_MAX_INSNS 255
 
@@ -24,6 +25,6 @@ struct block {
 _Static_assert(sizeof(struct block) == 32, "the decoders read one or two for every branch");
 
 /* Decodes no more than @limit bytes. */
-struct block block__decode(struct location start, uint64_t limit);
+struct block block__decode(const struct code *code, struct location start, uint64_t limit);
 /* The length of the instruction at @at, or 0 if it cannot be read. */
-size_t instruction_length(struct location at);
+size_t instruction_length(const struct code *code, struct location at);

@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 
 #define VIEW_SIZE (sizeof(struct code_slot) << CODE_VIEW_BITS)
+/* A block may end before bytes that do not decode, and that a patch makes an instruction of. */
+#define LONGEST_INSTRUCTION 15
 
 struct known_block {
 	struct block block;
@@ -49,11 +51,23 @@ static struct block find_block(struct code_cache *cache, struct location start, 
 	    known->block.start.symbol == start.symbol && known->block.size <= limit) {
 		block = known->block;
 	} else {
-		block = block__decode(start, limit);
+		block = block__decode(&(struct code){ .dso = dso }, start, limit);
 		if (block.size)
 			keep(cache, known, &block);
 	}
 	pthread_mutex_unlock(&cache->lock);
+	return block;
+}
+
+/* The cache is shared by all processes, so a block that this one has patched stays out of it. */
+static struct block block_of_thread(const struct code_view *view, uint64_t ip,
+				    struct location start, uint64_t limit)
+{
+	struct code code = thread__code(view->thread, ip, start);
+	struct block block = find_block(view->cache, start, limit);
+
+	if (code__is_patched(&code, location__address(start), block.size + LONGEST_INSTRUCTION))
+		return block__decode(&code, start, limit);
 	return block;
 }
 
@@ -91,7 +105,7 @@ void code_view__fill_slot(struct code_view *view, struct code_slot *slot, uint64
 	*slot = (struct code_slot){ .ip = ip };
 	start = thread__resolve(view->thread, ADDRESS_ANY, ip, &map_end);
 	if (start.symbol)
-		slot->block = find_block(view->cache, start, map_end - ip);
+		slot->block = block_of_thread(view, ip, start, map_end - ip);
 	if (slot->block.size) {
 		slot->generation = view->generation;
 	} else {

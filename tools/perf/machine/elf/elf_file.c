@@ -23,16 +23,14 @@ static int read_segments(struct elf_file *file)
 	return 0;
 }
 
-/* The recorder identifies a file that has no build id by its contents. */
+/* The recorder identifies a file by its contents if it has no build id, or shares one. */
 static bool matches(const struct elf_file *file, int fd, const struct build_id *wanted)
 {
-	struct build_id id = file->build_id;
+	struct build_id id;
 
-	if (!wanted || !wanted->size)
+	if (!wanted || !wanted->size || build_id__equal(wanted, &file->build_id))
 		return true;
-	if (!id.size && (fd < 0 || build_id__from_contents(&id, fd)))
-		return false;
-	return build_id__equal(wanted, &id);
+	return fd >= 0 && !build_id__from_contents(&id, fd) && build_id__equal(wanted, &id);
 }
 
 static int identify(struct elf_file *file, int fd, const struct build_id *wanted)

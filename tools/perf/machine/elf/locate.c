@@ -9,6 +9,7 @@
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 
+#include "base/code_digest.h"
 #include "base/regular_file.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -20,6 +21,7 @@ struct search {
 	struct elf_file *file; /* open once @err is 0 */
 	const struct build_id *id;
 	const GElf_Word *crc; /* from the debug link of a file with no build id, or NULL */
+	uint64_t code_digest; /* 0 if any code will do */
 	bool needs_code; /* a separate debug file will not do */
 	int err;
 };
@@ -39,6 +41,8 @@ static int search__check(const struct search *search)
 	while (search->needs_code && elf_file__next_section(file, &section))
 		if (section.header.sh_type == SHT_NOBITS && !strcmp(section.name, ".text"))
 			return -ENODATA;
+	if (search->code_digest && search->code_digest != code_digest__of(file->elf))
+		return -EILSEQ;
 	return 0;
 }
 
@@ -59,7 +63,8 @@ static PRINTF_LIKE(2, 3) void search__try(struct search *search, const char *for
 	err = elf_file__open(search->file, path, search->id);
 	if (!err && (err = search__check(search)))
 		elf_file__close(search->file);
-	if (!err || (search->err != -ESTALE && err != -ENOENT && err != -ENOTDIR))
+	if (!err ||
+	    (search->err != -ESTALE && search->err != -EILSEQ && err != -ENOENT && err != -ENOTDIR))
 		search->err = err;
 }
 
@@ -87,13 +92,21 @@ static void search__try_debug_roots(struct search *search, const struct search_p
 	search__try_id(search, "", DEBUG_ROOT, ".debug");
 }
 
-int locate__binary(const struct search_paths *paths, const char *path, const struct build_id *id,
+int locate__binary(const struct search_paths *paths, const struct wanted_binary *wanted,
 		   struct elf_file *file)
 {
+	const struct build_id *id = wanted->id;
+	const char *path = wanted->path;
 	struct search search = search__for(file, id);
 	int length = strnlen(path, PATH_MAX), kept = length - (int)strlen(DELETED);
 
 	search.needs_code = true;
+	search.code_digest = wanted->code_digest;
+	/* perf does not replace a cached file with a patched one that has the same id. */
+	if (wanted->path_is_current && id->size && !elf_file__open(file, path, id)) {
+		search.code_digest = code_digest__of(file->elf);
+		elf_file__close(file);
+	}
 	search__try_caches(&search, paths, "/elf");
 	if (path[0] == '[')
 		return search.err;

@@ -13,8 +13,18 @@ struct search_paths {
 	char cache[PATH_MAX]; /* the root of perf's build-id cache */
 };
 
-/* These try several places. On failure, -ESTALE wins over other errors, and those over -ENOENT. */
-int locate__binary(const struct search_paths *paths, const char *path, const struct build_id *id,
+struct wanted_binary {
+	const char *path; /* as recorded */
+	const struct build_id *id; /* may be empty */
+	uint64_t code_digest; /* 0 if the recording has none */
+	bool path_is_current; /* the file at @path is known not to have changed since */
+};
+
+/*
+ * These try several places, and fail with the most informative error: -ESTALE if a file has
+ * another build id, and -EILSEQ if it has the id but other code.
+ */
+int locate__binary(const struct search_paths *paths, const struct wanted_binary *wanted,
 		   struct elf_file *file);
 int locate__vdso(const struct search_paths *paths, const struct build_id *id,
 		 struct elf_file *file);

@@ -15,12 +15,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "abi/notes.h"
+#include "base/code_digest.h"
 #include "base/output_file.h"
+#include "base/regular_file.h"
 #include "base/text.h"
 
 struct elf_facts {
 	struct build_id id; /* empty if the file has none */
 	char debug_link[NAME_MAX + 1]; /* from .gnu_debuglink, or empty */
+	uint64_t digest; /* of its code */
 };
 
 void binaries__init(struct binaries *binaries, bool copy)
@@ -34,12 +38,13 @@ void binaries__init(struct binaries *binaries, bool copy)
 void binaries__free(struct binaries *binaries)
 {
 	hash__free(&binaries->ids);
+	hash__free(&binaries->by_id);
 	arena__free(&binaries->arena);
 }
 
 static struct elf_facts read_facts(int fd)
 {
-	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	struct elf_facts facts = { 0 };
 	const char *link;
 	const void *id;
@@ -54,6 +59,7 @@ static struct elf_facts read_facts(int fd)
 	link = dwelf_elf_gnu_debuglink(elf, &crc);
 	if (link && !strchr(link, '/'))
 		snprintf(facts.debug_link, sizeof(facts.debug_link), "%s", link);
+	facts.digest = code_digest__of(elf);
 	elf_end(elf);
 	return facts;
 }
@@ -184,12 +190,45 @@ static int add_to_cache(const char *cache, int fd, const char *path, const struc
 	return keep_debug_file(facts, path, link);
 }
 
+static const uint64_t *digest_of_id(const struct binaries *binaries, const struct build_id *id)
+{
+	return hash__find(&binaries->by_id, hash__bytes(id->bytes, id->size), 0);
+}
+
+/* Whether this recording, or the cache, has other code under the file's build id. */
+static bool id_is_taken(const struct binaries *binaries, const struct elf_facts *facts)
+{
+	const uint64_t *known = digest_of_id(binaries, &facts->id);
+	struct elf_facts cached;
+	char path[PATH_MAX];
+	int fd;
+
+	if (known)
+		return *known != facts->digest;
+	if (!binaries->cache[0] || !build_id__path(path, binaries->cache, &facts->id, "/elf"))
+		return false;
+	fd = open_regular_file(path);
+	if (fd < 0)
+		return false;
+	cached = read_facts(fd);
+	close(fd);
+	return build_id__equal(&cached.id, &facts->id) && cached.digest &&
+	       cached.digest != facts->digest;
+}
+
 static struct build_id identify_and_cache(struct binaries *binaries, int fd, const char *path)
 {
 	struct elf_facts facts = read_facts(fd);
 	struct build_id id = facts.id;
-	int err = id.size ? 0 : build_id__from_contents(&id, fd);
+	uint64_t *digest;
+	int err = 0;
 
+	if (!id.size || id_is_taken(binaries, &facts))
+		err = build_id__from_contents(&id, fd);
+	digest = hash__find_or_add(&binaries->by_id, hash__bytes(id.bytes, id.size), 0,
+				   &binaries->arena, sizeof(*digest));
+	if (digest && !err)
+		*digest = facts.digest;
 	if (!err && binaries->cache[0])
 		err = add_to_cache(binaries->cache, fd, path, &facts, &id);
 	if (err && !binaries->warned) {
@@ -220,4 +259,16 @@ struct build_id binaries__keep(struct binaries *binaries, int fd, const char *pa
 	if (known)
 		hash__put(&binaries->ids, file, version, known);
 	return id;
+}
+
+void binaries__note_digest(const struct binaries *binaries, const struct build_id *id,
+			   struct writer *writer)
+{
+	const uint64_t *digest = digest_of_id(binaries, id);
+	char key[sizeof(NOTE_CODE_DIGEST) + BUILD_ID_TEXT_SIZE] = NOTE_CODE_DIGEST;
+
+	if (!id->size || !digest)
+		return;
+	build_id__format(id, key + strlen(key));
+	writer__note_number(writer, key, *digest);
 }

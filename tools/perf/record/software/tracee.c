@@ -361,6 +361,8 @@ static int map(struct tracee *tracee, int32_t tid, const struct question *questi
 	if (question->fd >= 0)
 		record.mmap.build_id = binaries__keep(&tracee->software->binaries, question->fd,
 						      mapping->path);
+	binaries__note_digest(&tracee->software->binaries, &record.mmap.build_id,
+			      tracee->software->output.writer);
 	emit(tracee, tid, record);
 	return 0;
 }

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A binary that is patched keeps its build id. A code digest tells such files
+ * apart: it is a checksum of the executable segments alone, so stripping does
+ * not change it.
+ */
+#pragma once
+
+#include <libelf.h>
+#include <stdint.h>
+
+/* 0 if @elf is NULL or has no code. */
+uint64_t code_digest__of(Elf *elf);
