@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cmd/record_options.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #define LAST_MAX (1ULL << 32)
 
 /* What one of perf's own flags means for the choice of engine. */
 enum flag_effect {
 	NEEDS_KERNEL, /* the software engine cannot do what it asks */
 	HARMLESS, /* the software engine ignores it, and loses nothing */
-	SIZES_RING,
 	SAMPLES, /* sets a sampling rate or period */
 	ATTACHES, /* names running processes or CPUs */
 };
@@ -24,6 +26,18 @@ static int take_word(const struct option_value *value)
 	return append(value->field, value->text);
 }
 
+/* perf takes an optional value only in the form "--flag=value". */
+static int append_joined(struct record_options *options, const char *name, const char *text)
+{
+	size_t size = strlen(name) + strlen(text) + sizeof("=");
+	char *word = arena__alloc(&options->joined_flags, size);
+
+	if (!word)
+		return command__fail(&(struct error){}, -ENOMEM);
+	snprintf(word, size, "%s=%s", name, text);
+	return append(&options->perf_flags, word);
+}
+
 static int take_perf_flag(const struct option_value *value)
 {
 	struct record_options *options = value->field;
@@ -32,9 +46,10 @@ static int take_perf_flag(const struct option_value *value)
 
 	options->samples |= effect == SAMPLES;
 	options->attaches |= effect == ATTACHES;
-	options->sizes_ring |= effect == SIZES_RING;
 	if (!options->kernel_flag && (effect == NEEDS_KERNEL || effect == SAMPLES))
 		options->kernel_flag = value->spec->name;
+	if (value->text && value->spec->value_is_optional)
+		return append_joined(options, value->spec->name, value->text);
 	status = append(&options->perf_flags, value->spec->name);
 	if (status || !value->text)
 		return status;
@@ -79,7 +94,7 @@ const struct option_spec perf_record_options[] = {
 	{ "--all-cpus", 'a', NULL, PERF_FLAG(ATTACHES) },
 	{ "--cpu", 'C', "VALUE", PERF_FLAG(ATTACHES) },
 	{ "--cgroup", 'G', "VALUE", PERF_FLAG(ATTACHES) },
-	{ "--mmap-pages", 'm', "VALUE", PERF_FLAG(SIZES_RING) },
+	{ "--mmap-pages", 'm', "VALUE", PERF_FLAG(HARMLESS) },
 	{ "-g", 'g', NULL, PERF_FLAG(HARMLESS) },
 	{ "--call-graph", 0, "VALUE", PERF_FLAG(HARMLESS) },
 	{ "--per-thread", 0, NULL, PERF_FLAG(HARMLESS) },
@@ -114,6 +129,11 @@ const struct option_spec perf_record_options[] = {
 	{ "--kcore", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
 	{ "--threads", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
 	{ "--max-size", 0, "VALUE", PERF_FLAG(NEEDS_KERNEL) },
+	{ "--snapshot", 'S', "VALUE", PERF_FLAG(NEEDS_KERNEL), .value_is_optional = true },
+	{ "--aux-sample", 0, "VALUE", PERF_FLAG(NEEDS_KERNEL), .value_is_optional = true },
+	{ "--switch-output", 0, "VALUE", PERF_FLAG(NEEDS_KERNEL), .value_is_optional = true },
+	{ "--control", 0, "VALUE", PERF_FLAG(NEEDS_KERNEL) },
+	{ "--overwrite", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
 	{},
 };
 
@@ -132,6 +152,10 @@ int record_options__set_command(struct record_options *options, const struct com
 		return command__misuse(command, "no command to record");
 	if (options->core && !options->command[0])
 		return command__misuse(command, "--core needs a command to run");
+	if (options->core && perf_flags__have(options, "--switch-output"))
+		return command__misuse(
+			command,
+			"a core holds one recording, so --core does not go with --switch-output");
 	if (options->core && !options->last)
 		options->last = DEFAULT_LAST;
 	return STATUS_DONE;
@@ -142,4 +166,5 @@ void record_options__free(struct record_options *options)
 	vector__free(&options->events);
 	vector__free(&options->marker_files);
 	vector__free(&options->perf_flags);
+	arena__free(&options->joined_flags);
 }

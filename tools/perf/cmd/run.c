@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <limits.h>
 #include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "cmd/export_options.h"
 #include "cmd/record_options.h"
+#include "record/launch/scratch_folder.h"
 #include "report/summary.h"
 
 #define RECORDING_NAME "/perf.data"
@@ -13,18 +12,18 @@
 struct run {
 	struct record_options record;
 	struct export_job export;
-	char folder[PATH_MAX], recording[PATH_MAX + sizeof(RECORDING_NAME)];
+	struct scratch_folder folder;
+	char recording[PATH_MAX + sizeof(RECORDING_NAME)];
 };
 
 /* The recording goes beside the database: $TMPDIR may be in memory. */
 static int make_folder(struct run *run, struct error *error)
 {
-	const char *path = run->export.db.path;
+	int err = scratch_folder__make(&run->folder, run->export.db.path, error);
 
-	snprintf(run->folder, sizeof(run->folder), "%s.XXXXXX", path);
-	if (!mkdtemp(run->folder))
-		return error__from_errno(error, "%s", path);
-	snprintf(run->recording, sizeof(run->recording), "%s" RECORDING_NAME, run->folder);
+	if (err)
+		return err;
+	snprintf(run->recording, sizeof(run->recording), "%s" RECORDING_NAME, run->folder.path);
 	run->record.output = run->export.input.path = run->recording;
 	return 0;
 }
@@ -35,8 +34,6 @@ static int export_recording(struct run *run)
 
 	if (status == STATUS_FAILED)
 		notice("the recording is kept as %s", run->recording);
-	else
-		unlink(run->recording);
 	return status;
 }
 
@@ -53,7 +50,7 @@ static int record_and_export(struct run *run)
 		return command__fail(&error, err);
 	err = record__run(&run->record, &program_status, &error);
 	status = err ? command__fail(&error, err) : export_recording(run);
-	rmdir(run->folder);
+	scratch_folder__close(&run->folder, !err && status == STATUS_FAILED);
 	/* Print last: if standard error is a closed pipe, SIGPIPE ends us here. */
 	if (status == STATUS_DONE || status == STATUS_INCOMPLETE)
 		summary__print(run->export.db.path, stderr);
@@ -88,6 +85,10 @@ static int run_main(int argc, char **argv)
 	status = options__parse(&run_command, &run, argc, argv, &operands);
 	if (!status)
 		status = record_options__set_command(&run.record, &run_command, &operands);
+	if (!status && perf_flags__have(&run.record, "--switch-output"))
+		status = command__misuse(
+			&run_command,
+			"run exports one recording, so --switch-output needs 'record'");
 	if (!status)
 		status = record_and_export(&run);
 	record_options__free(&run.record);

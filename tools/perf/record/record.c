@@ -5,7 +5,10 @@
 #include <string.h>
 
 #include "record/hardware/hardware.h"
+#include "record/hardware/trial.h"
+#include "record/launch/counters.h"
 #include "record/launch/private_output.h"
+#include "record/launch/program.h"
 #include "record/software/software.h"
 
 #define DEFAULT_EVENT "intel_pt//u"
@@ -48,14 +51,9 @@ static int check_software(const struct record_options *options, const struct tra
 
 static bool only_engine_counters(const char *list)
 {
-	while (*list) {
-		size_t length = strcspn(list, ",");
-
-		if (strncmp(list, "instructions", length) != 0 &&
-		    strncmp(list, "branches", length) != 0)
+	for (struct counter counter; counter__next(&list, &counter);)
+		if (!counter__is(&counter, "instructions") && !counter__is(&counter, "branches"))
 			return false;
-		list += length + (list[length] == ',');
-	}
 	return true;
 }
 
@@ -73,16 +71,51 @@ static int record_in_software(const struct record_options *options, const struct
 	if (!options->quiet)
 		notice("%s%srecording with the software engine (Valgrind), which sees user space only",
 		       reason, why_not_hardware ? ": " : "");
-	if (options->counters && !only_engine_counters(options->counters))
+	if (!only_engine_counters(options->counters))
 		warning("the software engine's markers count instructions and branches; "
 			"for %s, record with -e cpu-clock",
 			options->counters);
 	return software__record(options, event, status, error);
 }
 
+static bool can_fall_back(const struct record_options *options, const struct trace_event *event,
+			  const char *program)
+{
+	struct error ignored = { 0 };
+
+	return options->engine == CHOOSE_AUTO && !check_software(options, event, &ignored) &&
+	       !program__check(program, &ignored);
+}
+
+/* Markers need uprobes, which an ordinary user does not get even where the trace unit works. */
+static int record_with_markers(const struct record_options *options,
+			       const struct trace_event *event, const struct ring_sizes *sizes,
+			       int *status, struct error *error)
+{
+	struct kernel_markers markers;
+	char program[PATH_MAX] = "";
+	struct error why = { 0 };
+	int err;
+
+	err = options->command[0] ? program__find(program, options->command[0], error) : 0;
+	if (err)
+		return err;
+	err = kernel_markers__add(&markers, options, rings__are_per_thread(options, event), &why);
+	if (markers.refused && can_fall_back(options, event, program))
+		return record_in_software(options, event, error__message(&why, err), status, error);
+	if (err && kernel_markers__requested(options))
+		return error__set(error, err, "%s", error__message(&why, err));
+	if (err)
+		warning("recording without markers: %s", error__message(&why, err));
+	err = hardware__record(options, event, sizes, &markers, status, error);
+	kernel_markers__remove(&markers);
+	return err;
+}
+
 int record__run(const struct record_options *options, int *status, struct error *error)
 {
 	struct trace_event event = find_trace_event(options);
+	struct ring_sizes sizes = { 0 };
 	struct error why = { 0 };
 	int err;
 
@@ -95,13 +128,17 @@ int record__run(const struct record_options *options, int *status, struct error 
 		return err;
 	if (options->engine == CHOOSE_SOFTWARE)
 		return record_in_software(options, &event, NULL, status, error);
-	err = event.type ? hardware__try(&event, &why) : 0;
-	/* With --engine hardware, run a perf that failed the trial anyway, to show its message. */
-	if (!err || (err == -EACCES && options->engine == CHOOSE_HARDWARE))
-		return hardware__record(options, &event, status, error);
+
+	err = event.type ? trial__find_rings(&sizes, options, &event, &why) : 0;
 	if (err == -EINTR)
 		return err;
-	if (options->engine == CHOOSE_HARDWARE)
+	if (err && options->engine == CHOOSE_AUTO)
+		return record_in_software(options, &event, error__message(&why, err), status,
+					  error);
+	if (err && err != -EACCES)
 		return error__set(error, err, "%s", error__message(&why, err));
-	return record_in_software(options, &event, error__message(&why, err), status, error);
+	/* With --engine hardware, a perf that failed the trial runs anyway, to give its own message. */
+	if (err)
+		warning("%s", why.message);
+	return record_with_markers(options, &event, &sizes, status, error);
 }

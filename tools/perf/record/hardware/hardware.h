@@ -2,11 +2,10 @@
 /* Records with the installed "perf record": trace hardware, and any other event of the kernel. */
 #pragma once
 
-#include "record/launch/options.h"
-#include "record/launch/trace_event.h"
+#include "record/hardware/kernel_markers.h"
+#include "record/hardware/rings.h"
 
-/* The trial: records "true" with @event. Fails, and says why, if that yields no trace. */
-int hardware__try(const struct trace_event *event, struct error *why);
 /* @event is the branch trace among the options' events, if there is one. */
 int hardware__record(const struct record_options *options, const struct trace_event *event,
+		     const struct ring_sizes *sizes, const struct kernel_markers *markers,
 		     int *status, struct error *error);

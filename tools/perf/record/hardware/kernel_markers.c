@@ -21,6 +21,7 @@
 
 #include "abi/notes.h"
 #include "record/hardware/mark_sites.h"
+#include "record/launch/counters.h"
 
 #define TRACEFS "/sys/kernel/tracing"
 #define UPROBE_EVENTS TRACEFS "/uprobe_events"
@@ -120,31 +121,19 @@ static int try_event(bool inherit)
 	return fd < 0 ? -errno : close((int)fd);
 }
 
-/* Commas between slashes belong to one counter: "cpu/event=0x3c,umask=1/u". */
-static int counter_length(const char *list)
-{
-	bool in_terms = false;
-	int length = 0;
-
-	for (; list[length] && (in_terms || list[length] != ','); length++)
-		in_terms ^= list[length] == '/';
-	return length;
-}
-
 /* Adds the term "inherit" before any modifiers: "cycles/inherit/u", "msr/tsc,inherit/". */
-static void print_inherited(FILE *out, const char *counter, int length)
+static void print_inherited(FILE *out, const struct counter *counter)
 {
-	const char *end = counter + length;
-	const char *slash = memrchr(counter, '/', length), *colon = memrchr(counter, ':', length);
+	const char *text = counter->text, *end = text + counter->length;
+	const char *slash = memrchr(text, '/', counter->length);
+	const char *modifiers = min(text + counter->name_length + 1, end);
 
 	if (slash)
-		fprintf(out, "%.*s%sinherit%.*s", (int)(slash - counter), counter,
-			slash > counter && slash[-1] == '/' ? "" : ",", (int)(end - slash), slash);
-	else if (colon && colon + 1 + strspn(colon + 1, "ukhpPGHI") == end)
-		fprintf(out, "%.*s/inherit/%.*s", (int)(colon - counter), counter,
-			(int)(end - colon - 1), colon + 1);
+		fprintf(out, "%.*s%sinherit%.*s", (int)(slash - text), text,
+			slash > text && slash[-1] == '/' ? "" : ",", (int)(end - slash), slash);
 	else
-		fprintf(out, "%.*s/inherit/", length, counter);
+		fprintf(out, "%.*s/inherit/%.*s", counter->name_length, text,
+			(int)(end - modifiers), modifiers);
 }
 
 /* perf turns inheritance off in a group that is read, unless each member asks for it. */
@@ -152,35 +141,24 @@ static void print_inherited_group(FILE *out, const char *probe, const char *coun
 {
 	fprintf(out, "{%s/inherit/,context-switches/period=1,inherit,name=" MARKER_SWITCH_EVENT "/",
 		probe);
-	while (*(counters += strspn(counters, ","))) {
-		int length = counter_length(counters);
-
+	for (struct counter counter; counter__next(&counters, &counter);) {
 		fputc(',', out);
-		print_inherited(out, counters, length);
-		counters += length;
+		print_inherited(out, &counter);
 	}
 	fputs("}:S", out);
 }
 
-static bool has_flag(const struct kernel_marker_options *options, const char *flag)
-{
-	for (size_t i = 0; i < options->perf_flag_count; i++)
-		if (!strcmp(options->perf_flags[i], flag))
-			return true;
-	return false;
-}
-
-static bool has_counters(const struct kernel_marker_options *options)
+static bool has_counters(const struct record_options *options)
 {
 	return options->counters && *options->counters;
 }
 
-static int refuse_cpu_counters(const struct kernel_marker_options *options, struct error *error)
+static int refuse_cpu_counters(const struct record_options *options, struct error *error)
 {
 	static const char *const flags[] = { "--all-cpus", "--cpu", "--cgroup" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(flags) && has_counters(options); i++)
-		if (has_flag(options, flags[i]))
+		if (perf_flags__have(options, flags[i]))
 			return error__set(
 				error, -EINVAL,
 				"--counters are a thread's own, so they do not go with %s",
@@ -188,35 +166,35 @@ static int refuse_cpu_counters(const struct kernel_marker_options *options, stru
 	return 0;
 }
 
-static int describe_event(char **event, const struct kernel_marker_options *options)
+static int describe_event(struct kernel_markers *markers, const struct record_options *options,
+			  bool per_thread)
 {
+	const char *counters = markers->cores.counters ?: options->counters;
 	char probe[64];
 	size_t size;
-	FILE *out = open_memstream(event, &size);
+	FILE *out = open_memstream(&markers->event, &size);
 
 	if (!out)
 		return -ENOMEM;
 	snprintf(probe, sizeof(probe), MARKER_PROBE_GROUP "%d:" MARKER_PROBE_EVENT, getpid());
 	if (!has_counters(options)) {
 		fputs(probe, out);
-	} else if (options->per_thread || has_flag(options, "--per-thread")) {
-		fprintf(out, "{%s,%s}:S", probe, options->counters);
-	} else if (has_flag(options, "--no-inherit") || try_event(true)) {
-		if (!has_flag(options, "--no-inherit"))
+	} else if (per_thread) {
+		fprintf(out, "{%s,%s}:S", probe, counters);
+	} else if (perf_flags__have(options, "--no-inherit") || try_event(true)) {
+		if (!perf_flags__have(options, "--no-inherit"))
 			warning("before Linux 6.12, counters and their markers follow only the first thread");
 		fprintf(out, "{%s,context-switches/period=1,name=" MARKER_SWITCH_EVENT "/,%s}:S",
-			probe, options->counters);
+			probe, counters);
 	} else {
-		print_inherited_group(out, probe, options->counters);
+		print_inherited_group(out, probe, counters);
 	}
 	return fclose(out) ? -ENOMEM : 0;
 }
 
 static int probe_sites(struct kernel_markers *markers, const struct mark_sites *sites,
-		       const struct kernel_marker_options *options, struct error *error)
+		       struct error *error)
 {
-	int err;
-
 	markers->control = open_control(error);
 	if (markers->control < 0)
 		return markers->control;
@@ -225,49 +203,52 @@ static int probe_sites(struct kernel_markers *markers, const struct mark_sites *
 			error,
 			"markers need root or CAP_PERFMON (see kernel.perf_event_paranoid): perf_event_open");
 	remove_stale_probes(markers->control);
-	err = add_probes(markers->control, sites, error);
-	if (err)
-		return err;
-	return describe_event(&markers->event, options);
+	return add_probes(markers->control, sites, error);
 }
 
-static bool markers_requested(const struct kernel_marker_options *options)
+bool kernel_markers__requested(const struct record_options *options)
 {
-	return options->counters || options->file_count;
+	return options->counters || options->marker_files.count;
 }
 
 /* Leaves @sites empty if the command has none and the user did not ask for markers. */
-static int find_sites(struct mark_sites *sites, const struct kernel_marker_options *options,
+static int find_sites(struct mark_sites *sites, const struct record_options *options,
 		      struct error *error)
 {
 	int err = mark_sites__add_command(sites, options->command);
 
-	for (size_t i = 0; i < options->file_count && !err; i++)
-		err = mark_sites__add_file(sites, options->files[i], error);
-	if (err || (!sites->sites.count && !markers_requested(options)))
+	for (size_t i = 0; i < options->marker_files.count && !err; i++)
+		err = mark_sites__add_file(sites, options->marker_files.items[i], error);
+	if (err || (!sites->sites.count && !kernel_markers__requested(options)))
 		return err;
 	/* The command may run "perf-db mark". */
 	return mark_sites__add_file(sites, "/proc/self/exe", error);
 }
 
-int kernel_markers__add(struct kernel_markers *markers, const struct kernel_marker_options *options,
-			struct error *error)
+int kernel_markers__add(struct kernel_markers *markers, const struct record_options *options,
+			bool per_thread, struct error *error)
 {
 	struct mark_sites sites = {};
-	struct error cause = {};
-	int err = refuse_cpu_counters(options, &cause) ?: find_sites(&sites, options, &cause);
+	bool refused = false;
+	int err;
 
 	*markers = (struct kernel_markers){ .control = -1 };
-	if (!err && sites.sites.count)
-		err = probe_sites(markers, &sites, options, &cause);
-	mark_sites__free(&sites);
+	err = refuse_cpu_counters(options, error) ?: find_sites(&sites, options, error);
+	if (err || !sites.sites.count)
+		goto out;
+	err = core_kind__choose(&markers->cores, options->counters, error);
+	if (err)
+		goto out;
+	err = probe_sites(markers, &sites, error);
+	refused = err;
 	if (!err)
-		return 0;
-	kernel_markers__remove(markers);
-	if (markers_requested(options))
-		return error__set(error, err, "%s", error__message(&cause, err));
-	warning("recording without markers: %s", error__message(&cause, err));
-	return 0;
+		err = describe_event(markers, options, per_thread);
+out:
+	mark_sites__free(&sites);
+	if (err)
+		kernel_markers__remove(markers);
+	markers->refused = refused;
+	return err;
 }
 
 void kernel_markers__remove(struct kernel_markers *markers)
@@ -281,5 +262,6 @@ void kernel_markers__remove(struct kernel_markers *markers)
 		close(markers->control);
 	}
 	free(markers->event);
+	core_kind__free(&markers->cores);
 	*markers = (struct kernel_markers){ .control = -1 };
 }

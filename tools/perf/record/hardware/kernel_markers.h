@@ -5,33 +5,23 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#include "base/error.h"
-
-struct kernel_marker_options {
-	/*
-	 * perf's event names, with commas. If this is NULL and there are no files,
-	 * the user did not ask for markers: they are recorded where the command has
-	 * some and the kernel allows it.
-	 */
-	const char *counters;
-	const char *const *files; /* to search, besides those that the command names */
-	size_t file_count;
-	char *const *command;
-	const char *const *perf_flags; /* those that perf will get, in their long forms */
-	size_t perf_flag_count;
-	bool per_thread; /* perf will also get --per-thread */
-};
+#include "record/hardware/hybrid.h"
+#include "record/launch/options.h"
 
 struct kernel_markers {
 	char *event; /* for "perf record -e"; NULL if there are no probes */
 	int control; /* tracefs's uprobe_events, open for writing; negative if there are no probes */
+	struct core_kind cores; /* on which the group counts */
+	bool refused; /* kernel_markers__add() failed because the kernel gives us no uprobes */
 };
 
-/* May move this process to a mount namespace of its own, so call it before starting threads. */
-int kernel_markers__add(struct kernel_markers *markers, const struct kernel_marker_options *options,
-			struct error *error);
+/* Whether the user asked for markers. Otherwise they are added if the command has any. */
+bool kernel_markers__requested(const struct record_options *options);
+/*
+ * A failure leaves @markers with no probes. This may move the process to a mount namespace of
+ * its own, so call it before starting threads.
+ */
+int kernel_markers__add(struct kernel_markers *markers, const struct record_options *options,
+			bool per_thread, struct error *error);
 /* Call it once perf has exited. */
 void kernel_markers__remove(struct kernel_markers *markers);

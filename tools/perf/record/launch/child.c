@@ -61,6 +61,8 @@ static _Noreturn void exec_child(const struct child *child, const struct child_s
 	}
 	if (setup->no_core && !getrlimit(RLIMIT_CORE, &core))
 		setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, core.rlim_max });
+	if (setup->cpus)
+		sched_setaffinity(0, sizeof(*setup->cpus), setup->cpus);
 	if (setup->traced)
 		raise(SIGSTOP);
 	restore_settings(child);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/resource.h>
@@ -17,6 +18,7 @@ struct child_setup {
 	int inherited_fd; /* stays open across the exec; or -1 */
 	bool silent; /* its standard streams are /dev/null */
 	bool no_core; /* the kernel is to write no core for it */
+	const cpu_set_t *cpus; /* on which it may run; NULL for the same as ours */
 	bool traced; /* it stops before the exec, so that we can attach with ptrace */
 };
 

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/arena.h"
 #include "base/error.h"
 #include "base/vector.h"
 
@@ -36,5 +37,10 @@ struct record_options {
 	const char *kernel_flag; /* the first of them that the software engine refuses, or NULL */
 	bool samples; /* @perf_flags set a rate or a period */
 	bool attaches; /* @perf_flags name processes or CPUs */
-	bool sizes_ring; /* @perf_flags include -m */
+	struct arena joined_flags; /* holds those of the form "--flag=value" */
 };
+
+/* Whether the user gave perf's flag of this long name. */
+bool perf_flags__have(const struct record_options *options, const char *name);
+/* The last value given to a flag that needs one, or NULL. */
+const char *perf_flags__value(const struct record_options *options, const char *name);
