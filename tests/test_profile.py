@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The profile ring, only ever on processes of our own and in a mount namespace of our own."""
+import itertools
 import os
+import shutil
 import struct
 import subprocess
 from contextlib import contextmanager
@@ -135,6 +137,81 @@ def test_process_that_has_exited_keeps_its_symbols(ring, spinner):
     burn(spinner, "a40")
     spinner.communicate()
     assert set(functions(ring.read())) == {"spin_a"}
+
+
+# The linker's own ids are the same for files that differ only in the names of static functions.
+with_any_ids = pytest.mark.parametrize("build_id", ["uuid", "0x" + "12" * 20, "none"],
+                                       ids=["different", "same", "none"])
+
+
+def build(name, build_id, *flags):
+    """Files of the same layout, which differ only in the name of the function that spins."""
+    return compile_program("changes_code.c", "-O1", f"-DNAME=spin_{name}",
+                           f"-Wl,--build-id={build_id}", *(flags or ["-no-pie"]), output=name)
+
+
+def phases(ring):
+    """Where the samples spin, in order and without repeats. Stray unknown ones don't count."""
+    rows = ring.read().execute("SELECT symbol FROM samples_view WHERE id AND pid AND (symbol LIKE"
+                               " 'spin%' OR symbol = 'unknown') ORDER BY id")
+    groups = [(name, len(list(same))) for (name,), same in itertools.groupby(rows)]
+    return [name for name, _ in itertools.groupby(name for name, count in groups
+                                                  if count > 3 or name != "unknown")]
+
+
+@contextmanager
+def profiled(ring, program, *first_orders):
+    with started(program) as process:
+        process.stdout.readline()
+        burn(process, *first_orders)
+        ring("start", "--pid", process.pid, "-F", 1000)
+        yield process
+
+
+@with_any_ids
+def test_each_side_of_an_exec_has_its_own_names(ring, build_id):
+    programs = [build(name, build_id) for name in "abc"]
+    with profiled(ring, programs[0]) as process:
+        burn(process, "spin", "exec ./b", "spin", "exec ./c", "spin")
+        assert phases(ring) == ["spin_a", "unknown", "spin_c"]
+
+
+@with_any_ids
+def test_a_library_does_not_name_the_one_that_lay_there_before(ring, build_id):
+    for name in "abc":
+        build(name, build_id, "-shared", "-fPIC")
+    with profiled(ring, build("main", build_id), "load ./a") as process:
+        burn(process, "call", "spin", "load ./b", "call", "spin", "load ./c", "call")
+        a, c = ("spin_a", "spin_c") if build_id == "uuid" else ("unknown", "unknown")
+        assert phases(ring) == [a, "spin_main", "unknown", "spin_main", c]
+
+
+@with_any_ids
+@pytest.mark.parametrize("replace", [shutil.copyfile, os.rename], ids=["in-place", "renamed"])
+def test_a_rebuilt_program_does_not_name_the_old_ones_samples(ring, build_id, replace):
+    with profiled(ring, build("a", build_id)) as process:
+        burn(process, "spin")
+    replace(build("b", build_id), "a")
+    assert phases(ring) == ["unknown"]
+
+
+@with_any_ids
+def test_a_program_that_replaces_itself(ring, build_id):
+    with profiled(ring, build("a", build_id)) as process:
+        burn(process, "spin")
+        os.rename(build("b", build_id), "a")
+        burn(process, "exec ./a", "spin")
+        assert phases(ring) in (["unknown", "spin_b"], ["unknown"])
+
+
+def test_a_program_in_another_mount_namespace_has_its_own_names(ring):
+    build("a", "uuid")
+    build("b", "uuid")
+    Path("wrapper").write_text("#!/bin/sh\nexec unshare -m sh -c 'mount --bind b a; exec ./a'\n")
+    os.chmod("wrapper", 0o755)
+    with profiled(ring, "./wrapper") as process:
+        burn(process, "spin")
+        assert phases(ring) == ["spin_b"]
 
 
 def test_pids_are_those_of_the_pid_namespace(ring, spinner):

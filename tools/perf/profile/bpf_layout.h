@@ -14,9 +14,11 @@
 struct profile_sample {
 	__u64 time; /* CLOCK_MONOTONIC, in nanoseconds */
 	__u64 ip;
+	__u64 file_offset; /* of @ip, in the file that has @build_id */
 	__u32 pid, tid; /* 0 in kernel mode */
 	__s32 cpu;
 	char comm[16]; /* empty if unknown; need not end with a NUL */
+	__u8 build_id[20]; /* of the code, padded with zeros; all zeros if unknown */
 };
 
 struct profile_slot {

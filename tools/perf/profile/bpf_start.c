@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mount.h>
@@ -17,6 +18,7 @@
 #include <unistd.h>
 
 #include "profile/bpf_ring.h"
+#include "profile/maps.h"
 
 #define INITIAL_PID_NAMESPACE 0xeffffffc /* its inode number */
 #define KERNEL_MINOR_BITS 20 /* the kernel packs a device number differently from libc */
@@ -162,10 +164,10 @@ static int save_maps(const struct setup *setup)
 	if (!out)
 		return -ENOMEM;
 	for (size_t i = 0; i < options->pids.count; i++)
-		profile__print_maps(out, options->pids.items[i]);
+		maps__print(out, options->pids.items[i]);
 	if (!options->pids.count && (processes = opendir("/proc"))) {
 		for (pid_t pid; (pid = next_task(processes));)
-			profile__print_maps(out, pid);
+			maps__print(out, pid);
 		closedir(processes);
 	}
 	err = fclose(out) ? -ENOMEM : pin_text(setup, "maps", text, size);

@@ -2,6 +2,7 @@
 #include "profile/profile.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -10,15 +11,25 @@
 #include "base/hash.h"
 #include "base/io.h"
 #include "data/write/writer.h"
+#include "profile/code.h"
 
 #define KERNEL_MAP_NAME "[kernel.kallsyms]"
 #define KERNEL_HALF (1ULL << 63)
 
+/* The mappings that were written for one process. A later one covers an earlier one. */
+struct written_maps {
+	VECTOR(struct code_range) ranges;
+};
+
 struct profile_writer {
-	const struct profile *profile;
+	struct profile *profile;
 	struct writer *writer;
 	struct event event;
-	struct hash processes; /* the pids that have samples; the values are not used */
+	struct code_finder code;
+	char *current_maps; /* @code points into this text */
+	uint64_t unnamed; /* samples in user mode whose code is not known */
+	struct arena arena;
+	struct hash processes; /* from each pid that has samples to its struct written_maps */
 	struct hash threads; /* from pid and tid to the sample whose name was written last */
 };
 
@@ -29,58 +40,59 @@ void profile__free(struct profile *profile)
 	profile->saved_maps = NULL;
 }
 
-void profile__print_maps(FILE *out, pid_t pid)
+static int find_code(struct profile_writer *out)
 {
-	char path[32], access[5], *line = NULL;
-	size_t capacity = 0;
+	size_t size;
 	FILE *maps;
 
-	snprintf(path, sizeof(path), "/proc/%d/maps", pid);
-	maps = fopen(path, "re");
-	if (!maps)
-		return;
-	while (getline(&line, &capacity, maps) > 0)
-		if (sscanf(line, "%*s %4s", access) == 1 && strchr(access, 'x'))
-			fprintf(out, "%d %s", pid, line);
-	free(line);
-	fclose(maps);
-}
-
-static void write_map(struct profile_writer *out, const char *line)
-{
-	struct record map = { .kind = RECORD_MMAP, .misc = PERF_RECORD_MISC_USER, .cpu = NO_CPU };
-	uint64_t end;
-	int path_at = 0;
-
-	if (sscanf(line, "%d %" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %*s %n", &map.pid,
-		   &map.mmap.start, &end, &map.mmap.offset, &path_at) != 4 ||
-	    !path_at || !hash__find(&out->processes, map.pid, 0))
-		return;
-	map.tid = map.pid;
-	map.mmap.size = end - map.mmap.start;
-	map.mmap.prot = PROT_READ | PROT_EXEC;
-	map.mmap.path = line[path_at] ? line + path_at : "//anon";
-	writer__record(out->writer, &map);
-}
-
-/* The current maps come last, so that they replace those saved when sampling began. */
-static int write_user_maps(struct profile_writer *out)
-{
-	char *text, *rest;
-	size_t size;
-	FILE *maps = open_memstream(&text, &size);
-	int err;
-
+	vector__for_each(sample, &out->profile->samples)
+		if (sample->pid && !hash__find_or_add(&out->processes, sample->pid, 0, &out->arena,
+						      sizeof(struct written_maps)))
+			return -ENOMEM;
+	maps = open_memstream(&out->current_maps, &size);
 	if (!maps)
 		return -ENOMEM;
-	fputs(out->profile->saved_maps ?: "", maps);
 	hash__for_each(process, &out->processes)
-		profile__print_maps(maps, (pid_t)process->first);
-	err = fclose(maps) ? -ENOMEM : 0;
-	for (rest = text; rest && !err;)
-		write_map(out, strsep(&rest, "\n"));
-	free(text);
-	return err;
+		maps__print(maps, (pid_t)process->first);
+	if (fclose(maps))
+		return -ENOMEM;
+	return code_finder__init(&out->code, out->profile->saved_maps, out->current_maps);
+}
+
+/* Whether the mappings written so far already give @ip the code of @range. */
+static bool is_mapped(const struct written_maps *written, const struct code_range *range,
+		      uint64_t ip)
+{
+	for (size_t i = written->ranges.count; i--;) {
+		const struct code_range *old = &written->ranges.items[i];
+
+		if (ip >= old->start && ip < old->end)
+			return old->path == range->path &&
+			       (!old->path ||
+				old->start - old->offset == range->start - range->offset);
+	}
+	return !range->path;
+}
+
+/* Maps a sample's code just before the sample. Unknown code is mapped as data, which has no names. */
+static int write_user_map(struct profile_writer *out, const struct profile_sample *sample,
+			  struct record record)
+{
+	struct written_maps *written = hash__find(&out->processes, sample->pid, 0);
+	struct code_range range = code_finder__find(&out->code, sample);
+
+	out->unnamed += !range.path;
+	if (is_mapped(written, &range, sample->ip))
+		return 0;
+	record.kind = RECORD_MMAP;
+	record.misc = PERF_RECORD_MISC_USER | (range.path ? 0 : PERF_RECORD_MISC_MMAP_DATA);
+	record.mmap.start = range.start;
+	record.mmap.size = range.end - range.start;
+	record.mmap.offset = range.offset;
+	record.mmap.prot = PROT_READ | (range.path ? PROT_EXEC : 0);
+	record.mmap.path = range.path ?: "//anon";
+	record.mmap.build_id = range.build_id;
+	return writer__record(out->writer, &record) ?: vector__push(&written->ranges, range);
 }
 
 static void write_kernel_map(struct profile_writer *out)
@@ -147,6 +159,8 @@ static int write_sample(struct profile_writer *out, const struct profile_sample 
 	};
 	int err = write_name(out, sample, record);
 
+	if (!err && sample->pid && !out->profile->imported)
+		err = write_user_map(out, sample, record);
 	if (err)
 		return err;
 	record.kind = RECORD_SAMPLE;
@@ -161,12 +175,9 @@ static int write_records(struct profile_writer *out)
 	const struct profile *profile = out->profile;
 	int err;
 
-	vector__for_each(sample, &profile->samples)
-		if (sample->pid && hash__put(&out->processes, sample->pid, 0, sample))
-			return -ENOMEM;
 	write_kernel_map(out);
 	if (!profile->imported) {
-		err = write_user_maps(out);
+		err = find_code(out);
 		if (err)
 			return err;
 		writer__note_number(out->writer, NOTE_OVERWRITTEN, profile->overwritten);
@@ -176,6 +187,11 @@ static int write_records(struct profile_writer *out)
 		if (err)
 			return err;
 	}
+	if (out->unnamed)
+		warning("%" PRIu64
+			" samples have no symbol: their code is no longer mapped, or its file "
+			"has changed",
+			out->unnamed);
 	return writer__finish(out->writer);
 }
 
@@ -208,7 +224,12 @@ static int write_recording(struct profile *profile, int fd)
 	}
 	err = writer__open(&out.writer, fd, &layout) ?: write_records(&out);
 	writer__free(out.writer);
+	hash__for_each(process, &out.processes)
+		vector__free(&((struct written_maps *)process->value)->ranges);
 	hash__free(&out.processes);
+	arena__free(&out.arena);
+	code_finder__free(&out.code);
+	free(out.current_maps);
 	hash__free(&out.threads);
 	return err;
 }

@@ -4,7 +4,6 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <sys/types.h>
 
 #include "base/error.h"
@@ -18,13 +17,11 @@ struct profile {
 	uint64_t overwritten; /* samples that the ring dropped before they were read */
 	uint64_t period; /* nanoseconds between samples; 0 if unknown */
 	bool imported; /* from another machine, so /proc says nothing about it */
-	char *saved_maps; /* what profile__print_maps() gave when sampling began, or NULL */
+	char *saved_maps; /* what maps__print() gave when sampling began, or NULL */
 };
 
 void profile__free(struct profile *profile);
 
-/* Appends the executable mappings of a process: the lines of /proc/PID/maps, each after "PID ". */
-void profile__print_maps(FILE *out, pid_t pid);
 /*
  * Sorts the samples by time, and makes a temporary recording of them, with the names and maps
  * of their processes. Messages call it @name.

@@ -47,9 +47,16 @@ int profile_ring__reset(struct error *error)
 int profile_reader__read(struct profile_reader *reader, struct profile *profile,
 			 struct error *error)
 {
-	if (uses_system_ring())
-		return system_ring__drain(profile, error);
-	return bpf_ring__open(&reader->bpf, error) ?: bpf_ring__peek(reader->bpf, profile);
+	int err;
+
+	if (!uses_system_ring())
+		return bpf_ring__open(&reader->bpf, error) ?: bpf_ring__peek(reader->bpf, profile);
+	err = system_ring__drain(profile, error);
+	if (!err && profile->samples.count)
+		warning(SYSTEM_PROFILE
+			" holds only addresses, so a sample from before an exec or a "
+			"dlclose may get the name of later code; 'profile start --bpf' avoids that");
+	return err;
 }
 
 void profile_reader__close(struct profile_reader *reader, bool delivered)

@@ -38,9 +38,18 @@ static long find_task(const struct profile_state *ring, struct bpf_pidns_info *t
 	return 0;
 }
 
+/* The kernel finds no build id for generated code, or while the process's mappings are changing. */
+static void find_code(struct bpf_perf_event_data *tick, struct bpf_stack_build_id *code)
+{
+	bpf_get_stack(tick, code, sizeof(*code), BPF_F_USER_STACK | BPF_F_USER_BUILD_ID);
+	if (code->status != BPF_STACK_BUILD_ID_VALID)
+		*code = (struct bpf_stack_build_id){};
+}
+
 SEC("perf_event")
 int perf_db_profile(struct bpf_perf_event_data *tick)
 {
+	struct bpf_stack_build_id code = {};
 	struct bpf_pidns_info task = {};
 	struct profile_state *ring;
 	struct profile_slot *slot;
@@ -48,8 +57,13 @@ int perf_db_profile(struct bpf_perf_event_data *tick)
 	__u64 number;
 
 	ring = bpf_map_lookup_elem(&state, &index);
-	if (!ring || (tick->regs.cs & PRIVILEGE_LEVEL && find_task(ring, &task)))
+	if (!ring)
 		return 0;
+	if (tick->regs.cs & PRIVILEGE_LEVEL) {
+		if (find_task(ring, &task))
+			return 0;
+		find_code(tick, &code);
+	}
 	number = __sync_fetch_and_add(&ring->head, 1);
 	index = number % ring->size;
 	slot = bpf_map_lookup_elem(&slots, &index);
@@ -61,6 +75,8 @@ int perf_db_profile(struct bpf_perf_event_data *tick)
 	barrier();
 	slot->sample.time = bpf_ktime_get_ns();
 	slot->sample.ip = tick->regs.rip;
+	slot->sample.file_offset = code.offset;
+	__builtin_memcpy(slot->sample.build_id, code.build_id, sizeof(code.build_id));
 	slot->sample.pid = task.tgid;
 	slot->sample.tid = task.pid;
 	slot->sample.cpu = (__s32)bpf_get_smp_processor_id();
