@@ -133,7 +133,9 @@ int losses__finish(struct losses *losses, const struct recording *recording,
 	counts[LOSS_LATE_RECORDS] = info->late_records;
 	if (info->aux_type != AUXTRACE_INTEL_PT && info->aux_type != AUXTRACE_INTEL_BTS)
 		counts[LOSS_UNDECODED_BYTES] = info->aux_size;
-	warn_of(losses, info, "", LOSS_RECORDS, LOSS_TRUNCATED_TRACES);
+	warn_of(losses, info, "", LOSS_RECORDS, LOSS_THROTTLES);
+	warn_of(losses, info, " (record with a larger -m ,PAGES, or with --engine software)",
+		LOSS_TRUNCATED_TRACES, LOSS_TRUNCATED_TRACES);
 	warn_of(losses, info, " (not decoded)", LOSS_UNDECODED_BYTES, LOSS_UNKNOWN_RECORDS);
 	warn_of(losses, info, " (a database lists them in trace_errors)", LOSS_GAPS,
 		LOSS_UNDECIDED);
