@@ -8,18 +8,21 @@
  *
  * The order of the FDEs reveals cold parts. gcc emits the FDE of f.cold straight
  * after that of f, and linkers keep this order when they move the code. No
- * function starts with a live stack frame, so an FDE that does is a part of the
- * one before it. If the owner has no stack frame, its cold part can only be
- * guessed from its address.
+ * compiled function starts with a live stack frame, so an FDE that does is a part
+ * of the one before it, provided that one can enter it. (Hand-written assembly
+ * that is called can start so too.) If the owner has no stack frame, its cold part
+ * can only be guessed from its address.
  */
 #include "machine/elf/eh_frame.h"
 
 #include <dwarf.h>
 #include <errno.h>
+#include <string.h>
 
 #include "base/ranges.h"
 
 #define FUNCTION_PADDING_MAX 64
+#define OWNER_SIZE_MAX (1 << 20) /* that is searched for jumps */
 #define DWARF_RSP 7
 #define DWARF_ESP 4
 
@@ -184,19 +187,44 @@ static struct initial_rules read_initial_rules(struct cursor program)
 	}
 }
 
+/* Whether @owner has a jump into @part that keeps its stack frame, and so is no tail call. */
+static bool jumps_into(struct eh_frame *eh_frame, const struct fde *owner, const struct fde *part)
+{
+	struct cursor code = elf_file__bytes_at(eh_frame->file, owner->start);
+	size_t size = min(min(code.left, owner->end - owner->start), OWNER_SIZE_MAX);
+
+	/* Between sections, a jump ends in one byte of opcode and four of displacement. */
+	for (size_t at = 0; at + 5 <= size; at++) {
+		bool is_jcc = at && code.at[at - 1] == 0x0f && (code.at[at] & 0xf0) == 0x80;
+		int32_t displacement;
+
+		if (code.at[at] != 0xe9 && !is_jcc)
+			continue;
+		memcpy(&displacement, code.at + at + 1, sizeof(displacement));
+		if (owner->start + at + 5 + displacement - part->start < part->end - part->start &&
+		    eh_frame__state(eh_frame, owner->start + at) == FRAME_LIVE)
+			return true;
+	}
+	return false;
+}
+
 static void guess_owner(struct eh_frame *eh_frame, struct fde *fde, const struct fde *previous,
 			struct cursor program)
 {
 	bool is_far = fde->start - previous->end >= FUNCTION_PADDING_MAX;
 	struct initial_rules rules = read_initial_rules(program);
+	bool starts_live;
 
 	if (previous->owner_is_certain)
 		return;
 	/* The lazy resolver starts with a live frame too, but is not far and saves no register. */
-	fde->owner_is_certain = rules.moves_cfa && (is_far || rules.saves_registers) &&
-				eh_frame__state(eh_frame, fde->start) == FRAME_LIVE;
+	starts_live = rules.moves_cfa && (is_far || rules.saves_registers) &&
+		      eh_frame__state(eh_frame, fde->start) == FRAME_LIVE;
+	/* An exception enters a cold part through the owner's table of landing pads. */
+	fde->owner_is_certain = starts_live && ((fde->lsda && previous->lsda) ||
+						jumps_into(eh_frame, previous, fde));
 	/* Linkers that gather the cold parts put them before the other code. */
-	if (fde->owner_is_certain || (fde->start < previous->start && !eh_frame->has_llvm_code))
+	if (starts_live || (fde->start < previous->start && !eh_frame->has_llvm_code))
 		fde->owner = previous->start;
 }
 

@@ -12,7 +12,7 @@ struct fde {
 	uint64_t start, end;
 	uint64_t lsda; /* the address of its table of landing pads, or 0 */
 	uint64_t owner; /* the start of the function whose cold part it seems to be, or 0 */
-	bool owner_is_certain; /* it starts with a live stack frame, so it is no function */
+	bool owner_is_certain; /* it starts with a live stack frame, and the owner enters it */
 };
 
 struct eh_frame {
