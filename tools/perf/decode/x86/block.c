@@ -58,6 +58,31 @@ static void scanner__start(struct scanner *scanner, const struct code *code, uin
 	scanner->at = scanner->filled = 0;
 }
 
+/*
+ * Zydis 4.0 does not know FRED's returns or APX's absolute jump. Each is described as the
+ * older instruction that acts like it in a trace: IRETQ, or an indirect JMP.
+ */
+static bool decode_newer_branch(struct scanner *scanner)
+{
+	enum { ERET_SIZE = 4, JMPABS_SIZE = 11, REX2 = 0xd5, REX2_MAP_OR_W = 0x88 };
+	const uint8_t *bytes = scanner->bytes + scanner->at;
+	size_t left = scanner->filled - scanner->at;
+
+	if (scanner->decoder.machine_mode != ZYDIS_MACHINE_MODE_LONG_64)
+		return false;
+	if (left >= ERET_SIZE && (bytes[0] == 0xf2 || bytes[0] == 0xf3) && bytes[1] == 0x0f &&
+	    bytes[2] == 0x01 && bytes[3] == 0xca)
+		scanner->insn = (ZydisDecodedInstruction){ .mnemonic = ZYDIS_MNEMONIC_IRETQ,
+							   .length = ERET_SIZE };
+	else if (left >= JMPABS_SIZE && bytes[0] == REX2 && !(bytes[1] & REX2_MAP_OR_W) &&
+		 bytes[2] == 0xa1)
+		scanner->insn = (ZydisDecodedInstruction){ .mnemonic = ZYDIS_MNEMONIC_JMP,
+							   .length = JMPABS_SIZE };
+	else
+		return false;
+	return true;
+}
+
 static bool scanner__next(struct scanner *scanner)
 {
 	if (scanner->filled - scanner->at < ZYDIS_MAX_INSTRUCTION_LENGTH) {
@@ -65,7 +90,8 @@ static bool scanner__next(struct scanner *scanner)
 					     min(scanner->end - scanner->address, CODE_WINDOW));
 		scanner->at = 0;
 	}
-	if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(
+	if (!decode_newer_branch(scanner) &&
+	    ZYAN_FAILED(ZydisDecoderDecodeInstruction(
 		    &scanner->decoder, &scanner->context, scanner->bytes + scanner->at,
 		    scanner->filled - scanner->at, &scanner->insn)))
 		return false;
