@@ -24,6 +24,7 @@ struct aux_buffer {
 	uint64_t offset; /* of its first byte, among all the bytes ever written to the ring */
 	uint64_t reference; /* usually the TSC when it was saved */
 	int32_t tid, cpu; /* -1 unless the ring belongs to one thread, or to one CPU */
+	bool after_loss; /* the ring was full just before it, so trace is missing there */
 };
 
 /* A key and a value that perf-db adds to a recording. abi/notes.h lists the keys. */

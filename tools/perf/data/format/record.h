@@ -107,6 +107,7 @@ struct record {
 		struct {
 			uint64_t offset, size; /* of new trace data, as in an aux_buffer */
 			uint64_t flags; /* PERF_AUX_FLAG_* */
+			bool gap_is_placed; /* truncated, and the next buffer has after_loss */
 		} aux;
 		struct {
 			uint64_t count;

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "abi/bts.h"
 #include "base/text.h"
 #include "data/read/event_name.h"
 
@@ -120,14 +121,42 @@ static int by_ring_and_position(const void *left, const void *right)
 	return three_way(a->ring, b->ring) ?: three_way(a->buffer.position, b->buffer.position);
 }
 
+/* Afterwards, every gap that an AUX record tells of lies between two buffers. */
+static int split_at_truncations(struct catalog *catalog)
+{
+	bool is_bts = catalog->info.aux_type == AUXTRACE_INTEL_BTS;
+	size_t count = catalog->buffers.count;
+
+	truncations__sort(&catalog->truncations);
+	for (size_t i = 0; catalog->truncations.all.count && i < count; i++) {
+		struct indexed_buffer rest = catalog->buffers.items[i], part = rest;
+
+		for (bool first = true; rest.buffer.size; first = false) {
+			int err = truncations__split(&catalog->truncations, &rest.buffer,
+						     is_bts ? sizeof(struct bts_record) : 1,
+						     &part.buffer);
+
+			if (first)
+				catalog->buffers.items[i] = part;
+			else if (!err)
+				err = vector__push(&catalog->buffers, part) ?:
+					      catalog__charge(catalog, sizeof(part));
+			if (err)
+				return err;
+		}
+	}
+	return 0;
+}
+
 static int make_aux_queues(struct catalog *catalog)
 {
+	int err = split_at_truncations(catalog);
 	const struct indexed_buffer *entries = catalog->buffers.items;
 	size_t count = catalog->buffers.count;
 	struct aux_buffer *buffers = arena__alloc(&catalog->arena, count * sizeof(*buffers));
 
-	if (!buffers)
-		return -ENOMEM;
+	if (err || !buffers)
+		return err ?: -ENOMEM;
 	vector__sort(&catalog->buffers, by_ring_and_position);
 	for (size_t i = 0; i < count; i++) {
 		buffers[i] = entries[i].buffer;
@@ -219,5 +248,6 @@ void catalog__free(struct catalog *catalog)
 	vector__free(&catalog->formats);
 	vector__free(&catalog->buffers);
 	vector__free(&catalog->queues);
+	truncations__free(&catalog->truncations);
 	arena__free(&catalog->arena);
 }

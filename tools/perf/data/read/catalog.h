@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "data/read/events.h"
 #include "data/read/recording_info.h"
+#include "data/read/truncation.h"
 
 /* The most that we hold of one section, and of all names and tables together. */
 #define SECTION_SIZE_MAX (256 << 20)
@@ -31,6 +32,7 @@ struct catalog {
 	VECTOR(struct tracing_format) formats;
 	VECTOR(struct indexed_buffer) buffers; /* catalog__finish() moves them to @queues */
 	VECTOR(struct aux_queue) queues;
+	struct truncations truncations;
 	uint64_t bytes_charged; /* at most CATALOG_SIZE_MAX */
 	bool has_rounds; /* a FINISHED_ROUND record was seen */
 	bool is_directory; /* the header says that the records are in several files */

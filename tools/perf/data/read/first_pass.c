@@ -4,6 +4,7 @@
 #include <assert.h>
 
 #include "data/read/features.h"
+#include "data/read/parser.h"
 #include "data/read/tracing_data.h"
 
 struct first_pass {
@@ -143,6 +144,21 @@ static int add_stored_record(struct first_pass *pass, const struct raw_record *r
 	}
 }
 
+static int add_truncation(struct catalog *catalog, struct raw_record *raw)
+{
+	struct parser parser = { 0 };
+	struct record record;
+
+	if (!catalog->events.all.count)
+		return 0;
+	parser__init(&parser, catalog);
+	events__identify(&catalog->events, raw);
+	/* Damage is reported when the record is delivered. */
+	if (parser__parse(&parser, raw, &record) <= 0)
+		return 0;
+	return truncations__add(&catalog->truncations, &record);
+}
+
 static int add_record(struct first_pass *pass, const struct raw_record *raw)
 {
 	const struct scanner *scanner = &pass->stream.scanner;
@@ -184,7 +200,10 @@ int first_pass__read(struct catalog *catalog, struct stream unread)
 	int status;
 
 	while ((status = stream__next(&pass.stream, &raw)) > 0) {
-		status = raw.type < TOOL_ATTR ? 0 : add_record(&pass, &raw);
+		if (raw.type == PERF_RECORD_AUX)
+			status = add_truncation(catalog, &raw);
+		else
+			status = raw.type < TOOL_ATTR ? 0 : add_record(&pass, &raw);
 		if (status == -EBADMSG)
 			source__damaged(unread.scanner.source, raw.position,
 					"a record makes no sense");

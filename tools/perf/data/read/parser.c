@@ -142,6 +142,8 @@ static int parse_sideband(const struct parser *parser, uint16_t type, struct cur
 		record->aux.offset = cursor__u64(body);
 		record->aux.size = cursor__u64(body);
 		record->aux.flags = cursor__u64(body);
+		record->aux.gap_is_placed = truncations__is_placed(&parser->catalog->truncations,
+								   record);
 		return RECORD_AUX;
 	case PERF_RECORD_LOST:
 		cursor__u64(body); /* the event's id */
