@@ -156,4 +156,8 @@ def test_counts_are_those_of_callgrind(traced, environment):
                 calls < entered[start] and has_instruction(path, spans, rf"\tj\w+ +{start:x} ")):
             differences[name] = ("calls", calls, entered[start])
     assert len(functions) > 200
-    assert differences == {}
+    # One function still varies: bash's that prints a pid, and Python's that decodes UTF-8, whose
+    # quick path depends on where the arguments lie on the stack.
+    assert len(differences) <= (workload.dso != "libsqlite3.so"), differences
+    assert all(what == "insns" and abs(ours - theirs) < theirs / 100
+               for what, ours, theirs in differences.values()), differences
