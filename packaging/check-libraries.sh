@@ -8,7 +8,7 @@
 set -eu
 
 # Name and oldest version | Debian package | header | link flag | C that only that version compiles
-libraries='SQLite 3.35|libsqlite3-dev|sqlite3.h|-lsqlite3|sizeof(char[SQLITE_VERSION_NUMBER - 3034999])
+libraries='SQLite 3.38|libsqlite3-dev|sqlite3.h|-lsqlite3|sizeof(char[SQLITE_VERSION_NUMBER - 3037999])
 zstd 1.4|libzstd-dev|zstd.h|-lzstd|sizeof(&ZSTD_DCtx_setParameter)
 libelf|libelf-dev|gelf.h|-lelf|1
 libdw 0.175|libdw-dev|elfutils/libdwelf.h|-ldw|sizeof(&dwelf_elf_begin)

@@ -27,7 +27,7 @@ def test_warnings_are_errors_only_on_request():
 
 @pytest.mark.parametrize("header, text, message", [
     ("sqlite3.h", "#define SQLITE_VERSION_NUMBER 3031001",
-     "SQLite 3.35, and the installed one is older (Debian: libsqlite3-dev)"),
+     "SQLite 3.38, and the installed one is older (Debian: libsqlite3-dev)"),
     ("intel-pt.h", "#include <no-such-file.h>", "libipt 2.0, and it is missing")])
 def test_a_bad_library_is_named(header, text, message):
     Path(header).write_text(text + "\n")

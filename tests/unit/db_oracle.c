@@ -29,7 +29,8 @@ static uint64_t below(struct trial *trial, uint64_t limit)
 static int open_writer(struct trial *trial, const char *path, unsigned int jobs,
 		       unsigned int page_size, struct db_writer **writer)
 {
-	struct db_options options = { path, true, trial->branch_columns, 0600, 0, jobs, page_size };
+	struct db_options options = { path, true, trial->branch_columns, 0600,
+				      0,    jobs, .page_size = page_size };
 
 	return db_writer__open(writer, &options, &trial->error);
 }

@@ -3,4 +3,10 @@
 #pragma once
 
 #define DB_APPLICATION_ID 0x70666462 /* "pfdb" */
-#define DB_FORMAT_VERSION 1
+#define DB_PLAIN_VERSION 1
+#define DB_COMPACT_VERSION 2
+#define DB_NEWEST_VERSION DB_COMPACT_VERSION
+
+/* How a compact database declares its virtual tables. See compact/read/virtual_table.c. */
+#define DB_MODULE_NAME "perf_db"
+#define DB_BRANCH_COLUMNS_ARGUMENT "branches"

@@ -4,8 +4,9 @@
 #include <sys/stat.h>
 
 #include "cmd/progress.h"
-#include "export/database.h"
+#include "export/database_sink.h"
 #include "export/estimate.h"
+#include "export/export.h"
 
 void export_job__init(struct export_job *job)
 {
@@ -74,6 +75,7 @@ static int write_database(struct export_job *job)
 {
 	struct input *input = &job->input;
 	const struct recording_info *info = recording__info(input->recording);
+	struct database_sink database;
 	struct progress_bar bar;
 	struct db_writer *writer;
 	int err;
@@ -89,7 +91,13 @@ static int write_database(struct export_job *job)
 	err = open_output(job, &writer);
 	if (err)
 		return err;
-	err = export__to_database(input->session, &job->filter, writer, &bar.sink);
+	err = database_sink__open(&database, writer, job->db.jobs);
+	database.sink.observer = &bar.sink;
+	if (!err)
+		err = export__session(input->session, &job->filter, &database.sink);
+	if (!err)
+		err = database_sink__finish(&database);
+	database_sink__close(&database);
 	db_writer__close(writer);
 	progress_bar__erase(&bar);
 	return err;

@@ -31,7 +31,7 @@ struct bulk_table {
 };
 
 struct bulk {
-	struct bulk_table tables[TABLE_COUNT]; /* all zeros for those that are not large */
+	struct bulk_table tables[TABLE_COUNT]; /* all zeros for the small and the virtual ones */
 	struct spool leftovers;
 	struct error error;
 };
@@ -180,10 +180,10 @@ int bulk__open(struct bulk **opened, struct sql *sql, struct page_file *file, co
 		return -ENOMEM;
 	bulk->leftovers.folder = folder;
 	for (enum table_id id = 0; id < TABLE_COUNT && !err; id++)
-		if (schema__table(id)->large)
+		if (schema__table(id)->large && !sql__is_virtual(sql, id))
 			err = bulk__open_table(bulk, id, sql, file);
 	for (size_t i = 0; (index = schema__index(i)) && !err; i++)
-		if (schema__table(index->table)->large)
+		if (bulk->tables[index->table].arity)
 			err = bulk__open_index(bulk, index, sql, file);
 	if (err)
 		bulk__close(bulk);
@@ -301,7 +301,7 @@ int bulk__finish(struct bulk *bulk, bool threaded)
 	int err = sorting ? 0 : -ENOMEM;
 
 	for (enum table_id id = 0; id < TABLE_COUNT && !err; id++)
-		if (schema__table(id)->large)
+		if (bulk->tables[id].arity)
 			err = bulk__finish_table(bulk, &bulk->tables[id], sorting);
 	work_queue__delete(sorting);
 	return err;

@@ -72,18 +72,43 @@ static void sql__describe_table(const struct sql *sql, enum table_id id, sqlite3
 	sqlite3_str_appendall(script, "\n);");
 }
 
+/* CREATE VIRTUAL TABLE would need the module, so this writes the statement into the schema. */
+static void sql__describe_virtual_table(const struct sql *sql, enum table_id id,
+					sqlite3_str *script)
+{
+	const struct table *table = schema__table(id);
+	const char *form = "";
+
+	for (size_t i = 0; i < table->arity; i++)
+		if (sql->branch_columns && table->columns[i].presence == COLUMN_UNLESS_BRANCHES)
+			form = ", " DB_BRANCH_COLUMNS_ARGUMENT;
+	sqlite3_str_appendf(script,
+			    "PRAGMA writable_schema = ON;"
+			    "INSERT INTO sqlite_schema VALUES ('table', %Q, %Q, 0,"
+			    " 'CREATE VIRTUAL TABLE %s USING " DB_MODULE_NAME "(%s%s)');"
+			    "PRAGMA writable_schema = OFF;",
+			    table->name, table->name, table->name, table->name, form);
+}
+
 int sql__create_schema(struct sql *sql)
 {
 	sqlite3_str *script = sqlite3_str_new(sql->db);
 	const struct table_index *index;
 
 	sqlite3_str_appendf(script, "PRAGMA application_id = %d; PRAGMA user_version = %d;",
-			    DB_APPLICATION_ID, DB_FORMAT_VERSION);
-	for (enum table_id id = 0; id < TABLE_COUNT; id++)
-		sql__describe_table(sql, id, script);
+			    DB_APPLICATION_ID,
+			    sql->compact ? DB_COMPACT_VERSION : DB_PLAIN_VERSION);
+	for (enum table_id id = 0; id < (sql->compact ? COMPACT_TABLE_COUNT : TABLE_COUNT); id++) {
+		if (sql__is_virtual(sql, id))
+			sql__describe_virtual_table(sql, id, script);
+		else
+			sql__describe_table(sql, id, script);
+	}
 	for (size_t i = 0; (index = schema__index(i)); i++) {
 		const struct table *table = schema__table(index->table);
 
+		if (sql__is_virtual(sql, index->table))
+			continue;
 		sqlite3_str_appendf(script, "CREATE INDEX %s ON %s (%s);", index->name, table->name,
 				    table->columns[index->column].name);
 	}
@@ -182,7 +207,7 @@ int sql__commit(struct sql *sql)
 
 void sql__close(struct sql *sql)
 {
-	for (enum table_id id = 0; id < TABLE_COUNT; id++) {
+	for (enum table_id id = 0; id < COMPACT_TABLE_COUNT; id++) {
 		sqlite3_finalize(sql->inserts[id]);
 		sqlite3_finalize(sql->set_flags[id]);
 		sql->inserts[id] = sql->set_flags[id] = NULL;

@@ -11,12 +11,19 @@ struct sql {
 	int fd;
 	unsigned int page_size;
 	bool branch_columns; /* the short form of the samples table */
+	bool compact; /* the tables that the schema calls compressed are virtual */
 	struct error *error;
 
 	struct fd_vfs vfs;
 	sqlite3 *db; /* open from sql__begin() to sql__close() */
-	sqlite3_stmt *inserts[TABLE_COUNT], *set_flags[TABLE_COUNT]; /* NULL until first used */
+	sqlite3_stmt *inserts[COMPACT_TABLE_COUNT]; /* each is NULL until first used */
+	sqlite3_stmt *set_flags[COMPACT_TABLE_COUNT]; /* likewise */
 };
+
+static inline bool sql__is_virtual(const struct sql *sql, enum table_id table)
+{
+	return sql->compact && schema__table(table)->compressed;
+}
 
 int sql__begin(struct sql *sql);
 int sql__create_schema(struct sql *sql);

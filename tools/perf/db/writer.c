@@ -47,11 +47,11 @@ struct db_writer {
 	bool threaded; /* the options allow more than one thread */
 	struct spool large_rows; /* of large tables that are not bulk; encoded last in phase 2 */
 	struct spool small_rows; /* inserted in phase 3 */
+	struct spool blobs; /* likewise; kept apart since when they come depends on the jobs */
 	struct hash referenced; /* the rows whose referenced flag is 1, by id and table */
 };
 
-/* Remembers a failure, and adds the file's name to its message. */
-static int db_writer__check(struct db_writer *writer, int err)
+int db_writer__check(struct db_writer *writer, int err)
 {
 	if (likely(!err))
 		return 0;
@@ -137,8 +137,8 @@ static int db_writer__check_id(struct db_writer *writer, enum table_id table, in
 }
 
 /* Remembers the rows that these refer to, which saves a scan of @referrer at the end. */
-static int db_writer__note_references(struct db_writer *writer, enum table_id referrer,
-				      const int64_t *rows, size_t count)
+int db_writer__note_references(struct db_writer *writer, enum table_id referrer,
+			       const int64_t *rows, size_t count)
 {
 	size_t arity = schema__table(referrer)->arity;
 
@@ -180,17 +180,24 @@ int db_writer__append(struct db_writer *writer, enum table_id table, const int64
 {
 	int err = db_writer__may_continue(writer);
 
-	assert(schema__table(table)->bulk);
+	assert(schema__table(table)->bulk && !sql__is_virtual(&writer->sql, table));
 	if (!err)
 		err = db_writer__add_bulk_rows(writer, table, rows, count);
 	return db_writer__check(writer, err);
+}
+
+static struct spool *db_writer__spool_for(struct db_writer *writer, enum table_id table)
+{
+	if (table == TABLE_COMPACT_BLOBS)
+		return &writer->blobs;
+	return schema__table(table)->large ? &writer->large_rows : &writer->small_rows;
 }
 
 static int db_writer__add_row(struct db_writer *writer, enum table_id id,
 			      const struct value *values, size_t count)
 {
 	const struct table *table = schema__table(id);
-	struct spool *spool = table->large ? &writer->large_rows : &writer->small_rows;
+	struct spool *spool = db_writer__spool_for(writer, id);
 	size_t integer_columns = table->bulk ? table->arity : 1;
 	int64_t integers[TABLE_MAX_ARITY] = {};
 	struct value row[TABLE_MAX_ARITY];
@@ -226,7 +233,7 @@ static int db_writer__add_unknown_rows(struct db_writer *writer)
 	for (enum table_id id = 0; id < TABLE_COUNT && !err; id++) {
 		const struct table *table = schema__table(id);
 
-		if (table->unknown_row)
+		if (table->unknown_row && !sql__is_virtual(&writer->sql, id))
 			err = db_writer__add_row(writer, id, table->unknown_row, table->arity);
 	}
 	return err;
@@ -262,17 +269,19 @@ static int db_writer__start(struct db_writer *writer, const struct db_options *o
 		return err;
 	writer->threaded = options->jobs > 1;
 	writer->large_rows.folder = writer->small_rows.folder = writer->file.folder;
+	writer->blobs.folder = writer->file.folder;
 	writer->sql = (struct sql){
 		.fd = writer->file.fd,
 		.page_size = options->page_size ?: DEFAULT_PAGE_SIZE,
 		.branch_columns = options->branch_columns,
+		.compact = options->compact,
 		.error = &writer->cause,
 	};
 	err = db_writer__create_schema(writer);
 	if (err)
 		return err;
 	/* With two cores, passing rows between them costs more than it saves. */
-	if (options->jobs > 2) {
+	if (options->jobs > 2 && !options->compact) {
 		writer->batches = relay__new(encode_batches, writer->bulk, true);
 		if (!writer->batches)
 			return -ENOMEM;
@@ -337,6 +346,9 @@ static int db_writer__insert_the_rest(struct db_writer *writer)
 	err = spool__replay(bulk__leftovers(writer->bulk), insert_row, sql);
 	if (err)
 		return err;
+	err = spool__replay(&writer->blobs, insert_row, sql);
+	if (err)
+		return err;
 	hash__for_each(row, &writer->referenced) {
 		err = sql__set_flag(sql, row->second, row->first);
 		if (err)
@@ -370,6 +382,16 @@ int db_writer__finish(struct db_writer *writer)
 	return 0;
 }
 
+bool db_writer__is_compact(const struct db_writer *writer)
+{
+	return writer->sql.compact;
+}
+
+const char *db_writer__folder(const struct db_writer *writer)
+{
+	return writer->file.folder;
+}
+
 void db_writer__close(struct db_writer *writer)
 {
 	if (!writer)
@@ -380,6 +402,7 @@ void db_writer__close(struct db_writer *writer)
 	sql__close(&writer->sql);
 	spool__free(&writer->large_rows);
 	spool__free(&writer->small_rows);
+	spool__free(&writer->blobs);
 	hash__free(&writer->referenced);
 	output_file__close(&writer->file);
 	free(writer->name);

@@ -20,6 +20,7 @@ struct db_options {
 	gid_t group; /* the group to which the mode's group bits were given */
 	unsigned int jobs; /* above 1, another thread writes the pages; above 2, one encodes them */
 	unsigned int page_size; /* 0 for the default */
+	bool compact; /* the rows of the compressed tables are left to compact/write/writer.h */
 };
 
 /* The writer reports failures in @error for as long as it lives. */
@@ -35,3 +36,14 @@ int db_writer__append(struct db_writer *writer, enum table_id table, const int64
 int db_writer__finish(struct db_writer *writer);
 /* Leaves nothing behind unless the database was finished. */
 void db_writer__close(struct db_writer *writer);
+
+/* The rest is for the writer of a compact database's virtual tables. */
+
+bool db_writer__is_compact(const struct db_writer *writer);
+/* The folder for scratch files. */
+const char *db_writer__folder(const struct db_writer *writer);
+/* Sets the referenced flags as these rows of a bulk table would, without storing the rows. */
+int db_writer__note_references(struct db_writer *writer, enum table_id referrer,
+			       const int64_t *rows, size_t count);
+/* Returns @err. A failure stops the writer, and gets a message that names the file. */
+int db_writer__check(struct db_writer *writer, int err);

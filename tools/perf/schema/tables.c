@@ -34,7 +34,7 @@ static const struct value zeros[] = { [0 ... TABLE_MAX_ARITY - 1] = ZERO };
 
 static const struct referenced_flag has_calls = { "has_calls", TABLE_CALLS, CALL_COLUMN(comm_id) };
 
-static const struct table tables[TABLE_COUNT] = {
+static const struct table tables[COMPACT_TABLE_COUNT] = {
 	[TABLE_SELECTED_EVENTS] = {
 		"selected_events", "evsel_table",
 		COLUMNS(ID, CHARS("name", 80)),
@@ -78,7 +78,7 @@ static const struct table tables[TABLE_COUNT] = {
 		COLUMNS(ID, CHARS("name", 80)),
 	},
 	[TABLE_SAMPLES] = {
-		"samples", "sample_table", BULK, .unknown_row = zeros,
+		"samples", "sample_table", BULK, .compressed = true, .unknown_row = zeros,
 		COLUMNS(ID, BIG("evsel_id"), BIG("machine_id"), BIG("thread_id"), BIG("comm_id"),
 			BIG("dso_id"), BIG("symbol_id"), BIG("sym_offset"), BIG("ip"),
 			BIG("time"), INT("cpu"),
@@ -93,7 +93,8 @@ static const struct table tables[TABLE_COUNT] = {
 		COLUMNS(ID, BIG("parent_id"), BIG("symbol_id"), BIG("ip")),
 	},
 	[TABLE_CALLS] = {
-		"calls", "call_return_table", BULK, .unordered = true, .unknown_row = zeros,
+		"calls", "call_return_table", BULK, .unordered = true, .compressed = true,
+		.unknown_row = zeros,
 		COLUMNS(ID, BIG("thread_id"), BIG("comm_id"), BIG("call_path_id"),
 			BIG("call_time"), BIG("return_time"), BIG("branch_count"),
 			BIG("call_id"), BIG("return_id"), BIG("parent_call_path_id"),
@@ -189,6 +190,11 @@ static const struct table tables[TABLE_COUNT] = {
 	[TABLE_EVENT_TOTALS] = {
 		NAMED("event_totals"),
 		COLUMNS(ID, BIG("evsel_id"), BIG("call_path_id"), BIG("samples"), BIG("period")),
+	},
+
+	[TABLE_COMPACT_BLOBS] = {
+		NAMED("compact_blobs"),
+		COLUMNS(ID, { "data", VALUE_BLOB, "blob", COLUMN_ALWAYS }),
 	},
 };
 /* clang-format on */

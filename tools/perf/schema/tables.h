@@ -53,6 +53,10 @@ enum table_id {
 	TABLE_CRASHES, /* id, signal, fault_address, thread_id, ip, symbol_id, file, line */
 	TABLE_EVENT_TOTALS, /* id, evsel_id, call_path_id, samples, period */
 	TABLE_COUNT,
+
+	/* Only a compact database has this one, and scripts never see it: id, data. */
+	TABLE_COMPACT_BLOBS = TABLE_COUNT,
+	COMPACT_TABLE_COUNT,
 };
 
 /* The 28 arguments of perf 6.12's sample_table(). */
@@ -110,6 +114,7 @@ struct table {
 	bool bulk; /* all integers, and sent in batches */
 	bool large; /* it grows with the trace, and so is written as pages; true if it is bulk */
 	bool unordered; /* its rows come only roughly in order of id */
+	bool compressed; /* in a compact database, it is a virtual table */
 	const struct table_column *columns; /* one for each value; the first is the id */
 	const struct value *unknown_row; /* the row of id 0, or NULL if there is none */
 	const struct referenced_flag *flag; /* NULL if there is none */

@@ -9,6 +9,7 @@
 
 #include "base/db_format.h"
 #include "base/interrupt.h"
+#include "compact/read/virtual_table.h"
 
 #define STEPS_BETWEEN_POLLS 100000
 #define BUSY_MILLISECONDS 5000
@@ -61,11 +62,11 @@ static int database__check_format(struct database *database)
 		err = database__integer(database, &version, "PRAGMA user_version");
 	if (err)
 		return err;
-	if (application == DB_APPLICATION_ID && version > DB_FORMAT_VERSION)
+	if (application == DB_APPLICATION_ID && version > DB_NEWEST_VERSION)
 		return error__set(database->error, -ENOTSUP,
 				  "%s: written by a newer perf-db, in format version %lld; "
 				  "this one reads up to version %d",
-				  database->path, (long long)version, DB_FORMAT_VERSION);
+				  database->path, (long long)version, DB_NEWEST_VERSION);
 	return 0;
 }
 
@@ -86,7 +87,7 @@ int database__open(struct database *database, const char *path, struct error *er
 	err = sqlite3_open_v2(plain_path, &database->sqlite,
 			      SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
 	sqlite3_free(plain_path);
-	if (err)
+	if (err || virtual_table__register(database->sqlite))
 		return database__fail(database);
 
 	sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The index says which stripes have a given value in a column, where a range would
+ * say little: a thread, a function, a call path, or a call's parent. It leaves out
+ * a parent that is within its child's stripe's own range of ids.
+ *
+ * A stripe of the index has two columns: the key less the key before, and the blob
+ * id less the one before.
+ */
+#pragma once
+
+#include "compact/format/stripe.h"
+#include "compact/format/columns.h"
+
+struct index_pair {
+	int64_t key, blob;
+};
+
+/* Whether the index has keys for this column of TABLE_SAMPLES or TABLE_CALLS. */
+bool index__has_column(enum table_id table, size_t column);
+
+/* Values that differ only in their top byte share a key, which only costs a needless look. */
+static inline int64_t index__key(enum table_id table, size_t column, int64_t value)
+{
+	uint64_t prefix = (table == TABLE_CALLS ? 0x20 : 0) + column;
+
+	return (int64_t)(prefix << 56 | ((uint64_t)value & ((1ULL << 56) - 1)));
+}
+
+#define RECENT_KEYS 4096
+
+/* Collects the distinct keys of one stripe. All zeros is a new one. */
+struct key_set {
+	VECTOR(int64_t) keys; /* may have repeats until key_set__finish() */
+	int64_t recent[RECENT_KEYS]; /* a direct-mapped cache of those, or 0, which is no key */
+	bool out_of_memory;
+};
+
+void key_set__start(struct key_set *set);
+/* Sorts the keys and drops the repeats. -ENOMEM if a key could not be added. */
+int key_set__finish(struct key_set *set);
+
+static inline void key_set__add(struct key_set *set, int64_t key)
+{
+	int64_t *recent = &set->recent[((uint64_t)key + ((uint64_t)key >> 48)) % RECENT_KEYS];
+
+	if (likely(*recent == key))
+		return;
+	*recent = key;
+	if (vector__push(&set->keys, key))
+		set->out_of_memory = true;
+}
+
+int index_stripe__encode(const struct index_pair *pairs, size_t count, struct packer *packer,
+			 struct stripe_summary *summary);
+/* @stripe->rows is set already. -EBADMSG if the blob is malformed. */
+int index_stripe__decode(struct stripe *stripe, struct unpacker *unpacker);

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "compact/format/stripe.h"
+
+void *stripe__alloc(struct stripe *stripe, size_t count, size_t item_size)
+{
+	void *memory = reallocarray(NULL, max(count, 1), item_size);
+
+	if (!memory || vector__push(&stripe->allocations, memory)) {
+		free(memory);
+		return NULL;
+	}
+	stripe->size += count * item_size;
+	return memory;
+}
+
+size_t stripe__lower_bound(const struct stripe *stripe, int64_t key)
+{
+	size_t low = 0, high = stripe->rows;
+	uint64_t guess = (uint64_t)key - (uint64_t)stripe__value(stripe, 0, 0);
+
+	/* Ids are usually consecutive. */
+	if (guess && guess < high && stripe__value(stripe, 0, guess) == key &&
+	    stripe__value(stripe, 0, guess - 1) < key)
+		return guess;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (stripe__value(stripe, 0, middle) < key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+void stripe__free(struct stripe *stripe)
+{
+	vector__for_each(memory, &stripe->allocations)
+		free(*memory);
+	vector__free(&stripe->allocations);
+}

@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "compact/read/scan.h"
+
+#include "compact/format/index_stripe.h"
+
+#define for_each_part(part, scan)                        \
+	for (struct sequence_scan *part = (scan)->parts; \
+	     part < (scan)->parts + (scan)->part_count; part++)
+
+static int add_candidate(struct sequence_scan *part, size_t position)
+{
+	if (position < part->first || position >= part->end)
+		return 0;
+	return vector__push(&part->candidates, position);
+}
+
+/* Adds the stripes that one stripe of the index lists under @key. */
+static int scan__add_listed(struct scan *scan, const struct stripe *index, int64_t key)
+{
+	for (size_t row = stripe__lower_bound(index, key);
+	     row < index->rows && stripe__value(index, 0, row) == key; row++) {
+		for_each_part(part, scan)
+		{
+			int64_t blob = stripe__value(index, 1, row);
+
+			if (add_candidate(part, directory__find_blob(part->directory, blob)))
+				return -ENOMEM;
+		}
+	}
+	return 0;
+}
+
+/* Adds the stripes that may have @value in @column. */
+static int scan__look_up(struct scan *scan, size_t column, int64_t value)
+{
+	int64_t key = index__key(scan->table, column, value);
+	const struct directory *index;
+	int err = store__directory(scan->store, SEQUENCE_INDEX, &index);
+
+	if (err)
+		return err;
+	for (size_t position = directory__lower_bound(index, key);
+	     position < index->stripes.count && index->stripes.items[position].low[0] <= key;
+	     position++) {
+		struct cached_stripe *cached;
+
+		err = store__get_stripe(scan->store, SEQUENCE_INDEX, position, &cached);
+		if (err)
+			return err;
+		err = scan__add_listed(scan, &cached->stripe, key);
+		cached_stripe__release(cached);
+		if (err)
+			return err;
+	}
+	/* The index leaves out the stripe whose own range of ids has the parent. */
+	if (scan->table == TABLE_CALLS && column == CALL_COLUMN(parent_id))
+		for_each_part(part, scan) if (add_candidate(part, directory__lower_bound(
+									  part->directory,
+									  value))) return -ENOMEM;
+	return 0;
+}
+
+static int compare_positions(const void *a, const void *b)
+{
+	return three_way(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static void sort_candidates(struct sequence_scan *part)
+{
+	size_t kept = 0;
+
+	vector__sort(&part->candidates, compare_positions);
+	vector__for_each(position, &part->candidates)
+		if (!kept || *position != part->candidates.items[kept - 1])
+			part->candidates.items[kept++] = *position;
+	part->candidates.count = kept;
+}
+
+static int scan__use_index(struct scan *scan, const struct condition *condition)
+{
+	const int64_t *values;
+	size_t count;
+
+	condition__values(condition, &values, &count);
+	for (size_t i = 0; i < count; i++) {
+		int err = scan__look_up(scan, condition->column, values[i]);
+
+		if (err)
+			return err;
+		/* Many values can list the same stripes again and again. */
+		for_each_part(part, scan) if (part->candidates.count >
+					      4 * (part->end - part->first)) sort_candidates(part);
+	}
+	for_each_part(part, scan)
+	{
+		sort_candidates(part);
+		part->first = 0;
+		part->end = part->candidates.count;
+	}
+	scan->uses_index = true;
+	return 0;
+}
+
+/* A thread or an event is in most stripes, so any other column narrows a scan better. */
+static bool is_selective(const struct scan *scan, size_t column)
+{
+	if (scan->table == TABLE_CALLS)
+		return column != CALL_COLUMN(thread_id);
+	return column != SAMPLE_COLUMN(thread_id) && column != SAMPLE_COLUMN(evsel_id);
+}
+
+/* The condition to look up in the index, or NULL. */
+static const struct condition *scan__choose_indexed(const struct scan *scan)
+{
+	const struct condition *chosen = NULL;
+
+	for (size_t i = 0; i < scan->condition_count; i++) {
+		const struct condition *condition = &scan->conditions[i];
+		const int64_t *values;
+		size_t count;
+
+		if (!condition__values(condition, &values, &count))
+			continue;
+		/* One id is in one stripe, which the directory finds. */
+		if (!condition->column && count == 1)
+			return NULL;
+		if (index__has_column(scan->table, condition->column) &&
+		    (!chosen || !is_selective(scan, chosen->column)))
+			chosen = condition;
+	}
+	return chosen;
+}
+
+/* Limits the part to the stripes that the conditions on the id allow. */
+static int scan__open_part(struct scan *scan, struct sequence_scan *part)
+{
+	int err = store__directory(scan->store, part->sequence, &part->directory);
+
+	if (err)
+		return err;
+	part->candidates.count = part->first = 0;
+	part->end = part->directory->stripes.count;
+	for (size_t i = 0; i < scan->condition_count; i++) {
+		const struct condition *condition = &scan->conditions[i];
+		size_t first, last;
+
+		if (condition->column)
+			continue;
+		first = directory__lower_bound(part->directory, condition->low);
+		last = directory__lower_bound(part->directory, condition->high);
+		part->first = max(part->first, first);
+		part->end = min(part->end, last + 1);
+	}
+	part->end = max(part->end, part->first);
+	return 0;
+}
+
+static bool scan__may_match(const struct scan *scan, const struct stripe_summary *summary)
+{
+	for (size_t i = 0; i < scan->condition_count; i++) {
+		size_t column = scan->conditions[i].column;
+
+		if (!condition__overlaps(&scan->conditions[i], summary->low[column],
+					 summary->high[column]))
+			return false;
+	}
+	return true;
+}
+
+static void leave_stripe(struct sequence_scan *part)
+{
+	cached_stripe__release(part->stripe);
+	part->stripe = NULL;
+	part->taken = part->selection.count = 0;
+}
+
+/* Goes to the next stripe that has a matching row, if there is one. */
+static int scan__next_stripe(struct scan *scan, struct sequence_scan *part)
+{
+	leave_stripe(part);
+	while (part->first < part->end) {
+		size_t next = scan->descending ? --part->end : part->first++;
+		size_t position = scan->uses_index ? part->candidates.items[next] : next;
+		const struct stripe_summary *summary = &part->directory->stripes.items[position];
+		int err;
+
+		if (!scan__may_match(scan, summary))
+			continue;
+		err = store__get_stripe(scan->store, part->sequence, position, &part->stripe);
+		if (err)
+			return err;
+		err = selection__find(&part->selection, part->stripe, summary, scan->conditions,
+				      scan->condition_count);
+		if (err || part->selection.count)
+			return err;
+		leave_stripe(part);
+	}
+	return 0;
+}
+
+static inline int scan__advance(struct scan *scan, struct sequence_scan *part)
+{
+	size_t position;
+
+	if (unlikely(part->taken == part->selection.count)) {
+		int err = scan__next_stripe(scan, part);
+
+		if (err || !part->stripe)
+			return err;
+	}
+	position = scan->descending ? part->selection.count - 1 - part->taken : part->taken;
+	part->row = selection__row(&part->selection, position);
+	part->taken++;
+	return 0;
+}
+
+static inline int64_t current_id(const struct sequence_scan *part)
+{
+	return stripe__value(&part->stripe->stripe, 0, part->row);
+}
+
+/* The part whose row comes first; NULL if neither has one. */
+static inline struct sequence_scan *scan__leading_part(struct scan *scan)
+{
+	struct sequence_scan *first = &scan->parts[0], *second = &scan->parts[1];
+
+	if (!second->stripe)
+		return first->stripe ? first : NULL;
+	if (!first->stripe)
+		return second;
+	return (current_id(first) < current_id(second)) != scan->descending ? first : second;
+}
+
+int scan__start(struct scan *scan)
+{
+	const struct condition *indexed = scan__choose_indexed(scan);
+	int err = 0;
+
+	scan->current = NULL;
+	scan->uses_index = false;
+	scan->part_count = scan->table == TABLE_CALLS ? 2 : 1;
+	scan->parts[0].sequence = scan->table == TABLE_CALLS ? SEQUENCE_CALLS : SEQUENCE_SAMPLES;
+	scan->parts[1].sequence = SEQUENCE_LONG_CALLS;
+	for (size_t i = 0; i < scan->part_count && !err; i++) {
+		leave_stripe(&scan->parts[i]);
+		err = scan__open_part(scan, &scan->parts[i]);
+	}
+	if (!err && indexed)
+		err = scan__use_index(scan, indexed);
+	for (size_t i = 0; i < scan->part_count && !err; i++)
+		err = scan__advance(scan, &scan->parts[i]);
+	if (!err)
+		scan->current = scan__leading_part(scan);
+	return err;
+}
+
+int scan__next(struct scan *scan)
+{
+	int err = scan__advance(scan, scan->current);
+
+	scan->current = err ? NULL : scan__leading_part(scan);
+	return err;
+}
+
+void scan__free(struct scan *scan)
+{
+	for_each_part(part, scan)
+	{
+		leave_stripe(part);
+		vector__free(&part->candidates);
+		vector__free(&part->selection.rows);
+	}
+	for (size_t i = 0; i < MAX_SCAN_CONDITIONS; i++)
+		vector__free(&scan->conditions[i].list);
+	scan->current = NULL;
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reads the blobs of a compact database, and keeps the stripes that were last decoded. */
+#pragma once
+
+#include "base/error.h"
+#include "compact/format/stripe.h"
+#include "compact/format/directory.h"
+
+struct sqlite3;
+struct store;
+
+/* The rows of a stripe, chained by the hash of one column's value. See selection.c. */
+struct row_chains {
+	size_t column;
+	unsigned int
+		lookups; /* how often in a row the stripe was searched for a value of @column */
+	size_t chained_column; /* valid if @first is not NULL */
+	uint32_t *first, *next; /* a row's number plus 1, or 0 at the end; the stripe owns them */
+};
+
+struct cached_stripe {
+	struct stripe stripe;
+	struct row_chains chains;
+	int64_t blob;
+	enum sequence sequence;
+	unsigned int users; /* it stays in memory while this is not 0 */
+	uint64_t last_used;
+};
+
+/* @schema is the database's name in SQL, such as "main". NULL when out of memory. */
+struct store *store__new(struct sqlite3 *db, const char *schema);
+/* No stripe may be in use. */
+void store__delete(struct store *store);
+
+/* The directory lasts as long as the store. */
+int store__directory(struct store *store, enum sequence sequence,
+		     const struct directory **directory);
+/* The stripe at @position in a directory that was asked for. Release it after use. */
+int store__get_stripe(struct store *store, enum sequence sequence, size_t position,
+		      struct cached_stripe **stripe);
+
+/* @stripe may be NULL. */
+static inline void cached_stripe__release(struct cached_stripe *stripe)
+{
+	if (stripe)
+		stripe->users--;
+}
+
+/* What went wrong, after a function of the store returned @err. It does not name the file. */
+const char *store__message(const struct store *store, int err);

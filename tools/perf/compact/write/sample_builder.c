@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "compact/write/sample_builder.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <string.h>
+
+#include "base/hash.h"
+
+int sample_builder__start(struct sample_builder *builder)
+{
+	struct sample_rows *samples = &builder->samples;
+
+	samples->sites.count = samples->templates.count = 0;
+	samples->stamps.count = samples->rows.count = 0;
+	memset(builder->site_slots, 0, sizeof(builder->site_slots));
+	memset(builder->template_slots, 0, sizeof(builder->template_slots));
+	builder->generation++;
+	return vector__reserve(&samples->rows, MAX_STRIPE_SAMPLES);
+}
+
+int sample_builder__stamp(struct sample_builder *builder, int64_t id, int64_t time, int64_t cycles)
+{
+	struct sample_rows *samples = &builder->samples;
+	int64_t row = (int64_t)samples->rows.count;
+	struct sample_stamp stamp = { row, id - row, time, cycles };
+
+	if (samples->stamps.count) {
+		const struct sample_stamp *last = vector__last(&samples->stamps);
+
+		assert(last->row < row && last->id_less_row <= stamp.id_less_row);
+		if (last->id_less_row == stamp.id_less_row && last->time == time &&
+		    last->cycles == cycles)
+			return 0;
+	}
+	return vector__push(&samples->stamps, stamp);
+}
+
+/* It leaves out the columns that nearly always follow from those that it takes. */
+static uint64_t hash_site(const struct sample_row *row)
+{
+	uint64_t branch = hash__mix(row->ip, row->to_ip);
+	uint64_t origin = hash__mix(row->thread_id ^ (uint64_t)row->evsel_id << 32,
+				    row->cpu ^ (uint64_t)row->comm_id << 32);
+	uint64_t cost = hash__mix(row->insn_count ^ (uint64_t)row->flags << 32, row->period);
+	uint64_t detail = hash__mix(row->weight ^ (uint64_t)row->symbol_id << 32,
+				    row->data_src ^ row->transaction);
+
+	return hash__mix(hash__mix(branch, origin), hash__mix(cost, detail));
+}
+
+static int sample_builder__site(struct sample_builder *builder, const struct sample_row *row)
+{
+	struct sample_rows *samples = &builder->samples;
+	struct sample_site site;
+
+	memcpy(site.values, row, sizeof(site.values));
+	site.values[SAMPLE_COLUMN(id)] = site.values[SAMPLE_COLUMN(time)] = 0;
+	site.values[SAMPLE_COLUMN(cyc_count)] = site.values[SAMPLE_COLUMN(call_path_id)] = 0;
+	for (uint64_t at = hash_site(row);; at++) {
+		uint32_t *slot = &builder->site_slots[at % ARRAY_SIZE(builder->site_slots)];
+
+		if (!*slot) {
+			if (vector__push(&samples->sites, site))
+				return -ENOMEM;
+			*slot = samples->sites.count;
+			return (int)*slot - 1;
+		}
+		if (!memcmp(&samples->sites.items[*slot - 1], &site, sizeof(site)))
+			return (int)*slot - 1;
+	}
+}
+
+int sample_builder__template(struct sample_builder *builder, const struct sample_row *row)
+{
+	struct sample_rows *samples = &builder->samples;
+	struct sample_template wanted = { sample_builder__site(builder, row), row->call_path_id };
+
+	if (wanted.site < 0)
+		return -ENOMEM;
+	for (uint64_t at = hash__mix(wanted.site, wanted.path);; at++) {
+		uint32_t *slot = &builder->template_slots[at % ARRAY_SIZE(builder->template_slots)];
+
+		if (!*slot) {
+			if (vector__push(&samples->templates, wanted))
+				return -ENOMEM;
+			*slot = samples->templates.count;
+			return (int)*slot - 1;
+		}
+		if (!memcmp(&samples->templates.items[*slot - 1], &wanted, sizeof(wanted)))
+			return (int)*slot - 1;
+	}
+}
+
+int sample_builder__add(struct sample_builder *builder, const struct sample_row *row)
+{
+	int number, err;
+
+	assert(!sample_builder__is_full(builder));
+	err = sample_builder__stamp(builder, row->id, row->time, row->cyc_count);
+	if (err)
+		return err;
+	number = sample_builder__template(builder, row);
+	if (number < 0)
+		return number;
+	builder->samples.rows.items[builder->samples.rows.count++] = number;
+	return 0;
+}
