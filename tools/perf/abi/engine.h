@@ -1,133 +1,171 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What the software engine, a Valgrind tool, tells the recorder.
+ * What the software engine (engine/), which runs inside the traced program, tells
+ * the recorder (record/software/).
  *
- * Each traced process has a ring of 64-bit words in shared memory, and a
- * socket. Most words are spans. A span is a stretch of instructions of which only
- * the last can branch, and its word is written when it starts. The word is a
- * constant, so tracing costs one store: where the branch went is simply the
- * start of the next span.
+ * Each thread has a log in shared memory. It holds what a decoder cannot learn
+ * from the code, in the order in which it happened. An entry's first byte says
+ * what it is:
  *
- *	63    58 57    53 52        47 46            0
- *	| kind  | count  | last offset | start address |
+ *	LOG_NOT_TAKEN	1 byte	a conditional branch fell through
+ *	LOG_TAKEN	1 byte	one was taken, or a return was matched
+ *	LOG_TARGET	8 bytes	where an indirect jump or call, or an unmatched return, went
+ *	LOG_TIME	8 bytes	the low 56 bits of the time stamp counter
+ *	LOG_MESSAGE		a struct engine_message and its payload
  *
- * Messages lie between the spans. One that needs a descriptor, or an answer
- * before the program goes on, is a question and goes over the socket instead;
- * the recorder reads the ring to its end before it answers. Any other packet on
- * the socket is text from Valgrind's log.
+ * Direct jumps and calls leave nothing. A return is matched if it goes back to
+ * the newest open call, that call is among the newest ENGINE_OPEN_CALLS, and no
+ * message or unmatched return has come since. A call of the next instruction does
+ * not count as open. These are Intel PT's rules for compressing a return, so the
+ * 1-byte entries are its TNT bits, and a PSB may stand at any message.
+ *
+ * Each process also has a SOCK_SEQPACKET socket, for questions: messages that
+ * carry a descriptor, or that must be dealt with before the program goes on. The
+ * recorder reads all logs of the process to their heads, and then answers. A
+ * process asks one question at a time.
  */
 #pragma once
 
-#define ENGINE_PROGRAM "perf-db-engine"
+#include "abi/obstacle.h"
 
-#define SPAN_KIND_SHIFT 58
-#define SPAN_COUNT_SHIFT 53
-#define SPAN_LAST_SHIFT 47
-#define SPAN_COUNT_MAX 31
-#define SPAN_LAST_MAX 63
-#define SPAN_START_MASK ((1ULL << SPAN_LAST_SHIFT) - 1)
+#define ENGINE_PROGRAM "perf-db-engine2"
 
-/* How a span ends. The first three have the size of the instruction added. */
-enum span_kind {
-	SPAN_CONDITIONAL = 0,
-	SPAN_CALL = 16,
-	SPAN_INDIRECT_CALL = 32,
-	/* No branch. If the next span starts at the last instruction, that one is being repeated. */
-	SPAN_STRAIGHT = 48,
-	SPAN_JUMP,
-	SPAN_INDIRECT_JUMP,
-	SPAN_RETURN,
-	SPAN_SYSCALL, /* or a software interrupt */
-	SPAN_MESSAGE = 63, /* not a span: the first word of a message */
+/*
+ * The recorder runs ENGINE_PROGRAM with the command's own arguments and
+ * environment, and with this variable added last: "SOCKET,-1,PATH". SOCKET is a
+ * descriptor's number, and PATH is what to execute. The program never sees it.
+ */
+#define ENGINE_VARIABLE "PERF_DB_ENGINE_START="
+
+#define ENGINE_OPEN_CALLS 64
+
+enum log_tag { LOG_NOT_TAKEN, LOG_TAKEN, LOG_TARGET = 0x80, LOG_TIME, LOG_MESSAGE };
+
+/* An 8-byte entry is the little-endian number (value << 8 | tag). No entry is aligned. */
+#define LOG_WORD_SIZE 8
+
+#define LOG_CHUNKS 4
+#define LOG_CHUNK_SIZE (512 << 10)
+#define LOG_PAGE_SIZE 4096
+
+/*
+ * The log is a ring of chunks. A position is (chunks before * LOG_CHUNK_SIZE +
+ * offset), and never wraps. No entry crosses the end of a chunk.
+ */
+struct engine_log {
+	/* Written by the engine. */
+	_Alignas(64) unsigned long long head; /* the entries before this position are complete */
+	unsigned int used[LOG_CHUNKS]; /* bytes in a chunk; valid once @head is in a later one */
+	/* The engine sets it before it waits on @chunks_read as a futex, and clears it after. */
+	_Alignas(64) unsigned int waiting;
+
+	/* Written by the recorder, which then wakes the futex if @waiting is set. */
+	_Alignas(64) unsigned int chunks_read;
+
+	_Alignas(LOG_PAGE_SIZE) struct {
+		unsigned char bytes[LOG_CHUNK_SIZE];
+		unsigned char guard[LOG_PAGE_SIZE]; /* unused; the engine faults on it when full */
+	} chunks[LOG_CHUNKS];
 };
 
-#define SPAN_SIZE_MASK 15
-
-static inline unsigned int span__kind(unsigned long long span)
-{
-	return span >> SPAN_KIND_SHIFT;
-}
-
-static inline unsigned int span__count(unsigned long long span)
-{
-	return span >> SPAN_COUNT_SHIFT & SPAN_COUNT_MAX;
-}
-
-static inline unsigned long long span__start(unsigned long long span)
-{
-	return span & SPAN_START_MASK;
-}
-
-static inline unsigned long long span__last(unsigned long long span)
-{
-	return span__start(span) + (span >> SPAN_LAST_SHIFT & SPAN_LAST_MAX);
-}
-
-#define ENGINE_RING_WORDS (1ULL << 19)
-
-/* Positions count words from the start, and never wrap. */
-struct engine_ring {
-	_Alignas(64) unsigned long long head; /* written by the engine */
-	_Alignas(64) unsigned long long tail; /* written by the recorder */
-	_Alignas(4096) unsigned long long words[ENGINE_RING_WORDS];
-};
-
+/*
+ * In the log, @address is always where the thread is: the next instruction that
+ * it would run. A thread starts outside its code, and entries other than messages
+ * come only between an ENGINE_RESUME and the next message marked "leaves".
+ */
 enum engine_message_type {
-	/* In the ring. */
-	ENGINE_WRAP, /* the next word is the ring's first */
-	ENGINE_RESUME, /* the spans that follow are this thread's */
-	ENGINE_AT, /* the last span is over, and led to @address */
-	ENGINE_SIGNAL, /* a signal came before @address ran */
-	ENGINE_FAULT, /* the same inside the last span; payload: the code of it that did run */
-	ENGINE_PTWRITE, /* at @address, @number bytes of @value */
-	ENGINE_MARK, /* at @address; payload: the text */
-	ENGINE_CODE, /* payload: the code at @address, which no file holds */
-	ENGINE_THREAD, /* a new one, made by thread @number */
-	ENGINE_THREAD_EXIT,
-	ENGINE_NAME, /* payload: the thread's new name */
-	ENGINE_UNTRACED_EXEC, /* @number: enum engine_obstacle; payload: the path */
-	ENGINE_REGISTERS, /* for a core; payload: struct engine_registers */
-	ENGINE_SEGMENT, /* for a core; payload: struct engine_mapping */
-	ENGINE_AUXV, /* for a core; payload: the auxiliary vector */
+	/* In the log. */
+	ENGINE_RESUME, /* the thread enters its code; @value: rax, so a system call's result */
+	ENGINE_AT, /* it has come this far */
+	/*
+	 * Leaves by the system call or software interrupt at @address, which counts as
+	 * run. @number: the system call's, or -1; payload: its six arguments.
+	 */
+	ENGINE_SYSCALL,
+	ENGINE_INTERRUPT, /* leaves before @address has run; @number: the signal, or 0 */
+	/*
+	 * The direct jump or call at @address is about to go to @value, in a cycle that
+	 * has no other entries, such as for (;;). @number: 1 for a call, else 0.
+	 */
+	ENGINE_ROUND,
+	ENGINE_PTWRITE, /* the instruction at @address writes @number bytes of @value */
+	ENGINE_MARK, /* payload: the text */
+	/*
+	 * Payload: generated code at @value, which the thread may run from now on.
+	 * @number is 0 if the process has sent these very bytes before, else 1.
+	 */
+	ENGINE_CODE,
+	/* The following may also come while the thread is outside its code. */
+	ENGINE_NAME, /* payload: the new name of thread @number */
+	/* Unless ENGINE_RESUME follows, the payload's path runs untraced. @number: why. */
+	ENGINE_UNTRACED_EXEC,
+	ENGINE_LET_GO, /* the last entry: the thread runs on untraced. @number: why */
+	ENGINE_THREAD_EXIT, /* the last entry */
 
-	/* On the socket. */
-	ENGINE_NUDGE, /* there is much to read; it gets no answer */
-	ENGINE_WAIT, /* the ring is full */
-	ENGINE_BEGIN, /* after fork or exec; the answer carries a new ring */
-	ENGINE_EXEC, /* payload: the new program's name */
-	ENGINE_MAP, /* payload: struct engine_mapping; carries the file, if it has one */
-	ENGINE_FORK, /* the answer carries the child's socket */
-	ENGINE_FATAL, /* signal @number with code @value at data address @address; payload: the
-		       * code at the thread's ip; carries the process's memory */
+	/* On the socket. @address is as described here. */
+	ENGINE_NUDGE, /* a chunk is full, or a thread has ended; it gets no answer */
+	/*
+	 * A thread of a new program: the command, or after an exec, when all earlier threads are
+	 * gone. Payload: its name. The answer carries an empty struct engine_log.
+	 */
+	ENGINE_BEGIN,
+	/*
+	 * A new thread, made by thread @number; or with @number 0, the first thread of a
+	 * forked process. The answer carries an empty struct engine_log.
+	 */
+	ENGINE_THREAD,
+	/*
+	 * Memory has become executable; payload: struct engine_mapping. It carries the
+	 * file, if it maps one. @number: enum engine_code_source.
+	 */
+	ENGINE_MAP,
+	ENGINE_FORK, /* the answer carries the child's socket, which just closes if fork fails */
+	ENGINE_EXEC, /* an exec is about to be tried; the answer carries ENGINE_PROGRAM, opened */
+	ENGINE_REGISTERS, /* of thread @number, for a core; payload: struct engine_registers */
+	/*
+	 * Signal @number with code @value and data address @address ends the process. The
+	 * other threads have stopped. With ENGINE_WANTS_CORE, ENGINE_REGISTERS of each came
+	 * before, this thread's first; the payload is the auxiliary vector; and it carries
+	 * /proc/self/mem if that can be opened.
+	 */
+	ENGINE_FATAL,
+	/* The process is about to exit, or with an enum engine_obstacle in @number, to be let go. */
 	ENGINE_END,
 };
 
-#define ENGINE_MESSAGE_TAG 0xffffffffU
-#define ENGINE_PAYLOAD_MAX 8192
+#define ENGINE_PAYLOAD_MAX 4096
 
-/* The payload follows, padded to whole words. A string in it has no NUL. */
+/* The payload follows with no padding. A string in it has no NUL. */
 struct engine_message {
-	unsigned short type, payload_size;
-	unsigned int tag; /* ENGINE_MESSAGE_TAG, which makes the first word a SPAN_MESSAGE */
-	int tid, number;
-	unsigned long long tsc; /* when the message was written */
-	unsigned long long address, value;
+	unsigned char tag; /* LOG_MESSAGE */
+	unsigned char type;
+	unsigned short payload_size;
+	int number;
+	unsigned long long tsc, address, value;
 };
 
-static inline unsigned long engine_message__words(const struct engine_message *message)
-{
-	return (sizeof(*message) + message->payload_size + 7) / 8;
-}
-
-/* A message with room for any payload, and for a NUL after it. */
-struct engine_packet {
+/* A packet on the socket. The payload follows. */
+struct engine_question {
+	int pid, tid; /* of the thread that asks, in its own pid namespace */
 	struct engine_message message;
-	_Alignas(8) char payload[ENGINE_PAYLOAD_MAX + 8];
+};
+
+#define ENGINE_WANTS_CORE 1
+#define ENGINE_WANTS_PTWRITE 2
+
+/* Every answer. Without the descriptor that it should carry, the process is let go. */
+struct engine_answer {
+	unsigned int wants; /* ENGINE_WANTS_* */
+};
+
+enum engine_code_source {
+	CODE_FROM_FILE, /* an ELF file; if it is made writable, ENGINE_CODE has what runs */
+	CODE_FROM_VDSO,
+	CODE_GENERATED, /* ENGINE_CODE has what runs, even if a file is carried for its names */
 };
 
 struct engine_mapping {
 	unsigned long long start, size, offset, prot;
-	char path[]; /* empty for anonymous memory */
 };
 
 struct engine_registers {
@@ -135,21 +173,3 @@ struct engine_registers {
 	unsigned long long rip, rflags, fs_base, gs_base;
 	unsigned char fxsave[512];
 };
-
-/* Why the engine cannot run a program. */
-enum engine_obstacle {
-	OBSTACLE_NONE,
-	OBSTACLE_PRIVILEGED,
-	OBSTACLE_FOREIGN,
-	OBSTACLE_UNREADABLE,
-	OBSTACLE_NO_PROC,
-};
-
-#define ENGINE_ELF_PREFIX_SIZE 20
-
-/* Whether the first bytes of a file say that it is ELF, but not for x86-64. */
-static inline int engine__is_foreign_elf(const unsigned char prefix[ENGINE_ELF_PREFIX_SIZE])
-{
-	return prefix[0] == 0x7f && prefix[1] == 'E' && prefix[2] == 'L' && prefix[3] == 'F' &&
-	       (prefix[4] != 2 || prefix[18] != 62 || prefix[19] != 0);
-}

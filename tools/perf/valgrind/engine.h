@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The software engine: a Valgrind tool that reports the flow of a program to
- * the recorder, as abi/engine.h describes. It has no libc. Valgrind runs one
+ * the recorder, as abi/valgrind.h describes. It has no libc. Valgrind runs one
  * thread at a time, so nothing here needs a lock.
  */
 #pragma once
@@ -19,7 +19,7 @@
 #include "pub_tool_tooliface.h"
 #include "pub_tool_vkiscnums.h"
 
-#include "abi/engine.h"
+#include "abi/valgrind.h"
 
 #define NO_FD (-1)
 

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "abi/engine.h"
+#include "abi/obstacle.h"
 #include "base/error.h"
 
 /* Finds a program as execvp() would. */

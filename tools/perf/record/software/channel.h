@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The recorder's end of one process's socket and ring: see abi/engine.h. The
+ * The recorder's end of one process's socket and ring: see abi/valgrind.h. The
  * traced program can write over the engine's memory, so nothing is trusted.
  */
 #pragma once
@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "abi/engine.h"
+#include "abi/valgrind.h"
 
 struct channel {
 	int socket; /* or -1 */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Turns one thread's spans (abi/engine.h) into BTS records or PT packets.
+ * Turns one thread's spans (abi/valgrind.h) into BTS records or PT packets.
  *
  * A span's branch is known only when the next thing happens, so the newest span
  * is always held back. The bytes collect in a buffer, which is cut into an

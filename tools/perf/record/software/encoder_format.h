@@ -2,7 +2,7 @@
 /* An encoder's state, and the two formats in which it can write. */
 #pragma once
 
-#include "abi/engine.h"
+#include "abi/valgrind.h"
 #include "record/software/output.h"
 
 #define PT_RETURN_STACK 64

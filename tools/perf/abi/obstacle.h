@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Why the software engine cannot trace a program, or cannot go on tracing it. */
+#pragma once
+
+enum engine_obstacle {
+	OBSTACLE_NONE,
+
+	/* At an exec. */
+	OBSTACLE_PRIVILEGED,
+	OBSTACLE_FOREIGN, /* anything but an x86-64 ELF file, or a script that leads to one */
+	OBSTACLE_UNREADABLE,
+	OBSTACLE_NO_PROC,
+
+	/* While it runs. */
+	OBSTACLE_SECCOMP, /* its filter could deny one of the engine's system calls */
+	OBSTACLE_INSTRUCTION, /* a far branch, the trap flag, or an encoding that is unknown */
+	OBSTACLE_SYSTEM_CALL, /* it turns off what the engine needs, such as rdtsc */
+	OBSTACLE_RESOURCES, /* no memory or descriptor is left for the engine */
+	OBSTACLE_NO_RECORDER,
+};
+
+#define ENGINE_ELF_PREFIX_SIZE 20
+
+/* Whether the first bytes of a file say that it is ELF, but not for x86-64. */
+static inline int engine__is_foreign_elf(const unsigned char prefix[ENGINE_ELF_PREFIX_SIZE])
+{
+	return prefix[0] == 0x7f && prefix[1] == 'E' && prefix[2] == 'L' && prefix[3] == 'F' &&
+	       (prefix[4] != 2 || prefix[18] != 62 || prefix[19] != 0);
+}
