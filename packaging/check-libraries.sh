@@ -12,6 +12,7 @@ libraries='SQLite 3.38|libsqlite3-dev|sqlite3.h|-lsqlite3|sizeof(char[SQLITE_VER
 zstd 1.4|libzstd-dev|zstd.h|-lzstd|sizeof(&ZSTD_DCtx_setParameter)
 libelf|libelf-dev|gelf.h|-lelf|1
 libdw 0.175|libdw-dev|elfutils/libdwelf.h|-ldw|sizeof(&dwelf_elf_begin)
+libdebuginfod|libdebuginfod-dev|elfutils/debuginfod.h|-ldebuginfod|1
 libiberty|libiberty-dev|libiberty/demangle.h|-liberty|1
 liblzma|liblzma-dev|lzma.h|-llzma|1
 libmd|libmd-dev|sha1.h|-lmd|1

@@ -10,6 +10,7 @@ from support.skips import pytest_make_collect_report, pytest_runtest_makereport 
 def private_build_id_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PERF_BUILDID_DIR", str(tmp_path_factory.mktemp("build-ids")))
+        patch.delenv("DEBUGINFOD_URLS", raising=False)
         yield
 
 

@@ -4,40 +4,14 @@ import os
 import random
 import re
 import shutil
-from collections import namedtuple
 from pathlib import Path
 
 import pytest
 
-from support import BUILD, compile_program, need, run
+from support import compile_program, need, run
+from support.names import address_of, ask, build_id_of, describe, functions
 
 LIBC = Path("/lib/x86_64-linux-gnu/libc.so.6").resolve()
-Place = namedtuple("Place", "name kind start end function possible_owner frame pad line defined")
-
-
-def ask(path, addresses, build_id="", symfs=""):
-    return run(BUILD / "tests/describe_dso", Path(path).absolute(), build_id, symfs,
-               input="".join(f"{address:x}\n" for address in addresses), timeout=60)
-
-
-def describe(path, addresses, **options):
-    return [Place(*(int(field) if field.isdigit() else field for field in line.split("\t")))
-            for line in ask(path, addresses, **options).stdout.splitlines()]
-
-
-def functions(path, *flags):
-    """(address, size, name) of each function that has a size."""
-    listing = run("nm", "-S", *flags, path).stdout
-    found = re.findall(r"^(\w{16}) (\w{16}) [TtW] (.*)$", listing, re.M)
-    return [(int(address, 16), int(size, 16), name) for address, size, name in found]
-
-
-def address_of(path, wanted):
-    return int(re.search(rf"^(\w+) \w {wanted}$", run("nm", path).stdout, re.M)[1], 16)
-
-
-def build_id_of(path):
-    return re.search(r"Build ID: (\w+)", run("readelf", "-n", path).stdout)[1]
 
 
 def build(*flags, compiler="g++"):

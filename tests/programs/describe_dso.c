@@ -20,11 +20,15 @@ static void describe(struct dso *dso, uint64_t address)
 	struct source_line defined = symbol__source_line(symbol);
 
 	printf("%s\t%s\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%s\t%" PRIu64
-	       "\t%s:%u\t%s:%u\n",
+	       "\t%s:%u\t%s:%u\t",
 	       symbol->name, kinds[symbol->kind], symbol->start, symbol->end,
 	       symbol->function->start, symbol->possible_owner ? symbol->possible_owner->start : 0,
 	       frames[dso__frame_state(dso, address)], dso__landing_pad(dso, address),
 	       here.file ?: "??", here.line, defined.file ?: "??", defined.line);
+	for (const struct inlined_copy *copy = dso__inlined_at(dso, address); copy;
+	     copy = copy->parent)
+		printf("%s|%s:%u|", copy->name, copy->call.file ?: "??", copy->call.line);
+	putchar('\n');
 }
 
 int main(int argc, char **argv)
@@ -37,9 +41,7 @@ int main(int argc, char **argv)
 	if (argc != 4)
 		return 2;
 	mapping.path = argv[1];
-	for (const char *digits = argv[2]; strlen(digits) >= 2; digits += 2)
-		mapping.build_id.bytes[mapping.build_id.size++] =
-			strtoul((char[]){ digits[0], digits[1], 0 }, NULL, 16);
+	mapping.build_id = build_id__parse(argv[2]);
 	machine = machine__new(HOST_PID, &(struct machine_options){ .symfs = argv[3] });
 	if (!machine || machine__map(machine, machine__thread(machine, 1, 1), &mapping, &dso))
 		return 1;

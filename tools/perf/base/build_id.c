@@ -18,6 +18,15 @@ char *build_id__format(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE])
 	return text;
 }
 
+struct build_id build_id__parse(const char *text)
+{
+	struct build_id id = { 0 };
+
+	for (; id.size < BUILD_ID_MAX && strspn(text, "0123456789abcdefABCDEF") >= 2; text += 2)
+		id.bytes[id.size++] = strtoul((char[]){ text[0], text[1], '\0' }, NULL, 16);
+	return id;
+}
+
 bool build_id__equal(const struct build_id *a, const struct build_id *b)
 {
 	for (size_t i = 0; i < BUILD_ID_MAX; i++)

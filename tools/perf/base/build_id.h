@@ -15,6 +15,8 @@ struct build_id {
 };
 
 char *build_id__format(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE]);
+/* From hexadecimal, as far as @text is that. */
+struct build_id build_id__parse(const char *text);
 /* Older recorders pad a short id with zeros, so padding does not count. */
 bool build_id__equal(const struct build_id *a, const struct build_id *b);
 /* A longer id is cut, as perf cuts it. */

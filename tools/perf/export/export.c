@@ -108,6 +108,8 @@ static int on_sample(struct session_sink *sink, const struct sample *sample)
 
 	exporter->sample_count++;
 	exporter->branch_count += sample->event == exporter->branch_event;
+	if (unlikely(sample->event == exporter->tree->period_event))
+		source_rows__add_sample(exporter, sample);
 	if (likely(!exporter->filter.narrows) || filter__keeps_sample(exporter, sample))
 		send_sample(exporter, sample);
 	return OBSERVE(exporter, sample, sample);
@@ -278,6 +280,7 @@ int export__session(struct session *session, const struct export_filter *filter,
 	}
 
 	line_loader__stop(&exporter.lines);
+	activity__free(&exporter.activity);
 	rows__free(&exporter);
 	row_ids__free(&exporter.ids);
 	filter__free(&exporter.filter);

@@ -10,9 +10,11 @@
 
 #include "base/vector.h"
 #include "calls/call_stack.h"
+#include "calls/totals.h"
 #include "export/line_loader.h"
 #include "export/row_ids.h"
 #include "export/sink.h"
+#include "source/activity.h"
 
 /* A batch of samples fits the second-level cache. */
 #define BATCH_ROWS 512
@@ -81,6 +83,8 @@ struct exporter {
 	bool with_chains; /* samples get a call_path_id */
 	struct row_filter filter;
 	struct line_loader lines;
+	struct activity activity;
+	const struct event *activity_event; /* whose periods @activity holds, or NULL */
 
 	/* The first failure. Once it is set nothing more is sent, so few callers need to check. */
 	int err;
@@ -182,6 +186,10 @@ void filter__warn_if_unmatched(struct exporter *exporter);
 void sample_details__send(struct exporter *exporter, const struct sample *sample);
 void sample_details__send_marker(struct exporter *exporter, const struct sample *sample,
 				 const struct marker *marker);
+
+/* source_rows.c: the cost by line and by inlined copy. */
+void source_rows__add_sample(struct exporter *exporter, const struct sample *sample);
+void source_rows__send(struct exporter *exporter, const struct totals *totals);
 
 /* summary.c: the tables that are made at the end. */
 void summary__send(struct exporter *exporter);

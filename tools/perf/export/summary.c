@@ -7,6 +7,7 @@
 #include "base/interrupt.h"
 #include "calls/totals.h"
 #include "export/exporter.h"
+#include "source/source_file.h"
 
 /* A database of totals alone keeps at most this many call paths: the costliest. */
 #define MAX_PATHS_IN_TOTALS 50000
@@ -133,7 +134,7 @@ static void send_loops(struct exporter *exporter)
 			continue;
 		id = NEXT_ID(exporter, TABLE_LOOPS);
 		symbol_id = entities__symbol(exporter, loop->head.symbol);
-		source = location__source_line(loop->head);
+		source = location__users_line(loop->head);
 		SEND_ROW(exporter, TABLE_LOOPS, INTEGER(id), INTEGER(symbol_id),
 			 INTEGER(loop->head.offset), TEXT(source.file), line_value(source),
 			 INTEGER(loop->iterations));
@@ -149,6 +150,7 @@ static void send_totals(struct exporter *exporter)
 		send_paths(exporter, &totals);
 		send_functions(exporter, &totals);
 		send_loops(exporter);
+		source_rows__send(exporter, &totals);
 	}
 	totals__free(&totals);
 }

@@ -9,8 +9,7 @@ static void open_debug_file(struct dso_contents *contents, const struct search_p
 {
 	const struct elf_file *binary = &contents->binary;
 
-	if (elf_file__has_section(binary, ".symtab") &&
-	    elf_file__has_section(binary, ".debug_info"))
+	if (elf_file__has_section(binary, ".symtab") && elf_file__has_dwarf(binary))
 		return;
 	if (locate__debug_file(paths, path, binary, &contents->debug))
 		locate__mini_debug_info(binary, &contents->debug);

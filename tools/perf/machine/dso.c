@@ -27,6 +27,20 @@ struct symbol *dso__find_symbol(struct dso *dso, uint64_t address)
 	return &entry->symbol;
 }
 
+struct symbol *dso__next_symbol(struct dso *dso, size_t *position)
+{
+	const struct symbol_table *table = &loaded(dso)->contents.symbols;
+
+	if (*position >= table->entries.count)
+		return NULL;
+	return dso__find_symbol(dso, table->entries.items[(*position)++].symbol.start);
+}
+
+const char *symbol__linkage_name(const struct symbol *symbol)
+{
+	return container_of(symbol, const struct symbol_entry, symbol)->raw_name;
+}
+
 size_t dso__read_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t size)
 {
 	struct dso_state *state = dso__state(dso);
@@ -37,9 +51,21 @@ size_t dso__read_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t 
 	return count;
 }
 
+size_t dso__peek_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t size)
+{
+	return dso__read_patched(dso__state(dso), address, bytes, size);
+}
+
 uint32_t dso__code_version(const struct dso *dso)
 {
 	return container_of(dso, const struct dso_state, dso)->code_version;
+}
+
+bool dso__is_x86(struct dso *dso)
+{
+	const struct elf_file *binary = &loaded(dso)->contents.binary;
+
+	return !binary->elf || elf_file__is_x86(binary);
 }
 
 int dso__address_bits(struct dso *dso)
@@ -63,30 +89,62 @@ uint64_t dso__landing_pad(struct dso *dso, uint64_t address)
 	return eh_frame__landing_pad(&loaded(dso)->contents.eh_frame, address);
 }
 
+/* Returns NULL if the dso has no DWARF. Call unlock_lines() in either case. */
+static struct source_lines *lock_lines(struct dso_state *dso)
+{
+	const struct search_paths *paths = &dso->environment->sources.paths;
+
+	pthread_mutex_lock(&dso->lines_lock);
+	if (!dso->lines_tried) {
+		dso->lines = source_lines__new(paths, &dso->contents.debug);
+		if (!dso->lines)
+			dso->lines = source_lines__new(paths, &dso->contents.binary);
+		dso->lines_tried = true;
+	}
+	return dso->lines;
+}
+
+static void unlock_lines(struct dso_state *dso)
+{
+	pthread_mutex_unlock(&dso->lines_lock);
+}
+
 static struct source_line look_up_line(struct dso *dso, uint64_t address,
 				       struct source_line (*ask)(struct source_lines *, uint64_t))
 {
 	struct dso_state *state = loaded(dso);
+	struct source_lines *lines = lock_lines(state);
 	struct source_line line = { 0 };
 
-	pthread_mutex_lock(&state->lines_lock);
-	if (!state->lines_tried) {
-		const struct search_paths *paths = &state->environment->sources.paths;
-
-		state->lines = source_lines__new(paths, &state->contents.debug);
-		if (!state->lines)
-			state->lines = source_lines__new(paths, &state->contents.binary);
-		state->lines_tried = true;
-	}
-	if (state->lines)
-		line = ask(state->lines, address - state->contents.bias);
-	pthread_mutex_unlock(&state->lines_lock);
+	if (lines)
+		line = ask(lines, address - state->contents.bias);
+	unlock_lines(state);
 	return line;
 }
 
 struct source_line dso__source_line(struct dso *dso, uint64_t address)
 {
 	return look_up_line(dso, address, source_lines__at);
+}
+
+const struct inlined_copy *dso__inlined_at(struct dso *dso, uint64_t address)
+{
+	struct dso_state *state = loaded(dso);
+	struct source_lines *lines = lock_lines(state);
+	const struct inlined_copy *copy = NULL;
+
+	if (lines)
+		copy = source_lines__inlined_at(lines, address - state->contents.bias);
+	unlock_lines(state);
+	return copy;
+}
+
+bool dso__has_source_lines(struct dso *dso)
+{
+	bool found = lock_lines(loaded(dso));
+
+	unlock_lines(dso__state(dso));
+	return found;
 }
 
 struct source_line symbol__source_line(const struct symbol *symbol)

@@ -9,10 +9,19 @@
 /* Never NULL. Between symbols it returns the dso's SYMBOL_UNKNOWN, which starts and ends at 0. */
 struct symbol *dso__find_symbol(struct dso *dso, uint64_t address);
 
+/* Steps through the symbols of a file, by address. Start *@position at 0. */
+struct symbol *dso__next_symbol(struct dso *dso, size_t *position);
+/* Bytes, not demangled; NULL if it has no name. @symbol came from dso__next_symbol(). */
+const char *symbol__linkage_name(const struct symbol *symbol);
+
 /* Copies up to @size bytes, and returns how many there are. See code.h for a process's patches. */
 size_t dso__read_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t size);
+/* The same for code that we can do without: if it is missing, dso__problem() does not say so. */
+size_t dso__peek_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t size);
 /* Grows when bytes that could be read before have changed. */
 uint32_t dso__code_version(const struct dso *dso);
+/* A dso with no file is taken to be x86. */
+bool dso__is_x86(struct dso *dso);
 /* 32 or 64. */
 int dso__address_bits(struct dso *dso);
 
@@ -24,6 +33,9 @@ uint64_t dso__landing_pad(struct dso *dso, uint64_t address);
 
 /* The first call may take long, but does not hold up the other dso__ functions. */
 struct source_line dso__source_line(struct dso *dso, uint64_t address);
+/* The innermost inlined copy that the instruction belongs to, or NULL. It lasts as the dso does. */
+const struct inlined_copy *dso__inlined_at(struct dso *dso, uint64_t address);
+bool dso__has_source_lines(struct dso *dso);
 /* Where a function is defined. Its first instruction may have another line, if it was inlined. */
 struct source_line symbol__source_line(const struct symbol *symbol);
 

@@ -130,8 +130,10 @@ void dso__load(struct dso_state *dso)
 		return;
 	pthread_mutex_lock(&dso->lock);
 	if (!dso->loaded) {
-		int err = load_by_type(dso);
+		int err;
 
+		dso->contents.symbols.raw_names = sources_of(dso)->raw_names;
+		err = load_by_type(dso);
 		if (!err)
 			err = symbol_table__finish(&dso->contents.symbols, &dso->dso,
 						   dso->dso.short_name);

@@ -53,6 +53,7 @@ static bool set_sources(struct machine_state *machine, const struct machine_opti
 	struct search_paths *paths = &sources->paths;
 	char saved[PATH_MAX];
 
+	sources->raw_names = options->raw_names;
 	sources->is_host = machine->machine.pid == HOST_PID;
 	paths->symfs = paths->os_release = "";
 	paths->vdso = cursor__over(options->vdso, options->vdso_size);

@@ -41,6 +41,7 @@ struct machine_options {
 	const char *hostname, *os_release; /* of the recording, to tell whether it was made here */
 	const void *vdso; /* an image that came with the recording; it must outlive the machine */
 	size_t vdso_size;
+	bool raw_names; /* symbols are not demangled */
 };
 
 struct machine {

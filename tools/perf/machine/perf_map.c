@@ -11,7 +11,8 @@
 
 static const char *keep_name(struct dso_contents *contents, const char *name)
 {
-	char *readable = name[0] == '_' ? symbol_name__readable(name) : strdup(name);
+	bool demangle = name[0] == '_' && !contents->symbols.raw_names;
+	char *readable = demangle ? symbol_name__readable(name) : strdup(name);
 	const char *text =
 		readable ? arena__text(&contents->symbols.names, readable, strlen(readable)) : NULL;
 

@@ -7,6 +7,7 @@
 
 struct dso_sources {
 	struct search_paths paths;
+	bool raw_names; /* symbols are not demangled */
 	bool is_host; /* the running kernel may be the one that was recorded */
 	const char *kallsyms; /* the user's, or else that in the recording's kcore_dir, or NULL */
 	const char *vmlinux; /* the user's, or NULL */

@@ -191,6 +191,28 @@ static const struct table tables[COMPACT_TABLE_COUNT] = {
 		NAMED("event_totals"),
 		COLUMNS(ID, BIG("evsel_id"), BIG("call_path_id"), BIG("samples"), BIG("period")),
 	},
+	[TABLE_INLINES] = {
+		NAMED("inlines"),
+		COLUMNS(ID, BIG("parent_id"), BIG("symbol_id"), TEXT("name"),
+			TEXT("file"), INT("line"), TEXT("decl_file"), INT("decl_line"),
+			BIG("self_insns"), BIG("total_insns"),
+			BIG("self_period"), BIG("total_period")),
+	},
+	[TABLE_INLINE_CALLS] = {
+		NAMED("inline_calls"),
+		COLUMNS(ID, BIG("symbol_id"), BIG("inline_id"), BIG("callee_id"), BIG("calls"),
+			BIG("period")),
+	},
+	[TABLE_LINES] = {
+		NAMED("lines"),
+		COLUMNS(ID, BIG("symbol_id"), BIG("inline_id"), TEXT("file"), INT("line"),
+			BIG("executions"), BIG("insns"), BIG("period")),
+	},
+	[TABLE_BLOCKS] = {
+		NAMED("blocks"),
+		COLUMNS(ID, BIG("line_id"), BIG("address"), INT("insns"), BIG("executions"),
+			BIG("taken"), BIG("period"), ANY("code")),
+	},
 
 	[TABLE_COMPACT_BLOBS] = {
 		NAMED("compact_blobs"),

@@ -52,6 +52,10 @@ enum table_id {
 	TABLE_MARKERS, /* id, sample_id, thread_id, time, text, counter, value, delta */
 	TABLE_CRASHES, /* id, signal, fault_address, thread_id, ip, symbol_id, file, line */
 	TABLE_EVENT_TOTALS, /* id, evsel_id, call_path_id, samples, period */
+	TABLE_INLINES,
+	TABLE_INLINE_CALLS,
+	TABLE_LINES,
+	TABLE_BLOCKS,
 	TABLE_COUNT,
 
 	/* Only a compact database has this one, and scripts never see it: id, data. */

@@ -24,6 +24,29 @@ JOIN call_paths p ON p.id = t.call_path_id
 LEFT JOIN symbols_view y ON y.id = p.symbol_id
 GROUP BY t.evsel_id, p.symbol_id;
 
+CREATE VIEW lines_view AS
+SELECT min(l.id) AS id, l.file, l.line, coalesce(i.name, y.name) AS function, y.dso,
+       sum(l.executions) AS executions, sum(l.insns) AS insns, sum(l.period) AS period
+FROM lines l
+LEFT JOIN inlines i ON i.id = l.inline_id
+LEFT JOIN symbols_view y ON y.id = l.symbol_id
+GROUP BY l.file, l.line, coalesce(i.name, y.name), y.dso;
+
+CREATE VIEW inlined_view AS
+SELECT i.id, i.name, coalesce(parent.name, y.name) AS inlined_into, i.file, i.line,
+       i.self_insns, i.total_insns, i.self_period, i.total_period,
+       y.name AS function, y.dso, i.parent_id, i.symbol_id
+FROM inlines i
+LEFT JOIN inlines parent ON parent.id = i.parent_id
+LEFT JOIN symbols_view y ON y.id = i.symbol_id;
+
+CREATE VIEW blocks_view AS
+SELECT b.id, y.name AS symbol, y.dso, b.address, l.file, l.line, b.insns, b.executions, b.taken,
+       b.period, b.code, l.symbol_id, l.inline_id
+FROM blocks b
+JOIN lines l ON l.id = b.line_id
+LEFT JOIN symbols_view y ON y.id = l.symbol_id;
+
 CREATE VIEW loops_view AS
 SELECT l.id, y.name AS symbol, l.sym_offset, y.dso, l.file, l.line, l.iterations, l.symbol_id
 FROM loops l LEFT JOIN symbols_view y ON y.id = l.symbol_id;

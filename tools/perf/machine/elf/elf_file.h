@@ -49,6 +49,12 @@ uint64_t elf_file__address_of(const struct elf_file *file, uint64_t offset);
 /* From @address to the end of its segment; empty if nothing is loaded there. */
 struct cursor elf_file__bytes_at(const struct elf_file *file, uint64_t address);
 
+static inline bool elf_file__has_dwarf(const struct elf_file *file)
+{
+	return elf_file__has_section(file, ".debug_info") ||
+	       elf_file__has_section(file, ".zdebug_info");
+}
+
 static inline size_t elf_file__word_size(const struct elf_file *file)
 {
 	return file->header.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;

@@ -11,6 +11,7 @@
 
 #include "base/code_digest.h"
 #include "base/regular_file.h"
+#include "machine/elf/debuginfod.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 #define DELETED " (deleted)"
@@ -92,6 +93,16 @@ static void search__try_debug_roots(struct search *search, const struct search_p
 	search__try_id(search, "", DEBUG_ROOT, ".debug");
 }
 
+/* The last resort. What a server gives is checked like any other file. */
+static void search__try_server(struct search *search, char *(*fetch)(const struct build_id *))
+{
+	char *path = search->err ? fetch(search->id) : NULL;
+
+	if (path)
+		search__try(search, "%s", path);
+	free(path);
+}
+
 int locate__binary(const struct search_paths *paths, const struct wanted_binary *wanted,
 		   struct elf_file *file)
 {
@@ -123,6 +134,7 @@ int locate__binary(const struct search_paths *paths, const struct wanted_binary 
 		search__try(&search, "%s/%.*s", paths->symfs, (int)(path + length - name), name);
 	}
 	search__try(&search, "%.*s", length, path);
+	search__try_server(&search, debuginfod__binary);
 	return search.err;
 }
 
@@ -190,7 +202,7 @@ static void search__try_link(struct search *search, const char *root, const char
 	search__try(search, "%s%.*s%s", root, folder, path, link);
 	/* The link may name the stripped binary itself. */
 	if (!search->err && !elf_file__has_section(search->file, ".symtab") &&
-	    !elf_file__has_section(search->file, ".debug_info")) {
+	    !elf_file__has_dwarf(search->file)) {
 		elf_file__close(search->file);
 		search->err = -ENOENT;
 	}
@@ -208,13 +220,13 @@ int locate__debug_file(const struct search_paths *paths, const char *path,
 	search__try_caches(&search, paths, "/debug");
 	search__try_debug_roots(&search, paths);
 	link = dwelf_elf_gnu_debuglink(binary->elf, &crc);
-	if (!link)
-		return search.err;
-	if (!binary->build_id.size)
+	if (link && !binary->build_id.size)
 		search.crc = &crc;
-	if (*paths->symfs)
+	if (link && *paths->symfs)
 		search__try_link(&search, paths->symfs, path, link);
-	search__try_link(&search, "", path, link);
+	if (link)
+		search__try_link(&search, "", path, link);
+	search__try_server(&search, debuginfod__debug_file);
 	return search.err;
 }
 
@@ -240,6 +252,7 @@ int locate__shared_debug_file(const struct search_paths *paths, const struct elf
 	else
 		search__try(&search, "%.*s%s", (int)(basename(debug->path) - debug->path),
 			    debug->path, name);
+	search__try_server(&search, debuginfod__debug_file);
 	return search.err;
 }
 

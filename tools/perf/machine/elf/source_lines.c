@@ -1,204 +1,228 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * A trace touches few of a library's compilation units, so nothing is read
- * ahead: .debug_aranges leads to a unit, whose functions are indexed on the
- * first visit. clang writes no such section; then the units' own ranges are indexed.
+ * A unit's functions are indexed when one of its addresses is first asked about,
+ * and a function's inlined copies likewise. A copy gets its name and files only
+ * when it is returned.
  */
 #include "machine/elf/source_lines.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <stdio.h>
 
-#include "base/arena.h"
-#include "base/hash.h"
-#include "base/ranges.h"
-#include "base/text.h"
-#include "machine/elf/locate.h"
+#include "machine/elf/dwarf_file.h"
+#include "machine/elf/symbol_table.h"
 
-struct source_lines {
-	struct elf_file file;
-	Dwarf *dwarf;
-	struct elf_file shared_file; /* where dwz moved the common parts; closed if there is none */
-	Dwarf *shared; /* of @shared_file, or NULL */
-	struct ranges units; /* the bias is the offset of the unit's DIE */
-	bool has_units; /* @units has been filled */
-	struct hash indexed_units; /* the units whose functions are in @functions, by offset */
-	struct hash functions; /* Dwarf_Die, by address */
-	struct hash paths; /* text, by libdw's pointers to the name and the folder */
-	struct arena arena;
+/* Blocks and copies that are nested deeper than this count as part of the outer ones. */
+#define NESTING_MAX 512
+
+struct function_entry {
+	Dwarf_Die die;
+	struct dwarf_unit *unit;
+	bool has_copies; /* they are in source_lines.copies */
 };
 
-/*
- * When libdw opens a file, it decompresses every debug section, and later follows
- * .gnu_debugaltlink without our checks. Marking a section as empty prevents both.
- */
-static Dwarf *open_needed_sections(const struct elf_file *file)
-{
-	static const char *const unneeded[] = {
-		"debug_loc", "debug_mac", "debug_frame", "debug_pub", "debug_types", "debugaltlink",
-	};
-	struct section section = { 0 };
+struct copy_entry {
+	struct inlined_copy copy; /* its name is NULL until it is first returned */
+	struct copy_entry *parent;
+	Dwarf_Die die;
+};
 
-	while (elf_file__next_section(file, &section)) {
-		section.header.sh_type = SHT_NOBITS;
-		for (size_t i = 0; i < ARRAY_SIZE(unneeded); i++)
-			if (strstr(section.name, unneeded[i]))
-				gelf_update_shdr(section.handle, &section.header);
-	}
-	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-}
+struct source_lines {
+	struct dwarf_file dwarf;
+	struct hash indexed_units; /* those whose functions are in @functions, by pointer */
+	struct ranges functions; /* struct function_entry */
+	struct ranges copies; /* struct copy_entry: the innermost at each address */
+	struct arena arena;
+};
 
 struct source_lines *source_lines__new(const struct search_paths *paths,
 				       const struct elf_file *file)
 {
-	struct source_lines *lines;
+	struct source_lines *lines = calloc(1, sizeof(*lines));
 
-	if (!file->path || !(elf_file__has_section(file, ".debug_info") ||
-			     elf_file__has_section(file, ".zdebug_info")))
-		return NULL;
-	lines = calloc(1, sizeof(*lines));
-	if (!lines)
-		return NULL;
-	if (!elf_file__open(&lines->file, file->path, &file->build_id)) {
-		if (!locate__shared_debug_file(paths, &lines->file, &lines->shared_file))
-			lines->shared = open_needed_sections(&lines->shared_file);
-		lines->dwarf = open_needed_sections(&lines->file);
-	}
-	if (!lines->dwarf) {
-		source_lines__delete(lines);
-		return NULL;
-	}
-	if (lines->shared)
-		dwarf_setalt(lines->dwarf, lines->shared);
-	return lines;
+	if (lines && dwarf_file__open(&lines->dwarf, paths, file))
+		return lines;
+	free(lines);
+	return NULL;
 }
 
 void source_lines__delete(struct source_lines *lines)
 {
 	if (!lines)
 		return;
-	dwarf_end(lines->dwarf);
-	dwarf_end(lines->shared);
-	elf_file__close(&lines->file);
-	elf_file__close(&lines->shared_file);
-	ranges__free(&lines->units);
+	dwarf_file__close(&lines->dwarf);
 	hash__free(&lines->indexed_units);
-	hash__free(&lines->functions);
-	hash__free(&lines->paths);
+	ranges__free(&lines->functions);
+	ranges__free(&lines->copies);
 	arena__free(&lines->arena);
 	free(lines);
 }
 
-static void index_units(struct source_lines *lines)
-{
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die die;
-
-	lines->has_units = true;
-	while (!dwarf_get_units(lines->dwarf, unit, &unit, NULL, NULL, &die, NULL)) {
-		struct range range = { .bias = dwarf_dieoffset(&die) };
-		Dwarf_Addr base;
-
-		/* Linkers leave the code that they discard at address 0. */
-		for (ptrdiff_t at = 0;
-		     (at = dwarf_ranges(&die, at, &base, &range.start, &range.end)) > 0;)
-			if (range.start && ranges__put(&lines->units, &range))
-				return;
-	}
-}
-
-static bool find_unit(struct source_lines *lines, uint64_t address, Dwarf_Die *unit)
-{
-	const struct range *range;
-
-	if (dwarf_addrdie(lines->dwarf, address, unit))
-		return true;
-	if (!lines->has_units)
-		index_units(lines);
-	range = ranges__find(&lines->units, address);
-	return range && dwarf_offdie(lines->dwarf, range->bias, unit);
-}
-
-static const char *full_path(struct source_lines *lines, Dwarf_Die *unit, const char *name)
-{
-	Dwarf_Attribute attribute;
-	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-	char *text = hash__find(&lines->paths, (uintptr_t)name, (uintptr_t)folder), *joined;
-	bool whole;
-
-	if (text || !name)
-		return text;
-	whole = name[0] == '/' || !folder || text__after(name, folder);
-	if (asprintf(&joined, "%s%s%s", whole ? "" : folder, whole ? "" : "/", name) < 0)
-		return NULL;
-	text = arena__text(&lines->arena, joined, strlen(joined));
-	free(joined);
-	if (text && hash__put(&lines->paths, (uintptr_t)name, (uintptr_t)folder, text))
-		return NULL;
-	return text;
-}
-
 struct source_line source_lines__at(struct source_lines *lines, uint64_t address)
 {
-	Dwarf_Line *line;
-	Dwarf_Die unit;
+	struct dwarf_unit *unit = dwarf_file__unit(&lines->dwarf, address);
+	Dwarf_Line *line = unit ? dwarf_getsrc_die(&unit->die, address) : NULL;
 	int number;
 
-	if (!find_unit(lines, address, &unit))
+	if (!line || dwarf_lineno(line, &number))
 		return (struct source_line){ 0 };
-	line = dwarf_getsrc_die(&unit, address);
-	if (dwarf_lineno(line, &number))
-		return (struct source_line){ 0 };
-	return (struct source_line){ full_path(lines, &unit, dwarf_linesrc(line, NULL, NULL)),
-				     number };
+	return (struct source_line){
+		dwarf_file__path(&lines->dwarf, &unit->die, dwarf_linesrc(line, NULL, NULL)), number
+	};
 }
 
-static int index_function(Dwarf_Die *function, void *context)
+/* Makes each address of @die lead to @value. Linkers leave the code that they discard at 0. */
+static void put_ranges(struct ranges *ranges, Dwarf_Die *die, void *value)
 {
-	struct source_lines *lines = context;
-	Dwarf_Addr base, start, end;
+	struct range range = { .value = value };
+	Dwarf_Addr base;
 
-	for (ptrdiff_t at = 0; (at = dwarf_ranges(function, at, &base, &start, &end)) > 0;) {
-		Dwarf_Die *copy = arena__alloc(&lines->arena, sizeof(*copy));
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;)
+		if (range.start && ranges__put(ranges, &range))
+			return;
+}
 
-		if (!copy || hash__put(&lines->functions, start, 0, copy))
-			return DWARF_CB_ABORT;
-		*copy = *function;
-	}
+static bool has_code(Dwarf_Die *die)
+{
+	return dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges);
+}
+
+struct unit_visit {
+	struct source_lines *lines;
+	struct dwarf_unit *unit;
+};
+
+static int index_function(Dwarf_Die *die, void *context)
+{
+	const struct unit_visit *visit = context;
+	struct function_entry *function;
+
+	if (!has_code(die))
+		return DWARF_CB_OK;
+	function = arena__alloc(&visit->lines->arena, sizeof(*function));
+	if (!function)
+		return DWARF_CB_ABORT;
+	*function = (struct function_entry){ .die = *die, .unit = visit->unit };
+	put_ranges(&visit->lines->functions, die, function);
 	return DWARF_CB_OK;
 }
 
-/* dwarf_decl_file() treats file 0 as no file, but in DWARF 5 it is the unit's main file. */
-static const char *declaring_file(struct source_lines *lines, Dwarf_Die *function)
+/* The range's value is the struct function_entry. */
+static const struct range *find_function(struct source_lines *lines, uint64_t address)
+{
+	const struct range *range = ranges__find(&lines->functions, address);
+	struct unit_visit visit = { .lines = lines };
+
+	if (range)
+		return range;
+	visit.unit = dwarf_file__unit(&lines->dwarf, address);
+	if (!visit.unit || hash__find(&lines->indexed_units, (uintptr_t)visit.unit, 0) ||
+	    hash__put(&lines->indexed_units, (uintptr_t)visit.unit, 0, lines))
+		return NULL;
+	dwarf_getfuncs(dwarf_unit__tree(visit.unit), index_function, &visit, 0);
+	return ranges__find(&lines->functions, address);
+}
+
+static struct source_line line_of(struct source_lines *lines, struct dwarf_unit *unit,
+				  Dwarf_Die *die, unsigned int file_name, unsigned int line_name)
 {
 	Dwarf_Attribute attribute;
-	Dwarf_Files *files;
-	Dwarf_Half version;
-	Dwarf_Word index;
-	Dwarf_Die unit;
+	Dwarf_Word number;
 
-	if (dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &index) ||
-	    !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
-	    (!index && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL))
-		return NULL;
-	return full_path(lines, &unit, dwarf_filesrc(files, index, NULL, NULL));
+	if (dwarf_formudata(dwarf_attr_integrate(die, line_name, &attribute), &number))
+		return (struct source_line){ 0 };
+	return (struct source_line){
+		dwarf_file__attribute_path(&lines->dwarf, unit, die, file_name), number
+	};
 }
 
 struct source_line source_lines__of_function(struct source_lines *lines, uint64_t address)
 {
-	Dwarf_Die unit, *function;
-	const char *file;
-	int number;
+	const struct range *range = find_function(lines, address);
+	struct source_line found = { 0 };
 
-	if (!find_unit(lines, address, &unit))
-		return (struct source_line){ 0 };
-	if (!hash__find(&lines->indexed_units, dwarf_dieoffset(&unit), 0) &&
-	    !hash__put(&lines->indexed_units, dwarf_dieoffset(&unit), 0, lines))
-		dwarf_getfuncs(&unit, index_function, lines, 0);
-	function = hash__find(&lines->functions, address, 0);
-	if (function && !dwarf_decl_line(function, &number) &&
-	    (file = declaring_file(lines, function)))
-		return (struct source_line){ file, number };
-	return source_lines__at(lines, address);
+	if (range && range->start == address) {
+		struct function_entry *function = range->value;
+
+		found = line_of(lines, function->unit, &function->die, DW_AT_decl_file,
+				DW_AT_decl_line);
+	}
+	return found.file ? found : source_lines__at(lines, address);
+}
+
+/* An inner copy is put after the one around it, and so replaces it at its own addresses. */
+static void index_copies(struct source_lines *lines, Dwarf_Die *scope, struct copy_entry *parent,
+			 unsigned int depth)
+{
+	Dwarf_Die child;
+
+	if (depth > NESTING_MAX || dwarf_child(scope, &child))
+		return;
+	do {
+		int tag = dwarf_tag(&child);
+		struct copy_entry *entry;
+
+		if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
+		    tag == DW_TAG_catch_block)
+			index_copies(lines, &child, parent, depth + 1);
+		if (tag != DW_TAG_inlined_subroutine)
+			continue;
+		entry = arena__alloc(&lines->arena, sizeof(*entry));
+		if (!entry)
+			return;
+		*entry = (struct copy_entry){ .copy.parent = parent ? &parent->copy : NULL,
+					      .parent = parent,
+					      .die = child };
+		put_ranges(&lines->copies, &child, entry);
+		index_copies(lines, &child, entry, depth + 1);
+	} while (!dwarf_siblingof(&child, &child));
+}
+
+static const char *string_of(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+/* The linkage name gives the same text as the function's symbol would. */
+static void name_copy(struct source_lines *lines, struct copy_entry *entry)
+{
+	const char *raw = string_of(&entry->die, DW_AT_linkage_name) ?:
+				  string_of(&entry->die, DW_AT_MIPS_linkage_name);
+	char *readable;
+
+	entry->copy.linkage_name = raw;
+	if (!raw)
+		raw = string_of(&entry->die, DW_AT_name);
+	readable = raw && *raw ? symbol_name__readable(raw) : NULL;
+	if (readable)
+		entry->copy.name = arena__text(&lines->arena, readable, strlen(readable));
+	if (!entry->copy.name)
+		entry->copy.name = "unknown";
+	free(readable);
+}
+
+const struct inlined_copy *source_lines__inlined_at(struct source_lines *lines, uint64_t address)
+{
+	const struct range *range = find_function(lines, address);
+	struct function_entry *function = range ? range->value : NULL;
+	struct copy_entry *found;
+
+	if (!function)
+		return NULL;
+	if (!function->has_copies)
+		index_copies(lines, &function->die, NULL, 0);
+	function->has_copies = true;
+	range = ranges__find(&lines->copies, address);
+	if (!range)
+		return NULL;
+	found = range->value;
+	for (struct copy_entry *entry = found; entry && !entry->copy.name; entry = entry->parent) {
+		name_copy(lines, entry);
+		entry->copy.call = line_of(lines, function->unit, &entry->die, DW_AT_call_file,
+					   DW_AT_call_line);
+		entry->copy.definition = line_of(lines, function->unit, &entry->die,
+						 DW_AT_decl_file, DW_AT_decl_line);
+	}
+	return &found->copy;
 }

@@ -279,7 +279,8 @@ static const char *make_name(struct symbol_table *table, const struct symbol_ent
 		length = asprintf(&whole, "%s+%#" PRIx64 "%s", table->dso_name, symbol->start,
 				  suffix);
 	} else {
-		name = symbol_name__readable(entry->raw_name);
+		name = table->raw_names ? strndup(entry->raw_name, name_length(entry->raw_name)) :
+					  symbol_name__readable(entry->raw_name);
 		length = name ? asprintf(&whole, "%s%s", name, suffix) : -1;
 		free(name);
 	}

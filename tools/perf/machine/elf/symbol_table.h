@@ -29,6 +29,7 @@ struct symbol_entry {
 struct symbol_table {
 	VECTOR(struct symbol_entry) entries; /* once finished: by start, and no two share one */
 	const char *dso_name; /* for making up names; set when the table is finished */
+	bool raw_names; /* names are not demangled; set it before any lookup */
 	struct arena names;
 };
 
