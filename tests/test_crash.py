@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BTS, PROGRAMS, PT, compile_program, export, perf_db, record, scalar
+from support import BTS, PROGRAMS, PT, compile_program, export, perf_db, record, run, scalar
 
 WRAPPED, WHOLE = 2000, 2000000
 
@@ -22,9 +22,9 @@ CRASHES = {
               r"return +smash\S* at \S+:{smash} -> 0x4141414141 \(not mapped\)"),
     "abort": (signal.SIGABRT, None, ["abort", "give_up", "main"], r".*pthread_kill.*"),
     "overflow": (signal.SIGSEGV, None, ["overflow"] * 20,
-                 r"call +overflow\S* at \S+:{overflow} -> overflow"),
+                 r"call +overflow\S* at \S+:{overflow} -> overflow ×\d+"),
     "runaway": (signal.SIGSEGV, None, ["runaway"] * 20,
-                r"call +runaway\S* at \S+:{runaway} -> runaway"),
+                r"call +runaway\S* at \S+:{runaway} -> runaway ×\d+"),
     "thread": (signal.SIGSEGV, 0, ["null", "doomed"], r"call +doomed\S* at \S+ -> null"),
 }
 LINES = {name: number
@@ -88,6 +88,28 @@ def test_a_core_that_is_cut_before_its_trace_says_so(crasher):
            status=128 + signal.SIGSEGV)
     os.truncate("core", 20000)
     assert "cut short at offset 20000" in perf_db("crash", "core", status=1).stderr
+
+
+@pytest.mark.parametrize("path", ["core", "perf.data"])
+def test_a_cut_is_never_taken_for_a_run_without_a_crash(crasher, path):
+    record(crasher, "null", flags=["--last", WRAPPED, "--core", "core"],
+           status=128 + signal.SIGSEGV)
+    whole, recording_size = Path(path).read_bytes(), os.path.getsize("perf.data")
+    for missing in [8, 40, *range(100, recording_size - 8, recording_size // 12)]:
+        Path("cut").write_bytes(whole[:-missing])
+        done = perf_db("crash", "cut", status=None)
+        assert done.returncode in (1, 3) and "cut short" in done.stderr, missing
+        assert "no crash" not in done.stderr
+        assert ("SIGSEGV" in done.stdout) == (done.returncode == 3)
+
+
+def test_a_repeated_branch_is_one_line():
+    Path("loop.s").write_text(".globl main\nmain: mov $1001, %ecx\n1: dec %ecx; jnz 1b; ud2\n")
+    run("gcc", "-z", "noexecstack", "loop.s", "-o", "loop")
+    record("./loop", status=128 + signal.SIGILL)
+    heading, call, loop = perf_db("crash", "-n", 2, "perf.data").stdout.splitlines()[-3:]
+    assert heading.startswith("The last 1001 of ") and call.endswith("-> main")
+    assert re.fullmatch(r" +if +main\+0x7 in loop -> main\+0x5 ×1000", loop)
 
 
 def test_a_recording_without_a_crash_says_how_to_make_one(crasher):

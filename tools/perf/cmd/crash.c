@@ -11,7 +11,7 @@ struct request {
 };
 
 static const struct option_spec crash_options[] = {
-	{ "--branches", 'n', "N", "how many branches to show (20)",
+	{ "--branches", 'n', "N", "how many branches to show; repeats count as one (20)",
 	  TAKE_U32(struct request, branch_count, 1, MAX_BRANCHES) },
 	{},
 };

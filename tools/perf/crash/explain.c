@@ -108,11 +108,14 @@ static const char *branch_kind(uint32_t flags)
 
 static void print_branches(FILE *out, const struct crash_history *history)
 {
-	uint64_t shown = min(history->branch_count, history->ring_size);
+	uint64_t first = history->entry_count - min(history->entry_count, history->ring_size);
+	uint64_t shown = 0;
 
+	for (uint64_t i = first; i < history->entry_count; i++)
+		shown += history->ring[i % history->ring_size].repeats;
 	fprintf(out, "\nThe last %" PRIu64 " of %" PRIu64 " branches, newest last:\n", shown,
 		history->branch_count);
-	for (uint64_t i = history->branch_count - shown; i < history->branch_count; i++) {
+	for (uint64_t i = first; i < history->entry_count; i++) {
 		const struct last_branch *branch = &history->ring[i % history->ring_size];
 
 		fprintf(out, "  %-8s", branch_kind(branch->flags));
@@ -122,15 +125,26 @@ static void print_branches(FILE *out, const struct crash_history *history)
 			fputs(" -> ", out);
 			print_place(out, branch->target, branch->to);
 		}
+		if (branch->repeats > 1)
+			fprintf(out, " ×%" PRIu64, branch->repeats);
 		fputc('\n', out);
 	}
 }
 
 static int no_crash(const struct recording *recording, struct error *error)
 {
+	const struct recording_info *info = recording__info(recording);
+
+	/* The crash is described at the very end of a recording, so a cut loses that first. */
+	if (info->damage)
+		return error__set(
+			error, -ENODATA,
+			"%s: %s; if it recorded a crash, that part is lost, but 'perf-db export' "
+			"reads the rest",
+			info->path, info->damage);
 	return error__set(error, -EINVAL,
 			  "%s: it records no crash; 'perf-db record --core FILE -- CMD' saves one",
-			  recording__info(recording)->path);
+			  info->path);
 }
 
 int crash__require(const struct recording *recording, struct error *error)

@@ -3,6 +3,21 @@
 
 #include <assert.h>
 
+static void add_branch(struct crash_history *history, const struct sample *sample)
+{
+	struct last_branch *last = &history->ring[(history->entry_count - 1) % history->ring_size];
+
+	history->branch_count++;
+	if (history->entry_count && last->from == sample->ip && last->to == sample->to_ip &&
+	    last->flags == sample->flags) {
+		last->repeats++;
+		return;
+	}
+	history->ring[history->entry_count++ % history->ring_size] = (struct last_branch){
+		sample->ip, sample->to_ip, sample->at, sample->to, sample->flags, .repeats = 1
+	};
+}
+
 static int on_sample(struct session_sink *sink, const struct sample *sample)
 {
 	struct crash_history *history = container_of(sink, struct crash_history, sink);
@@ -14,9 +29,7 @@ static int on_sample(struct session_sink *sink, const struct sample *sample)
 	history->stack.count = 0;
 	if (is_trace_boundary || sample->flags == (BRANCH | BRANCH_TRACE_END))
 		return 0;
-	history->ring[history->branch_count++ % history->ring_size] = (struct last_branch){
-		sample->ip, sample->to_ip, sample->at, sample->to, sample->flags
-	};
+	add_branch(history, sample);
 	return 0;
 }
 

@@ -10,15 +10,17 @@ struct last_branch {
 	uint64_t from, to; /* @to is 0 where the trace does not follow, as into the kernel */
 	struct location source, target;
 	uint32_t flags; /* BRANCH_* */
+	uint64_t repeats; /* how many times in a row it was taken; at least 1 */
 };
 
 /* Its locations and calls point into the session, which must outlive it. */
 struct crash_history {
 	struct session_sink sink;
 	int32_t tid; /* the thread that crashed; the others are ignored */
-	struct last_branch *ring; /* branch n, counting from 0, is at n % @ring_size */
+	struct last_branch *ring; /* entry n, counting from 0, is at n % @ring_size */
 	size_t ring_size; /* at least 1 */
-	uint64_t branch_count; /* all that were seen, so it may pass @ring_size */
+	uint64_t entry_count; /* all that were made, so it may pass @ring_size */
+	uint64_t branch_count; /* the sum of their repeats */
 	VECTOR(struct call) stack; /* innermost first; valid after crash_history__collect() */
 };
 
