@@ -371,6 +371,7 @@ def test_lost_data_between_buffers(kit):
     db = export()
     assert branches(db) == pieces[0] + pieces[2]
     assert errors(db).count("lost-data") == 1
+    assert "-m ,PAGES, or with --engine software" in perf_db("export", "-f").stderr
 
 
 def test_garbage_in_the_middle(kit):
