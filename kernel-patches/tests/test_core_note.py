@@ -97,3 +97,9 @@ def test_a_trace_that_stopped_early_says_so(guest, program):
 def test_no_note(guest, program, mode, length):
     _, head, notes = crash(guest, program("ladder.c"), 1, mode, 100, length)
     assert head and not notes
+
+
+@pytest.mark.parametrize("mode, threads", [("after-user", 2), ("after-kernel", 1)])
+def test_a_closed_events_kernel_trace_stays_out(guest, program, mode, threads):
+    tid, _, notes = crash(guest, program("ladder.c"), 1, mode, 100)
+    assert tid in notes and len(notes) == threads

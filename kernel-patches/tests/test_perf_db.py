@@ -5,8 +5,8 @@ import signal
 import pytest
 
 import support
-from guest import SERIES
-from support import BTS, PERF_DB, ROOT, compile_program, export, perf_db, run, scalar
+from guest import SERIES, quote
+from support import BTS, BUILD, PERF_DB, ROOT, compile_program, export, perf_db, run, scalar
 from traces import RECORD, branches, freestanding, record
 
 CALLS = ("SELECT count(*) FROM calls JOIN call_paths ON call_paths.id = call_path_id"
@@ -86,6 +86,38 @@ def test_record_last_with_a_core(guest):
               status=128 + signal.SIGSEGV)
     assert engine(export(recording="core")) != "software"
     assert "go_wrong" in perf_db("crash", "core").stdout
+
+
+def record_as_ordinary_user(guest, memlock_kb, program, *arguments, flags=""):
+    """The user may not pass through the host's folders, so it works in one of its own."""
+    script = f"""
+        cd $(mktemp -d); mkdir build; mount --bind {BUILD} build; cp {program} program; chown 1000 .
+        ulimit -l {memlock_kb}
+        HOME=$PWD PERF_BUILDID_DIR=$PWD/.debug setpriv --reuid 1000 --regid 1000 --clear-groups \\
+            build/perf-db record -e {BTS} {flags} -- ./program {quote(*arguments)}
+        cp -r perf.data $OLDPWD; cp -r .debug ~"""
+    return guest.run("unshare", "-m", "bash", "-ec", script).stderr
+
+
+def test_an_ordinary_user_gets_the_largest_ring_allowed(guest, program):
+    record_as_ordinary_user(guest, 8192, program("calls.c"), 1234)
+    assert " -m 128,2048 " in run("perf", "report", "-f", "--header-only").stdout
+    db = export()
+    assert engine(db) != "software" and scalar(db, CALLS, "counted") == 1234
+
+
+def test_an_ordinary_users_flight_recorder_fits_the_limit(guest, program):
+    message = record_as_ordinary_user(guest, 64, program("calls.c"), 1234, flags="--last 100000")
+    assert "a ring of 512 KiB" in message and "ulimit -l" in message
+    db = export()
+    assert engine(db) != "software" and scalar(db, CALLS, "counted") == 1234
+
+
+def test_an_ordinary_user_gets_markers_from_the_software_engine(guest):
+    message = record_as_ordinary_user(guest, 8192, PERF_DB, "mark", "here")
+    db = export()
+    assert "markers need root" in message and engine(db) == "software"
+    assert scalar(db, "SELECT text FROM markers_view") == "here"
 
 
 def test_record_falls_back_where_stock_perf_records_nothing(amd_guest, program):

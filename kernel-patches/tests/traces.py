@@ -3,7 +3,8 @@
 from guest import quote
 from support import BTS, PROGRAMS, compile_program, run, stock_perf
 
-RECORD = f"perf record --per-thread -e {BTS}"
+# Without --no-bpf-event, each recording takes over a second longer.
+RECORD = f"perf record --no-bpf-event --per-thread -e {BTS}"
 
 
 def record(guest, *command, flags="", **options):
