@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import PERF_DB, compile_program, need, perf_db, record, run
+from support.mock_intel import MockIntel
 from support.sampling import need_sampling
 
 
@@ -23,6 +24,12 @@ def test_a_core_leaves_out_what_the_kernel_would(dump_filter, dumped):
     record(program, dump_filter, flags=["--core", "core"], status=128 + signal.SIGILL)
     assert pages_in("core") == dumped
     assert "SIGILL" in perf_db("crash", "core").stdout
+
+
+def test_a_core_leaves_it_out_under_perf_too():
+    machine = MockIntel()
+    machine.record("--core", "core", compile_program("secrets.c"), "0x33", status=None)
+    assert machine.recording() and pages_in("core") == "ACDF"
 
 
 def test_gdb_reads_the_memory_around_a_hidden_page():
