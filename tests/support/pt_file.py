@@ -28,7 +28,7 @@ def pt_config(cpu):
 
 
 class PtFile(perf_data.PerfData):
-    def __init__(self, cpu, per_cpu=False, timed=True, snapshot=False, cpu_wide=True):
+    def __init__(self, cpu, per_cpu=False, timed=True, snapshot=False, cpu_wide=True, filters=""):
         fields = IP | TID | IDENTIFIER | TIME * timed | CPU * per_cpu
         flags = {SAMPLE_ID_ALL: 1, EXCLUDE_KERNEL: not cpu.traces_kernel}
         super().__init__(
@@ -39,7 +39,8 @@ class PtFile(perf_data.PerfData):
         switches = (3 if cpu_wide else 2) if per_cpu else 0
         self.data = self.record(AUXTRACE_INFO, self.words(
             1, PMU_TYPE, 31, 1 << 30, nanoseconds(0), 1, TSC, NO_COMPRESSION, switches, snapshot,
-            per_cpu, MTC, 15 << MTC_PERIOD_AT, TSC_PER_CTC, 1, CYC, BASE_RATIO, 0))
+            per_cpu, MTC, 15 << MTC_PERIOD_AT, TSC_PER_CTC, 1, CYC, BASE_RATIO, len(filters))
+            + (padded(filters.encode() + b"\0") if filters else b""))
 
     def add(self, kind, body, misc=0, pid=PID, tsc=TSC_START - 100, cpu=0):
         trailer = self.choose(self.events[1], [

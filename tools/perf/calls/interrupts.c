@@ -8,11 +8,31 @@
 
 #include "calls/unwind.h"
 
-void interrupts__leave(struct call_stack *calls, const struct branch *branch)
+/* With address filters, a traced function returns to code that is not traced. */
+static int return_to_untraced(struct call_stack *calls)
+{
+	struct stack *stack = &calls->stack;
+	size_t start = stack__top_chain(stack);
+	int err;
+
+	if (!frame__is_call(&stack->frames.items[start]))
+		return 0;
+	err = stack__return(stack, start);
+	if (err || !start || stack__top(stack)->kind != FRAME_SIGNAL)
+		return err;
+	/* It was a callback, which had looked like a signal handler. */
+	calls->departure.ip = calls->departure.next_ip = stack__top(stack)->return_to;
+	return stack__close_pseudo(stack);
+}
+
+int interrupts__leave(struct call_stack *calls, const struct branch *branch)
 {
 	calls->departure = (struct departure){ .ip = branch->from,
 					       .next_ip = branch->from + branch->length,
 					       .interrupted = branch->from && !branch->length };
+	if (branch->flags == (BRANCH | BRANCH_RETURN | BRANCH_TRACE_END) && branch->to)
+		return return_to_untraced(calls);
+	return 0;
 }
 
 static int enter_handler(struct call_stack *calls, enum frame_kind kind, uint64_t return_to,

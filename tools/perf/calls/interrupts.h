@@ -8,7 +8,7 @@
 #include "calls/state.h"
 
 /* For a trace of user space alone, which ends and begins again around the kernel's work. */
-void interrupts__leave(struct call_stack *calls, const struct branch *branch);
+int interrupts__leave(struct call_stack *calls, const struct branch *branch);
 int interrupts__resume(struct call_stack *calls, const struct branch *branch);
 
 /* For a trace that includes the kernel. */

@@ -134,7 +134,9 @@ int parking__switch(struct parking *parking, struct stack *current, struct parke
 	int err;
 
 	assert(leaving.frames.count);
-	*current = next ? unpark(parking, next) : (struct stack){ .context = leaving.context };
+	*current = next ? unpark(parking, next) :
+			  (struct stack){ .context = leaving.context, .comm = leaving.comm };
+	current->keeps_comm = leaving.keeps_comm;
 	current->thread = leaving.thread;
 	current->sample = leaving.sample;
 	current->time = leaving.time;

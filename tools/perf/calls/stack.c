@@ -21,7 +21,7 @@ int stack__open(struct stack *stack, const struct frame *frame, struct location 
 
 	if (!path || vector__push(&stack->frames, *frame))
 		return -ENOMEM;
-	if (stack->frames.count == 1)
+	if (stack->frames.count == 1 && !stack->keeps_comm)
 		stack->comm = stack->thread->leader->exec_comm;
 	path->calls += !(frame->flags & CALL_NOT_SEEN);
 	opened = stack__top(stack);

@@ -77,6 +77,7 @@ struct stack {
 	struct call_context *context;
 	struct thread *thread; /* the last that executed on it */
 	struct comm *comm; /* of the process, when the bottom frame opened */
+	bool keeps_comm; /* the thread has gone on to another program, so @comm must stay */
 
 	VECTOR(struct frame) frames;
 	VECTOR(struct setjmp_site) setjmp_sites; /* by depth; none is deeper than the stack */
@@ -134,6 +135,18 @@ static inline bool is_function_start(struct location location)
 {
 	return !is_unknown(location) && !location.offset &&
 	       location.symbol->function == location.symbol;
+}
+
+/* Whether it is an ordinary call or return, as @flag says: no system call, no part of a thunk. */
+static inline bool branch__is_plain(const struct branch *branch, uint16_t flag)
+{
+	return (branch->flags & ~BRANCH_IN_TX) == (BRANCH | flag) &&
+	       !(branch->traits & TRAIT_ACTS_AS_JUMP);
+}
+
+static inline bool branch__leaves_kernel(const struct branch *branch)
+{
+	return is_kernel_address(branch->from) && !is_kernel_address(branch->to);
 }
 
 /* Drops the frames without reporting them. */

@@ -3,21 +3,7 @@
 #pragma once
 
 #include "calls/parking.h"
-
-struct deferred_branch {
-	struct branch branch;
-	uint64_t sample;
-};
-
-/* The branches from an ambiguous jump on, kept until they show where it went. */
-struct read_ahead {
-	/* Empty unless reading ahead. The first is the jump, whose own cost is already charged. */
-	VECTOR(struct deferred_branch) branches;
-	VECTOR(uint64_t) returns; /* the targets of those that end a frame older than the jump */
-	size_t open_calls; /* made by those branches, and not yet returned from */
-	bool must_decide; /* true only while the jump is taken for the second time */
-	const struct call_path *last_path; /* of the branch that was replayed last */
-};
+#include "calls/read_ahead.h"
 
 /* Where the trace last left the program, for the kernel or for code that is not traced. */
 struct departure {
@@ -27,9 +13,36 @@ struct departure {
 };
 
 struct call_stack {
-	struct stack stack; /* the current one; empty only before the first branch */
+	struct stack stack; /* the current one; if empty, the next branch opens a frame */
 	struct parking *parking; /* the other stacks of the process */
 	bool switched; /* the stack pointer was loaded since the last call or return */
 	struct departure departure;
+	enum gap_certainty gap;
+
 	struct read_ahead ahead;
+	bool must_decide; /* true only while the ambiguous jump is taken for the second time */
+	const struct call_path *replayed_path; /* of the branch that was replayed last */
+
+	/* A child that is forked while its parent reads ahead must wait for its first frames. */
+	struct call_stack *parent; /* that it waits for, or NULL */
+	unsigned int waiting_ancestors; /* the length of that chain when it was forked */
+	bool ended; /* call_stack__end() came during the wait, so the parent will delete it */
+	uint64_t end_time; /* valid if it has ended */
 };
+
+/* Whether nothing is pending that would change the meaning of an ordinary branch. */
+static inline bool call_stack__is_steady(const struct call_stack *calls)
+{
+	return calls->stack.frames.count && calls->stack.transfer.kind == TRANSFER_NONE &&
+	       !calls->stack.transaction.open && !calls->switched && calls->gap == GAP_NONE &&
+	       !calls->ahead.entries.count;
+}
+
+static inline int call_stack__start_read_ahead(struct call_stack *calls,
+					       const struct deferred *first)
+{
+	if (vector__push(&calls->ahead.entries, *first))
+		return -ENOMEM;
+	calls->stack.context->reading_ahead++;
+	return 0;
+}

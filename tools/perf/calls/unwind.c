@@ -120,8 +120,8 @@ static struct choice choose(const struct call_stack *calls, const struct branch 
 
 bool unwind__is_decided(const struct call_stack *calls)
 {
-	assert(calls->ahead.branches.count);
-	return choose(calls, &calls->ahead.branches.items[0].branch).count < 2;
+	assert(calls->ahead.entries.count);
+	return choose(calls, &calls->ahead.entries.items[0].branch).count < 2;
 }
 
 static int apply_choice(struct call_stack *calls, const struct choice *choice,
@@ -226,11 +226,11 @@ int unwind__nonlocal_jump(struct call_stack *calls, const struct branch *branch)
 	struct choice choice = choose(calls, branch);
 	bool is_return = (branch->flags & BRANCH_RETURN) && !(branch->traits & TRAIT_ACTS_AS_JUMP);
 	bool switched = calls->switched;
-	struct deferred_branch deferred = { *branch, calls->stack.sample };
+	struct deferred deferred = { .sample = calls->stack.sample, .branch = *branch };
 
-	assert(!calls->ahead.branches.count);
-	if (choice.count > 1 && !calls->ahead.must_decide)
-		return vector__push(&calls->ahead.branches, deferred);
+	assert(!calls->ahead.entries.count);
+	if (choice.count > 1 && !calls->must_decide)
+		return call_stack__start_read_ahead(calls, &deferred);
 
 	calls->switched = false;
 	if (choice.count)

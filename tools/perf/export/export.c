@@ -32,6 +32,7 @@ static void find_origin(struct exporter *exporter, const struct sample *sample)
 
 	origin->event = sample->event;
 	origin->thread = sample->thread;
+	origin->comm = sample->thread->comm;
 	origin->evsel_id = entities__event(exporter, sample->event);
 	ids = entities__thread(exporter, sample->thread);
 	origin->thread_id = ids.thread_id;
@@ -89,7 +90,8 @@ static void send_sample(struct exporter *exporter, const struct sample *sample)
 	struct symbol_ids at, to;
 	int64_t path_id = 0;
 
-	if (unlikely(origin->thread != sample->thread || origin->event != sample->event))
+	if (unlikely(origin->thread != sample->thread || origin->event != sample->event ||
+		     origin->comm != sample->thread->comm))
 		find_origin(exporter, sample);
 	at = entities__symbol_and_dso(exporter, sample->at.symbol);
 	if (exporter->with_chains && (!origin->is_recorded || sample->chain_size))

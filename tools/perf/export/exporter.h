@@ -44,6 +44,7 @@ struct thread_ids {
 struct sample_origin {
 	const struct event *event;
 	const struct thread *thread; /* NULL if the fields below are not valid */
+	const struct comm *comm; /* of that thread */
 	int64_t evsel_id, machine_id, thread_id, comm_id, data_src;
 	bool is_recorded; /* the event is the kernel's, and not made from a trace */
 };

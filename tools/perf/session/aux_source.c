@@ -83,6 +83,14 @@ static size_t overlap_size(const struct aux_source *aux)
 	return size;
 }
 
+/* A BTS ring ends in less than a record of padding, which perf drops but counts in the offsets. */
+static uint64_t wrap_padding(const struct aux_source *aux)
+{
+	bool is_bts = recording__info(aux->recording)->aux_type == AUXTRACE_INTEL_BTS;
+
+	return is_bts ? sizeof(struct bts_record) - 1 : 0;
+}
+
 /* Returns whether something is missing before the buffer. */
 static bool start_buffer(struct aux_source *aux)
 {
@@ -90,10 +98,12 @@ static bool start_buffer(struct aux_source *aux)
 
 	aux->started = true;
 	aux->done = 0;
+	if (buffer->after_loss && !aux->snapshots)
+		return true;
 	if (buffer == aux->first || is_contiguous(buffer - 1, buffer))
 		return false;
 	if (!aux->snapshots)
-		return buffer->offset > buffer[-1].offset + buffer[-1].size;
+		return buffer->offset > buffer[-1].offset + buffer[-1].size + wrap_padding(aux);
 	aux->done = overlap_size(aux);
 	return !aux->done;
 }

@@ -1,31 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * While a call stack reads ahead (see calls/call_stack.h), its branches have only
- * provisional call paths. Their samples wait here for the final ones. So do those
- * of other threads, because samples are delivered in order.
+ * While a call stack reads ahead (see calls/call_stack.h), its samples have only
+ * provisional call paths. They wait in this queue for the final ones. So do all
+ * later samples, of any thread, because samples are delivered in order.
  */
 #pragma once
 
 #include "calls/call_stack.h"
-#include "decode/trace.h"
 #include "session/output.h"
 
-/* A sample, with copies of what it points to. */
 struct held_sample {
-	struct sample sample;
-	struct sample_fields fields;
-	struct synth_raw raw; /* valid if fields.raw is not NULL */
+	struct sample sample; /* what it points to is in @copies, or lasts as long as the session */
+	const struct marker *marker; /* likewise; NULL if the sample is no marker */
+	void *copies; /* may be NULL */
+	struct call_stack *awaited; /* that is to give its final path; NULL once it has one */
+	struct comm *comm, *exec_comm; /* of its thread and its process, at the sample's time */
 };
 
+/* All zeros is an empty queue. */
 struct held_samples {
 	VECTOR(struct held_sample) samples; /* their ids are consecutive */
-	const struct call_stack *awaited; /* the one that reads ahead; NULL if nothing is held */
+	size_t first; /* those before this index have been delivered */
 };
 
-/* Holds a sample of a branch trace, and delivers them all once the wait is over. */
-int held_samples__add(struct held_samples *held, struct output *output,
-		      const struct sample *sample);
-void held_samples__correct_path(struct held_samples *held, uint64_t id, uint64_t ip,
-				const struct call_path *path);
-/* Delivers them with the paths that they have. */
+static inline size_t held_samples__count(const struct held_samples *held)
+{
+	return held->samples.count - held->first;
+}
+
+/* The stack that the oldest sample waits for, or NULL. The queue must not be empty. */
+static inline struct call_stack *held_samples__awaited(const struct held_samples *held)
+{
+	return held->samples.items[held->first].awaited;
+}
+
+void held_samples__free(struct held_samples *held);
+
+/* @marker and @awaited may be NULL. */
+int held_samples__add(struct held_samples *held, const struct sample *sample,
+		      const struct marker *marker, struct call_stack *awaited);
+/* Does nothing unless the sample with that id waits for @calls. */
+void held_samples__correct_path(struct held_samples *held, const struct call_stack *calls,
+				uint64_t id, const struct call_path *path);
+/* Delivers the samples up to the first that still waits. */
 int held_samples__release(struct held_samples *held, struct output *output);

@@ -42,6 +42,8 @@ int machines__switch_in(struct machines *machines, int32_t cpu, int32_t pid, int
 	if (!machines->tracks_cpus || cpu == NO_CPU)
 		return 0;
 	thread = machine__thread(machines->host, pid, tid);
+	if (thread && machines->on_switch_in)
+		machines->on_switch_in(machines->on_switch_context, cpu, thread);
 	return thread ? hash__put(&machines->on_cpu, cpu, 0, thread) : -ENOMEM;
 }
 

@@ -12,6 +12,9 @@ struct machines {
 	VECTOR(struct machine *) guests; /* in the order of their first records */
 	bool tracks_cpus; /* only a branch trace needs @on_cpu, which otherwise stays empty */
 	struct hash on_cpu; /* (cpu, 0) -> the struct thread that was last switched in */
+	/* Unless NULL, this is told of each change to @on_cpu. */
+	void (*on_switch_in)(void *context, int32_t cpu, struct thread *thread);
+	void *on_switch_context;
 };
 
 void machines__free(struct machines *machines);

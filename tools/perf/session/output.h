@@ -19,6 +19,13 @@ static inline int output__sample(struct output *output, const struct sample *sam
 	return output->sink->sample ? output->sink->sample(output->sink, sample) : 0;
 }
 
+/* Follows the marker's sample. Does nothing if @marker is NULL. */
+static inline int output__marker(struct output *output, const struct sample *sample,
+				 const struct marker *marker)
+{
+	return marker ? output->sink->marker(output->sink, sample, marker) : 0;
+}
+
 static inline void output__progress(struct output *output)
 {
 	const struct recording_info *info = output->info;

@@ -127,19 +127,21 @@ static int follow_sched_switch(struct recorded_samples *recorded, const struct s
 				   (int32_t)values[next - tracepoint->fields].integer);
 }
 
-static int deliver_marker(struct recorded_samples *recorded, const struct sample *sample)
+static int deliver(struct recorded_samples *recorded, const struct sample *sample)
 {
-	struct session_sink *sink = recorded->output->sink;
-	const struct marker *marker;
-	int err;
+	struct output *output = recorded->output;
+	const struct marker *marker = NULL;
 
-	if (!sink->marker || !sample->fields->first_of_group ||
-	    !marker_reader__wants(sample->event))
-		return 0;
-	err = marker_reader__read(&recorded->markers, sample, &marker);
-	if (err || !marker)
-		return err;
-	return sink->marker(sink, sample, marker);
+	if (output->sink->marker && sample->fields->first_of_group &&
+	    marker_reader__wants(sample->event)) {
+		int err = marker_reader__read(&recorded->markers, sample, &marker);
+
+		if (err)
+			return err;
+	}
+	if (thread_stacks__is_holding(recorded->stacks))
+		return thread_stacks__hold(recorded->stacks, sample, marker, false);
+	return output__sample(output, sample) ?: output__marker(output, sample, marker);
 }
 
 int recorded_samples__deliver(struct recorded_samples *recorded, const struct record *record)
@@ -169,5 +171,5 @@ int recorded_samples__deliver(struct recorded_samples *recorded, const struct re
 	err = follow_sched_switch(recorded, &sample);
 	if (err)
 		return err;
-	return output__sample(recorded->output, &sample) ?: deliver_marker(recorded, &sample);
+	return deliver(recorded, &sample);
 }

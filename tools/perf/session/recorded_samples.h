@@ -6,6 +6,7 @@
 #include "session/losses.h"
 #include "session/marker.h"
 #include "session/probe_calls.h"
+#include "session/thread_stacks.h"
 #include "session/trace_format.h"
 
 struct recorded_samples {
@@ -14,6 +15,7 @@ struct recorded_samples {
 	struct losses *losses;
 	struct machines *machines;
 	const struct trace_format *format;
+	struct thread_stacks *stacks;
 	struct call_context *calls; /* NULL if samples need no call path */
 	bool paths_from_chains; /* otherwise a path is just the sample's own function */
 

@@ -28,9 +28,11 @@ struct session {
 	struct machines machines;
 	struct trace_format format;
 	struct thread_stacks stacks;
+	struct trace_gaps gaps;
 	struct traced_samples traced;
 	struct recorded_samples recorded;
 	struct sideband sideband;
+	uint64_t time; /* of the latest record */
 	struct crash crash; /* its thread is NULL if there was none */
 };
 
@@ -84,17 +86,22 @@ static void connect_parts(struct session *session)
 	session->stacks.output = &session->output;
 	session->stacks.losses = &session->losses;
 
+	session->gaps.stacks = &session->stacks;
+	session->gaps.machines = &session->machines;
+
 	session->traced.output = &session->output;
 	session->traced.losses = &session->losses;
 	session->traced.machines = &session->machines;
 	session->traced.format = &session->format;
 	session->traced.itrace = &options->itrace;
 	session->traced.stacks = &session->stacks;
+	session->traced.gaps = &session->gaps;
 	session->traced.follows_calls = options->calls;
 
 	session->recorded.output = &session->output;
 	session->recorded.losses = &session->losses;
 	session->recorded.machines = &session->machines;
+	session->recorded.stacks = &session->stacks;
 	session->recorded.format = &session->format;
 	session->recorded.calls = options->calls || options->call_chains ?
 					  &session->stacks.context :
@@ -106,6 +113,7 @@ static void connect_parts(struct session *session)
 	session->sideband.machines = &session->machines;
 	session->sideband.streams = &session->traced.streams;
 	session->sideband.stacks = &session->stacks;
+	session->sideband.gaps = &session->gaps;
 }
 
 static int start_history(struct session *session)
@@ -120,6 +128,25 @@ static int start_history(struct session *session)
 			"--itrace: g, l and s cannot be exported; a database has each branch's call path instead");
 	session->traced.history = history__new(&options->itrace);
 	return session->traced.history ? 0 : -ENOMEM;
+}
+
+/* After perf's last snapshot, records go on but threads are no longer traced. */
+static uint64_t traced_until(const struct session *session, const struct recording_info *info)
+{
+	const struct trace_format *format = &session->format;
+	uint64_t time = 0;
+
+	if (!format->has_time)
+		return 0;
+	if (!format->snapshots || recording__note(session->recording, NOTE_ENGINE))
+		return END_OF_TIME;
+	for (size_t i = 0; i < info->aux_queue_count; i++) {
+		const struct aux_queue *queue = &info->aux_queues[i];
+
+		time = max(time, tsc_clock__time(&format->config.clock,
+						 queue->buffers[queue->count - 1].reference));
+	}
+	return time;
 }
 
 static int prepare(struct session *session)
@@ -137,10 +164,14 @@ static int prepare(struct session *session)
 	if (err)
 		return err;
 	has_trace = session->format.type != AUXTRACE_NONE;
+	session->stacks.traced_until = traced_until(session, info);
 	session->machines.tracks_cpus = has_trace;
 	session->output.trace_bytes_done = has_trace ? 0 : info->aux_size;
 
 	err = thread_stacks__init(&session->stacks) ?: start_history(session);
+	if (err)
+		return err;
+	err = trace_gaps__init(&session->gaps, session->recording, &session->format);
 	if (err)
 		return err;
 	err = traced_samples__init(&session->traced, session->recording, options->jobs,
@@ -179,6 +210,7 @@ void session__delete(struct session *session)
 	/* This comes first, because its workers may still be reading the machines. */
 	traced_samples__free(&session->traced);
 	history__delete(session->traced.history);
+	trace_gaps__free(&session->gaps);
 	thread_stacks__free(&session->stacks);
 	recorded_samples__free(&session->recorded);
 	machines__free(&session->machines);
@@ -197,6 +229,7 @@ static int deliver_record(struct session *session, const struct record *record)
 	err = thread_stacks__release_samples(&session->stacks);
 	if (err)
 		return err;
+	session->time = max(session->time, record->time);
 	if (record->kind == RECORD_SAMPLE)
 		return recorded_samples__deliver(&session->recorded, record);
 	err = sink->record ? sink->record(sink, record) : 0;
@@ -257,7 +290,7 @@ int session__deliver(struct session *session, struct session_sink *sink)
 	err = streams__deliver_until(&session->traced.streams, END_OF_TIME);
 	if (err)
 		return err;
-	err = thread_stacks__end(&session->stacks);
+	err = thread_stacks__end(&session->stacks, session->time);
 	if (err)
 		return err;
 	err = probe_calls__end(session->recorded.probes);

@@ -55,7 +55,7 @@ static int change_code(const struct sideband *sideband, struct machine *machine,
 
 static int end_calls(const struct sideband *sideband, struct thread *thread, uint64_t time)
 {
-	int err = thread_stacks__end_thread(sideband->stacks, thread);
+	int err = thread_stacks__end_thread(sideband->stacks, thread, time);
 
 	if (err)
 		return err;
@@ -164,6 +164,21 @@ static int report_loss(const struct sideband *sideband, const struct record *rec
 	return count ? losses__report(sideband->losses, kind, count, error) : 0;
 }
 
+static int apply_aux(const struct sideband *sideband, const struct record *record)
+{
+	const struct trace_format *format = sideband->streams->format;
+
+	if (!(record->aux.flags & PERF_AUX_FLAG_TRUNCATED))
+		return 0;
+	/* The decoder reports the gap when it gets there, with its place. */
+	if (record->aux.gap_is_placed && format->type && !format->snapshots) {
+		sideband->losses->counts[LOSS_TRUNCATED_TRACES]++;
+		return 0;
+	}
+	return trace_gaps__open(sideband->gaps, record->cpu) ?:
+		       report_loss(sideband, record, LOSS_TRUNCATED_TRACES, 1, "lost-data");
+}
+
 int sideband__apply(const struct sideband *sideband, const struct record *record)
 {
 	struct machine *machine = machines__of_record(sideband->machines, record);
@@ -187,8 +202,7 @@ int sideband__apply(const struct sideband *sideband, const struct record *record
 		return machines__switch_in(sideband->machines, record->cpu, record->pid,
 					   record->tid);
 	case RECORD_AUX:
-		return report_loss(sideband, record, LOSS_TRUNCATED_TRACES,
-				   !!(record->aux.flags & PERF_AUX_FLAG_TRUNCATED), "lost-data");
+		return apply_aux(sideband, record);
 	case RECORD_LOST:
 		return report_loss(sideband, record, LOSS_RECORDS, record->lost.count,
 				   "lost-records");

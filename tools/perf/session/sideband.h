@@ -8,7 +8,7 @@
 #include "session/losses.h"
 #include "session/probe_calls.h"
 #include "session/streams.h"
-#include "session/thread_stacks.h"
+#include "session/trace_gaps.h"
 
 /* The parts of the session that a record can affect. All are borrowed. */
 struct sideband {
@@ -17,6 +17,7 @@ struct sideband {
 	struct machines *machines;
 	struct streams *streams;
 	struct thread_stacks *stacks;
+	struct trace_gaps *gaps;
 	struct probe_calls *probes; /* may be NULL */
 };
 

@@ -69,6 +69,8 @@ static int deliver_branch(struct delivery *delivery, const struct branch *branch
 	struct sample *sample = &delivery->sample;
 	bool wanted = is_wanted(traced->itrace, branch->flags);
 
+	if (unlikely(branch->flags & BRANCH_TRACE_BEGIN))
+		trace_gaps__close(traced->gaps, sample->cpu);
 	if (likely(delivery->calls)) {
 		/* A branch that gives no sample has the id of the sample before it. */
 		int err = thread_stacks__branch(traced->stacks, delivery->calls, branch,
@@ -125,6 +127,9 @@ static int deliver_fault(struct delivery *delivery, const struct trace_item *ite
 		[FAULT_ENDLESS_LOOP] = { "endless-loop", "Never-ending loop" },
 	};
 
+	if (item->code != FAULT_NO_CODE &&
+	    trace_gaps__open(delivery->traced->gaps, delivery->sample.cpu))
+		return -ENOMEM;
 	return losses__report(delivery->traced->losses, LOSS_GAPS, 1,
 			      (struct trace_error){ .kind = words[item->code].kind,
 						    .message = words[item->code].message,
@@ -151,8 +156,9 @@ static int deliver_other(struct delivery *delivery, const struct trace_item *ite
 		return deliver_event(delivery, item, EVENT_INSTRUCTIONS, &no_fields);
 	case ITEM_TRANSACTION:
 		delivery->counts->transaction_cycles = 0;
-		if (delivery->calls)
-			call_stack__transaction(delivery->calls, item->branch.flags & BRANCH_IN_TX);
+		if (delivery->calls &&
+		    call_stack__transaction(delivery->calls, item->branch.flags & BRANCH_IN_TX))
+			return -ENOMEM;
 		return deliver_event(delivery, item, EVENT_TRANSACTIONS, &no_fields);
 	case ITEM_SYNTH:
 		return deliver_event(delivery, item, EVENT_SYNTH + item->code, &synth);

@@ -4,7 +4,7 @@
 
 #include "session/history.h"
 #include "session/streams.h"
-#include "session/thread_stacks.h"
+#include "session/trace_gaps.h"
 
 struct traced_thread {
 	uint64_t insns, cycles; /* since its last branch sample; --itrace may leave branches out */
@@ -19,6 +19,7 @@ struct traced_samples {
 	const struct trace_format *format;
 	const struct itrace_options *itrace;
 	struct thread_stacks *stacks;
+	struct trace_gaps *gaps;
 	bool follows_calls;
 	struct history
 		*history; /* NULL unless --itrace needs it, and then @follows_calls is false */
