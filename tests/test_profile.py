@@ -204,6 +204,15 @@ def test_a_program_that_replaces_itself(ring, build_id):
         assert phases(ring) in (["unknown", "spin_b"], ["unknown"])
 
 
+def test_a_program_that_was_installed_again_keeps_its_names(ring):
+    with started(build("a", "uuid")) as process:
+        process.stdout.readline()
+        os.rename(shutil.copy("a", "copy"), "a")
+        ring("start", "--pid", process.pid, "-F", 1000)
+        burn(process, "spin")
+        assert phases(ring) == ["spin_a"]
+
+
 def test_a_program_in_another_mount_namespace_has_its_own_names(ring):
     build("a", "uuid")
     build("b", "uuid")

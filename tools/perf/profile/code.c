@@ -133,6 +133,14 @@ static bool has_build_id(const struct profile_sample *sample)
 	return memcmp(sample->build_id, none, BUILD_ID_MAX) != 0;
 }
 
+static const struct code_file *file_with_id(const struct code_finder *finder,
+					    const struct profile_sample *sample)
+{
+	if (!has_build_id(sample))
+		return NULL;
+	return hash__find(&finder->files_by_id, id_key(sample->build_id), 0);
+}
+
 /* The mapping at a sample's ip, unless the sample's build id or offset rules it out. */
 static const struct process_map *candidate(const struct process_maps *set,
 					   const struct profile_sample *sample)
@@ -195,20 +203,15 @@ struct code_range code_finder__find(const struct code_finder *finder,
 				    .offset = sample->file_offset & PAGE_MASK };
 	const struct process_map *map;
 
-	if (!saved && !current) {
-		if (!has_build_id(sample))
-			return range;
-		/* As when a process came and went: another one may have the same library. */
-		return in_file(finder, range,
-			       hash__find(&finder->files_by_id, id_key(sample->build_id), 0),
-			       sample);
-	}
+	/* As when a process came and went: another one may have the same library. */
+	if (!saved && !current)
+		return in_file(finder, range, file_with_id(finder, sample), sample);
 	map = finder->has_saved ? choose_map(sample, saved, current) : current;
 	if (!map)
 		return range;
 	range = (struct code_range){ map->start, map->end, .offset = map->offset };
 	if (!is_memory(map))
-		return in_file(finder, range, map->file, sample);
+		return in_file(finder, range, map->file ?: file_with_id(finder, sample), sample);
 	range.path = *map->path ? map->path : "//anon";
 	return range;
 }

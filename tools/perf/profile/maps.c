@@ -72,12 +72,23 @@ static int by_pid_and_address(const void *left, const void *right)
 	return (a->start >= b->end) - (a->end <= b->start);
 }
 
+/* The file that has the path now may be a copy of the deleted one. */
+static void remove_deleted_mark(char *line)
+{
+	static const char mark[] = " (deleted)";
+	size_t length = strlen(line);
+
+	if (length > strlen(mark) && !strcmp(line + length - strlen(mark), mark))
+		line[length - strlen(mark)] = '\0';
+}
+
 int maps__parse(struct process_maps *set, char *text)
 {
-	for (const char *line; (line = strsep(&text, "\n"));) {
+	for (char *line; (line = strsep(&text, "\n"));) {
 		struct process_map map = {};
 		int path_at = 0;
 
+		remove_deleted_mark(line);
 		sscanf(line,
 		       "%d %" SCNx64 " %" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %" SCNu64 " %n",
 		       &map.pid, &map.program_comm, &map.start, &map.end, &map.offset, &map.inode,
