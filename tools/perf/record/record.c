@@ -10,6 +10,7 @@
 #include "record/launch/private_output.h"
 #include "record/launch/program.h"
 #include "record/software/software.h"
+#include "record/valgrind/software.h"
 
 #define DEFAULT_EVENT "intel_pt//u"
 
@@ -75,6 +76,8 @@ static int record_in_software(const struct record_options *options, const struct
 		warning("the software engine's markers count instructions and branches; "
 			"for %s, record with -e cpu-clock",
 			options->counters);
+	if (!getenv("PERF_DB_NEW_ENGINE"))
+		return vg_software__record(options, event, status, error);
 	return software__record(options, event, status, error);
 }
 

@@ -126,32 +126,6 @@ static int add_threads(struct core_image *image, const struct fatal_signal *cras
 	return err;
 }
 
-static int add_segments(struct core_image *image, pid_t tid)
-{
-	FILE *maps = open_proc_text(tid, "maps");
-	char line[PATH_MAX + 128], mode[5];
-	int err = 0;
-
-	if (!maps)
-		return -errno;
-	while (!err && fgets(line, sizeof(line), maps)) {
-		struct core_segment segment = { 0 };
-		uint64_t end;
-
-		line[strcspn(line, "\n")] = '\0';
-		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64, &segment.start, &end, mode,
-			   &segment.offset) != 4)
-			continue;
-		segment.size = end - segment.start;
-		segment.prot = (mode[0] == 'r' ? PROT_READ : 0) |
-			       (mode[1] == 'w' ? PROT_WRITE : 0) | (mode[2] == 'x' ? PROT_EXEC : 0);
-		segment.path = strchr(line, '/');
-		err = core_image__add_segment(image, segment);
-	}
-	fclose(maps);
-	return err;
-}
-
 static void add_auxv(struct core_image *image, pid_t tid)
 {
 	int fd = open_proc(tid, "auxv");
@@ -171,7 +145,7 @@ static void write_core(struct crash_watch *watch, const struct task_status *task
 	memcpy(image.name, task->name, sizeof(image.name));
 	add_auxv(&image, tid);
 	watch->error = (struct error){ 0 };
-	watch->err = add_threads(&image, &watch->crash) ?: add_segments(&image, tid);
+	watch->err = add_threads(&image, &watch->crash) ?: core_image__read_segments(&image, tid);
 	if (image.threads.count)
 		watch->crash.ip = image.threads.items[0].registers.rip;
 	if (!watch->err)

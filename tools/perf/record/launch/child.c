@@ -65,6 +65,8 @@ static _Noreturn void exec_child(const struct child *child, const struct child_s
 		sched_setaffinity(0, sizeof(*setup->cpus), setup->cpus);
 	if (setup->traced)
 		raise(SIGSTOP);
+	if (setup->extra_variable)
+		putenv(setup->extra_variable);
 	restore_settings(child);
 	execv(setup->path, (char *const *)setup->argv);
 	notice("%s: %s", setup->path, strerror(errno));

@@ -15,6 +15,7 @@
 struct child_setup {
 	const char *path;
 	const char *const *argv; /* ends with NULL */
+	char *extra_variable; /* "NAME=VALUE", added last to its environment; or NULL */
 	int inherited_fd; /* stays open across the exec; or -1 */
 	bool silent; /* its standard streams are /dev/null */
 	bool no_core; /* the kernel is to write no core for it */

@@ -58,6 +58,8 @@ void fatal_signal__describe(const struct fatal_signal *crash, struct crash_notes
 
 /* Copies the path. */
 int core_image__add_segment(struct core_image *image, struct core_segment segment);
+/* Adds every mapping of the process to which the live thread @tid belongs. */
+int core_image__read_segments(struct core_image *image, pid_t tid);
 void core_image__free(struct core_image *image);
 
 /* A core that is being written. It gets its name once it has its recording. All zeros is none. */

@@ -66,6 +66,15 @@ const char *obstacle__describe(enum engine_obstacle obstacle)
 		return "the software engine is not allowed to read it";
 	case OBSTACLE_NO_PROC:
 		return "the software engine needs /proc, which is not mounted there";
+	case OBSTACLE_SECCOMP:
+		return "its seccomp filter could deny a system call that the software engine needs";
+	case OBSTACLE_INSTRUCTION:
+		return "it uses a far branch, the trap flag, or an instruction that the software "
+		       "engine does not know";
+	case OBSTACLE_SYSTEM_CALL:
+		return "it turns off something that the software engine needs";
+	case OBSTACLE_RESOURCES:
+		return "it has no memory or descriptor left for the software engine";
 	default:
 		return "the software engine cannot run it";
 	}

@@ -1,194 +1,311 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/software/encoder.h"
 
-#define BUFFER_SIZE (256 << 10)
-#define SYNC_INTERVAL 4096
+#include "record/software/packer.h"
 
-int encoder__init(struct encoder *encoder, const struct encoder_format *format,
-		  struct output *output, int32_t tid)
+static bool is_bts(const struct encoder *encoder)
 {
+	return encoder->walk_output == WALK_TO_BTS;
+}
+
+/* With branch=0, the trace holds only time and PTWRITE. */
+static bool has_flow(const struct encoder *encoder)
+{
+	return encoder->buffer.output->event->branches;
+}
+
+static bool is_flight(const struct encoder *encoder)
+{
+	return encoder->buffer.output->flight;
+}
+
+static bool always_walks(const struct encoder *encoder)
+{
+	return is_bts(encoder) || is_flight(encoder);
+}
+
+int encoder__init(struct encoder *encoder, const struct encoder_setup *setup)
+{
+	const struct output *output = setup->output;
+
 	*encoder = (struct encoder){
-		.output = output,
-		.format = format,
-		.queue = output->queue_count++,
-		.tid = tid,
-		.settled = true,
-		.buffer = malloc(BUFFER_SIZE + 2 * ENCODER_BATCH_BYTES),
+		.pt.buffer = &encoder->buffer,
+		.walker = { .graph.files = setup->code, .clock = setup->clock, .pt = &encoder->pt },
+		.backlog.total_size = setup->backlog_size,
 	};
-	encoder->next = encoder->buffer;
-	return encoder->buffer ? 0 : -ENOMEM;
+	if (output->event->type == AUXTRACE_INTEL_BTS)
+		encoder->walk_output = WALK_TO_BTS;
+	else if (output->flight && output->event->branches)
+		encoder->walk_output = WALK_TO_PT;
+	if (trace_buffer__init(&encoder->buffer, setup->output, setup->tid))
+		return -ENOMEM;
+	encoder->walks = always_walks(encoder);
+	return 0;
 }
 
-void encoder__cut(struct encoder *encoder)
+static uint64_t sync_ip(const struct encoder *encoder)
 {
-	struct encoded_chunk chunk = { .queue = encoder->queue, .bytes = encoder->buffer };
-
-	if (encoder->next == encoder->buffer)
-		return;
-	encoder->format->close(encoder);
-	chunk.buffer = (struct aux_buffer){
-		.size = encoder->next - encoder->buffer,
-		.offset = encoder->offset,
-		.reference = encoder->time,
-		.tid = encoder->tid,
-		.cpu = NO_CPU,
-	};
-	chunk.start_time = encoder->opened_at;
-	chunk.branches = encoder->branches - encoder->branches_before;
-	output__trace(encoder->output, &chunk);
-	encoder->offset += chunk.buffer.size;
-	encoder->next = encoder->buffer;
+	return encoder->enabled && has_flow(encoder) ? encoder->ip : 0;
 }
 
-/* Call it before writing: afterwards there is room for a batch. */
-static void prepare(struct encoder *encoder)
+/* Call it before writing PT. The flight recorder may drop all chunks before this one. */
+static void reserve(struct encoder *encoder)
 {
-	if (encoder->next - encoder->buffer >= BUFFER_SIZE ||
-	    encoder->branches - encoder->branches_before >= encoder->output->branches_per_chunk)
-		encoder__cut(encoder);
-	encoder->settled = false;
-	if (encoder->next == encoder->buffer) {
-		encoder->opened_at = encoder->time;
-		encoder->branches_before = encoder->branches;
-	}
-	if (encoder->format->sync && (encoder->next == encoder->buffer ||
-				      encoder->next - encoder->pt.last_sync >= SYNC_INTERVAL))
-		encoder->format->sync(encoder);
+	trace_buffer__reserve(&encoder->buffer);
+	if (is_flight(encoder) && !is_bts(encoder) && trace_buffer__is_empty(&encoder->buffer))
+		pt_writer__sync(&encoder->pt, sync_ip(encoder));
 }
 
-static void leave_span(struct encoder *encoder)
+static void sync_here(struct encoder *encoder)
 {
-	if (encoder->state != ENCODER_LEAVING)
-		return;
-	prepare(encoder);
-	encoder->instructions += span__completed(encoder->span, encoder->target);
-	if (span__kind(encoder->span) == SPAN_SYSCALL) {
-		encoder->format->syscall(encoder, span__last(encoder->span));
-		encoder->state = ENCODER_OUTSIDE;
-		return;
-	}
-	encoder->branches += span__branches(encoder->span, encoder->target);
-	encoder->format->branch(encoder, encoder->target);
-	encoder->state = ENCODER_AT;
-	encoder->ip = encoder->target;
+	trace_buffer__reserve(&encoder->buffer);
+	pt_writer__sync(&encoder->pt, sync_ip(encoder));
 }
 
-void encoder__set_time(struct encoder *encoder, uint64_t time)
+/* Direct branches leave no packet, so only a sync says how far they have led. */
+static void settle(struct encoder *encoder)
 {
-	/* A plain timestamp would not apply to the direct branches that come first. */
-	bool after_record = encoder->settled && encoder->state >= ENCODER_AT;
+	if (!pt_writer__is_synced_at(&encoder->pt, sync_ip(encoder)))
+		sync_here(encoder);
+}
 
-	if (!after_record)
-		leave_span(encoder);
-	encoder->time = time;
-	if (!encoder->format->time)
+static void put_time(struct encoder *encoder, uint64_t time)
+{
+	trace_buffer__set_time(&encoder->buffer, time);
+	if (is_bts(encoder))
 		return;
-	prepare(encoder);
-	if (after_record)
-		encoder->format->sync(encoder);
+	reserve(encoder);
+	if (pt_writer__sync_is_due(&encoder->pt))
+		sync_here(encoder);
 	else
-		encoder->format->time(encoder);
+		pt_writer__time(&encoder->pt);
 }
 
-void encoder__reach(struct encoder *encoder, uint64_t ip)
+static void enable(struct encoder *encoder)
 {
-	if (encoder->state != ENCODER_IN_SPAN)
-		return;
-	encoder->state = ENCODER_LEAVING;
-	encoder->target = ip;
-	if (span__kind(encoder->span) == SPAN_SYSCALL)
-		leave_span(encoder);
-}
-
-/* Gets to @ip, through the kernel if the thread was not heading there. */
-static void go_to(struct encoder *encoder, uint64_t ip)
-{
-	encoder__reach(encoder, ip);
-	leave_span(encoder);
-	prepare(encoder);
-	if (encoder->state == ENCODER_AT && encoder->ip == ip)
-		return;
-	if (encoder->state == ENCODER_AT)
-		encoder->format->interrupt(encoder, encoder->ip);
-	encoder->format->enter(encoder, ip);
-	encoder->state = ENCODER_AT;
-	encoder->ip = ip;
-}
-
-size_t encoder__follow(struct encoder *encoder, const unsigned long long *spans, size_t count)
-{
-	size_t done = 0;
-
-	while (done < count && span__kind(spans[done]) != SPAN_MESSAGE) {
-		go_to(encoder, span__start(spans[done]));
-		encoder->state = ENCODER_IN_SPAN;
-		encoder->span = spans[done++];
-		done += encoder->format->follow(encoder, spans + done,
-						min(count - done, ENCODER_BATCH));
-		encoder->ip = span__start(encoder->span);
+	if (is_bts(encoder)) {
+		trace_buffer__put_bts(&encoder->buffer, (struct bts_record){ 0, encoder->ip, 0 });
+	} else if (has_flow(encoder)) {
+		reserve(encoder);
+		pt_writer__ip(&encoder->pt, PT_TIP_PGE, encoder->ip);
 	}
-	return done;
+	encoder->enabled = true;
 }
 
-void encoder__interrupt(struct encoder *encoder, uint64_t ip)
+/* If @interrupted, the instruction at encoder->ip does not run. Else it enters the kernel. */
+static void disable(struct encoder *encoder, bool interrupted)
 {
-	/* A signal whose handler could not be entered is followed by a fatal one. */
-	if (encoder->state == ENCODER_INTERRUPTED && encoder->ip == ip)
+	if (!encoder->enabled)
 		return;
-	go_to(encoder, ip);
-	encoder->format->interrupt(encoder, ip);
-	encoder->state = ENCODER_INTERRUPTED;
-}
-
-void encoder__fault(struct encoder *encoder, uint64_t ip, unsigned int completed)
-{
-	prepare(encoder);
-	encoder->instructions += completed;
-	encoder->format->interrupt(encoder, ip);
-	encoder->state = ENCODER_INTERRUPTED;
-	encoder->ip = ip;
-}
-
-void encoder__ptwrite(struct encoder *encoder, uint64_t ip, uint64_t value, int size)
-{
-	if (!encoder->output->event->ptwrites || encoder->state != ENCODER_IN_SPAN)
-		return;
-	prepare(encoder);
-	encoder->format->ptwrite(encoder, ip, value, size);
-	/* A decoder is now at @ip, so no later sync may point before it. */
-	encoder->ip = ip;
-}
-
-void encoder__settle_for_code(struct encoder *encoder)
-{
-	if (encoder->settled)
-		return;
-	/* Direct branches leave no packet, so PT must say how far they led. */
-	if (!encoder->format->sync) {
-		encoder__cut(encoder);
-	} else if (encoder->state >= ENCODER_AT) {
-		prepare(encoder);
-		encoder->format->sync(encoder);
+	if (is_bts(encoder)) {
+		trace_buffer__put_bts(&encoder->buffer,
+				      (struct bts_record){ encoder->ip, 0,
+							   interrupted ? BTS_INTERRUPTED : 0 });
+	} else if (has_flow(encoder)) {
+		reserve(encoder);
+		if (interrupted)
+			pt_writer__ip(&encoder->pt, PT_FUP, encoder->ip);
+		pt_writer__disable(&encoder->pt);
 	}
-	encoder->settled = true;
+	encoder->enabled = false;
 }
 
-void encoder__settle(struct encoder *encoder)
+/* If the walker writes the trace, that pauses until the next message. */
+static void check_walker(struct encoder *encoder)
 {
-	leave_span(encoder);
-	encoder__settle_for_code(encoder);
+	if (likely(!encoder->walker.lost_at))
+		return;
+	encoder->gap = UNTRACED_UNKNOWN_CODE;
+	if (encoder->walk_output != WALK_SILENTLY) {
+		encoder->ip = encoder->walker.lost_at;
+		disable(encoder, true);
+	}
+	encoder->walker.lost_at = 0;
 }
 
-void encoder__stop(struct encoder *encoder)
+void encoder__restart(struct encoder *encoder)
 {
-	leave_span(encoder);
-	if (encoder->state >= ENCODER_AT)
-		encoder__fault(encoder, encoder->ip, 0);
+	encoder->inside = encoder->enabled = false;
+	encoder->walks = always_walks(encoder);
+	backlog__clear(&encoder->backlog);
+	walker__reset(&encoder->walker);
 }
 
 void encoder__finish(struct encoder *encoder)
 {
-	encoder__stop(encoder);
-	encoder__cut(encoder);
-	free(encoder->buffer);
+	encoder__restart(encoder);
+	trace_buffer__finish(&encoder->buffer);
+}
+
+int encoder__start_counting(struct encoder *encoder)
+{
+	int err = encoder->walks ? 0 : backlog__replay(&encoder->backlog, &encoder->walker);
+
+	encoder->walks = true;
+	check_walker(encoder);
+	return err;
+}
+
+void encoder__reload_code(struct encoder *encoder, const struct engine_mapping *mapping,
+			  bool replaces)
+{
+	if (replaces && !encoder->walks)
+		backlog__drop(&encoder->backlog, &encoder->walker);
+	code_graph__reload(&encoder->walker.graph, mapping->start, mapping->size);
+}
+
+static void walk_entries(struct encoder *encoder, struct log_bytes *bytes)
+{
+	reserve(encoder);
+	if (encoder->walk_output == WALK_TO_PT && pt_writer__sync_is_due(&encoder->pt))
+		sync_here(encoder);
+	walker__follow(&encoder->walker, bytes, encoder->walk_output);
+	if (encoder->walker.node)
+		encoder->ip = encoder->walker.node->start;
+}
+
+static void pack_entries(struct encoder *encoder, struct log_bytes *bytes)
+{
+	struct log_bytes packed = *bytes;
+	struct pt_writer before;
+	uint8_t *start;
+
+	reserve(encoder);
+	before = encoder->pt;
+	start = encoder->buffer.next;
+	packer__pack(&encoder->pt, encoder->walker.clock, bytes);
+	packed.end = bytes->at;
+	if (!has_flow(encoder)) {
+		encoder->pt = before;
+		encoder->buffer.next = start;
+	}
+	if (encoder->walks) {
+		uint64_t branches = encoder->walker.branches;
+
+		walker__follow(&encoder->walker, &packed, WALK_SILENTLY);
+		encoder->buffer.branches += encoder->walker.branches - branches;
+	} else {
+		backlog__add_entries(&encoder->backlog, &encoder->walker, packed);
+	}
+}
+
+int encoder__take_entries(struct encoder *encoder, struct log_bytes *bytes)
+{
+	while (bytes->at < bytes->end && *bytes->at != LOG_MESSAGE) {
+		const uint8_t *start = bytes->at;
+
+		if (!encoder->inside)
+			return -EPROTO;
+		encoder->in_endless_loop = false;
+		if (encoder->walk_output == WALK_SILENTLY)
+			pack_entries(encoder, bytes);
+		else
+			walk_entries(encoder, bytes);
+		check_walker(encoder);
+		if (bytes->at == start)
+			return -EPROTO;
+	}
+	return 0;
+}
+
+/*
+ * Recursion with no condition leaves no packet, and a decoder would take the stack
+ * overflow for a fault in the first call. So a sync on each side of the call marks each
+ * round. The stack bounds their number, but nothing bounds the rounds of a loop.
+ */
+static bool is_uncounted_round(const struct encoder *encoder, const struct engine_message *message)
+{
+	return message->type == ENGINE_ROUND && !is_bts(encoder) &&
+	       (!message->number || message->address == message->value);
+}
+
+int encoder__arrive(struct encoder *encoder, const struct message *message)
+{
+	const struct engine_message *header = &message->header;
+	enum walk_output output = encoder->walk_output;
+	int err;
+
+	if (header->type == ENGINE_RESUME ? encoder->inside : !encoder->inside)
+		return header->type <= ENGINE_ROUND && header->type != ENGINE_INTERRUPT ? -EPROTO :
+											  0;
+	/* Rounds that the trace lacks must not push what it has out of the flight recorder. */
+	if (is_uncounted_round(encoder, header))
+		output = WALK_SILENTLY;
+	if (output == WALK_TO_PT)
+		reserve(encoder);
+	if (encoder->walks)
+		err = walker__take_message(&encoder->walker, message, output);
+	else
+		err = backlog__add_message(&encoder->backlog, &encoder->walker, message);
+	check_walker(encoder);
+
+	encoder->ip = header->address;
+	if (encoder->inside && !encoder->enabled)
+		enable(encoder);
+	return err;
+}
+
+static void put_round(struct encoder *encoder, const struct engine_message *message, uint64_t time)
+{
+	if (is_bts(encoder) || !has_flow(encoder)) {
+		trace_buffer__set_time(&encoder->buffer, time);
+		encoder->ip = message->value;
+	} else if (!is_uncounted_round(encoder, message)) {
+		trace_buffer__set_time(&encoder->buffer, time);
+		sync_here(encoder);
+		encoder->ip = message->value;
+		sync_here(encoder);
+	} else if (!encoder->in_endless_loop) {
+		encoder->in_endless_loop = true;
+		encoder->gap = UNTRACED_ROUNDS;
+	}
+}
+
+void encoder__act(struct encoder *encoder, const struct engine_message *message, uint64_t time)
+{
+	switch (message->type) {
+	case ENGINE_RESUME:
+		put_time(encoder, time);
+		encoder->inside = true;
+		encoder->in_endless_loop = false;
+		enable(encoder);
+		break;
+	case ENGINE_AT:
+		if (!encoder->in_endless_loop)
+			put_time(encoder, time);
+		break;
+	case ENGINE_SYSCALL:
+	case ENGINE_INTERRUPT:
+		put_time(encoder, time);
+		disable(encoder, message->type == ENGINE_INTERRUPT);
+		encoder->inside = false;
+		break;
+	case ENGINE_ROUND:
+		put_round(encoder, message, time);
+		break;
+	case ENGINE_PTWRITE:
+		if (!encoder->buffer.output->event->ptwrites)
+			break;
+		put_time(encoder, time);
+		pt_writer__ptwrite(&encoder->pt, message->address, message->value, message->number);
+		break;
+	default:
+		break;
+	}
+}
+
+uint64_t encoder__split(struct encoder *encoder, uint64_t time)
+{
+	bool syncs = !is_bts(encoder) && sync_ip(encoder);
+
+	time = max(time, encoder->buffer.time + 1);
+	if (is_bts(encoder))
+		trace_buffer__cut(&encoder->buffer);
+	if (syncs)
+		settle(encoder);
+	encoder->buffer.time = time + 1;
+	/* A plain timestamp would not apply to the direct branches that come first. */
+	if (syncs)
+		sync_here(encoder);
+	return time;
 }

@@ -1,35 +1,56 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Turns one thread's spans (abi/valgrind.h) into BTS records or PT packets.
+ * Turns one thread's log into its trace, as PT packets or as BTS records.
  *
- * A span's branch is known only when the next thing happens, so the newest span
- * is always held back. The bytes collect in a buffer, which is cut into an
- * AUXTRACE record when it is full, and whenever the owner asks.
+ * A decoder merges trace and records by time. So where a record belongs between two
+ * parts of a thread's trace, the trace is split: it gets what a decoder needs to date
+ * the first part before the record, and the second after it.
  */
 #pragma once
 
-#include "record/software/encoder_format.h"
+#include "abi/untraced.h"
+#include "record/software/backlog.h"
 
-int encoder__init(struct encoder *encoder, const struct encoder_format *format,
-		  struct output *output, int32_t tid);
-/* Stops, writes what is left, and frees. */
+/* It points into itself, so it must not be moved. */
+struct encoder {
+	struct trace_buffer buffer;
+	struct pt_writer pt;
+	struct walker walker;
+	struct backlog backlog; /* empty while @walks */
+	enum walk_output walk_output; /* WALK_SILENTLY if the packer writes the trace */
+	bool walks; /* the walker follows the log, so its counts are up to date */
+
+	bool inside; /* the thread is in its own code, and not in the kernel */
+	bool enabled; /* the trace says so too; false while @inside only if the walker is lost */
+	uint64_t ip; /* the newest place at which it is known to have been */
+	bool in_endless_loop; /* since the last entry, PT has lost rounds of a loop */
+	enum untraced_reason gap; /* what the trace has just lost, or 0; the owner clears it */
+};
+
+struct encoder_setup {
+	struct output *output;
+	const struct tsc_clock *clock;
+	const struct mapped_code *code;
+	size_t *backlog_size; /* of all threads */
+	int32_t tid;
+};
+
+int encoder__init(struct encoder *encoder, const struct encoder_setup *setup);
+/* Writes what is left, and frees. */
 void encoder__finish(struct encoder *encoder);
+/* The thread has a new program, and a new log. */
+void encoder__restart(struct encoder *encoder);
+/* Makes the walker count from now on, and from the start if the backlog allows. */
+int encoder__start_counting(struct encoder *encoder);
+/* A file has been mapped there. @replaces: in the place of another. */
+void encoder__reload_code(struct encoder *encoder, const struct engine_mapping *mapping,
+			  bool replaces);
 
-/* Takes spans up to the first message, and returns how many. */
-size_t encoder__follow(struct encoder *encoder, const unsigned long long *spans, size_t count);
-void encoder__set_time(struct encoder *encoder, uint64_t time);
-/* The newest span is over, and led to @ip. */
-void encoder__reach(struct encoder *encoder, uint64_t ip);
-/* A signal came before @ip ran. */
-void encoder__interrupt(struct encoder *encoder, uint64_t ip);
-/* The same within the newest span, of which only @completed instructions ran. */
-void encoder__fault(struct encoder *encoder, uint64_t ip, unsigned int completed);
-void encoder__ptwrite(struct encoder *encoder, uint64_t ip, uint64_t value, int size);
-/* Makes sure that a decoder dates all code so far before anything that comes later. */
-void encoder__settle(struct encoder *encoder);
-/* The same, but a branch that awaits the code at its target stays back, to be dated after that. */
-void encoder__settle_for_code(struct encoder *encoder);
-/* Ends the trace where the thread is, if it is in user space. */
-void encoder__stop(struct encoder *encoder);
-/* Hands the buffer to the output. */
-void encoder__cut(struct encoder *encoder);
+/* Takes entries from @bytes up to the first message: 0 or -EPROTO. */
+int encoder__take_entries(struct encoder *encoder, struct log_bytes *bytes);
+/* Brings the trace up to the place of a message in the log. */
+int encoder__arrive(struct encoder *encoder, const struct message *message);
+/* After encoder__arrive(), writes what the message says happens there at @time. */
+void encoder__act(struct encoder *encoder, const struct engine_message *message, uint64_t time);
+/* Returns a time from @time on that is after all its trace so far, and before all to come. */
+uint64_t encoder__split(struct encoder *encoder, uint64_t time);

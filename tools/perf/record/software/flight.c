@@ -216,7 +216,7 @@ static bool traced_between(const struct ring_list *rings, int32_t pid, uint64_t 
 		const struct ring *ring = *item;
 
 		if (ring->pid == pid && ring->oldest && ring->oldest->chunk.start_time <= to &&
-		    ring->newest->chunk.buffer.reference >= from)
+		    ring->newest->chunk.end_time >= from)
 			return true;
 	}
 	return false;

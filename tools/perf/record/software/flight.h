@@ -12,8 +12,8 @@ struct flight;
 /* A piece of one thread's trace at which a decoder can start. */
 struct encoded_chunk {
 	uint32_t queue; /* the AUX queue of its thread */
-	struct aux_buffer buffer; /* its reference is the time at its end */
-	uint64_t start_time;
+	struct aux_buffer buffer;
+	uint64_t start_time, end_time;
 	uint64_t branches; /* taken ones */
 	const void *bytes; /* buffer.size of them */
 };

@@ -13,46 +13,51 @@
 #include "record/software/channel.h"
 #include "record/software/encoder.h"
 
-#define ENGINE_LOG_SIZE 2048
-
 struct tracee_thread {
-	int32_t own_tid;
-	struct encoder encoder; /* encoder.tid is the id in the recording */
+	struct tracee *tracee;
+	int32_t tid, own_tid;
+	struct thread_log log; /* closed once the thread has ended */
+	struct encoder encoder;
+	uint64_t split_at; /* the time of the newest split of its trace */
+	/* The program that it is trying to run untraced, and why; or NULL. */
+	char *untraced_path;
+	enum engine_obstacle obstacle;
 };
 
 struct tracee {
 	struct software *software;
-	struct channel channel;
-	pid_t pid, own_pid; /* 0 until the engine has sent ENGINE_BEGIN */
+	int socket; /* or -1 */
+	pid_t pid, own_pid; /* 0 until its first thread has asked for a log */
 	pid_t parent_pid, parent_tid; /* the recorder's pid, for the command itself */
-	uint64_t clock; /* the newest time given to its trace or records; it only grows */
+	uint64_t forked_at; /* 0 for the command itself */
+	uint64_t mapped_at; /* the time of its newest MMAP record */
 	bool ended_cleanly; /* the engine has sent ENGINE_END */
 	bool generates_code; /* it has run code that no file holds, so it may have a perf map */
+	bool has_markers; /* so its threads count their instructions */
 	char name[16]; /* of its first thread */
 
-	VECTOR(struct tracee_thread *) threads; /* the first is the thread group's leader */
-	struct tracee_thread *running; /* whose spans come next in the ring, or NULL */
+	/* The first is the leader, which lasts as long as the process, as it does in the kernel. */
+	VECTOR(struct tracee_thread *) threads;
+	struct mapped_code code;
 	struct core_image core; /* empty until it crashes under --core */
-	char log[ENGINE_LOG_SIZE]; /* the start of Valgrind's log, ending with a NUL */
-};
-
-/* Turns the CPU's time stamp counter into CLOCK_MONOTONIC's nanoseconds. */
-struct tsc_calibration {
-	uint64_t tsc, nanoseconds; /* the two clocks at one instant */
-	double nanoseconds_per_tick;
 };
 
 struct software {
 	const struct record_options *options;
+	const char *engine; /* the path of its program */
 	struct output output;
 	struct binaries binaries;
-	struct tsc_calibration clock;
+	struct tsc_clock clock;
+	struct hash code_files; /* see struct mapped_code */
+	int vdso; /* a file with the vdso's image; -1 until one is mapped */
+	size_t backlog_size; /* of all threads */
 	VECTOR(struct tracee *) tracees; /* those that have not ended, in no order */
+	uint64_t log_bytes_read; /* from all threads so far */
 	pid_t command_pid; /* 0 until the command is started */
 	time_t started;
 	int32_t made_up_tids; /* how many were given to threads of other pid namespaces */
 	bool ran; /* the engine has loaded at least one program */
 	bool crashed; /* the recording has crash notes */
-	bool warned_of_syscall;
+	bool warned_of_late_counters;
 	struct error *error;
 };

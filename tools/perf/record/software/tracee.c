@@ -1,25 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * One traced process: its messages become records, and its spans go to the encoder
- * of the thread that runs.
- *
- * A decoder merges trace and records by time. So within a process every time is
- * later than the one before, and before a record is written every encoder is
- * settled: it writes enough for a decoder to put its trace before that record.
- */
 #include "record/software/tracee.h"
 
-#include <assert.h>
-#include <string.h>
+#include <fcntl.h>
 #include <unistd.h>
 
-#include "abi/notes.h"
 #include "record/launch/program.h"
 #include "record/software/tracee_crash.h"
+#include "record/software/tracee_maps.h"
 #include "record/software/tracee_notes.h"
-
-/* Above the highest id that the kernel gives a thread. */
-#define FIRST_MADE_UP_TID (1 << 22)
+#include "record/software/tracee_thread.h"
 
 int tracee__add(struct software *software, struct tracee **added)
 {
@@ -31,253 +20,38 @@ int tracee__add(struct software *software, struct tracee **added)
 		return -ENOMEM;
 	}
 	tracee->software = software;
+	tracee->socket = -1;
 	tracee->parent_pid = tracee->parent_tid = getpid();
+	tracee->code.open_files = &software->code_files;
 	*added = tracee;
-	socket = channel__open(&tracee->channel);
+	socket = channel__open(&tracee->socket);
 	if (socket < 0)
 		error__describe(software->error, "a socket for the engine: %s", strerror(-socket));
 	return socket;
 }
 
-static uint64_t advance_clock(struct tracee *tracee, uint64_t time)
+/* Returns the time of the last one's end. */
+static uint64_t end_threads_but(struct tracee *tracee, size_t kept, uint64_t time)
 {
-	uint64_t least = max(tracee->clock, tracee->software->output.floor) + 1;
-
-	tracee->clock = max(time, least);
-	return tracee->clock;
-}
-
-static uint64_t time_of(struct tracee *tracee, const struct engine_message *message)
-{
-	const struct tsc_calibration *clock = &tracee->software->clock;
-	double since = (double)(int64_t)(message->tsc - clock->tsc) * clock->nanoseconds_per_tick;
-
-	return advance_clock(tracee, clock->nanoseconds + (int64_t)since);
-}
-
-static void settle(struct tracee *tracee, enum record_kind next)
-{
+	/* Their process ends, or runs a new program, only after each has done all its work. */
 	vector__for_each(thread, &tracee->threads)
-		if (next == RECORD_TEXT_POKE)
-			encoder__settle_for_code(&(*thread)->encoder);
-		else
-			encoder__settle(&(*thread)->encoder);
-}
-
-void tracees__cut(struct software *software)
-{
-	vector__for_each(tracee, &software->tracees)
-		vector__for_each(thread, &(*tracee)->threads)
-			encoder__cut(&(*thread)->encoder);
-}
-
-/* Writes the record with the time of the process's clock. */
-static void emit(struct tracee *tracee, int32_t tid, struct record record)
-{
-	settle(tracee, record.kind);
-	record.misc = PERF_RECORD_MISC_USER;
-	record.time = tracee->clock;
-	record.cpu = NO_CPU;
-	record.pid = tracee->pid;
-	record.tid = tid;
-	output__record(&tracee->software->output, &record);
-}
-
-static struct tracee_thread *find_thread(const struct tracee *tracee, int32_t own_tid)
-{
-	if (tracee->running && tracee->running->own_tid == own_tid)
-		return tracee->running;
-	vector__for_each(thread, &tracee->threads)
-		if ((*thread)->own_tid == own_tid)
-			return *thread;
-	return NULL;
-}
-
-/* @creator_pid is 0 for the command itself, which gets no FORK record. */
-static int add_thread(struct tracee *tracee, int32_t own_tid, pid_t creator_pid, pid_t creator_tid)
-{
-	struct output *output = &tracee->software->output;
-	bool is_pt = output->event->type == AUXTRACE_INTEL_PT;
-	struct tracee_thread *thread = malloc(sizeof(*thread));
-	int32_t tid = own_tid;
-
-	/* The kernel translates only the pid for us, and ids of two namespaces may clash. */
-	if (own_tid == tracee->own_pid)
-		tid = tracee->pid;
-	else if (tracee->own_pid != tracee->pid)
-		tid = FIRST_MADE_UP_TID + tracee->software->made_up_tids++;
-	if (!thread || vector__reserve(&tracee->threads, tracee->threads.count + 1) ||
-	    encoder__init(&thread->encoder, is_pt ? &pt_format : &bts_format, output, tid)) {
-		free(thread);
-		return -ENOMEM;
-	}
-	thread->own_tid = own_tid;
-	tracee->threads.items[tracee->threads.count++] = thread;
-	if (creator_pid)
-		emit(tracee, tid,
-		     (struct record){ .kind = RECORD_FORK, .task = { creator_pid, creator_tid } });
-	thread->encoder.time = advance_clock(tracee, 0);
-	emit(tracee, tid, (struct record){ .kind = RECORD_ITRACE_START });
-	return 0;
-}
-
-static void end_thread(struct tracee *tracee, struct tracee_thread *thread)
-{
-	int32_t tid = thread->encoder.tid;
-
-	vector__for_each(slot, &tracee->threads)
-		if (*slot == thread) {
-			*slot = tracee->threads.items[--tracee->threads.count];
-			break;
-		}
-	if (thread->encoder.state >= ENCODER_AT)
-		encoder__set_time(&thread->encoder, advance_clock(tracee, 0));
-	encoder__finish(&thread->encoder);
-	if (tracee->running == thread)
-		tracee->running = NULL;
-	free(thread);
-	advance_clock(tracee, 0);
-	emit(tracee, tid,
-	     (struct record){ .kind = RECORD_EXIT,
-			      .task = { tracee->parent_pid, tracee->parent_pid } });
-}
-
-static void end_threads_but(struct tracee *tracee, size_t kept)
-{
+		time = max(time, (*thread)->encoder.buffer.time + 1);
 	while (tracee->threads.count > kept)
-		end_thread(tracee, *vector__last(&tracee->threads));
+		tracee_thread__end(*vector__last(&tracee->threads), time++);
+	return time;
 }
 
 void tracee__finish(struct tracee *tracee)
 {
 	if (!tracee->ended_cleanly)
 		tracee__save_perf_map(tracee);
-	tracee__show_log(tracee);
-	end_threads_but(tracee, 0);
+	end_threads_but(tracee, 0, 0);
 	vector__free(&tracee->threads);
+	mapped_code__clear(&tracee->code);
 	core_image__free(&tracee->core);
-	channel__close(&tracee->channel);
+	if (tracee->socket >= 0)
+		close(tracee->socket);
 	free(tracee);
-}
-
-static void mark(struct tracee *tracee, const struct encoder *encoder,
-		 const struct engine_packet *packet)
-{
-	struct engine_marker marker = {
-		.instructions = encoder->instructions,
-		.branches = encoder->branches,
-		.text_size = min(packet->message.payload_size, MARKER_TEXT_MAX),
-	};
-	struct record record = {
-		.kind = RECORD_SAMPLE,
-		.event = &tracee->software->output.events[OUTPUT_MARKER],
-		.sample = { .ip = packet->message.address,
-			    .raw = &marker,
-			    .raw_size = offsetof(struct engine_marker, text) + marker.text_size },
-	};
-
-	memcpy(marker.text, packet->payload, marker.text_size);
-	emit(tracee, encoder->tid, record);
-}
-
-static void rename_thread(struct tracee *tracee, int32_t tid, const char *name, bool exec)
-{
-	if (tid == tracee->pid)
-		snprintf(tracee->name, sizeof(tracee->name), "%.15s", name);
-	emit(tracee, tid, (struct record){ .kind = RECORD_COMM, .comm = { name, exec } });
-}
-
-static void move_encoder(struct encoder *encoder, const struct engine_packet *packet)
-{
-	const struct engine_message *message = &packet->message;
-
-	switch (message->type) {
-	case ENGINE_AT:
-		encoder__reach(encoder, message->address);
-		break;
-	case ENGINE_SIGNAL:
-		encoder__interrupt(encoder, message->address);
-		break;
-	case ENGINE_FAULT:
-		encoder__fault(encoder, message->address,
-			       count_instructions(packet->payload, message->payload_size));
-		break;
-	case ENGINE_PTWRITE:
-		encoder__ptwrite(encoder, message->address, message->value, message->number);
-		break;
-	}
-}
-
-static int take_message(struct tracee *tracee, const struct engine_packet *packet)
-{
-	const struct engine_message *message = &packet->message;
-	bool creates = message->type == ENGINE_THREAD;
-	struct tracee_thread *thread = find_thread(tracee,
-						   creates ? message->number : message->tid);
-	uint64_t time = time_of(tracee, message);
-
-	if (creates)
-		return add_thread(tracee, message->tid, tracee->pid,
-				  thread ? thread->encoder.tid : tracee->pid);
-	if (!thread)
-		return message->type == ENGINE_WRAP ? 0 : -EPROTO;
-	switch (message->type) {
-	case ENGINE_WRAP:
-		return 0;
-	case ENGINE_RESUME ... ENGINE_PTWRITE:
-		tracee->running = thread;
-		encoder__set_time(&thread->encoder, time);
-		move_encoder(&thread->encoder, packet);
-		return 0;
-	case ENGINE_MARK:
-		encoder__settle(&thread->encoder);
-		mark(tracee, &thread->encoder, packet);
-		return 0;
-	case ENGINE_CODE:
-		tracee->generates_code = true;
-		emit(tracee, thread->encoder.tid,
-		     (struct record){ .kind = RECORD_TEXT_POKE,
-				      .text_poke = { message->address,
-						     (const uint8_t *)packet->payload,
-						     message->payload_size } });
-		return 0;
-	case ENGINE_THREAD_EXIT:
-		/* The leader lasts as long as the process, as it does in the kernel. */
-		if (thread->encoder.tid != tracee->pid)
-			end_thread(tracee, thread);
-		return 0;
-	case ENGINE_NAME:
-		rename_thread(tracee, thread->encoder.tid, packet->payload, false);
-		return 0;
-	case ENGINE_UNTRACED_EXEC:
-		warning("%s runs untraced: %s", packet->payload,
-			obstacle__describe(message->number));
-		return 0;
-	default:
-		return tracee__note_core_part(tracee, packet, thread->encoder.tid);
-	}
-}
-
-static int read_words(struct tracee *tracee)
-{
-	const unsigned long long *words;
-	struct engine_packet packet;
-	int err = channel__read_head(&tracee->channel);
-	size_t count;
-
-	while (!err && (words = channel__unread(&tracee->channel, &count))) {
-		if (span__kind(*words) == SPAN_MESSAGE) {
-			err = channel__take_message(&tracee->channel, &packet);
-			if (!err)
-				err = take_message(tracee, &packet);
-		} else if (tracee->running) {
-			channel__consume(&tracee->channel,
-					 encoder__follow(&tracee->running->encoder, words, count));
-		} else {
-			err = -EPROTO;
-		}
-	}
-	return err;
 }
 
 static int explain(struct tracee *tracee, int err)
@@ -289,9 +63,16 @@ static int explain(struct tracee *tracee, int err)
 	return err;
 }
 
-int tracee__read_ring(struct tracee *tracee)
+int tracee__catch_up(struct tracee *tracee)
 {
-	return explain(tracee, read_words(tracee));
+	return explain(tracee, tracee__read_logs(tracee));
+}
+
+void tracees__cut(struct software *software)
+{
+	vector__for_each(tracee, &software->tracees)
+		vector__for_each(thread, &(*tracee)->threads)
+			trace_buffer__cut(&(*thread)->encoder.buffer);
 }
 
 int tracees__save(struct software *software)
@@ -300,140 +81,180 @@ int tracees__save(struct software *software)
 
 	vector__for_each(tracee, &software->tracees) {
 		if (!err)
-			err = tracee__read_ring(*tracee);
+			err = tracee__catch_up(*tracee);
 		tracee__save_perf_map(*tracee);
 	}
 	tracees__cut(software);
 	return err ?: output__save(&software->output, software->error);
 }
 
-/* After an exec only the leader remains, whichever thread made the call. */
-static int begin(struct tracee *tracee, const struct question *question, int *ring)
+static int give_log(struct tracee_thread *thread, int *answer)
 {
-	*ring = channel__new_ring(&tracee->channel);
-	if (*ring < 0)
-		return error__set(tracee->software->error, *ring,
-				  "%s: the engine's shared memory: %s",
-				  tracee->software->output.path, strerror(-*ring));
-	if (tracee->pid) {
-		assert(tracee->threads.count);
-		end_threads_but(tracee, 1);
-		encoder__stop(&tracee->threads.items[0]->encoder);
-		return 0;
+	struct software *software = thread->tracee->software;
+
+	thread_log__close(&thread->log);
+	*answer = thread_log__open(&thread->log);
+	if (*answer < 0)
+		return error__set(software->error, *answer, "%s: the engine's shared memory: %s",
+				  software->output.path, strerror(-*answer));
+	return 0;
+}
+
+/* The command itself gets no FORK record, and that of a process has the time of the request. */
+static int start_thread(struct tracee *tracee, const struct question *question, int *answer)
+{
+	const struct engine_message *header = &question->message.header;
+	const struct tracee_thread *creator = tracee__find_thread(tracee, header->number);
+	struct record fork = { .kind = RECORD_FORK };
+	uint64_t time = tracee__time_of(tracee, header);
+	struct tracee_thread *thread;
+	bool is_first = !tracee->pid;
+
+	if (is_first) {
+		tracee->own_pid = question->own_pid;
+		tracee->pid = question->pid ?: question->own_pid;
 	}
-	tracee->own_pid = question->packet.message.tid;
-	tracee->pid = question->pid ?: tracee->own_pid;
-	if (tracee->pid != tracee->software->command_pid)
-		return add_thread(tracee, tracee->own_pid, tracee->parent_pid, tracee->parent_tid);
-	time_of(tracee, &question->packet.message);
-	return add_thread(tracee, tracee->own_pid, 0, 0);
-}
-
-/* The child's clock starts where the parent's is, which dates its FORK record. */
-static int fork_child(struct tracee *parent, int32_t tid, int *socket)
-{
-	struct tracee *child;
-
-	settle(parent, RECORD_FORK);
-	*socket = tracee__add(parent->software, &child);
-	if (*socket < 0)
-		return *socket;
-	child->parent_pid = parent->pid;
-	child->parent_tid = tid;
-	child->clock = parent->clock;
-	child->generates_code = parent->generates_code;
-	memcpy(child->name, parent->name, sizeof(child->name));
-	return 0;
-}
-
-static int map(struct tracee *tracee, int32_t tid, const struct question *question)
-{
-	const struct engine_mapping *mapping = (const void *)question->packet.payload;
-	struct record record = { .kind = RECORD_MMAP };
-
-	if (question->packet.message.payload_size < sizeof(*mapping))
+	if (tracee__find_thread(tracee, question->own_tid) ||
+	    is_first != (question->own_tid == tracee->own_pid))
 		return -EPROTO;
-	record.mmap.start = mapping->start;
-	record.mmap.size = mapping->size;
-	record.mmap.offset = mapping->path[0] ? mapping->offset : mapping->start;
-	record.mmap.prot = mapping->prot;
-	record.mmap.path = mapping->path[0] ? mapping->path : "//anon";
-	if (question->fd >= 0)
-		record.mmap.build_id = binaries__keep(&tracee->software->binaries, question->fd,
-						      mapping->path);
-	binaries__note_digest(&tracee->software->binaries, &record.mmap.build_id,
-			      tracee->software->output.writer);
-	emit(tracee, tid, record);
+	thread = tracee__add_thread(tracee, question->own_tid);
+	if (!thread)
+		return -ENOMEM;
+
+	fork.task.parent_pid = is_first ? tracee->parent_pid : tracee->pid;
+	fork.task.parent_tid = is_first ? tracee->parent_tid : tracee->pid;
+	if (creator)
+		fork.task.parent_tid = creator->tid;
+	if (!is_first || tracee->forked_at)
+		tracee_thread__emit(thread, is_first ? tracee->forked_at : time, fork);
+	tracee_thread__emit(thread, time, (struct record){ .kind = RECORD_ITRACE_START });
+	return give_log(thread, answer);
+}
+
+/* After an exec only the leader remains, whichever thread made the call. */
+static int begin_program(struct tracee *tracee, const struct question *question, int *answer)
+{
+	const struct message *message = &question->message;
+	uint64_t time = tracee__time_of(tracee, &message->header);
+	struct tracee_thread *leader;
+	int err;
+
+	if (tracee->threads.count) {
+		time = end_threads_but(tracee, 1, time);
+		encoder__restart(&tracee->threads.items[0]->encoder);
+		mapped_code__clear(&tracee->code);
+		tracee->has_markers = tracee->ended_cleanly = false;
+		err = give_log(tracee->threads.items[0], answer);
+	} else {
+		err = start_thread(tracee, question, answer);
+	}
+	if (err)
+		return err;
+	leader = tracee->threads.items[0];
+	tracee->software->ran = true;
+	snprintf(tracee->name, sizeof(tracee->name), "%.15s", message->payload);
+	tracee_thread__emit(leader, time,
+			    (struct record){ .kind = RECORD_COMM, .comm = { tracee->name, true } });
 	return 0;
 }
 
-static int take_fatal_signal(struct tracee *tracee, const struct question *question,
-			     const struct tracee_thread *thread)
+static int fork_child(struct tracee_thread *thread, uint64_t time, int *answer)
 {
+	struct tracee *parent = thread->tracee, *child;
+
+	*answer = tracee__add(parent->software, &child);
+	if (*answer < 0)
+		return *answer;
+	child->parent_pid = parent->pid;
+	child->parent_tid = thread->tid;
+	child->forked_at = tracee_thread__split(thread, time);
+	child->generates_code = parent->generates_code;
+	child->has_markers = parent->has_markers;
+	memcpy(child->name, parent->name, sizeof(child->name));
+	return mapped_code__copy(&child->code, &parent->code);
+}
+
+static int take_fatal_signal(struct tracee_thread *thread, const struct question *question)
+{
+	struct tracee *tracee = thread->tracee;
 	struct fatal_signal crash;
 	int err;
 
-	if (!tracee__note_crash(tracee, &question->packet, thread, &crash) ||
+	if (!tracee__note_crash(thread, &question->message.header, &crash) ||
 	    !tracee->software->options->core)
 		return 0;
-	/* The other threads will run no further. */
-	vector__for_each(other, &tracee->threads)
-		encoder__stop(&(*other)->encoder);
 	err = tracees__save(tracee->software);
 	if (!err)
-		tracee__dump_core(tracee, &crash, question->fd);
+		tracee__dump_core(tracee, &crash, question);
 	return err;
+}
+
+static void take_end(struct tracee *tracee, enum engine_obstacle obstacle)
+{
+	tracee__save_perf_map(tracee);
+	tracee->ended_cleanly = true;
+	if (obstacle)
+		warning("%s (process %d) runs on untraced: %s", tracee->name, tracee->pid,
+			obstacle__describe(obstacle));
 }
 
 /* Sets @answer to the descriptor that the engine is to get, if any. */
 static int take_question(struct tracee *tracee, const struct question *question, int *answer)
 {
-	const struct engine_message *message = &question->packet.message;
-	const struct tracee_thread *thread = find_thread(tracee, message->tid);
+	const struct engine_message *header = &question->message.header;
+	struct tracee_thread *thread = tracee__find_thread(tracee, question->own_tid);
 
-	if (message->type == ENGINE_BEGIN)
-		return begin(tracee, question, answer);
-	if (message->type == ENGINE_WAIT)
-		return 0;
-	if (!thread)
-		return -EPROTO;
-	time_of(tracee, message);
-	switch (message->type) {
+	switch (header->type) {
+	case ENGINE_BEGIN:
+		return begin_program(tracee, question, answer);
+	case ENGINE_THREAD:
+		return start_thread(tracee, question, answer);
 	case ENGINE_EXEC:
-		tracee->software->ran = true;
-		rename_thread(tracee, tracee->pid, question->packet.payload, true);
+		*answer = open(tracee->software->engine, O_RDONLY | O_CLOEXEC);
+		return 0;
+	case ENGINE_REGISTERS:
+		return tracee__note_registers(tracee, &question->message);
+	case ENGINE_END:
+		take_end(tracee, header->number);
 		return 0;
 	case ENGINE_MAP:
-		return map(tracee, thread->encoder.tid, question);
+		return thread ? tracee__map(thread, question) : -EPROTO;
 	case ENGINE_FORK:
-		return fork_child(tracee, thread->encoder.tid, answer);
+		return thread ? fork_child(thread, tracee__time_of(tracee, header), answer) :
+				-EPROTO;
 	case ENGINE_FATAL:
-		return take_fatal_signal(tracee, question, thread);
-	case ENGINE_END:
-		tracee__save_perf_map(tracee);
-		tracee->ended_cleanly = true;
-		return 0;
+		return thread ? take_fatal_signal(thread, question) : -EPROTO;
 	default:
 		return -EPROTO;
 	}
 }
 
+static int answer_question(struct tracee *tracee, const struct question *question)
+{
+	const struct software *software = tracee->software;
+	struct engine_answer answer = {
+		.wants = (software->options->core ? ENGINE_WANTS_CORE : 0) |
+			 (software->output.event->ptwrites ? ENGINE_WANTS_PTWRITE : 0),
+	};
+	int fd = -1, err = take_question(tracee, question, &fd);
+
+	channel__answer(tracee->socket, answer, fd);
+	return err;
+}
+
 int tracee__serve(struct tracee *tracee)
 {
 	struct question question;
-	enum channel_packet found = channel__receive(&tracee->channel, &question);
-	int err = read_words(tracee), answer = -1;
+	int found, err;
 
-	if (found == PACKET_LOG) {
-		tracee__log(tracee, question.packet.payload);
-	} else if (found == PACKET_QUESTION && question.packet.message.type != ENGINE_NUDGE) {
-		if (!err)
-			err = take_question(tracee, &question, &answer);
-		channel__answer(&tracee->channel, answer);
-	}
+	do
+		found = channel__receive(tracee->socket, &question);
+	while (found > 0 && question.fd < 0 && question.message.header.type == ENGINE_NUDGE);
+
+	err = found == -EPROTO ? found : tracee__read_logs(tracee);
+	if (!err && found > 0)
+		err = answer_question(tracee, &question);
 	if (question.fd >= 0)
 		close(question.fd);
-	if (err)
-		return explain(tracee, err);
-	return found == PACKET_CLOSED;
+	return explain(tracee, err) ?: found == -EPIPE;
 }

@@ -4,12 +4,11 @@
 
 #include "record/software/state.h"
 
-/* Adds an ENGINE_REGISTERS, ENGINE_SEGMENT or ENGINE_AUXV to tracee->core. */
-int tracee__note_core_part(struct tracee *tracee, const struct engine_packet *packet, int32_t tid);
+/* Adds the thread of an ENGINE_REGISTERS to tracee->core. */
+int tracee__note_registers(struct tracee *tracee, const struct message *message);
 /* Takes an ENGINE_FATAL. Returns whether it is now the recording's crash, and then fills @crash. */
-bool tracee__note_crash(struct tracee *tracee, const struct engine_packet *packet,
-			const struct tracee_thread *thread, struct fatal_signal *crash);
-/* The recording must have been saved. @memory is the process's /proc/PID/mem. */
-void tracee__dump_core(struct tracee *tracee, const struct fatal_signal *crash, int memory);
-/* The number of instructions in @size bytes. */
-unsigned int count_instructions(const void *code, size_t size);
+bool tracee__note_crash(const struct tracee_thread *thread, const struct engine_message *message,
+			struct fatal_signal *crash);
+/* The recording must have been saved. @fatal is the ENGINE_FATAL, not yet answered. */
+void tracee__dump_core(struct tracee *tracee, const struct fatal_signal *crash,
+		       const struct question *fatal);

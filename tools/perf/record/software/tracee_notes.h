@@ -1,12 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a traced process leaves beside its trace: names for generated code, and Valgrind's log. */
+/* What a traced process leaves beside its trace: names for generated code. */
 #pragma once
 
 #include "record/software/state.h"
 
 /* Copies its /tmp/perf-PID.map into the recording, if it has one. */
 void tracee__save_perf_map(const struct tracee *tracee);
-/* Appends to tracee->log, as far as there is room. */
-void tracee__log(struct tracee *tracee, const char *text);
-/* Shows the parts of the log that a user needs: all of it if the engine failed. */
-void tracee__show_log(const struct tracee *tracee);

@@ -7,7 +7,7 @@
  */
 #include <string.h>
 
-#include "record/software/encoder_format.h"
+#include "record/valgrind/encoder_format.h"
 
 /* The first bytes of packets, as little-endian numbers. */
 enum pt_opcode {

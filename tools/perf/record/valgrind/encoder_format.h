@@ -24,7 +24,7 @@ struct encoder {
 	enum encoder_state state;
 	uint64_t ip, span, target, time;
 	uint64_t instructions, branches; /* taken ones */
-	bool settled; /* nothing has happened since encoder__settle() */
+	bool settled; /* nothing has happened since vg_encoder__settle() */
 
 	uint8_t *buffer, *next;
 	uint64_t offset; /* of the buffer in the thread's stream */

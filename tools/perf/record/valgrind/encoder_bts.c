@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Branch Trace Store records: see abi/bts.h. */
 #include "abi/bts.h"
-#include "record/software/encoder_format.h"
+#include "record/valgrind/encoder_format.h"
 
 static void put(struct encoder *encoder, uint64_t from, uint64_t to, uint64_t flags)
 {

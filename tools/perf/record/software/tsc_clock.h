@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Turns the CPU's time stamp counter into CLOCK_MONOTONIC's nanoseconds.
+ *
+ * The counter's rate is measured while the program runs. The conversion is a chain of
+ * straight segments, and a better rate only ever starts a new one. So it is continuous,
+ * and a reading gives the same time whenever, and for whichever thread, it is converted.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/macros.h"
+
+#define TSC_SEGMENTS_MAX 64
+#define TSC_RATE_SHIFT 32
+
+struct tsc_segment {
+	uint64_t tsc, nanoseconds; /* where it starts */
+	int64_t rate; /* nanoseconds for each tick, shifted left by TSC_RATE_SHIFT */
+};
+
+struct tsc_clock {
+	struct tsc_segment segments[TSC_SEGMENTS_MAX]; /* each about as long as all before it */
+	size_t count; /* 0 until the first tsc_clock__refine() */
+};
+
+uint64_t monotonic_now(void);
+
+void tsc_clock__start(struct tsc_clock *clock);
+/* Call it once before the first conversion, and then often: it is cheap when nothing is due. */
+void tsc_clock__refine(struct tsc_clock *clock);
+
+/* Only the low 56 bits of @tsc count, since a log has no more. */
+static inline uint64_t tsc_clock__convert(const struct tsc_clock *clock, uint64_t tsc)
+{
+	const struct tsc_segment *segment = clock->segments + clock->count;
+	int64_t ticks;
+
+	do {
+		segment--;
+		ticks = (int64_t)((tsc - segment->tsc) << 8) >> 8;
+	} while (unlikely(ticks < 0) && segment > clock->segments);
+	return segment->nanoseconds + (uint64_t)((__int128)ticks * segment->rate >> TSC_RATE_SHIFT);
+}
