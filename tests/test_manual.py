@@ -22,7 +22,7 @@ from support.terminal import on_terminal
 BLOCK = re.compile(r"^(?:<!-- (.*) -->\n)?```(\w*)\n((?s:.*?))^```$", re.M)
 SET_UP = re.compile(r"^(make|git|sudo|cd perf-db)\b.*$", re.M)
 PROMPTED = re.compile(r"^\$ ((?:.*\\\n)*.*)$", re.M)
-OUTPUT_FILE = re.compile(r"(?: -o| --core|export-to-sqlite\.py) (\S+)")
+OUTPUT_FILE = re.compile(r"(?: -o | --core | --output=|export-to-sqlite\.py )(\S+)")
 QUESTION = re.compile(r"^perf.db (query|report)\b(?!.* -o ).*$", re.M)
 # Addresses, process ids and folders differ between runs, and glibc picks its routines by CPU.
 VARYING = re.compile(r"0x[0-9a-f]+|\b(?:pid|tid|thread) \d+|\S*/"
@@ -79,7 +79,7 @@ def check_block(note, language, text):
 
 
 @pytest.mark.parametrize("page", ["README.md", "Documentation/tutorial.md",
-                                  "Documentation/cookbook.md"])
+                                  "Documentation/cookbook.md", "Documentation/text.md"])
 def test_commands(page):
     need("cc", "perf", "sqlite3", "gdb")
     for name in "COPYING", "README.md", "Documentation", "scripts", "include":
@@ -89,4 +89,4 @@ def test_commands(page):
     for note, language, text in blocks:
         if not note.startswith("not run"):
             check_block(note, language, text)
-    assert list(Path().glob("*.db"))
+    assert list(Path().glob("*.db")) or Path("perf.data").exists()

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+# description: one line of CSV for each call
 """An example of a custom export: one line of CSV for each call, as it returns.
 
 usage: perf-db script -s export-calls-to-csv.py > calls.csv

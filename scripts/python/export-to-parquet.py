@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+# description: add the recording to a folder of Parquet tables
+# args: FOLDER [--name NAME] [--no-samples] [--no-calls]
 """Add a recording to a folder of Parquet tables: FOLDER/TABLE/recording=NAME/part-N.parquet."""
 from __future__ import annotations
 

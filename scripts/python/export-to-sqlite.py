@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+# description: export to a SQLite database
+# args: DATABASE [all|branches] [calls] [callchains]
 """usage: perf-db script -s export-to-sqlite.py DATABASE [all|branches] [calls] [callchains]
 
 Export a recording to a new SQLite database. This runs under "perf script -s" too.

@@ -52,7 +52,8 @@ const struct option_spec input_options[] = {
 	  TAKE_U32(struct input, options.jobs, 1, MAX_JOBS) },
 	{ "--itrace", 0, "LETTERS",
 	  "what to make from a branch trace: b branches, c calls, r returns, x transactions, "
-	  "w ptwrites, p power events, e errors, iN[i|ns|us|ms] an instruction in each period",
+	  "w ptwrites, p power events, e errors, iN[i|ns|us|ms] an instruction in each period; "
+	  "for script also gN a call chain and lN the last branches with each, sN to skip N samples",
 	  TAKE_WITH(input__take_itrace, struct input, options.itrace), .value_is_optional = true },
 	{ "--no-itrace", 0, NULL, "leave branch traces undecoded",
 	  TAKE_WITH(take_no_itrace, struct input, options.itrace) },

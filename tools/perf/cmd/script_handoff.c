@@ -12,7 +12,7 @@ static int hand_over(const struct script_request *request, char *path, struct er
 		return error__set(
 			error, -ENOENT,
 			"%s: this perf-db was built without Python; install python3-dev and build again",
-			request->script.name);
+			request->script.name ?: "scripts");
 	request->argv[0] = path;
 	execv(path, request->argv);
 	return error__from_errno(error, "%s", path);

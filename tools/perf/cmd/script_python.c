@@ -2,14 +2,16 @@
 #include "cmd/script_request.h"
 
 #include "cmd/progress.h"
-#include "text/printer.h"
+#include "python/script_files.h"
+#include "python/skeleton.h"
+#include "text/header_lines.h"
 
 static void hide_progress(struct session_sink *sink)
 {
 	progress_bar__erase(container_of(sink, struct progress_bar, sink));
 }
 
-int script_request__run(struct script_request *request)
+static int run_script(struct script_request *request)
 {
 	struct script_options options = request->script;
 	struct input *input = &request->input;
@@ -20,7 +22,13 @@ int script_request__run(struct script_request *request)
 
 	if (err)
 		return input__finish(input, err);
+	if (request->shows_header) {
+		header_lines__print(recording__info(input->recording), stdout);
+		fflush(stdout);
+	}
 	progress_bar__init(&bar);
+	options.selection = &request->text.selection;
+	options.max_stack = request->text.max_stack;
 	options.progress = &bar.sink;
 	options.hide_progress = hide_progress;
 	options.input = recording__info(input->recording);
@@ -33,6 +41,30 @@ int script_request__run(struct script_request *request)
 		err = script__deliver(script, input->session);
 	status = input__finish(input, script__stop(script, err, &own_status));
 	return own_status ?: status;
+}
+
+static int write_skeleton(struct script_request *request)
+{
+	struct input *input = &request->input;
+	int err = input__open(input);
+
+	if (!err)
+		err = skeleton__write(recording__info(input->recording), request->force,
+				      &input->error);
+	if (!err)
+		notice("wrote " SKELETON_PATH "; run it with 'perf-db script -s " SKELETON_PATH
+		       "'");
+	return input__finish(input, err);
+}
+
+int script_request__run(struct script_request *request)
+{
+	if (request->skeleton_language)
+		return write_skeleton(request);
+	if (!request->lists_scripts)
+		return run_script(request);
+	script_files__list(stdout);
+	return STATUS_DONE;
 }
 
 int main(int argc, char **argv)

@@ -8,14 +8,16 @@
 
 #include "cmd/input.h"
 #include "python/script.h"
-#include "text/columns.h"
+#include "text/printer.h"
 
 struct script_request {
 	char **argv; /* the subcommand's */
 	struct input input;
-	struct columns columns;
+	struct text_options text;
+	bool shows_header, shows_only_header, lists_scripts, force;
+	const char *skeleton_language; /* of -g, or NULL */
 	struct script_options script;
 };
 
-/* Runs the Python script. Returns the exit status. */
+/* Runs the Python script, lists the scripts, or writes a new one. Returns the exit status. */
 int script_request__run(struct script_request *request);

@@ -18,7 +18,7 @@ all: $(O)/perf-db-python $(O)/scripts/python/_perf_db.so \
 	$(addprefix $(O)/,$(wildcard scripts/python/*.py scripts/python/*.pyi))
 
 $(O)/perf-db-python: $(patsubst %,$(O)/$(SRC)/cmd/%.o,command commands help input options \
-		parse progress script) \
+		parse progress script script_options) \
 		$(call objects,$(SCRIPTING_SOURCES)) $(O)/libperf-db.a
 	$(call say,LINK)
 	@$(LINK) $^ $(LIBS) $(shell $(PKG_CONFIG) --libs python3-embed) -o $@

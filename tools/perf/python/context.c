@@ -41,15 +41,15 @@ static PyObject *common_lock_depth(PyObject *Py_UNUSED(module), PyObject *contex
 static PyObject *sample_insn(PyObject *Py_UNUSED(module), PyObject *context)
 {
 	const struct sample *sample = current_sample(context);
-	uint8_t bytes[INSTRUCTION_MAX];
+	struct instruction instruction;
 	const struct script *script;
-	size_t size;
 
 	if (!sample)
 		return NULL;
 	script = PyCapsule_GetPointer(context, NULL);
-	size = sample__instruction(sample, script->options.input->arch, bytes);
-	return Py_BuildValue("y#", size ? bytes : NULL, (Py_ssize_t)size);
+	instruction = instruction__read(sample->at, script->options.input->arch);
+	return Py_BuildValue("y#", instruction.size ? instruction.bytes : NULL,
+			     (Py_ssize_t)instruction.size);
 }
 
 static PyObject *sample_srcline(PyObject *Py_UNUSED(module), PyObject *context)

@@ -9,12 +9,21 @@
 /* The machine_pid and vcpu arguments that perf passes for an event of no known guest. */
 #define NO_GUEST 0, -1
 
-static int send_sample(struct session_sink *sink, const struct sample *sample)
+static int send_sample(struct session_sink *sink, const struct sample *whole)
 {
 	struct event_sink *events = container_of(sink, struct event_sink, sink);
 	struct script *script = events->script;
+	const struct sample *sample = whole;
+	struct sample shortened;
 	int err = 0;
 
+	if (!selection__take(script->options.selection, sample))
+		return 0;
+	if (whole->chain_size > script->options.max_stack) {
+		shortened = *whole;
+		shortened.chain_size = script->options.max_stack;
+		sample = &shortened;
+	}
 	script->sample = sample;
 	if (sample->tracepoint)
 		err = tracepoint_handlers__call(events->tracepoints, sample);
@@ -40,6 +49,8 @@ static int send_switch(struct session_sink *sink, const struct context_switch *e
 {
 	struct event_sink *events = container_of(sink, struct event_sink, sink);
 
+	if (!selection__has_cpu(events->script->options.selection, event->cpu))
+		return 0;
 	return script__call(
 		events->script, events->context_switch,
 		Py_BuildValue("(KiiiiiiNNii)", event->time, event->cpu, pid_of(event->thread),

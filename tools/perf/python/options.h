@@ -2,6 +2,7 @@
 #pragma once
 
 #include "session/session.h"
+#include "text/selection.h"
 
 struct script_options {
 	const char *name; /* a path, or the name of one of our scripts or of perf's */
@@ -9,6 +10,8 @@ struct script_options {
 	char *const *argv;
 	const struct recording_info *input;
 	struct session_options *session; /* script__start() may change these */
+	struct selection *selection; /* the samples that its event handlers get */
+	uint64_t max_stack; /* the most frames of a call chain that they get */
 	struct session_sink *progress; /* takes the progress of an export script */
 	/* Erases the progress bar, before anything else is printed. */
 	void (*hide_progress)(struct session_sink *progress);

@@ -2,60 +2,13 @@
 /* Python.h must come before any system header. */
 #include "python/state.h"
 
-#include <sys/stat.h>
-
-#include "base/install.h"
 #include "python/events.h"
 #include "python/handler.h"
 #include "python/interpreter.h"
 #include "python/sample_dict.h"
 #include "python/script.h"
+#include "python/script_files.h"
 #include "python/tables.h"
-
-/* Sets the script's path to FOLDER/NAME or FOLDER/NAME.py, if there is such a file. */
-static bool find_in(struct script *script, const char *root, const char *folder, const char *name)
-{
-	static const char *const suffixes[] = { "", ".py" };
-	struct stat status;
-
-	for (size_t i = 0; root && i < ARRAY_SIZE(suffixes); i++) {
-		size_t size = snprintf(script->path, sizeof(script->path), "%s%s%s%s", root, folder,
-				       name, suffixes[i]);
-
-		if (size < sizeof(script->path) && !stat(script->path, &status) &&
-		    !S_ISDIR(status.st_mode))
-			return true;
-	}
-	return false;
-}
-
-/* perf accepts a language before the name, as in "python:NAME". */
-static const char *without_language(const char *name)
-{
-	if (!strncasecmp(name, "python:", 7) || !strncasecmp(name, "py:", 3))
-		return strchr(name, ':') + 1;
-	return name;
-}
-
-static int find_script(struct script *script)
-{
-	const char *name = without_language(script->options.name);
-	char ours[PATH_MAX] = "";
-	const char *const roots[] = { ours, getenv("PERF_EXEC_PATH"), "/usr/lib/perf-core",
-				      "/usr/libexec/perf-core" };
-
-	if (find_in(script, "", "", name))
-		return 0;
-	if (strchr(name, '/'))
-		return error__set(script->error, -ENOENT, "%s: no such script", name);
-	install__path(ours, sizeof(ours), "");
-	for (size_t i = 0; i < ARRAY_SIZE(roots); i++)
-		if (find_in(script, roots[i], i ? "/scripts/python/" : "scripts/python/", name))
-			return 0;
-	return error__set(script->error, -ENOENT,
-			  "%s: no such script here, in %sscripts/python, or among perf's", name,
-			  ours);
-}
 
 static int publish_context(struct script *script)
 {
@@ -114,6 +67,11 @@ static int read_mode(struct script *script)
 
 	if (err || !script->exports)
 		return err;
+	if (!selection__is_everything(script->options.selection))
+		return error__set(
+			script->error, -EINVAL,
+			"%s: an export script gets every sample; 'perf-db export' has --time and --tid",
+			script->path);
 	err = read_flag(script, "perf_db_export_calls", &session->calls);
 	if (err)
 		return err;
@@ -145,7 +103,7 @@ int script__start(struct script **started, const struct script_options *options,
 	script->options = *options;
 	script->error = error;
 	script->pid = getpid();
-	err = find_script(script);
+	err = script_files__find(options->name, script->path, error);
 	if (err)
 		return err;
 	err = prepare_python(script);

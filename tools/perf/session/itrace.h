@@ -18,14 +18,13 @@ struct itrace_options {
 	uint64_t chain_size; /* g: the most frames in a sample's call chain; 0 for no chain */
 	uint64_t last_branches; /* l: the most entries in a sample's branch stack; 0 for none */
 	uint64_t skip; /* s: the number of samples to leave out at the start */
-	bool depths; /* the sink will ask session__call_depth() */
 	bool given; /* the user gave the option, so the command's default does not apply */
 };
 
 /* Whether each branch must pass through session/history.h. */
 static inline bool itrace_options__need_history(const struct itrace_options *options)
 {
-	return options->chain_size || options->last_branches || options->skip || options->depths;
+	return options->chain_size || options->last_branches || options->skip;
 }
 
 /* Parses perf's letters. On -EINVAL, @error names the one that is wrong. */

@@ -120,7 +120,7 @@ static int start_history(struct session *session)
 {
 	const struct session_options *options = &session->options;
 
-	if (!itrace_options__need_history(&options->itrace))
+	if (!options->call_depths && !itrace_options__need_history(&options->itrace))
 		return 0;
 	if (options->calls || options->call_chains)
 		return error__set(

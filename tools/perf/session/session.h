@@ -17,6 +17,7 @@ struct session_options {
 	struct itrace_options itrace;
 	bool calls; /* follow call stacks */
 	bool call_chains; /* make a recorded sample's call path from its call chain */
+	bool call_depths; /* the sink will ask session__call_depth() */
 	unsigned int jobs; /* threads, at least 1 */
 };
 
@@ -41,7 +42,7 @@ bool session__loss(const struct session *session, size_t index, struct loss *los
 const struct call_context *session__calls(const struct session *session);
 /* Once everything is delivered: the crash that a core or a flight recording names, or NULL. */
 const struct crash *session__crash(const struct session *session);
-/* With the itrace option "depths": how many calls the thread has open, after the last branch. */
+/* With the option @call_depths: how many calls the thread has open, after the last branch. */
 size_t session__call_depth(const struct session *session, const struct thread *thread);
 /* The thread with this id on the machine that @record is about, or NULL. */
 const struct thread *session__find_thread(struct session *session, const struct record *record,

@@ -46,12 +46,16 @@ static const struct column_name {
 	{ "data_page_size", SHOW_DATA_PAGE_SIZE, PERF_SAMPLE_DATA_PAGE_SIZE },
 	{ "code_page_size", SHOW_CODE_PAGE_SIZE, PERF_SAMPLE_CODE_PAGE_SIZE },
 	{ "ipc", SHOW_IPC, 0 },
+	{ "callindent", SHOW_CALLINDENT, 0 },
+	{ "disasm", SHOW_DISASM, 0 },
+	{ "brstackinsn", SHOW_BRSTACKINSN, 0 },
+	{ "brstackinsnlen", SHOW_BRSTACKINSNLEN, 0 },
 };
 
 static const struct {
 	const char *prefix;
 	uint32_t type;
-	uint32_t defaults;
+	uint64_t defaults;
 } classes[CLASS_COUNT] = {
 	[CLASS_HARDWARE] = { "hw:", PERF_TYPE_HARDWARE, SHOW_PERIOD | LOCATION_COLUMNS },
 	[CLASS_SOFTWARE] = { "sw:", PERF_TYPE_SOFTWARE, SHOW_PERIOD | LOCATION_COLUMNS },
@@ -71,7 +75,7 @@ static enum event_class class_of(const struct event *event)
 	return class;
 }
 
-static uint32_t find_column(const char *name, size_t size)
+static uint64_t find_column(const char *name, size_t size)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(column_names); i++)
 		if (strlen(column_names[i].name) == size &&
@@ -87,7 +91,7 @@ static int parse_list(struct column_choice *change, const char *text, struct err
 		bool removes = *text == '-', has_sign = removes || *text == '+';
 		const char *name = text + has_sign;
 		size_t size = strcspn(name, ",");
-		uint32_t column = find_column(name, size);
+		uint64_t column = find_column(name, size);
 
 		if (!column)
 			return error__set(error, -EINVAL, "-F: unknown field '%.*s'", (int)size,
@@ -138,9 +142,9 @@ int columns__parse(struct columns *columns, const char *text, struct error *erro
 }
 
 /* The columns for which @event records no data. */
-static uint32_t unsampled(const struct event *event)
+static uint64_t unsampled(const struct event *event)
 {
-	uint32_t missing = 0;
+	uint64_t missing = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(column_names); i++)
 		if (column_names[i].needs && !(column_names[i].needs & event->attr.sample_type))
@@ -151,7 +155,7 @@ static uint32_t unsampled(const struct event *event)
 int columns__check(const struct columns *columns, const struct event *const *events, size_t count,
 		   const char *path, struct error *error)
 {
-	uint32_t wanted = 0, sampled = 0;
+	uint64_t wanted = 0, sampled = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		wanted |= columns->of[class_of(events[i])].added;
@@ -164,16 +168,33 @@ int columns__check(const struct columns *columns, const struct event *const *eve
 	return 0;
 }
 
-uint32_t columns__of_event(const struct columns *columns, const struct event *event)
+uint64_t columns__of_event(const struct columns *columns, const struct event *event)
 {
 	enum event_class class = class_of(event);
 	const struct column_choice *choice = &columns->of[class];
-	uint32_t shown = COMMON_COLUMNS | classes[class].defaults;
+	uint64_t shown = COMMON_COLUMNS | classes[class].defaults;
 
 	if (event__is_branch(event))
 		shown |= SHOW_ADDR;
 	if ((event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) && !columns->no_call_chains)
 		shown |= LOCATION_COLUMNS;
 	shown = choice->replaced ? 0 : shown & ~unsampled(event);
-	return (shown | choice->added) & ~choice->removed;
+	shown = (shown | choice->added) & ~choice->removed;
+	if (columns->assembly && (shown & SHOW_INSN))
+		return (shown & ~SHOW_INSN) | SHOW_DISASM;
+	return shown;
+}
+
+bool columns__show_chain(const struct columns *columns, const struct event *event, uint64_t shown)
+{
+	return (shown & SHOW_IP) && !columns->no_call_chains &&
+	       (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN);
+}
+
+bool columns__were_asked_for(const struct columns *columns, enum text_column column)
+{
+	for (size_t i = 0; i < CLASS_COUNT; i++)
+		if (columns->of[i].added & column)
+			return true;
+	return false;
 }

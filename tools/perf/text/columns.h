@@ -36,6 +36,10 @@ enum text_column {
 	SHOW_DATA_PAGE_SIZE = 1 << 27,
 	SHOW_CODE_PAGE_SIZE = 1 << 28,
 	SHOW_IPC = 1 << 29,
+	SHOW_CALLINDENT = 1 << 30,
+	SHOW_DISASM = 1UL << 31,
+	SHOW_BRSTACKINSN = 1UL << 32,
+	SHOW_BRSTACKINSNLEN = 1UL << 33,
 };
 
 /* The TYPE of "-F TYPE:FIELD,...". */
@@ -53,10 +57,13 @@ enum event_class {
 /* All zeros is perf's default. */
 struct columns {
 	struct column_choice {
-		uint32_t added, removed; /* sets of enum text_column */
+		uint64_t added, removed; /* sets of enum text_column */
 		bool replaced; /* given without signs, so the defaults do not apply */
 	} of[CLASS_COUNT];
 	bool nanoseconds; /* times have nine decimals instead of six */
+	enum { TIMES_ABSOLUTE, TIMES_SINCE_FIRST, TIMES_SINCE_PREVIOUS } times;
+	bool assembly; /* "insn" and "brstackinsn" show assembly in place of bytes */
+	int dso_width; /* to which the dso's name is padded before "callindent" */
 	bool no_call_chains; /* show only the sample's own ip, even if it has a call chain */
 };
 
@@ -66,4 +73,8 @@ int columns__parse(struct columns *columns, const char *text, struct error *erro
 int columns__check(const struct columns *columns, const struct event *const *events, size_t count,
 		   const char *path, struct error *error);
 /* The set of enum text_column to show for the samples of @event. */
-uint32_t columns__of_event(const struct columns *columns, const struct event *event);
+uint64_t columns__of_event(const struct columns *columns, const struct event *event);
+/* Whether the call chain stands in place of the ip, for an event with the columns @shown. */
+bool columns__show_chain(const struct columns *columns, const struct event *event, uint64_t shown);
+/* Whether @column was asked for, for any kind of event. */
+bool columns__were_asked_for(const struct columns *columns, enum text_column column);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "text/describe.h"
 
-#include <Zydis/Zydis.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -46,33 +45,6 @@ struct location sample__target(const struct sample *sample)
 struct location sample__resolve(const struct sample *sample, uint64_t address)
 {
 	return thread__resolve(sample->thread, ADDRESS_ANY, address, NULL);
-}
-
-/* A recording that does not name its architecture is taken to be x86. */
-static bool is_x86(const char *arch)
-{
-	return !arch || strstr(arch, "86");
-}
-
-size_t sample__instruction(const struct sample *sample, const char *arch,
-			   uint8_t bytes[INSTRUCTION_MAX])
-{
-	ZydisDecodedInstruction instruction;
-	ZydisDecoder decoder;
-	struct code code;
-	size_t size;
-
-	if (!sample->at.symbol || !is_x86(arch))
-		return 0;
-	code = thread__code(sample->thread, sample->ip, sample->at);
-	size = code__read(&code, location__address(sample->at), bytes, INSTRUCTION_MAX);
-	if (dso__address_bits(code.dso) == 32)
-		ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_COMPAT_32, ZYDIS_STACK_WIDTH_32);
-	else
-		ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size, &instruction)))
-		return 0;
-	return instruction.length;
 }
 
 const char *describe__flag_letters(struct phrase *phrase, uint32_t flags)
@@ -143,11 +115,11 @@ static void name_register(char name[8], unsigned int number, const char *arch)
 	static const char *const arm64[] = { "lr", "sp", "pc" };
 	bool is_arm64 = arch && (!strcmp(arch, "aarch64") || !strcmp(arch, "arm64"));
 
-	if (is_x86(arch) && number < 16)
+	if (arch__is_x86(arch) && number < 16)
 		snprintf(name, 8, "%s", x86[number]);
-	else if (is_x86(arch) && number < 32)
+	else if (arch__is_x86(arch) && number < 32)
 		snprintf(name, 8, "R%u", number - 8);
-	else if (is_x86(arch))
+	else if (arch__is_x86(arch))
 		snprintf(name, 8, "XMM%u", (number - 32) / 2 % 16);
 	else if (is_arm64 && number >= 30 && number <= 32)
 		snprintf(name, 8, "%s", arm64[number - 30]);

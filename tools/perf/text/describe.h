@@ -5,10 +5,10 @@
 #include <inttypes.h>
 
 #include "session/sample.h"
+#include "text/instruction.h"
 #include "text/phrase.h"
 
 #define UNKNOWN_NAME "[unknown]"
-#define INSTRUCTION_MAX 15
 
 /* NULL where perf would know no symbol, as in stripped code. */
 const char *location__symbol_name(struct location location);
@@ -26,9 +26,6 @@ uint64_t sample__addr(const struct sample *sample);
 struct location sample__target(const struct sample *sample);
 /* The location of any @address in the sample's thread. */
 struct location sample__resolve(const struct sample *sample, uint64_t address);
-/* Returns the length of the x86 instruction at the sample's ip; 0 if it cannot be read. */
-size_t sample__instruction(const struct sample *sample, const char *arch,
-			   uint8_t bytes[INSTRUCTION_MAX]);
 
 /* Each of these fills @phrase and returns its text. */
 const char *describe__flag_letters(struct phrase *phrase, uint32_t flags);

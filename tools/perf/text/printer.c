@@ -9,72 +9,47 @@
 
 #include "base/text.h"
 #include "decode/tracepoint/tracepoint.h"
+#include "text/branch_code.h"
 #include "text/describe.h"
 
 #define SYNTH_WIDTH 34
+#define INDENT_PER_CALL 4
 
 struct printer {
 	struct session_sink sink;
-	const struct columns *columns;
+	struct session *session;
+	struct text_options *options;
+	struct text_output output;
 	const char *arch; /* the recording's; NULL if it does not say */
 	FILE *out;
 	struct error *error;
 	const struct event *event; /* of the last sample; NULL before the first */
-	uint32_t shown; /* the columns of @event: a set of enum text_column */
+	uint64_t shown; /* the columns of @event: a set of enum text_column */
 	int event_width; /* of the longest event name */
 	int data_source_width; /* of the longest so far; as in perf, the column only grows */
+	int call_width; /* of the "callindent" column */
 	struct phrase phrase; /* scratch space */
 };
 
-static void print_right_aligned(FILE *out, const char *name, int width)
-{
-	for (int size = (int)strlen(name); size < width; size++)
-		fputc(' ', out);
-	text__print(out, name);
-}
-
 static bool shows_chain(const struct printer *printer, const struct sample *sample)
 {
-	return (printer->shown & SHOW_IP) && !printer->columns->no_call_chains &&
-	       (sample->event->attr.sample_type & PERF_SAMPLE_CALLCHAIN);
-}
-
-static void print_thread(struct printer *printer, const struct sample *sample)
-{
-	const struct thread *thread = sample->thread;
-	uint32_t ids = printer->shown & (SHOW_PID | SHOW_TID);
-
-	if (printer->shown & SHOW_COMM) {
-		print_right_aligned(printer->out, thread->comm->name,
-				    shows_chain(printer, sample) ? 0 : 16);
-		fputc(' ', printer->out);
-	}
-	if (ids == (SHOW_PID | SHOW_TID))
-		fprintf(printer->out, "%5d/%-5d ", thread->pid, thread->tid);
-	else if (ids)
-		fprintf(printer->out, "%5d ", ids == SHOW_PID ? thread->pid : thread->tid);
-}
-
-static void print_time(struct printer *printer, uint64_t time)
-{
-	bool exact = printer->columns->nanoseconds;
-
-	fprintf(printer->out, "%5" PRIu64 ".%0*" PRIu64 ": ", time / NSEC_PER_SEC, exact ? 9 : 6,
-		time % NSEC_PER_SEC / (exact ? 1 : 1000));
+	return columns__show_chain(&printer->options->columns, sample->event, printer->shown);
 }
 
 static void print_start(struct printer *printer, const struct sample *sample)
 {
-	static const char *const modes[] = { "", "K", "U", "KUH", "G", "KGg", "UG", "KUHGg" };
+	struct line_start start = {
+		.comm = sample->thread->comm->name,
+		.pid = sample->thread->pid,
+		.tid = sample->thread->tid,
+		.cpu = sample->cpu,
+		.cpumode = sample->cpumode,
+		.misc_letters = "",
+		.time = sample->time,
+	};
 	FILE *out = printer->out;
 
-	print_thread(printer, sample);
-	if (printer->shown & SHOW_CPU)
-		fprintf(out, "[%03d] ", sample->cpu);
-	if (printer->shown & SHOW_MISC)
-		fprintf(out, "%-6s", modes[sample->cpumode & PERF_RECORD_MISC_CPUMODE_MASK]);
-	if (printer->shown & SHOW_TIME)
-		print_time(printer, sample->time);
+	line_start__print(&printer->output, sample->event, printer->shown, &start);
 	if (printer->shown & SHOW_PERIOD)
 		fprintf(out, "%10" PRIu64 " ", sample->period);
 	if (printer->shown & SHOW_EVENT) {
@@ -145,7 +120,7 @@ static void print_ip(struct printer *printer, const struct sample *sample)
 {
 	if (shows_chain(printer, sample)) {
 		fputc('\n', printer->out);
-		for (size_t i = 0; i < sample->chain_size; i++) {
+		for (size_t i = 0; i < min(sample->chain_size, printer->options->max_stack); i++) {
 			const struct chain_frame *frame = &sample->chain[i];
 
 			fputc('\t', printer->out);
@@ -186,20 +161,83 @@ static void print_ipc(struct printer *printer, const struct sample *sample)
 
 static void print_instruction(struct printer *printer, const struct sample *sample)
 {
-	uint8_t bytes[INSTRUCTION_MAX];
-	size_t size;
+	struct instruction instruction;
 
-	if (!(printer->shown & (SHOW_INSN | SHOW_INSNLEN)))
+	if (!(printer->shown & (SHOW_INSN | SHOW_INSNLEN | SHOW_DISASM)))
 		return;
-	size = sample__instruction(sample, printer->arch, bytes);
+	instruction = instruction__read(sample->at, printer->arch);
 	if (printer->shown & SHOW_INSNLEN)
-		fprintf(printer->out, " ilen: %zu", size);
-	for (size_t i = 0; (printer->shown & SHOW_INSN) && i < size; i++)
-		fprintf(printer->out, "%s %02x", i ? "" : " insn:", bytes[i]);
+		fprintf(printer->out, " ilen: %zu", instruction.size);
+	for (size_t i = 0; (printer->shown & SHOW_INSN) && i < instruction.size; i++)
+		fprintf(printer->out, "%s %02x", i ? "" : " insn:", instruction.bytes[i]);
+	if ((printer->shown & SHOW_DISASM) && instruction.size) {
+		fputs("\t\t", printer->out);
+		instruction__print_assembly(&instruction, sample->ip, printer->out);
+	}
+}
+
+static void print_branch_code(struct printer *printer, const struct sample *sample)
+{
+	struct branch_code_options options = {
+		.arch = printer->arch,
+		.assembly = printer->options->columns.assembly,
+		.lengths = printer->shown & SHOW_BRSTACKINSNLEN,
+	};
+
+	if (printer->shown & (SHOW_BRSTACKINSN | SHOW_BRSTACKINSNLEN))
+		branch_code__print(sample, &options, printer->out);
+}
+
+/* Prints the function that a branch enters or leaves, by its depth. Returns the width. */
+static int print_indented_function(struct printer *printer, const struct sample *sample)
+{
+	bool enters = sample->flags & (BRANCH_CALL | BRANCH_TRACE_BEGIN);
+	const char *name = location__symbol_name(enters ? sample->to : sample->at);
+	uint64_t address = enters ? sample->to_ip : sample->ip;
+	/* A return is shown at the depth of its call, which it has closed by now. */
+	size_t depth = session__call_depth(printer->session, sample->thread) +
+		       !!(sample->flags & BRANCH_RETURN);
+	int width;
+
+	if (!address || (!enters && !(sample->flags & (BRANCH_RETURN | BRANCH_TRACE_END))))
+		return 0;
+	width = fprintf(printer->out, "%*s", (int)depth * INDENT_PER_CALL, "");
+	if (!name)
+		return width + fprintf(printer->out, "%16" PRIx64, address);
+	text__print(printer->out, name);
+	return width + (int)strlen(name);
+}
+
+/* With a @width, the name is cut or padded so that a space follows it, as in perf. */
+static void print_dso_of_call(FILE *out, const char *name, int width)
+{
+	char cut[PATH_MAX];
+
+	snprintf(cut, width ? (size_t)width : sizeof(cut), "%s", name);
+	fputc('(', out);
+	text__print(out, cut);
+	fprintf(out, "%*s)\t", max(width - (int)strlen(cut), 0), "");
+}
+
+static void print_call(struct printer *printer, const struct sample *sample)
+{
+	int width;
+
+	if (!(printer->shown & SHOW_CALLINDENT))
+		return;
+	if ((printer->shown & SHOW_DSO) && !(printer->shown & (SHOW_IP | SHOW_ADDR)))
+		print_dso_of_call(printer->out, location__dso_name(sample->at),
+				  printer->options->columns.dso_width);
+	width = print_indented_function(printer, sample);
+	/* As in perf, the column grows in steps of 32, and shrinks only when it is far too wide. */
+	if (width > printer->call_width || (width && width + 52 < printer->call_width))
+		printer->call_width = (width + INDENT_PER_CALL + 31) / 32 * 32;
+	fprintf(printer->out, "%*s", printer->call_width - width, "");
 }
 
 static void print_branch(struct printer *printer, const struct sample *sample)
 {
+	print_call(printer, sample);
 	print_ip(printer, sample);
 	if (printer->shown & SHOW_ADDR) {
 		fputs(" => ", printer->out);
@@ -308,6 +346,7 @@ static void print_details(struct printer *printer, const struct sample *sample)
 	print_registers(printer, SHOW_UREGS, &fields->user_regs);
 	print_branch_stack(printer, sample);
 	print_instruction(printer, sample);
+	print_branch_code(printer, sample);
 	if (printer->shown & SHOW_PHYS_ADDR)
 		fprintf(printer->out, "%16" PRIx64, fields->phys_addr);
 	print_page_size(printer, SHOW_DATA_PAGE_SIZE, fields->data_page_size);
@@ -326,9 +365,11 @@ static int print_sample(struct session_sink *sink, const struct sample *sample)
 	struct printer *printer = container_of(sink, struct printer, sink);
 	int err;
 
+	if (!selection__take(&printer->options->selection, sample))
+		return 0;
 	if (sample->event != printer->event) {
 		printer->event = sample->event;
-		printer->shown = columns__of_event(printer->columns, sample->event);
+		printer->shown = columns__of_event(&printer->options->columns, sample->event);
 	}
 	if (!printer->shown)
 		return 0;
@@ -361,23 +402,56 @@ static int print_error(struct session_sink *sink, const struct trace_error *erro
 	return end_line(printer);
 }
 
-int printer__print(struct session *session, const struct columns *columns, FILE *out,
+static int print_record(struct session_sink *sink, const struct record *record)
+{
+	struct printer *printer = container_of(sink, struct printer, sink);
+
+	if (!sideband_choice__has(&printer->options->sideband, record) ||
+	    !selection__has_cpu(&printer->options->selection, record->cpu))
+		return 0;
+	sideband_line__print(&printer->output, printer->session, record);
+	return end_line(printer);
+}
+
+/* A field that would be empty on every line is a mistake. */
+static int check_columns(const struct printer *printer, const struct recording_info *info)
+{
+	const struct columns *columns = &printer->options->columns;
+	const struct event *event;
+
+	/* Samples decoded from a trace have fields that the recorded events do not list. */
+	if (!info->aux_type &&
+	    columns__check(columns, info->events, info->event_count, info->path, printer->error))
+		return -EINVAL;
+	if (!columns__were_asked_for(columns, SHOW_BRSTACKINSN | SHOW_BRSTACKINSNLEN))
+		return 0;
+	for (size_t i = 0; (event = session__event(printer->session, i)); i++)
+		if (event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
+			return 0;
+	return error__set(
+		printer->error, -EINVAL,
+		"%s: 'brstackinsn' needs a branch stack: use --itrace=il, or perf record -b",
+		info->path);
+}
+
+int printer__print(struct session *session, struct text_options *options, FILE *out,
 		   struct error *error)
 {
 	const struct recording_info *info = recording__info(session__recording(session));
 	struct printer printer = {
-		.sink = { .sample = print_sample, .error = print_error },
-		.columns = columns,
+		.sink = { .sample = print_sample, .error = print_error, .record = print_record },
+		.session = session,
+		.options = options,
+		.output = { .out = out, .columns = &options->columns },
 		.arch = info->arch,
 		.out = out,
 		.error = error,
 	};
 	const struct event *event;
+	int err = check_columns(&printer, info);
 
-	/* Samples decoded from a trace have fields that the recorded events do not list. */
-	if (!info->aux_type &&
-	    columns__check(columns, info->events, info->event_count, info->path, error))
-		return -EINVAL;
+	if (err)
+		return err;
 	for (size_t i = 0; (event = session__event(session, i)); i++)
 		printer.event_width = max(printer.event_width, (int)strlen(event->name));
 	return session__deliver(session, &printer.sink);

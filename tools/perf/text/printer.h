@@ -5,10 +5,18 @@
 #include <stdio.h>
 
 #include "session/session.h"
-#include "text/columns.h"
+#include "text/selection.h"
+#include "text/sideband_lines.h"
 
 /* perf script's default for --itrace. Of a trace's branches, it shows only the calls. */
 #define ITRACE_CALLS "cxwpe"
 
-int printer__print(struct session *session, const struct columns *columns, FILE *out,
+struct text_options {
+	struct columns columns;
+	struct selection selection;
+	struct sideband_choice sideband;
+	uint64_t max_stack; /* the most frames of a call chain to show */
+};
+
+int printer__print(struct session *session, struct text_options *options, FILE *out,
 		   struct error *error);

@@ -81,6 +81,8 @@ struct record {
 	uint64_t position; /* in the input, comparable with an aux_buffer's position */
 	int32_t cpu; /* NO_CPU if the event does not sample it */
 	int32_t pid, tid; /* from the record's body, or else its sample id, or else NO_PID */
+	int32_t writer_pid,
+		writer_tid; /* of a record that is no sample: its sample id's, or NO_PID */
 	union { /* @kind says which member is valid */
 		struct sample_fields sample;
 		struct {
@@ -89,6 +91,9 @@ struct record {
 			uint32_t prot; /* PROT_* */
 			const char *path; /* bytes, not text */
 			uint64_t device, inode; /* 0 if the record has a build id in their place */
+			uint64_t inode_generation;
+			bool is_mmap2; /* without it, the record has no device, inode or sharing */
+			bool is_shared;
 			struct build_id build_id; /* from the record, or from the file's table */
 		} mmap;
 		struct {

@@ -52,6 +52,7 @@ static void take_file_identity(struct cursor *body, struct record *record)
 	major = cursor__u32(&identity);
 	record->mmap.device = makedev(major, cursor__u32(&identity));
 	record->mmap.inode = cursor__u64(&identity);
+	record->mmap.inode_generation = cursor__u64(&identity);
 }
 
 static void parse_mmap(const struct parser *parser, uint16_t type, struct cursor *body,
@@ -67,7 +68,8 @@ static void parse_mmap(const struct parser *parser, uint16_t type, struct cursor
 	if (type == PERF_RECORD_MMAP2) {
 		take_file_identity(body, record);
 		record->mmap.prot = cursor__u32(body);
-		cursor__take(body, sizeof(uint32_t)); /* flags */
+		record->mmap.is_shared = cursor__u32(body) & MAP_SHARED;
+		record->mmap.is_mmap2 = true;
 	}
 	record->mmap.path = take_string(body);
 	listed = catalog__build_id(parser->catalog, record->mmap.path, record->misc);
@@ -205,6 +207,8 @@ int parser__parse(struct parser *parser, const struct raw_record *raw, struct re
 		sample_parser__parse(&parser->samples, &body, record);
 	} else {
 		parse_sample_id(body, record);
+		record->writer_pid = record->pid;
+		record->writer_tid = record->tid;
 		kind = parse_sideband(parser, raw->type, &body, record);
 	}
 	if (kind < 0)
