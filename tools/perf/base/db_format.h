@@ -10,3 +10,12 @@
 /* How a compact database declares its virtual tables. See compact/read/virtual_table.c. */
 #define DB_MODULE_NAME "perf_db"
 #define DB_BRANCH_COLUMNS_ARGUMENT "branches"
+
+enum db_file_kind {
+	DB_FILE_OTHER, /* no SQLite file, or one that cannot be read */
+	DB_FILE_PLAIN, /* or any other program's SQLite file */
+	DB_FILE_COMPACT, /* of this release or a later one */
+};
+
+/* By the file's header alone. */
+enum db_file_kind db_file__kind(const char *path);

@@ -33,8 +33,10 @@ const struct command export_command = {
 	.usage = "[-i perf.data] [-o trace.db] [OPTION...]",
 	.description =
 		"Decodes a recording into a database with perf's schema, the call tree and its "
-		"totals. Options that leave rows out never change the totals.",
-	.examples = "perf-db export\n"
+		"totals. Options that leave rows out never change the totals. The input may also "
+		"be a compact database, of which this makes a plain one.",
+	.examples = "perf-db export --compact\n"
+		    "perf-db export -i trace.db -o part.db --under parse\n"
 		    "perf-db export -i core -o crash.db\n"
 		    "perf-db export -f --no-samples --min-cost 10000\n"
 		    "perf record -g -o - -- make | perf-db export -i -",

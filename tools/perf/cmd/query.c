@@ -2,18 +2,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/commands.h"
+#include "cmd/database_source.h"
 #include "cmd/format_options.h"
 #include "report/rows.h"
 
-static int query(const char *path, const char *sql, enum listing_format format)
+static int query(struct database_source *source, const char *sql, enum listing_format format)
 {
 	struct error error = { 0 };
 	struct database database;
 	char *input = NULL;
 	size_t size;
-	int err = database__open(&database, path, &error);
+	int err = database__open(&database, source->path, &error);
 
+	database_source__release(source);
 	if (!err && !strcmp(sql, "-")) {
 		sql = getdelim(&input, &size, '\0', stdin) < 0 ? "" : input;
 		if (ferror(stdin))
@@ -29,25 +30,19 @@ static int query(const char *path, const char *sql, enum listing_format format)
 }
 
 struct query_request {
-	const char *database;
+	struct database_source source;
 	struct format_choice format;
 };
 
-static const struct option_spec query_options[] = {
-	{ "--database", 'd', "FILE", "the database (trace.db)",
-	  TAKE_TEXT(struct query_request, database) },
-	{},
-};
-
 static const struct option_group groups[] = {
-	{ .options = query_options },
+	{ database_source_options, .offset = offsetof(struct query_request, source) },
 	{ format_options, .offset = offsetof(struct query_request, format) },
 	{},
 };
 
 static int query_main(int argc, char **argv)
 {
-	struct query_request request = { .database = "trace.db" };
+	struct query_request request = {};
 	enum listing_format format;
 	struct operands operands;
 	int status = options__parse(&query_command, &request, argc, argv, &operands);
@@ -58,13 +53,14 @@ static int query_main(int argc, char **argv)
 		return status;
 	if (operands.count != 1 || !operands.words[0][0])
 		return command__misuse(&query_command, "give the SQL as one argument, in quotes");
-	return query(request.database, operands.words[0], format);
+	return database_source__resolve(&request.source, &query_command) ?:
+		       query(&request.source, operands.words[0], format);
 }
 
 const struct command query_command = {
 	.name = "query",
 	.summary = "run SQL on a database, read-only",
-	.usage = "[-d trace.db] [--format table|csv|json] SQL",
+	.usage = "[-d trace.db | -i RECORDING] [--format table|csv|json] SQL",
 	.description =
 		"Runs SQLite statements that only read. With '-' they come from standard input.",
 	.examples =

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
+#include "cmd/database_source.h"
 #include "cmd/format_options.h"
 #include "cmd/parse.h"
 #include "report/reports.h"
@@ -17,6 +18,7 @@ struct report_kind {
 
 struct request {
 	struct report_options options;
+	struct database_source source, other; /* the second is what diff compares with */
 	struct format_choice format;
 	const struct report_kind *kind;
 	const char *output; /* NULL for standard output */
@@ -91,8 +93,6 @@ static const char *const sort_keys[] = { "self", "total", "calls", NULL };
 #define TABLES "top, callers, callees, loops, aborts, markers, diff"
 
 static const struct option_spec report_options[] = {
-	{ "--database", 'd', "FILE", "the database (trace.db)",
-	  TAKE_TEXT(struct request, options.database) },
 	{ "--output", 'o', "FILE", "where to write (standard output)",
 	  TAKE_TEXT(struct request, output) },
 	{ "--sql", 0, NULL, "print the query instead of its answer",
@@ -123,12 +123,13 @@ static const struct option_spec report_options[] = {
 };
 
 static const struct option_group groups[] = {
+	{ database_source_options, .offset = offsetof(struct request, source) },
 	{ .options = report_options },
 	{ format_options, offsetof(struct request, format), .only = TABLES ", tree" },
 	{},
 };
 
-static int request__answer(const struct request *request)
+static int request__answer(struct request *request)
 {
 	struct error error = { 0 };
 	struct database database;
@@ -136,6 +137,7 @@ static int request__answer(const struct request *request)
 	int err = database__open(&database, request->options.database, &error) ?:
 			  sink__open(&sink, request->output, database.path, &error);
 
+	database_source__release(&request->source);
 	if (!err) {
 		struct report report;
 
@@ -147,10 +149,23 @@ static int request__answer(const struct request *request)
 	return err ? command__fail(&error, err) : STATUS_DONE;
 }
 
+static int request__find_databases(struct request *request)
+{
+	struct report_options *options = &request->options;
+	int status = database_source__resolve(&request->source, &report_command);
+
+	options->database = request->source.path;
+	if (status || request->kind->print != report__diff)
+		return status;
+	request->other.recording = options->subject;
+	status = database_source__resolve(&request->other, &report_command);
+	options->subject = request->other.path;
+	return status;
+}
+
 static int report_main(int argc, char **argv)
 {
-	struct request request = { .options = { .database = "trace.db",
-						.rows = REPORT_DEFAULT,
+	struct request request = { .options = { .rows = REPORT_DEFAULT,
 						.depth = REPORT_DEFAULT,
 						.percent_limit = REPORT_DEFAULT,
 						.min_duration = REPORT_DEFAULT } };
@@ -170,13 +185,16 @@ static int report_main(int argc, char **argv)
 	    isatty(STDOUT_FILENO))
 		return command__misuse(&report_command, "'%s' needs -o FILE",
 				       operands.action->name);
-	return request__answer(&request);
+	status = request__find_databases(&request) ?: request__answer(&request);
+	database_source__release(&request.source);
+	database_source__release(&request.other);
+	return status;
 }
 
 const struct command report_command = {
 	.name = "report",
 	.summary = "answer the usual questions, and draw flame graphs and timelines",
-	.usage = "[-d trace.db] [OPTION...] REPORT",
+	.usage = "[-d trace.db | -i RECORDING] [OPTION...] REPORT",
 	.description =
 		"Answers a question about a database. FUNCTION is NAME, or NAME@DSO or NAME@FILE "
 		"where several share the name.",

@@ -81,6 +81,7 @@ static int run_main(int argc, char **argv)
 	int status;
 
 	export_job__init(&run.export);
+	run.export.may_fall_back = true;
 	record_options__init(&run.record, argv);
 	status = options__parse(&run_command, &run, argc, argv, &operands);
 	if (!status)

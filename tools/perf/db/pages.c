@@ -23,7 +23,7 @@ static int page_file__write(void *context, const void *bytes, size_t size)
 
 	if (interrupted())
 		return -EINTR;
-	file->write_offset += size;
+	__atomic_store_n(&file->write_offset, offset + size, __ATOMIC_RELAXED);
 	return io__write_at(file->fd, bytes, size, offset);
 }
 
@@ -76,6 +76,11 @@ int page_file__replace(struct page_file *file, uint32_t number, const uint8_t *p
 {
 	assert(number >= 1 && number <= file->page_count);
 	return io__write_at(file->fd, page, file->page_size, (number - 1ULL) * file->page_size);
+}
+
+uint64_t page_file__size(const struct page_file *file)
+{
+	return __atomic_load_n(&file->write_offset, __ATOMIC_RELAXED);
 }
 
 int page_file__finish(struct page_file *file)

@@ -12,7 +12,8 @@ struct page_file {
 	uint32_t page_count; /* including those that are not written yet */
 	struct relay *relay; /* passes buffers of pages to the thread that writes them */
 	size_t buffered; /* bytes in the relay's buffer */
-	uint64_t write_offset; /* where the next buffer goes; only the relay's consumer uses it */
+	uint64_t
+		write_offset; /* where the next buffer goes; only the relay's consumer changes it */
 };
 
 int page_file__open(struct page_file *file, int fd, uint32_t page_size, bool threaded);
@@ -20,6 +21,8 @@ int page_file__open(struct page_file *file, int fd, uint32_t page_size, bool thr
 int page_file__add(struct page_file *file, uint8_t **page);
 /* Replaces one of the pages that were there when the file was opened. */
 int page_file__replace(struct page_file *file, uint32_t number, const uint8_t *page);
+/* The bytes written so far. Any thread may ask. */
+uint64_t page_file__size(const struct page_file *file);
 /* Writes what is left, and the number of pages into the file's header. */
 int page_file__finish(struct page_file *file);
 void page_file__close(struct page_file *file);

@@ -382,6 +382,11 @@ int db_writer__finish(struct db_writer *writer)
 	return 0;
 }
 
+uint64_t db_writer__size(const struct db_writer *writer)
+{
+	return page_file__size(&writer->pages);
+}
+
 bool db_writer__is_compact(const struct db_writer *writer)
 {
 	return writer->sql.compact;

@@ -32,6 +32,8 @@ int db_writer__insert(struct db_writer *writer, enum table_id table, const struc
 /* Rows of a bulk table, each of its arity. They are copied. */
 int db_writer__append(struct db_writer *writer, enum table_id table, const int64_t *rows,
 		      size_t count);
+/* The bytes in the file so far. */
+uint64_t db_writer__size(const struct db_writer *writer);
 /* Builds the indexes, and gives the database its name. */
 int db_writer__finish(struct db_writer *writer);
 /* Leaves nothing behind unless the database was finished. */

@@ -23,17 +23,24 @@ static double count_branches(const struct recording_info *info)
 	return (double)info->aux_size / sizeof(struct bts_record);
 }
 
-double estimate__database_size(const struct recording_info *info,
-			       const struct export_filter *filter)
+double estimate__from_recording(const struct recording_info *info,
+				const struct export_filter *filter)
 {
-	double branches = count_branches(info), size = 0;
+	double branches = count_branches(info);
 	double recorded_samples = (double)(info->size - min(info->size, info->aux_size)) /
 				  RECORDED_BYTES_PER_SAMPLE;
+
+	return estimate__from_counts(branches + recorded_samples, branches, filter);
+}
+
+double estimate__from_counts(double samples, double branches, const struct export_filter *filter)
+{
+	double size = 0;
 
 	if (filter->under || filter->tid_count || filter->from_time || filter->to_time)
 		return 0;
 	if (!filter->no_samples)
-		size += (branches + recorded_samples) * BYTES_PER_SAMPLE;
+		size += samples * BYTES_PER_SAMPLE;
 	if (!filter->no_calls && !filter->min_call_insns && !filter->min_call_time)
 		size += branches * CALL_BYTES_PER_BRANCH;
 	return size;

@@ -4,8 +4,10 @@
 
 #include "export/sink.h"
 
-/* In bytes, from the size of the recording. 0 if the filter makes that a poor guide. */
-double estimate__database_size(const struct recording_info *info,
-			       const struct export_filter *filter);
+/* Both give a plain database's size in bytes, or 0 if the filter makes that unknown. */
+double estimate__from_recording(const struct recording_info *info,
+				const struct export_filter *filter);
+/* The samples include the branches. */
+double estimate__from_counts(double samples, double branches, const struct export_filter *filter);
 /* The bytes that are free where the file @path would go. Infinity if the disk does not say. */
 double estimate__free_space(const char *path);

@@ -5,17 +5,15 @@
  * ancestors of a kept call are kept too; they are seen after it, when they return.
  */
 #include <inttypes.h>
-#include <string.h>
 
-#include "base/text.h"
 #include "export/exporter.h"
+#include "export/function_name.h"
 
 void filter__init(struct row_filter *filter, const struct export_filter *options)
 {
 	*filter = (struct row_filter){
 		.options = options,
-		.picks_rows = options->from_time || options->to_time || options->tid_count ||
-			      options->under || options->min_call_insns || options->min_call_time,
+		.picks_rows = export_filter__picks_rows(options),
 	};
 	filter->narrows = filter->picks_rows || options->no_samples || options->no_calls;
 }
@@ -26,37 +24,14 @@ void filter__free(struct row_filter *filter)
 	hash__free(&filter->needed_calls);
 }
 
-/* @place is a dso, such as "libc.so.6" or "libc", or the end of the path of a source file. */
-static bool is_in_place(const struct symbol *symbol, const char *place)
-{
-	const char *rest = text__after(symbol->dso->short_name, place), *file;
-	size_t size = strlen(place);
-
-	if (rest && (!*rest || text__after(rest, ".so")))
-		return true;
-	file = symbol__source_line(symbol).file;
-	if (!file || strlen(file) < size)
-		return false;
-	rest = file + strlen(file) - size;
-	return !strcmp(rest, place) && (rest == file || rest[-1] == '/');
-}
-
-/* A C++ name matches with or without its parameters. */
-static bool has_name(const struct symbol *symbol, const char *name, size_t size)
-{
-	return !strncmp(symbol->name, name, size) &&
-	       (!symbol->name[size] || symbol->name[size] == '(');
-}
-
-/* @wanted is NAME, NAME@DSO or NAME@FILE. A name may have an '@' of its own, as "f@plt" does. */
 static bool is_named(const struct symbol *symbol, const char *wanted)
 {
-	const char *at = strrchr(wanted, '@');
+	const char *place;
 
-	if (!symbol)
+	if (!symbol || !function_name__matches(symbol->name, wanted, &place))
 		return false;
-	return has_name(symbol, wanted, strlen(wanted)) ||
-	       (at && has_name(symbol, wanted, at - wanted) && is_in_place(symbol, at + 1));
+	return !place || function_name__is_dso(place, symbol->dso->short_name) ||
+	       function_name__is_file(place, symbol__source_line(symbol).file);
 }
 
 static bool is_under(struct exporter *exporter, const struct call_path *path)

@@ -37,3 +37,10 @@ struct export_filter {
 	const char *under; /* keep rows in and below the function of this name; or NULL */
 	uint64_t min_call_insns, min_call_time;
 };
+
+/* Whether it decides row by row, and not only which tables to fill. */
+static inline bool export_filter__picks_rows(const struct export_filter *filter)
+{
+	return filter->from_time || filter->to_time || filter->tid_count || filter->under ||
+	       filter->min_call_insns || filter->min_call_time;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Which database a question is about: -d DATABASE, or -i RECORDING. A recording is
+ * exported to a compact database beside it, its "cache", which is used again for as
+ * long as the recording stays the same.
+ */
+#pragma once
+
+#include <limits.h>
+
+#include "cmd/commands.h"
+
+/* Start with all zeros. */
+struct database_source {
+	const char *database, *recording; /* as the user gave them, or NULL */
+	const char *path; /* the database to open, from database_source__resolve() on */
+	char cache[PATH_MAX];
+	char folder[PATH_MAX]; /* a temporary one that holds the cache, or empty */
+};
+
+/* -d and -i. They fill a struct database_source. */
+extern const struct option_spec database_source_options[];
+
+/* Sets the path, after an export if that is needed. Returns an exit status. */
+int database_source__resolve(struct database_source *source, const struct command *command);
+/* Removes a temporary database. A connection that is open goes on working. */
+void database_source__release(struct database_source *source);
