@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-static struct loop *find_loop(struct loops *loops, struct location head)
+struct loop *loops__find(struct loops *loops, struct location head)
 {
 	struct loop *loop = hash__find(&loops->by_head, (uintptr_t)head.symbol, head.offset);
 
@@ -17,21 +17,18 @@ static struct loop *find_loop(struct loops *loops, struct location head)
 	return loop;
 }
 
-int loops__jump_back(struct loops *loops, struct skipped_code *skipped, const struct branch *jump)
+int loops__jump(struct loops *loops, struct skipped_code *skipped, const struct branch *jump)
 {
-	struct loop *loop = loops->latest;
+	struct loop *loop;
 
-	if (!loop || loop->head.symbol != jump->target.symbol ||
-	    loop->head.offset != jump->target.offset) {
-		loop = loops->latest = find_loop(loops, jump->target);
-		if (!loop)
-			return -ENOMEM;
+	if (jump->to > jump->from) {
+		skipped_code__jump_forward(skipped, jump->from, jump->to);
+		return 0;
 	}
-	loop->iterations++;
-	if (jump->to < skipped->to) {
-		loop->after_skip += jump->to > skipped->from;
-		*skipped = (struct skipped_code){ 0 };
-	}
+	loop = loops__find(loops, jump->target);
+	if (!loop)
+		return -ENOMEM;
+	loop__iterate(loop, skipped, jump->to);
 	return 0;
 }
 

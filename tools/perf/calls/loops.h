@@ -23,7 +23,6 @@ struct loops {
 	VECTOR(struct loop *) all; /* in order of first iteration */
 	struct hash by_head;
 	struct arena memory;
-	struct loop *latest; /* the last that was looked up, as a cache; may be NULL */
 };
 
 /* The longest forward jump of one call, until the call jumps back before its target. */
@@ -31,18 +30,28 @@ struct skipped_code {
 	uint64_t from, to;
 };
 
-int loops__jump_back(struct loops *loops, struct skipped_code *skipped, const struct branch *jump);
+/* Finds or adds the loop. NULL when out of memory. */
+struct loop *loops__find(struct loops *loops, struct location head);
+
+/* Counts a jump back to the loop's head, which lies at the address @to. */
+static inline void loop__iterate(struct loop *loop, struct skipped_code *skipped, uint64_t to)
+{
+	loop->iterations++;
+	if (to < skipped->to) {
+		loop->after_skip += to > skipped->from;
+		*skipped = (struct skipped_code){ 0 };
+	}
+}
+
+static inline void skipped_code__jump_forward(struct skipped_code *skipped, uint64_t from,
+					      uint64_t to)
+{
+	if (to - from > skipped->to - skipped->from)
+		*skipped = (struct skipped_code){ from, to };
+}
 
 /* For a direct jump within a function. */
-static inline int loops__jump(struct loops *loops, struct skipped_code *skipped,
-			      const struct branch *jump)
-{
-	if (jump->to <= jump->from)
-		return loops__jump_back(loops, skipped, jump);
-	if (jump->to - jump->from > skipped->to - skipped->from)
-		*skipped = (struct skipped_code){ jump->from, jump->to };
-	return 0;
-}
+int loops__jump(struct loops *loops, struct skipped_code *skipped, const struct branch *jump);
 
 bool loop__is_real(const struct loop *loop);
 void loops__free(struct loops *loops);

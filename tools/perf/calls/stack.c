@@ -17,18 +17,12 @@ int stack__open(struct stack *stack, const struct frame *frame, struct location 
 	struct call_path *parent = stack->frames.count ? stack__top(stack)->path :
 							 call_tree__root(tree);
 	struct call_path *path = call_tree__child(tree, parent, at.symbol, ip);
-	struct frame *opened;
 
 	if (!path || vector__push(&stack->frames, *frame))
 		return -ENOMEM;
 	if (stack->frames.count == 1 && !stack->keeps_comm)
 		stack->comm = stack->thread->leader->exec_comm;
-	path->calls += !(frame->flags & CALL_NOT_SEEN);
-	opened = stack__top(stack);
-	opened->path = path;
-	opened->id = ++tree->call_count;
-	opened->time = stack->time;
-	opened->start = stack->counts;
+	stack__begin_call(stack, stack__top(stack), path);
 	return 0;
 }
 
@@ -68,23 +62,10 @@ int stack__open_copy(struct stack *stack, const struct frame *frame)
 static int report_top(const struct stack *stack, uint8_t flags)
 {
 	const struct frame *frame = stack__top(stack);
-	struct call call = {
-		.id = frame->id,
-		.parent_id = stack->frames.count > 1 ? frame[-1].id : 0,
-		.thread = stack->thread,
-		.comm = stack->comm,
-		.path = frame->path,
-		.site = frame->site,
-		.call_time = frame->time,
-		.return_time = stack->time,
-		.call_sample = frame->sample,
-		.return_sample = stack->sample,
-		.branches = stack->counts.branches - frame->start.branches,
-		.insns = stack->counts.insns - frame->start.insns,
-		.cycles = stack->counts.cycles - frame->start.cycles,
-		.flags = frame->flags | flags,
-	};
+	struct call call;
 
+	stack__describe_call(stack, frame, stack->frames.count > 1 ? frame[-1].id : 0, flags,
+			     &call);
 	return stack->context->call(stack->context, &call);
 }
 

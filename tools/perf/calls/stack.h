@@ -149,6 +149,38 @@ static inline bool branch__leaves_kernel(const struct branch *branch)
 	return is_kernel_address(branch->from) && !is_kernel_address(branch->to);
 }
 
+/* Completes a new frame, whose call begins with the stack's last branch. */
+static inline void stack__begin_call(struct stack *stack, struct frame *frame,
+				     struct call_path *path)
+{
+	path->calls += !(frame->flags & CALL_NOT_SEEN);
+	frame->path = path;
+	frame->id = ++stack->context->tree.call_count;
+	frame->time = stack->time;
+	frame->start = stack->counts;
+}
+
+/* Describes the frame's call, which ends with the stack's last branch. */
+static inline void stack__describe_call(const struct stack *stack, const struct frame *frame,
+					uint64_t parent_id, uint8_t flags,
+					struct call *restrict call)
+{
+	call->id = frame->id;
+	call->parent_id = parent_id;
+	call->thread = stack->thread;
+	call->comm = stack->comm;
+	call->path = frame->path;
+	call->site = frame->site;
+	call->call_time = frame->time;
+	call->return_time = stack->time;
+	call->call_sample = frame->sample;
+	call->return_sample = stack->sample;
+	call->branches = stack->counts.branches - frame->start.branches;
+	call->insns = stack->counts.insns - frame->start.insns;
+	call->cycles = stack->counts.cycles - frame->start.cycles;
+	call->flags = frame->flags | flags;
+}
+
 /* Drops the frames without reporting them. */
 void stack__free(struct stack *stack);
 

@@ -1,103 +1,104 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The flow is the path of a thread through its code. This part, which the BTS and
- * PT decoders share, tracks the current address, counts instructions and writes
- * the items. The decoders tell it which way each branch went.
+ * PT decoders share, tracks the position, counts instructions and fills the chunk.
+ * The decoders tell it which way each branch went.
  */
 #pragma once
 
 #include "decode/trace.h"
 
-#define STACK_TRAITS (TRAIT_LOADS_STACK | TRAIT_RESTORES_STACK)
-
 struct flow {
 	struct trace_decoder decoder; /* first, so that free() releases a decoder */
 	const struct trace_config *config;
-	struct code_view *view; /* valid during decode() only */
-	struct trace_chunk *chunk; /* likewise */
 
-	uint64_t ip; /* of the next instruction to execute; valid if has_ip */
+	/* Valid during decode() only. */
+	struct workspace *workspace;
+	struct trace_chunk *chunk;
+	uint64_t horizon;
+
+	struct position at; /* its ip is valid if has_ip */
 	bool has_ip; /* false while tracing is off, and after a fault */
-	uint16_t tx_flag; /* BRANCH_IN_TX inside a transaction, else 0 */
-
-	/* Gathered since the last branch, for the next one. */
-	uint32_t insns, cycles;
-	uint16_t traits;
+	uint32_t cycles; /* gathered since the last branch, for the next one */
 
 	uint64_t unsampled_insns; /* executed since the last instruction sample */
 	uint64_t next_sample_time; /* valid if the config has a time_period */
 };
 
 void flow__init(struct flow *flow, const struct trace_config *config);
-void flow__sample_instructions(struct flow *flow, struct location start, unsigned int count);
+/* Its share of trace_decoder.save_state(). */
+void flow__save_state(const struct flow *flow, struct decoder_state *state);
 
-/* Counts the first @count instructions of the block at the ip. The ip does not move. */
-static inline void flow__count(struct flow *flow, const struct block *block, unsigned int count)
+/* The block that starts at @ip. The pointer is valid until the next call of a flow function. */
+static inline const struct block *flow__block(const struct flow *flow, uint64_t ip)
 {
-	flow->insns += count;
-	if (unlikely(block->traits & STACK_TRAITS))
-		flow->traits = (flow->traits & ~STACK_TRAITS) | (block->traits & STACK_TRAITS);
-	if (unlikely(flow->config->insn_period | flow->config->time_period))
-		flow__sample_instructions(flow, block->start, count);
+	return code_view__block(&flow->workspace->view, ip);
 }
 
-static inline void flow__fall_through(struct flow *flow, const struct block *block)
+/* Instruction samples must lie between the branches, which are then all items. */
+static inline bool flow__uses_edges(const struct flow *flow)
 {
-	flow__count(flow, block, block->insns);
-	flow->ip += block->size;
+	return !flow->config->insn_period && !flow->config->time_period;
 }
 
-/* Completes an item whose source is filled in already, and moves the ip to @to. */
-static inline struct branch *flow__finish_branch(struct flow *flow, struct trace_item *item,
-						 uint64_t to)
+/* Whether the decoder may go on. */
+static inline bool flow__has_room(const struct flow *flow)
 {
-	const struct block *target = code_view__block(flow->view, to);
-	struct branch *branch = &item->branch;
-
-	item->kind = ITEM_BRANCH;
-	branch->to = to;
-	branch->target = target->start;
-	branch->time = flow->decoder.time;
-	branch->insns = flow->insns;
-	branch->cycles = flow->cycles;
-	branch->traits |= flow->traits | target->entry_traits;
-	flow->insns = flow->cycles = flow->traits = 0;
-	flow->ip = to;
-	return branch;
+	return !trace_chunk__is_full(flow->chunk) && flow->decoder.time < flow->horizon;
 }
 
-/* Counts the block at the ip, and takes its branch. */
-static inline struct branch *flow__branch(struct flow *flow, const struct block *block, uint64_t to)
+/* Ignores a time in the past, and stays below END_OF_TIME, which marks the end of the trace. */
+static inline void flow__set_tsc(struct flow *flow, uint64_t tsc)
 {
-	unsigned int last = block->size - block->last_length;
-	struct trace_item *item;
+	uint64_t time = tsc_clock__time(&flow->config->clock, tsc);
 
-	flow__count(flow, block, block->insns);
-	item = &flow->chunk->items[flow->chunk->count++];
-	item->branch.from = flow->ip + last;
-	item->branch.source = (struct location){ block->start.symbol, block->start.offset + last };
-	item->branch.flags = block->flags | flow->tx_flag;
-	item->branch.traits = block->traits;
-	item->branch.length = block->last_length;
-	return flow__finish_branch(flow, item, to);
+	if (time > flow->decoder.time && flow->decoder.time < END_OF_TIME - 1)
+		flow->decoder.time = min(time, END_OF_TIME - 1);
 }
+
+/* Moves @at past the block that starts there, without a branch. Nothing is written. */
+void position__fall_through(struct position *at, const struct block *block);
+/*
+ * The same, but the block's branch goes to @to. Returns the number of that edge, or 0 if
+ * the branch is not an edge.
+ */
+uint32_t position__branch(struct position *at, struct workspace *workspace,
+			  const struct block *block, uint64_t to);
+
+/* The following functions start at the flow's ip, where @block lies, and add to the chunk. */
+
+void flow__fall_through(struct flow *flow, const struct block *block);
+/* Takes the block's branch, with these @flags. Returns its edge, or 0 if it became an item. */
+uint32_t flow__branch(struct flow *flow, const struct block *block, uint64_t to, uint16_t flags);
+/* Counts the block up to @ip, which is inside it. False if no instruction starts there. */
+bool flow__advance_to(struct flow *flow, const struct block *block, uint64_t ip);
 
 /* A branch that no instruction made: an interrupt, an abort, or the start or end of tracing. */
-struct branch *flow__implicit_branch(struct flow *flow, uint64_t from, uint64_t to, uint16_t flags);
+void flow__implicit_branch(struct flow *flow, uint64_t from, uint64_t to, uint16_t flags);
 /* Tracing starts at @ip. */
 void flow__begin(struct flow *flow, uint64_t ip);
-/* Counts the current block up to @ip, which is inside it. False if no instruction starts there. */
-bool flow__advance_to(struct flow *flow, const struct block *block, uint64_t ip);
 /* Adds an item at @ip, with the current time. */
-struct trace_item *flow__event(struct flow *flow, enum trace_item_kind kind, uint8_t code,
+struct trace_item *flow__event(struct flow *flow, enum trace_item_kind kind, uint8_t number,
 			       uint64_t ip);
 /* Reports a fault, and forgets the ip. */
 void flow__fault(struct flow *flow, enum trace_fault fault, uint64_t ip);
 
-static inline bool flow__has_room(const struct flow *flow, uint64_t horizon)
+/* Due before edges are added to the chunk, and again if the time or the cycles have changed. */
+static inline void flow__add_tick(struct flow *flow)
 {
-	return flow->chunk->count < flow->chunk->limit && flow->decoder.time < horizon;
+	struct trace_chunk *chunk = flow->chunk;
+	struct tick *tick = chunk->ticks + chunk->tick_count;
+
+	if (chunk->tick_count && tick[-1].index + 1 == chunk->token_count) {
+		tick[-1].time = flow->decoder.time;
+		tick[-1].cycles += flow->cycles;
+	} else if (!chunk->tick_count || tick[-1].time != flow->decoder.time || flow->cycles) {
+		*tick = (struct tick){ flow->decoder.time, flow->cycles, chunk->token_count };
+		chunk->tokens[chunk->token_count++] = TOKEN_TICK;
+		chunk->tick_count++;
+	}
+	flow->cycles = 0;
 }
 
-/* Ignores a time in the past, and stays below END_OF_TIME, which marks the end of the trace. */
-void flow__set_tsc(struct flow *flow, uint64_t tsc);
+/* Takes back the last tick if no edge has followed it. */
+void flow__drop_unused_tick(struct flow *flow);

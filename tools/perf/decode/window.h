@@ -18,5 +18,11 @@ static inline size_t window__left(const struct window *window)
 	return window->end - window->at;
 }
 
+/* The bytes of the source before the unread ones. */
+static inline uint64_t window__consumed(const struct window *window)
+{
+	return window->piece.bytes_before + window->piece.size - window__left(window);
+}
+
 /* Appends the next piece to the unread bytes. If it follows a gap, they are dropped. */
 int window__refill(struct window *window);

@@ -109,6 +109,27 @@ struct thread_ids entities__thread(struct exporter *exporter, struct thread *thr
 	return ids;
 }
 
+void entities__set_origin(struct exporter *exporter, const struct event *event,
+			  struct thread *thread)
+{
+	struct sample_origin *origin = &exporter->origin;
+	struct thread_ids ids;
+
+	origin->event = event;
+	origin->thread = thread;
+	origin->comm = thread->comm;
+	origin->evsel_id = entities__event(exporter, event);
+	ids = entities__thread(exporter, thread);
+	origin->thread_id = ids.thread_id;
+	origin->comm_id = ids.comm_id;
+	origin->machine_id = entities__machine(exporter, thread->machine);
+	origin->is_recorded = event->index <
+			      recording__info(session__recording(exporter->session))->event_count;
+	origin->data_src = 0;
+	if (origin->is_recorded && !(event->attr.sample_type & PERF_SAMPLE_DATA_SRC))
+		origin->data_src = NO_DATA_SOURCE;
+}
+
 int64_t entities__dso(struct exporter *exporter, struct dso *dso)
 {
 	char build_id[BUILD_ID_TEXT_SIZE];

@@ -25,26 +25,6 @@ static const struct session_sink *live_observer(const struct exporter *exporter)
 		 (exporter)->sink->observer->function((exporter)->sink->observer, __VA_ARGS__) : \
 		 (exporter)->err)
 
-static void find_origin(struct exporter *exporter, const struct sample *sample)
-{
-	struct sample_origin *origin = &exporter->origin;
-	struct thread_ids ids;
-
-	origin->event = sample->event;
-	origin->thread = sample->thread;
-	origin->comm = sample->thread->comm;
-	origin->evsel_id = entities__event(exporter, sample->event);
-	ids = entities__thread(exporter, sample->thread);
-	origin->thread_id = ids.thread_id;
-	origin->comm_id = ids.comm_id;
-	origin->machine_id = entities__machine(exporter, sample->thread->machine);
-	origin->is_recorded = sample->event->index <
-			      recording__info(session__recording(exporter->session))->event_count;
-	origin->data_src = 0;
-	if (origin->is_recorded && !(sample->event->attr.sample_type & PERF_SAMPLE_DATA_SRC))
-		origin->data_src = NO_DATA_SOURCE;
-}
-
 /* Field by field: a compound literal would be built on the stack and copied. */
 static void fill_sample_row(struct sample_row *row, const struct sample *sample,
 			    const struct sample_origin *origin, struct symbol_ids at,
@@ -90,9 +70,7 @@ static void send_sample(struct exporter *exporter, const struct sample *sample)
 	struct symbol_ids at, to;
 	int64_t path_id = 0;
 
-	if (unlikely(origin->thread != sample->thread || origin->event != sample->event ||
-		     origin->comm != sample->thread->comm))
-		find_origin(exporter, sample);
+	entities__use_origin(exporter, sample->event, sample->thread);
 	at = entities__symbol_and_dso(exporter, sample->at.symbol);
 	if (exporter->with_chains && (!origin->is_recorded || sample->chain_size))
 		path_id = entities__path(exporter, sample->path);
@@ -117,14 +95,13 @@ static int on_sample(struct session_sink *sink, const struct sample *sample)
 	return OBSERVE(exporter, sample, sample);
 }
 
-static int on_call(struct session_sink *sink, const struct call *call)
+static inline void send_call(struct exporter *exporter, const struct call *call)
 {
-	struct exporter *exporter = exporter_of(sink);
 	struct call_origin *origin = &exporter->call_origin;
 	int64_t path_id;
 
 	if (unlikely(exporter->filter.narrows) && !filter__keeps_call(exporter, call))
-		return exporter->err;
+		return;
 	if (unlikely(origin->thread != call->thread || origin->comm != call->comm)) {
 		origin->thread = call->thread;
 		origin->comm = call->comm;
@@ -148,6 +125,23 @@ static int on_call(struct session_sink *sink, const struct call *call)
 		.cyc_count = call->cycles,
 	};
 	rows__commit(exporter, BATCH_CALLS);
+}
+
+static int on_call(struct session_sink *sink, const struct call *call)
+{
+	send_call(exporter_of(sink), call);
+	return exporter_of(sink)->err;
+}
+
+static int on_branches(struct session_sink *sink, const struct branch_batch *batch)
+{
+	struct exporter *exporter = exporter_of(sink);
+
+	exporter->sample_count += batch->steps.count;
+	exporter->branch_count += batch->steps.count;
+	branch_rows__send(exporter, batch);
+	for (size_t i = 0; i < batch->steps.call_count; i++)
+		send_call(exporter, &batch->steps.calls[i]);
 	return exporter->err;
 }
 
@@ -255,10 +249,12 @@ static const struct event *find_branch_event(const struct session *session)
 int export__session(struct session *session, const struct export_filter *filter,
 		    struct row_sink *sink)
 {
+	bool takes_batches = !sink->unbatched && !(sink->observer && sink->observer->sample);
 	struct exporter exporter = {
 		.session_sink = { .sample = on_sample,
 				  .marker = on_marker,
-				  .call = on_call,
+				  .branches = takes_batches ? on_branches : NULL,
+				  .call = filter->no_calls ? NULL : on_call,
 				  .context_switch = on_context_switch,
 				  .error = on_error,
 				  .mmap = on_mmap,
@@ -288,6 +284,8 @@ int export__session(struct session *session, const struct export_filter *filter,
 	filter__free(&exporter.filter);
 	vector__free(&exporter.event_ids);
 	vector__free(&exporter.mmaps);
+	vector__free(&exporter.edges.columns);
+	hash__free(&exporter.edges.origins);
 	hash__free(&exporter.comm_threads);
 	hash__free(&exporter.marker_values);
 	arena__free(&exporter.memory);

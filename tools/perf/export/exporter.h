@@ -14,6 +14,7 @@
 #include "export/line_loader.h"
 #include "export/row_ids.h"
 #include "export/sink.h"
+#include "machine/edge_table.h"
 #include "source/activity.h"
 
 /* A batch of samples fits the second-level cache. */
@@ -56,6 +57,21 @@ struct call_origin {
 	struct thread_ids ids;
 };
 
+/* The columns of a sample that depend only on its edge. */
+struct edge_columns {
+	int64_t dso_id, symbol_id, sym_offset, ip;
+	int64_t to_dso_id, to_symbol_id, to_sym_offset, to_ip;
+	uint32_t insn_count;
+	uint32_t flags; /* 0 until the rest is known */
+};
+
+struct edge_cache {
+	const struct edge_table *table;
+	uint32_t epoch; /* of the table, when the columns were found */
+	VECTOR(struct edge_columns) columns; /* by the edge's number */
+	struct hash origins; /* the numbers that stand for them in a struct branch_rows */
+};
+
 /* A row of mmaps that waits for the end of the export. */
 struct kept_mmap {
 	struct thread *process; /* NULL for the kernel */
@@ -95,6 +111,7 @@ struct exporter {
 	VECTOR(int64_t) event_ids; /* by the event's index; 0 until it has a row */
 	struct row_ids ids;
 	struct sample_origin origin; /* of the last sample */
+	struct edge_cache edges;
 	struct call_origin call_origin; /* of the last call */
 	uint64_t sample_count, branch_count; /* these include the rows that were left out */
 	uint64_t paths_left_out;
@@ -145,6 +162,8 @@ struct thread_ids entities__thread_and_comm(struct exporter *exporter, struct th
 					    struct comm *exec_comm);
 /* With its process's present exec comm. Zeros for NULL. */
 struct thread_ids entities__thread(struct exporter *exporter, struct thread *thread);
+void entities__set_origin(struct exporter *exporter, const struct event *event,
+			  struct thread *thread);
 int64_t entities__dso(struct exporter *exporter, struct dso *dso);
 struct symbol_ids entities__uncached_symbol(struct exporter *exporter, struct symbol *symbol);
 void entities__send_path(struct exporter *exporter, const struct call_path *path);
@@ -166,22 +185,43 @@ static inline int64_t entities__symbol(struct exporter *exporter, struct symbol 
 	return entities__symbol_and_dso(exporter, symbol).symbol_id;
 }
 
+/* Makes the exporter's origin that of samples of this event and thread. */
+static inline void entities__use_origin(struct exporter *exporter, const struct event *event,
+					struct thread *thread)
+{
+	const struct sample_origin *origin = &exporter->origin;
+
+	if (unlikely(origin->thread != thread || origin->event != event ||
+		     origin->comm != thread->comm))
+		entities__set_origin(exporter, event, thread);
+}
+
+/* @id is 0 for no path. */
+static inline int64_t entities__path_by_id(struct exporter *exporter, uint64_t id)
+{
+	if (unlikely(id > (uint64_t)exporter->last_id[TABLE_CALL_PATHS]))
+		entities__send_paths_to(exporter, id);
+	return (int64_t)id;
+}
+
 static inline int64_t entities__path(struct exporter *exporter, const struct call_path *path)
 {
-	if (unlikely(!path))
-		return 0;
-	if (unlikely(path->id > (uint64_t)exporter->last_id[TABLE_CALL_PATHS]))
-		entities__send_paths_to(exporter, path->id);
-	return (int64_t)path->id;
+	return entities__path_by_id(exporter, path ? path->id : 0);
 }
 
 /* filter.c */
 void filter__init(struct row_filter *filter, const struct export_filter *options);
 void filter__free(struct row_filter *filter);
 bool filter__keeps_sample(struct exporter *exporter, const struct sample *sample);
+/* A step is kept if both of these hold. */
+bool filter__keeps_branches(struct exporter *exporter, const struct thread *thread, uint64_t time);
+bool filter__keeps_path(struct exporter *exporter, uint64_t path_id);
 bool filter__keeps_call(struct exporter *exporter, const struct call *call);
 /* Warns if --time, --tid or --under named nothing that ran. */
 void filter__warn_if_unmatched(struct exporter *exporter);
+
+/* branch_rows.c */
+void branch_rows__send(struct exporter *exporter, const struct branch_batch *batch);
 
 /* sample_details.c: the rows of other tables that describe one sample. */
 void sample_details__send(struct exporter *exporter, const struct sample *sample);

@@ -79,6 +79,16 @@ bool filter__keeps_sample(struct exporter *exporter, const struct sample *sample
 	       !filter->options->no_samples && is_under(exporter, sample->path);
 }
 
+bool filter__keeps_branches(struct exporter *exporter, const struct thread *thread, uint64_t time)
+{
+	return is_chosen(&exporter->filter, thread, time, time);
+}
+
+bool filter__keeps_path(struct exporter *exporter, uint64_t path_id)
+{
+	return is_under(exporter, path_id ? exporter->tree->paths.items[path_id - 1] : NULL);
+}
+
 bool filter__keeps_call(struct exporter *exporter, const struct call *call)
 {
 	struct row_filter *filter = &exporter->filter;

@@ -6,6 +6,30 @@
 #include "session/session.h"
 
 /*
+ * Rows of samples with consecutive ids, in short form: see calls/step_batch.h. Steps with
+ * the same edge, path, origin and edge_epoch differ only in their id, time and cyc_count.
+ */
+struct branch_rows {
+	int64_t first_id;
+	const struct step *steps;
+	size_t count; /* at least 1 */
+	const struct tick *ticks; /* the times, and each cyc_count that is not 0 */
+	size_t tick_count;
+	uint64_t origin; /* a small number that stands for the event, thread, comm and CPU */
+	uint32_t edge_epoch;
+
+	/* For branch_rows__fill(). */
+	struct exporter *exporter;
+	int32_t cpu;
+};
+
+/*
+ * Gives a step's row, but for its id, time and cyc_count, and sends the rows that it refers
+ * to. Call it in order, for at least the first step with each edge and path.
+ */
+void branch_rows__fill(const struct branch_rows *rows, struct step step, struct sample_row *row);
+
+/*
  * Takes the rows. A row comes after the rows that it refers to, with two
  * exceptions: a call's parent returns after it, and a sample may still be
  * waiting in its batch. A function that returns -errno ends the export.
@@ -16,6 +40,8 @@ struct row_sink {
 		   size_t count);
 	/* Rows of a bulk table, each of its arity. */
 	int (*batch)(struct row_sink *sink, enum table_id table, const int64_t *rows, size_t count);
+	/* May be NULL. If not, and no row is left out, most samples come here and not to @batch. */
+	int (*branches)(struct row_sink *sink, const struct branch_rows *rows);
 	/*
 	 * The raw data of a synth event, right after the batch that ends with its
 	 * sample. If this is NULL, the event comes as a row of its own table.

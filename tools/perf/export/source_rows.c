@@ -110,11 +110,27 @@ static void send_function(struct exporter *exporter, struct function_rows *rows,
 	send_blocks(exporter, rows);
 }
 
+static int add_executed_code(struct exporter *exporter)
+{
+	const struct executed *executed = session__executed(exporter->session);
+	int err = executed ? 0 : -ENOMEM;
+
+	for (size_t i = 0; !err && i < executed->ranges.count; i++) {
+		const struct executed_range *range = executed->ranges.items[i];
+		struct active_range active = { range->start, range->size,   range->insns,
+					       range->flags, range->target, range->count };
+
+		err = activity__add_range(&exporter->activity, &active);
+	}
+	return err;
+}
+
 void source_rows__send(struct exporter *exporter, const struct totals *totals)
 {
 	struct function_rows rows = { 0 };
 	struct callees callees;
 
+	rows__fail(exporter, add_executed_code(exporter));
 	rows__fail(exporter, callees__init(&callees, &exporter->activity, totals));
 	for (size_t i = 0; i < totals->functions.count && !exporter->err; i++) {
 		rows__fail(exporter, interrupted() ? -EINTR : 0);

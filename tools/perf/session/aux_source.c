@@ -113,7 +113,7 @@ static int read_piece(struct trace_source *source, uint8_t *bytes, size_t room,
 {
 	struct aux_source *aux = container_of(source, struct aux_source, source);
 
-	*piece = (struct trace_piece){ 0 };
+	*piece = (struct trace_piece){ .bytes_before = aux->bytes_read };
 	for (; aux->buffer < aux->end; aux->buffer++, aux->started = false) {
 		uint64_t start;
 
@@ -129,6 +129,8 @@ static int read_piece(struct trace_source *source, uint8_t *bytes, size_t room,
 		piece->reference = aux->buffer->reference;
 		aux->done += piece->size;
 		aux->bytes_read += piece->size;
+		if (!bytes)
+			return 0;
 		return recording__read_aux(aux->recording, aux->buffer->position + start, bytes,
 					   piece->size);
 	}
@@ -144,4 +146,19 @@ void aux_source__init(struct aux_source *aux, const struct recording *recording,
 				    .buffer = buffers,
 				    .end = buffers + count,
 				    .snapshots = snapshots };
+}
+
+bool aux_source__skip(struct aux_source *aux, uint64_t bytes_read)
+{
+	struct trace_piece piece = { .size = 1 };
+	uint64_t into_record;
+
+	while (aux->bytes_read < bytes_read && piece.size)
+		read_piece(&aux->source, NULL, bytes_read - aux->bytes_read, &piece);
+	if (aux->bytes_read != bytes_read)
+		return false;
+	into_record = aux->done % sizeof(struct bts_record);
+	aux->done -= into_record;
+	aux->bytes_read -= into_record;
+	return true;
 }

@@ -18,3 +18,5 @@ struct aux_source {
 
 void aux_source__init(struct aux_source *aux, const struct recording *recording,
 		      const struct aux_buffer *buffers, size_t count, bool snapshots);
+/* Moves on to @bytes_read, and back to the start of a BTS record. False if that is not ahead. */
+bool aux_source__skip(struct aux_source *aux, uint64_t bytes_read);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/value.h"
-#include "calls/call_tree.h"
+#include "calls/step_batch.h"
 #include "data/format/record.h"
 #include "decode/trace.h"
 #include "machine/machine.h"
@@ -45,6 +45,17 @@ struct sample {
 	const struct chain_frame *chain; /* the recorded call chain, leaf first */
 	size_t chain_size;
 	const struct tracepoint *tracepoint; /* the format of the raw field, or NULL */
+};
+
+/* Samples of ordinary branches, and the calls that ended among them. */
+struct branch_batch {
+	uint64_t first_id; /* of the first step's sample; the others follow on */
+	const struct event *event;
+	struct thread *thread; /* of the steps; a call names its own */
+	int32_t cpu;
+	const struct edge_table *edges;
+	uint32_t edge_count; /* the steps' edges have numbers below this */
+	struct step_batch steps;
 };
 
 struct context_switch {

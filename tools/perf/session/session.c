@@ -174,8 +174,7 @@ static int prepare(struct session *session)
 	err = trace_gaps__init(&session->gaps, session->recording, &session->format);
 	if (err)
 		return err;
-	err = traced_samples__init(&session->traced, session->recording, options->jobs,
-				   session->error);
+	err = traced_samples__init(&session->traced, session->recording, options->jobs);
 	if (err)
 		return err;
 	/* A branch trace has every call already, so probes would count them twice. */
@@ -222,7 +221,7 @@ static int deliver_record(struct session *session, const struct record *record)
 	struct session_sink *sink = session->output.sink;
 	/* The items of a trace with no clock are at END_OF_TIME - 1. They follow every record. */
 	uint64_t horizon = min(record->time, END_OF_TIME - 1);
-	int err = streams__deliver_until(&session->traced.streams, horizon);
+	int err = streams__deliver_until(&session->traced.streams, horizon, horizon);
 
 	if (err)
 		return err;
@@ -232,7 +231,9 @@ static int deliver_record(struct session *session, const struct record *record)
 	session->time = max(session->time, record->time);
 	if (record->kind == RECORD_SAMPLE)
 		return recorded_samples__deliver(&session->recorded, record);
-	err = sink->record ? sink->record(sink, record) : 0;
+	err = traced_samples__stop_decoding(&session->traced);
+	if (!err && sink->record)
+		err = sink->record(sink, record);
 	if (err)
 		return err;
 	err = sideband__apply(&session->sideband, record);
@@ -287,7 +288,7 @@ int session__deliver(struct session *session, struct session_sink *sink)
 	err = deliver_records(session);
 	if (err)
 		return err;
-	err = streams__deliver_until(&session->traced.streams, END_OF_TIME);
+	err = streams__deliver_until(&session->traced.streams, END_OF_TIME, END_OF_TIME);
 	if (err)
 		return err;
 	err = thread_stacks__end(&session->stacks, session->time);
@@ -313,6 +314,11 @@ bool session__loss(const struct session *session, size_t index, struct loss *los
 const struct call_context *session__calls(const struct session *session)
 {
 	return &session->stacks.context;
+}
+
+const struct executed *session__executed(struct session *session)
+{
+	return traced_samples__executed(&session->traced);
 }
 
 const struct crash *session__crash(const struct session *session)

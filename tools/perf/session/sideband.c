@@ -166,7 +166,7 @@ static int report_loss(const struct sideband *sideband, const struct record *rec
 
 static int apply_aux(const struct sideband *sideband, const struct record *record)
 {
-	const struct trace_format *format = sideband->streams->format;
+	const struct trace_format *format = sideband->streams->pool.format;
 
 	if (!(record->aux.flags & PERF_AUX_FLAG_TRUNCATED))
 		return 0;

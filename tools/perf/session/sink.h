@@ -10,7 +10,9 @@ struct session_sink {
 	/* Follows the sample that holds the marker. */
 	int (*marker)(struct session_sink *sink, const struct sample *sample,
 		      const struct marker *marker);
-	/* A call has ended. */
+	/* If this is set, most branches and calls come here, and not to @sample and @call. */
+	int (*branches)(struct session_sink *sink, const struct branch_batch *batch);
+	/* A call has ended. If this is NULL, batches hold no calls either. */
 	int (*call)(struct session_sink *sink, const struct call *call);
 	int (*context_switch)(struct session_sink *sink, const struct context_switch *event);
 	int (*error)(struct session_sink *sink, const struct trace_error *error);

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Only records change address spaces. So up to the time of the next record, the
- * horizon, each stream can be decoded without regard to the others. While one of
- * its chunks is delivered, a worker fills the next. Items are merged by time and
- * then by stream, so the order is the same for any number of workers.
+ * Only records change address spaces. So up to the horizon, each stream can be
+ * decoded without regard to the others. Their tokens are merged by time and then by
+ * stream, so the order is the same for any number of workers.
  */
 #include "session/streams.h"
 
@@ -12,155 +11,203 @@
 #include "abi/notes.h"
 #include "base/interrupt.h"
 
-#define CHUNK_ITEMS 4096
-/* With more chunks in use than this, new ones are small, to bound the memory. */
-#define MANY_CHUNKS 64
-#define SMALL_CHUNK_ITEMS 64
-
-static int prepare_job(struct streams *streams, struct trace_stream *stream, uint64_t horizon)
+static bool span__is_empty(const struct trace_span *span)
 {
-	struct trace_chunk *chunk = &stream->next.chunk;
+	return span->tokens.next == span->tokens.end;
+}
 
-	stream->next.thread = stream->thread;
-	stream->next.horizon = horizon;
-	if (chunk->items)
+/* The time of its first token, which is a tick or an item wherever the time changes. */
+static uint64_t span__time(const struct trace_span *span)
+{
+	return *span->tokens.next == TOKEN_TICK ? span->tokens.tick->time : span->item->branch.time;
+}
+
+/* Cuts off and returns the part of @rest that comes before @time. */
+static struct trace_span span__cut(struct trace_span *rest, const uint32_t *chunk_tokens,
+				   uint64_t time)
+{
+	struct trace_span span = *rest;
+
+	if (span.tokens.tick < span.tick_end && span.tick_end[-1].time >= time) {
+		for (span.tick_end = span.tokens.tick; span.tick_end->time < time;)
+			span.tick_end++;
+		span.tokens.end = chunk_tokens + span.tick_end->index;
+	}
+	if (span.item < span.item_end && span.item_end[-1].branch.time >= time) {
+		for (span.item_end = span.item; span.item_end->branch.time < time;)
+			span.item_end++;
+		span.tokens.end = min(span.tokens.end, chunk_tokens + span.item_end->index);
+	}
+	rest->tokens.next = span.tokens.end;
+	rest->tokens.tick = span.tick_end;
+	rest->item = span.item_end;
+	return span;
+}
+
+/* Delivers what the stream's chunk has before @time. */
+static int deliver(struct streams *streams, struct trace_stream *stream, uint64_t time)
+{
+	struct trace_span span;
+
+	if (span__is_empty(&stream->rest))
 		return 0;
-	chunk->limit = streams->chunk_count < MANY_CHUNKS ? CHUNK_ITEMS : SMALL_CHUNK_ITEMS;
-	chunk->items = malloc((chunk->limit + TRACE_CHUNK_SLACK) * sizeof(*chunk->items));
-	streams->chunk_count += !!chunk->items;
-	return chunk->items ? 0 : -ENOMEM;
+	span = span__cut(&stream->rest, stream->segments->chunk.tokens, time);
+	if (span__is_empty(&span))
+		return 0;
+	stream->outside_program = span.tokens.end[-1] == TOKEN_ITEM &&
+				  (span.item_end[-1].branch.flags & BRANCH_TRACE_END);
+	return streams->sink->span(streams->sink, stream, &span);
 }
 
-static void free_chunk(struct streams *streams, struct trace_chunk *chunk)
+static int resume(struct streams *streams, struct trace_stream *stream, uint64_t time,
+		  uint64_t horizon)
 {
-	streams->chunk_count -= !!chunk->items;
-	free(chunk->items);
-	*chunk = (struct trace_chunk){ 0 };
+	struct aux_source source;
+
+	if (!stream->segments) {
+		aux_source__init(&source, streams->recording, stream->buffers, stream->buffer_count,
+				 streams->pool.format->snapshots);
+		stream->segments = segments__new(&streams->pool, &source);
+	}
+	stream->thread = streams->sink->thread(streams->sink, stream);
+	if (!stream->segments || !stream->thread)
+		return -ENOMEM;
+	/* Any record may tell which process such a thread is in, and so change its maps. */
+	stream->horizon = stream->thread->pid == NO_PID ? time : horizon;
+	stream->state = STREAM_BUSY;
+	return 0;
 }
 
-/* Frees what a stream does not need while it waits: its chunks, and at its end the decoder. */
-static void release_memory(struct streams *streams, struct trace_stream *stream)
+static void pause_stream(struct trace_stream *stream)
 {
-	assert(!stream->submitted);
-	free_chunk(streams, &stream->chunk);
-	free_chunk(streams, &stream->next.chunk);
-	stream->delivered = 0;
-	if (stream->next.decoder && stream->next.decoder->time == END_OF_TIME) {
-		free(stream->next.decoder);
-		stream->next.decoder = NULL;
+	if (stream->segments->time == END_OF_TIME) {
+		segments__delete(stream->segments);
+		stream->segments = NULL;
+		stream->state = STREAM_ENDED;
+	} else {
+		segments__pause(stream->segments);
+		stream->state = STREAM_PAUSED;
 	}
 }
 
 /* Replaces the stream's chunk, which has been delivered, with the next. */
-static int fetch_chunk(struct streams *streams, struct trace_stream *stream, uint64_t horizon)
+static int fetch_chunk(struct streams *streams, struct trace_stream *stream)
 {
-	struct trace_chunk spent = stream->chunk;
+	struct segments *segments = stream->segments;
+	const struct trace_chunk *chunk = &segments->chunk;
+	uint64_t consumed_before = segments->consumed;
+	int err;
 
-	assert(stream->delivered == spent.count);
-	if (stream->submitted) {
-		decode_pool__finish(&streams->pool, &stream->next);
-		stream->submitted = false;
-	} else {
-		stream->thread = streams->sink->thread(streams->sink, stream);
-		if (!stream->thread || prepare_job(streams, stream, horizon))
-			return -ENOMEM;
-		decode_pool__decode(&streams->pool, &stream->next);
-	}
-	stream->chunk = stream->next.chunk;
-	stream->next.chunk = spent;
-	stream->delivered = 0;
-	streams->bytes_done += stream->source.bytes_read - stream->bytes_done;
-	stream->bytes_done = stream->source.bytes_read;
-	return interrupted() ? -EINTR : stream->next.err;
-}
-
-/* Delivers the items of the stream's chunk up to the index @end. */
-static int deliver(struct streams *streams, struct trace_stream *stream, size_t end)
-{
-	struct trace_item *items = stream->chunk.items;
-	size_t start = stream->delivered;
-
-	if (start == end)
-		return 0;
-	stream->delivered = end;
-	stream->outside_program = items[end - 1].branch.flags & BRANCH_TRACE_END;
-	return streams->sink->items(streams->sink, stream, items + start, end - start);
-}
-
-/* Fetches the next chunk, and has a worker start on the one after it. */
-static int refill(struct streams *streams, struct trace_stream *stream, uint64_t horizon)
-{
-	int err = fetch_chunk(streams, stream, horizon);
-
-	if (err || !streams->pool.worker_count || stream->next.decoder->time >= horizon)
-		return err;
-	err = prepare_job(streams, stream, horizon);
+	assert(stream->state == STREAM_BUSY && span__is_empty(&stream->rest));
+	err = segments__next_chunk(segments, stream->thread, stream->horizon);
 	if (err)
 		return err;
-	decode_pool__submit(&streams->pool, &stream->next);
-	stream->submitted = true;
-	return 0;
+	stream->rest = (struct trace_span){
+		.tokens = { chunk->tokens, chunk->tokens + chunk->token_count, chunk->ticks },
+		.tick_end = chunk->ticks + chunk->tick_count,
+		.item = chunk->items,
+		.item_end = chunk->items + chunk->item_count,
+	};
+	streams->edge_count = edge_table__count(streams__edges(streams));
+	streams->bytes_done += segments->consumed - consumed_before;
+	return interrupted() ? -EINTR : 0;
 }
 
-/* The first stream's items before this time precede the next record, and every other stream. */
-static uint64_t end_of_turn(const struct streams *streams, uint64_t horizon)
+/* A decoder is large, and most threads of a long recording are far from their turn. */
+static void set_aside(struct streams *streams, struct trace_stream *stream)
+{
+	streams->bytes_done -= stream->segments->consumed;
+	segments__delete(stream->segments);
+	stream->segments = NULL;
+	stream->state = STREAM_NOT_DUE;
+}
+
+/* The first stream's tokens before this time precede @time, and every other stream. */
+static uint64_t end_of_turn(const struct streams *streams, uint64_t time)
 {
 	const struct heap_entry *first = heap__first(&streams->heap);
 	const struct heap_entry *second = heap__second(&streams->heap);
 
 	if (!second)
-		return horizon;
-	return min(second->key + (first->tiebreak < second->tiebreak), horizon);
+		return time;
+	return min(second->key + (first->tiebreak < second->tiebreak), time);
 }
 
-/* The index of the first item that is yet to be delivered and not before @time, or the count. */
-static size_t find_time(const struct trace_stream *stream, uint64_t time)
+/* Delivers some of the stream that comes first. @next_time gets its new key. */
+static int take_turn(struct streams *streams, struct trace_stream *stream, uint64_t time,
+		     uint64_t horizon, uint64_t *next_time)
 {
-	const struct trace_chunk *chunk = &stream->chunk;
-	size_t index = stream->delivered;
+	bool is_unread = stream->state == STREAM_UNREAD;
+	int err = stream->state == STREAM_BUSY ? 0 : resume(streams, stream, time, horizon);
 
-	if (!chunk->count || chunk->items[chunk->count - 1].branch.time < time)
-		return chunk->count;
-	while (chunk->items[index].branch.time < time)
-		index++;
-	return index;
+	if (!err && span__is_empty(&stream->rest))
+		err = fetch_chunk(streams, stream);
+	if (!err)
+		err = deliver(streams, stream, end_of_turn(streams, time));
+	if (err)
+		return err;
+	if (!span__is_empty(&stream->rest)) {
+		*next_time = span__time(&stream->rest);
+		return 0;
+	}
+	*next_time = stream->segments->time;
+	if (*next_time < stream->horizon)
+		return 0;
+	if (is_unread && !stream->segments->chunk.token_count && *next_time != END_OF_TIME)
+		set_aside(streams, stream);
+	else
+		pause_stream(stream);
+	return 0;
 }
 
-static int advance_first_stream(struct streams *streams, uint64_t horizon)
+int streams__deliver_until(struct streams *streams, uint64_t time, uint64_t horizon)
 {
-	struct heap_entry first = *heap__first(&streams->heap);
-	struct trace_stream *stream = first.sequence;
-	int err;
+	const struct heap_entry *first;
 
-	if (stream->delivered == stream->chunk.count && stream->next.decoder) {
-		err = refill(streams, stream, horizon);
+	while ((first = heap__first(&streams->heap)) && first->key < time) {
+		struct trace_stream *stream = first->sequence;
+		uint64_t next_time = END_OF_TIME;
+		int err = 0;
+
+		if (stream->state != STREAM_ENDED)
+			err = take_turn(streams, stream, time, max(time, horizon), &next_time);
 		if (err)
 			return err;
+		if (next_time == END_OF_TIME)
+			heap__pop(&streams->heap);
+		else
+			heap__update_first(&streams->heap, next_time, first->tiebreak);
 	}
-	err = deliver(streams, stream, find_time(stream, end_of_turn(streams, horizon)));
-
-	/* While a worker has the decoder we cannot read its time, so the key stays as it is. */
-	if (stream->delivered < stream->chunk.count) {
-		first.key = stream->chunk.items[stream->delivered].branch.time;
-	} else if (!stream->submitted) {
-		first.key = stream->next.decoder ? stream->next.decoder->time : END_OF_TIME;
-		if (first.key >= horizon)
-			release_memory(streams, stream);
-	}
-	if (first.key == END_OF_TIME)
-		heap__pop(&streams->heap);
-	else
-		heap__update_first(&streams->heap, first.key, first.tiebreak);
-	return err;
+	return streams->sink->end(streams->sink);
 }
 
-int streams__deliver_until(struct streams *streams, uint64_t time)
+void streams__stop_decoding(struct streams *streams)
 {
-	int err = 0;
+	decode_pool__finish_all(&streams->pool.decoders);
+}
 
-	while (!err && heap__first(&streams->heap) && heap__first(&streams->heap)->key < time)
-		err = advance_first_stream(streams, time);
-	return err;
+bool streams__hold_no_edges(const struct streams *streams)
+{
+	vector__for_each(stream, &streams->all)
+		if (stream->state == STREAM_BUSY &&
+		    (stream->segments->time < stream->horizon ||
+		     stream->rest.tokens.tick < stream->rest.tick_end))
+			return false;
+	return true;
+}
+
+/* Delivers all that the stream's decoders give before they reach their horizon. */
+static int deliver_to_horizon(struct streams *streams, struct trace_stream *stream)
+{
+	const struct segments *segments = stream->segments;
+	int err = deliver(streams, stream, END_OF_TIME);
+
+	while (!err && segments->time < stream->horizon && !segments->at_exec)
+		err = fetch_chunk(streams, stream) ?: deliver(streams, stream, END_OF_TIME);
+	if (err)
+		return err;
+	pause_stream(stream);
+	return streams->sink->end(streams->sink);
 }
 
 /*
@@ -170,26 +217,23 @@ int streams__deliver_until(struct streams *streams, uint64_t time)
 static int catch_up(struct streams *streams, int32_t tid, bool to_exec)
 {
 	struct trace_stream *stream = hash__find(&streams->by_tid, tid, 0);
-	struct trace_decoder *decoder;
 	int err;
 
-	while (stream && !stream->next.decoder)
+	while (stream && stream->state == STREAM_ENDED)
 		stream = stream->next_of_tid;
-	if (!stream || streams->format->has_time)
+	if (!stream || streams->pool.format->has_time)
 		return 0;
 	/* The software engine ends a buffer at each exec, so that part has been delivered. */
 	if (to_exec && streams->by_engine && stream->outside_program)
 		return 0;
-	decoder = stream->next.decoder;
-	decoder->stop_at_exec = to_exec;
-	err = deliver(streams, stream, stream->chunk.count);
-	while (!err && decoder->time != END_OF_TIME && decoder->stop_at_exec == to_exec) {
-		err = fetch_chunk(streams, stream, END_OF_TIME);
-		if (!err)
-			err = deliver(streams, stream, stream->chunk.count);
-	}
-	release_memory(streams, stream);
-	return err;
+	err = stream->state == STREAM_BUSY ? deliver_to_horizon(streams, stream) : 0;
+	if (err || stream->state == STREAM_ENDED)
+		return err;
+	err = resume(streams, stream, END_OF_TIME, END_OF_TIME);
+	if (err)
+		return err;
+	segments__stop_at_exec(stream->segments, to_exec);
+	return deliver_to_horizon(streams, stream);
 }
 
 int streams__thread_exits(struct streams *streams, int32_t tid)
@@ -199,76 +243,65 @@ int streams__thread_exits(struct streams *streams, int32_t tid)
 
 int streams__thread_execs(struct streams *streams, int32_t tid)
 {
+	const struct trace_format *format = streams->pool.format;
+
 	/* A snapshot most likely holds nothing from before the exec. */
-	if (streams->format->type != AUXTRACE_INTEL_BTS || streams->format->snapshots)
+	if (format->type != AUXTRACE_INTEL_BTS || format->snapshots)
 		return 0;
 	return catch_up(streams, tid, true);
 }
 
 /* A queue of buffers may be used for one thread after another. Each gets its own stream. */
-static int split_queue(struct streams *streams, const struct recording *recording,
-		       const struct aux_queue *queue, struct error *error)
+static int split_queue(struct streams *streams, const struct aux_queue *queue)
 {
 	for (size_t start = 0, end = 0; start < queue->count; start = end) {
 		const struct aux_buffer *first = &queue->buffers[start];
-		struct trace_stream stream = { .tid = first->tid, .cpu = first->cpu };
 
 		while (end < queue->count && queue->buffers[end].tid == first->tid)
 			end++;
-		aux_source__init(&stream.source, recording, first, end - start,
-				 streams->format->snapshots);
-		if (streams->all.count == MAX_STREAMS)
-			return error__set(error, -E2BIG, "%s: it traces more than %d threads",
-					  recording__info(recording)->path, MAX_STREAMS);
-		if (vector__push(&streams->all, stream))
+		if (vector__push(&streams->all,
+				 (struct trace_stream){ .tid = first->tid,
+							.cpu = first->cpu,
+							.buffers = first,
+							.buffer_count = end - start }))
 			return -ENOMEM;
 	}
 	return 0;
 }
 
-static int start_stream(struct streams *streams, size_t index)
+static int add_to_heap(struct streams *streams, size_t index)
 {
-	const struct trace_format *format = streams->format;
 	struct trace_stream *stream = &streams->all.items[index];
-	struct trace_decoder *decoder;
+	uint64_t time = trace_config__start_time(&streams->pool.format->config);
 
-	if (format->type == AUXTRACE_INTEL_PT)
-		decoder = pt_decoder__new(&stream->source.source, &format->config);
-	else
-		decoder = bts_decoder__new(&stream->source.source, &format->config);
-	stream->next.decoder = decoder;
-	if (!decoder ||
-	    heap__push(&streams->heap, (struct heap_entry){ decoder->time, index, stream }))
+	if (heap__push(&streams->heap, (struct heap_entry){ time, index, stream }))
 		return -ENOMEM;
 	stream->next_of_tid = hash__find(&streams->by_tid, stream->tid, 0);
 	return stream->cpu == NO_CPU ? hash__put(&streams->by_tid, stream->tid, 0, stream) : 0;
 }
 
 int streams__init(struct streams *streams, const struct recording *recording,
-		  const struct trace_format *format, unsigned int jobs, struct error *error)
+		  const struct trace_format *format, unsigned int jobs)
 {
 	const struct recording_info *info = recording__info(recording);
-	int err;
+	int err = decode_pool__init(&streams->pool.decoders, jobs - 1);
 
-	*streams = (struct streams){ .format = format,
-				     .by_engine = recording__note(recording, NOTE_ENGINE) };
-	err = decode_pool__init(&streams->pool, jobs - 1);
+	streams->recording = recording;
+	streams->by_engine = recording__note(recording, NOTE_ENGINE);
+	streams->pool.format = format;
 	for (size_t i = 0; !err && format->type && i < info->aux_queue_count; i++)
-		err = split_queue(streams, recording, &info->aux_queues[i], error);
+		err = split_queue(streams, &info->aux_queues[i]);
 	/* Backwards, so that each list of streams with the same tid ends up in order. */
 	for (size_t i = streams->all.count; !err && i--;)
-		err = start_stream(streams, i);
+		err = add_to_heap(streams, i);
 	return err;
 }
 
 void streams__free(struct streams *streams)
 {
-	decode_pool__free(&streams->pool);
-	vector__for_each(stream, &streams->all) {
-		free(stream->chunk.items);
-		free(stream->next.chunk.items);
-		free(stream->next.decoder);
-	}
+	decode_pool__free(&streams->pool.decoders);
+	vector__for_each(stream, &streams->all)
+		segments__delete(stream->segments);
 	vector__free(&streams->all);
 	heap__free(&streams->heap);
 	hash__free(&streams->by_tid);

@@ -13,9 +13,7 @@ static struct thread_stacks *stacks_of(struct call_context *context)
 
 static int deliver_call(struct call_context *context, const struct call *call)
 {
-	struct session_sink *sink = stacks_of(context)->output->sink;
-
-	return sink->call ? sink->call(sink, call) : 0;
+	return output__call(stacks_of(context)->output, call);
 }
 
 static int deliver_error(struct call_context *context, enum stack_error error,

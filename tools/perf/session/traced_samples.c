@@ -10,8 +10,12 @@ struct delivery {
 	struct traced_samples *traced;
 	struct traced_thread *counts;
 	struct call_stack *calls; /* NULL unless the session follows calls */
+	bool batches; /* edges may go to the output's batch */
 	struct sample sample; /* reused for each branch; its thread and cpu never change */
 };
+
+/* Past this many edges, they are forgotten at the next chance. */
+#define MANY_EDGES (1 << 18)
 
 static const struct sample_fields no_fields;
 
@@ -20,7 +24,10 @@ static int deliver_sample(struct traced_samples *traced, struct sample *sample,
 			  const struct branch *branch)
 {
 	uint64_t ip = branch->from ?: branch->to;
+	int err = output__send_batch(traced->output);
 
+	if (err)
+		return err;
 	if (unlikely(traced->history) && history__skips_sample(traced->history))
 		return 0;
 	sample->id = ++traced->output->sample_id;
@@ -62,7 +69,18 @@ static bool is_wanted(const struct itrace_options *itrace, uint16_t flags)
 	       (itrace->returns && (flags & RETURNS_FILTER));
 }
 
-static int deliver_branch(struct delivery *delivery, const struct branch *branch)
+static void add_step(struct output *output, uint32_t edge, const struct branch *branch,
+		     const struct call_path *path)
+{
+	struct step_batch *batch = &output->batch.steps;
+
+	step_batch__set_time(batch, batch->count, branch->time, branch->cycles);
+	batch->steps[batch->count++] = (struct step){ edge, path ? path->id : 0 };
+	output->sample_id++;
+}
+
+/* @edge is the branch's number, or 0 if it is an item. */
+static int deliver_branch(struct delivery *delivery, const struct branch *branch, uint32_t edge)
 {
 	struct traced_samples *traced = delivery->traced;
 	struct traced_thread *counts = delivery->counts;
@@ -82,9 +100,13 @@ static int deliver_branch(struct delivery *delivery, const struct branch *branch
 	if (unlikely(traced->history) &&
 	    history__add_branch(traced->history, sample->thread, branch))
 		return -ENOMEM;
+	counts->transaction_cycles += branch->cycles;
+	if (edge && delivery->batches && !thread_stacks__is_holding(traced->stacks)) {
+		add_step(traced->output, edge, branch, sample->path);
+		return 0;
+	}
 	counts->insns += branch->insns;
 	counts->cycles += branch->cycles;
-	counts->transaction_cycles += branch->cycles;
 	if (!wanted)
 		return 0;
 	sample->to_ip = branch->to;
@@ -109,7 +131,7 @@ static int deliver_abort(struct delivery *delivery, const struct trace_item *ite
 	if (err)
 		return err;
 	delivery->sample.fields = &fields;
-	err = deliver_branch(delivery, &item->branch);
+	err = deliver_branch(delivery, &item->branch, 0);
 	delivery->sample.fields = &no_fields;
 	return err;
 }
@@ -127,13 +149,13 @@ static int deliver_fault(struct delivery *delivery, const struct trace_item *ite
 		[FAULT_ENDLESS_LOOP] = { "endless-loop", "Never-ending loop" },
 	};
 
-	if (item->code != FAULT_NO_CODE &&
+	if (item->number != FAULT_NO_CODE &&
 	    trace_gaps__open(delivery->traced->gaps, delivery->sample.cpu))
 		return -ENOMEM;
 	return losses__report(delivery->traced->losses, LOSS_GAPS, 1,
-			      (struct trace_error){ .kind = words[item->code].kind,
-						    .message = words[item->code].message,
-						    .code = item->code,
+			      (struct trace_error){ .kind = words[item->number].kind,
+						    .message = words[item->number].message,
+						    .code = item->number,
 						    .thread = delivery->sample.thread,
 						    .ip = item->branch.from,
 						    .time = item->branch.time,
@@ -145,8 +167,8 @@ static int deliver_other(struct delivery *delivery, const struct trace_item *ite
 {
 	struct sample_fields synth = {
 		.raw = &item->raw,
-		.raw_size = item->code == SYNTH_EXSTOP ? sizeof(item->raw.flags) :
-							 sizeof(item->raw),
+		.raw_size = item->number == SYNTH_EXSTOP ? sizeof(item->raw.flags) :
+							   sizeof(item->raw),
 	};
 
 	switch (item->kind) {
@@ -161,7 +183,7 @@ static int deliver_other(struct delivery *delivery, const struct trace_item *ite
 			return -ENOMEM;
 		return deliver_event(delivery, item, EVENT_TRANSACTIONS, &no_fields);
 	case ITEM_SYNTH:
-		return deliver_event(delivery, item, EVENT_SYNTH + item->code, &synth);
+		return deliver_event(delivery, item, EVENT_SYNTH + item->number, &synth);
 	default:
 		return deliver_fault(delivery, item);
 	}
@@ -170,7 +192,9 @@ static int deliver_other(struct delivery *delivery, const struct trace_item *ite
 static int start_delivery(struct delivery *delivery, struct traced_samples *traced,
 			  const struct trace_stream *stream)
 {
+	const struct itrace_options *itrace = traced->itrace;
 	struct thread *thread = stream->thread;
+	int err;
 
 	while (traced->threads.count <= thread->index)
 		if (vector__push(&traced->threads, (struct traced_thread){ 0 }))
@@ -184,32 +208,106 @@ static int start_delivery(struct delivery *delivery, struct traced_samples *trac
 			    .period = 1,
 			    .fields = &no_fields },
 	};
-	if (!traced->follows_calls)
-		return 0;
+	delivery->batches = traced->output->sink->branches && !traced->history &&
+			    itrace->branches && !itrace->calls && !itrace->returns;
+	traced->output->batch.edge_count = traced->streams.edge_count;
+	err = edge_counts__reserve(&traced->counts, traced->streams.edge_count);
+	if (!err && delivery->batches)
+		err = output__start_batch(traced->output, &delivery->sample);
+	if (err || !traced->follows_calls)
+		return err;
 	delivery->calls = thread_stacks__get(traced->stacks, thread);
 	return delivery->calls ? 0 : -ENOMEM;
 }
 
-static int deliver_items(struct stream_sink *sink, const struct trace_stream *stream,
-			 struct trace_item *items, size_t count)
+static int deliver_item(struct delivery *delivery, const struct trace_item *item)
+{
+	struct traced_samples *traced = delivery->traced;
+
+	if (traced->follows_calls &&
+	    executed__add(&traced->counts.executed, &item->code, &item->branch, 1))
+		return -ENOMEM;
+	if (item->kind == ITEM_BRANCH && !(item->branch.flags & BRANCH_TX_ABORT))
+		return deliver_branch(delivery, &item->branch, 0);
+	return deliver_other(delivery, item);
+}
+
+/* Delivers the next item or edge by itself. */
+static int deliver_token(struct delivery *delivery, struct trace_span *span)
+{
+	struct traced_samples *traced = delivery->traced;
+	struct token_cursor *cursor = &span->tokens;
+	uint32_t token = *cursor->next++, cycles = 0;
+	const struct edge *edge;
+	struct branch branch;
+
+	if (token == TOKEN_ITEM)
+		return deliver_item(delivery, span->item++);
+	if (token == TOKEN_TICK) {
+		cursor->time = cursor->tick->time;
+		cycles = cursor->tick++->cycles;
+		token = *cursor->next++;
+	}
+	edge = edge_table__edge(streams__edges(&traced->streams), token);
+	edge_counts__add(&traced->counts, token, edge);
+	branch = edge->branch;
+	branch.time = cursor->time;
+	branch.cycles = cycles;
+	return deliver_branch(delivery, &branch, token);
+}
+
+/* Adds edges to the batch for as long as the call stack has rules for them. */
+static void deliver_steps(struct delivery *delivery, struct token_cursor *cursor)
+{
+	struct traced_samples *traced = delivery->traced;
+	struct output *output = traced->output;
+	struct step_batch *batch = &output->batch.steps;
+	const struct tick *tick = cursor->tick;
+	uint64_t first_id = output->sample_id + 1 - batch->count;
+
+	call_stack__steps(delivery->calls, traced->counts.rules, cursor, batch, first_id);
+	output->sample_id = first_id + batch->count - 1;
+	for (; tick < cursor->tick; tick++)
+		delivery->counts->transaction_cycles += tick->cycles;
+}
+
+/* Without timestamps, the times only served to merge the streams. */
+static void erase_times(struct trace_span *span)
+{
+	for (struct tick *tick = span->tokens.tick; tick < span->tick_end; tick++)
+		tick->time = 0;
+	for (struct trace_item *item = span->item; item < span->item_end; item++)
+		item->branch.time = 0;
+}
+
+static int deliver_span(struct stream_sink *sink, const struct trace_stream *stream,
+			struct trace_span *span)
 {
 	struct traced_samples *traced = container_of(sink, struct traced_samples, stream_sink);
-	bool has_time = traced->format->has_time;
+	const struct step_batch *batch = &traced->output->batch.steps;
+	struct token_cursor *cursor = &span->tokens;
 	struct delivery delivery;
 	int err = start_delivery(&delivery, traced, stream);
 
-	for (struct trace_item *item = items; !err && item < items + count; item++) {
-		/* Without timestamps, an item's time only served to merge the streams. */
-		if (!has_time)
-			item->branch.time = 0;
-		if (likely(item->kind == ITEM_BRANCH && !(item->branch.flags & BRANCH_TX_ABORT)))
-			err = deliver_branch(&delivery, &item->branch);
-		else
-			err = deliver_other(&delivery, item);
+	if (!traced->format->has_time)
+		erase_times(span);
+	while (!err && cursor->next < cursor->end) {
+		if (delivery.batches && delivery.calls &&
+		    !thread_stacks__is_holding(traced->stacks))
+			deliver_steps(&delivery, cursor);
+		if (batch->count == BATCH_STEPS)
+			err = output__send_batch(traced->output);
+		else if (cursor->next < cursor->end)
+			err = deliver_token(&delivery, span);
 	}
 	traced->output->trace_bytes_done = traced->streams.bytes_done;
 	output__progress(traced->output);
 	return err;
+}
+
+static int end_spans(struct stream_sink *sink)
+{
+	return output__end_batch(container_of(sink, struct traced_samples, stream_sink)->output);
 }
 
 static struct thread *thread_of_stream(struct stream_sink *sink, const struct trace_stream *stream)
@@ -223,17 +321,38 @@ static struct thread *thread_of_stream(struct stream_sink *sink, const struct tr
 }
 
 int traced_samples__init(struct traced_samples *traced, const struct recording *recording,
-			 unsigned int jobs, struct error *error)
+			 unsigned int jobs)
 {
-	int err = streams__init(&traced->streams, recording, traced->format, jobs, error);
-
-	traced->stream_sink = (struct stream_sink){ thread_of_stream, deliver_items };
+	traced->stream_sink = (struct stream_sink){ thread_of_stream, deliver_span, end_spans };
 	traced->streams.sink = &traced->stream_sink;
-	return err;
+	traced->output->batch.edges = streams__edges(&traced->streams);
+	return streams__init(&traced->streams, recording, traced->format, jobs);
 }
 
 void traced_samples__free(struct traced_samples *traced)
 {
 	streams__free(&traced->streams);
+	edge_counts__free(&traced->counts);
 	vector__free(&traced->threads);
+}
+
+int traced_samples__stop_decoding(struct traced_samples *traced)
+{
+	struct edge_table *edges = streams__edges(&traced->streams);
+	int err;
+
+	streams__stop_decoding(&traced->streams);
+	if (traced->counts.taken < MANY_EDGES || !streams__hold_no_edges(&traced->streams))
+		return 0;
+	err = edge_counts__collect(&traced->counts, edges);
+	edge_table__clear(edges);
+	return err;
+}
+
+const struct executed *traced_samples__executed(struct traced_samples *traced)
+{
+	if (edge_counts__collect(&traced->counts, streams__edges(&traced->streams)))
+		return NULL;
+	executed__sort(&traced->counts.executed);
+	return &traced->counts.executed;
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turns the items of a branch trace (see decode/trace.h) into samples, calls and errors. */
+/* Turns the chunks of a branch trace (see decode/chunk.h) into samples, calls and errors. */
 #pragma once
 
+#include "session/edge_counts.h"
 #include "session/history.h"
 #include "session/streams.h"
 #include "session/trace_gaps.h"
@@ -26,9 +27,15 @@ struct traced_samples {
 
 	struct streams streams; /* streams__deliver_until() drives all the rest */
 	struct stream_sink stream_sink;
+	struct edge_counts counts;
 	VECTOR(struct traced_thread) threads; /* by a host thread's index */
 };
 
 int traced_samples__init(struct traced_samples *traced, const struct recording *recording,
-			 unsigned int jobs, struct error *error);
+			 unsigned int jobs);
 void traced_samples__free(struct traced_samples *traced);
+
+/* Due before a record changes maps or threads. */
+int traced_samples__stop_decoding(struct traced_samples *traced);
+/* See session__executed(). */
+const struct executed *traced_samples__executed(struct traced_samples *traced);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Intel PT: what each packet means. pt_walk.c follows the code.
+ * Intel PT: what each packet means. pt_walk.c follows the code, and pt_fast.c takes
+ * over wherever the trace is routine.
  *
  *	TNT	a bit for each conditional branch or compressed return: taken or not
  *	TIP	the target of an indirect branch; TIP.PGE and TIP.PGD turn tracing on and off
@@ -19,9 +20,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "decode/pt/pt_packets.h"
+#include "decode/pt/pt_fast.h"
 #include "decode/pt/pt_synth.h"
-#include "decode/pt/pt_walk.h"
 
 #define MAX_WAITING_EVENTS 6
 
@@ -40,12 +40,11 @@ enum fup_state {
 	FUP_INTERRUPTED, /* the flow is at an unbound FUP, and the next TIP says where it goes */
 };
 
+/* A new field belongs in save_state() too. */
 struct pt_decoder {
 	struct pt_walk walk;
-	uint64_t last_ip; /* what the next compressed address is relative to */
 	enum psb_state psb;
 	enum fup_state fup;
-	bool enabled; /* the CPU is tracing, whether or not we can follow it */
 	bool needs_full_ip; /* after FAULT_NO_CODE, only an uncompressed address restarts the flow */
 	bool after_mode_exec; /* the previous packet was MODE.Exec */
 	int reported_core_ratio; /* of the last cbr event; -1 before the first */
@@ -115,20 +114,11 @@ static void fail(struct pt_decoder *pt, enum trace_fault fault)
 /* Decompresses the packet's address into last_ip. False if the packet has none. */
 static bool update_ip(struct pt_decoder *pt, const struct pt_packet_ip *packet)
 {
-	static const uint64_t kept[] = { [pt_ipc_update_16] = ~0xffffULL,
-					 [pt_ipc_update_32] = ~0xffffffffULL,
-					 [pt_ipc_update_48] = ~0xffffffffffffULL };
-
 	if (packet->ipc == pt_ipc_suppressed)
 		return false;
-	if (packet->ipc == pt_ipc_sext_48 || packet->ipc == pt_ipc_full) {
-		pt->last_ip = packet->ipc == pt_ipc_full ?
-				      packet->ip :
-				      (uint64_t)((int64_t)(packet->ip << 16) >> 16);
+	pt->packets.last_ip = pt_ip__expand(pt->packets.last_ip, packet->ipc, packet->ip);
+	if (packet->ipc == pt_ipc_sext_48 || packet->ipc == pt_ipc_full)
 		pt->needs_full_ip = false;
-	} else {
-		pt->last_ip = (pt->last_ip & kept[packet->ipc]) | (packet->ip & ~kept[packet->ipc]);
-	}
 	return true;
 }
 
@@ -148,11 +138,11 @@ static void reach_fup(struct pt_decoder *pt, uint64_t ip)
 	pt->psb = PSB_OUTSIDE;
 	emit_waiting(pt, ip);
 	if (pt->tx_change == TX_BEGINS || pt->tx_change == TX_COMMITS) {
-		flow->tx_flag = pt->tx_change == TX_BEGINS ? BRANCH_IN_TX : 0;
+		flow->at.tx_flag = pt->tx_change == TX_BEGINS ? BRANCH_IN_TX : 0;
 		flow__event(flow, ITEM_TRANSACTION, 0, ip);
 		pt->tx_change = TX_SAME;
 	} else if (pt->tx_change == TX_ABORTS && !flow->has_ip) {
-		flow->tx_flag = 0;
+		flow->at.tx_flag = 0;
 		pt->tx_change = TX_SAME;
 	}
 	if (flow->has_ip && (!pt->fup_is_bound || pt->tx_change == TX_ABORTS))
@@ -167,31 +157,31 @@ static void go_to_fup(struct pt_decoder *pt)
 	struct flow *flow = &pt->walk.flow;
 
 	if (flow->has_ip) {
-		pt_walk__set_goal(&pt->walk, GOAL_FUP, pt->last_ip);
+		pt_walk__set_goal(&pt->walk, GOAL_FUP, pt->packets.last_ip);
 		pt->fup = FUP_WALKING;
 		return;
 	}
-	flow->ip = pt->last_ip;
-	emit_waiting(pt, pt->last_ip);
+	flow->at.ip = pt->packets.last_ip;
+	emit_waiting(pt, pt->packets.last_ip);
 	/* Some CPUs send a TIP.PGE after such a PSB. Only one of them may give a "trace begin". */
 	if (can_begin(pt) && psb_has_ip(pt))
 		flow->has_ip = pt->walk.begin_pending = true;
 	else if (can_begin(pt))
-		pt_walk__begin(&pt->walk, pt->last_ip);
-	reach_fup(pt, pt->last_ip);
+		pt_walk__begin(&pt->walk, pt->packets.last_ip);
+	reach_fup(pt, pt->packets.last_ip);
 }
 
 static void take_interrupt(struct pt_decoder *pt, uint64_t to, bool ends)
 {
 	struct flow *flow = &pt->walk.flow;
 	uint16_t flags = BRANCH | BRANCH_ASYNC | (to ? BRANCH_CALL | BRANCH_INTERRUPT : 0);
-	uint16_t tx_flag_after = pt->tx_change == TX_ABORTS ? 0 : flow->tx_flag;
+	uint16_t tx_flag_after = pt->tx_change == TX_ABORTS ? 0 : flow->at.tx_flag;
 
 	if (pt->tx_change == TX_ABORTS)
 		flags = BRANCH | BRANCH_TX_ABORT;
-	flow->tx_flag = 0;
-	flow__implicit_branch(flow, flow->ip, to, flags | (ends ? BRANCH_TRACE_END : 0));
-	flow->tx_flag = tx_flag_after;
+	flow->at.tx_flag = 0;
+	flow__implicit_branch(flow, flow->at.ip, to, flags | (ends ? BRANCH_TRACE_END : 0));
+	flow->at.tx_flag = tx_flag_after;
 	flow->has_ip = !ends;
 	pt->fup = FUP_NONE;
 	pt->tx_change = TX_SAME;
@@ -200,10 +190,10 @@ static void take_interrupt(struct pt_decoder *pt, uint64_t to, bool ends)
 static void on_tip(struct pt_decoder *pt, const struct pt_packet *packet)
 {
 	bool has_ip = update_ip(pt, &packet->payload.ip), ends = packet->type == ppt_tip_pgd;
-	uint64_t ip = has_ip ? pt->last_ip : 0;
+	uint64_t ip = has_ip ? pt->packets.last_ip : 0;
 	struct flow *flow = &pt->walk.flow;
 
-	pt->enabled = !ends;
+	pt->walk.enabled = !ends;
 	if (packet->type == ppt_tip_pge || (!flow->has_ip && !ends)) {
 		pt->fup = FUP_NONE;
 		pt->fup_is_bound = false;
@@ -213,7 +203,7 @@ static void on_tip(struct pt_decoder *pt, const struct pt_packet *packet)
 	} else if (pt->fup == FUP_INTERRUPTED) {
 		take_interrupt(pt, ip, ends);
 	} else if (flow->has_ip) {
-		pt->walk.leaves_kernel = is_kernel_address(flow->ip) && ip &&
+		pt->walk.leaves_kernel = is_kernel_address(flow->at.ip) && ip &&
 					 !is_kernel_address(ip);
 		pt_walk__set_goal(&pt->walk, ends ? GOAL_DISABLE : GOAL_TIP, ip);
 	}
@@ -238,8 +228,8 @@ static void on_tsx(struct pt_decoder *pt, const struct pt_packet_mode_tsx *tsx)
 {
 	struct flow *flow = &pt->walk.flow;
 
-	if (is_in_psb(pt) || !(flow->has_ip || pt->enabled)) {
-		flow->tx_flag = tsx->intx ? BRANCH_IN_TX : 0;
+	if (is_in_psb(pt) || !(flow->has_ip || pt->walk.enabled)) {
+		flow->at.tx_flag = tsx->intx ? BRANCH_IN_TX : 0;
 		return;
 	}
 	if (tsx->abrt)
@@ -261,20 +251,14 @@ static void on_event(struct pt_decoder *pt, const struct pt_packet *packet)
 	if (has_fup || pt->waiting_count)
 		wait_for_address(pt, event);
 	else
-		emit(pt, &event, flow->has_ip || !flow->config->has_branches ? flow->ip : 0);
+		emit(pt, &event, flow->has_ip || !flow->config->has_branches ? flow->at.ip : 0);
 }
 
 static void on_timing(struct pt_decoder *pt, const struct pt_packet *packet)
 {
 	struct flow *flow = &pt->walk.flow;
-	uint64_t cycles = pt_time__update(&pt->walk.time, flow->config, packet,
-					  pt->packets.window.piece.reference);
 
-	if (packet->type != ppt_cbr)
-		pt->walk.untimed_insns = 0;
-	if (flow->has_ip || pt->enabled)
-		pt->walk.pending_cycles += cycles;
-	pt->walk.time_pending = true;
+	pt_walk__read_time(&pt->walk, packet, pt->packets.window.piece.reference);
 	if (!flow->has_ip || pt->fup == FUP_INTERRUPTED)
 		pt_walk__apply_time(&pt->walk);
 	if (packet->type == ppt_cbr && pt->walk.time.core_ratio != pt->reported_core_ratio) {
@@ -291,7 +275,9 @@ static void on_psb(struct pt_decoder *pt, const struct pt_packet *packet)
 	wait_for_address(pt, (struct synth_event){ SYNTH_PSB, { 0, offset } });
 	pt->psb = PSB_OPEN;
 	pt->needs_full_ip = false;
-	pt->last_ip = 0;
+	pt->packets.last_ip = 0;
+	/* The CPU compresses no return whose call came before a PSB. */
+	pt->walk.return_count = 0;
 }
 
 static void on_psb_end(struct pt_decoder *pt)
@@ -346,8 +332,8 @@ static void on_packet(struct pt_decoder *pt, const struct pt_packet *packet)
 		break;
 	case ppt_ovf:
 		fail(pt, FAULT_OVERFLOW);
-		pt->walk.flow.tx_flag = 0;
-		pt->last_ip = pt->walk.untimed_insns = 0;
+		pt->walk.flow.at.tx_flag = 0;
+		pt->packets.last_ip = pt->walk.untimed_insns = 0;
 		pt->fup_is_bound = true;
 		break;
 	case ppt_stop:
@@ -404,25 +390,82 @@ static void walk_to_goal(struct pt_decoder *pt)
 	if (unlikely(fault))
 		fail(pt, fault);
 	else if (unlikely(pt->fup == FUP_WALKING) && pt->walk.goal == GOAL_NONE)
-		reach_fup(pt, pt->walk.flow.ip);
+		reach_fup(pt, pt->walk.flow.at.ip);
 }
 
-static int decode(struct trace_decoder *decoder, struct code_view *view, uint64_t horizon,
+/* Whether TNT, TIP and timing packets would now concern nothing but the walk. */
+static bool is_in_steady_state(const struct pt_decoder *pt)
+{
+	const struct pt_walk *walk = &pt->walk;
+
+	if (walk->goal != (walk->tnt_count ? GOAL_TNT : GOAL_NONE))
+		return false;
+	return walk->flow.has_ip && !walk->begin_pending && !walk->leaves_kernel &&
+	       pt->fup == FUP_NONE && pt->psb == PSB_OUTSIDE && !pt->needs_full_ip &&
+	       !pt->after_mode_exec && pt->packets.synchronized && !pt->packets.item_size;
+}
+
+static int decode(struct trace_decoder *decoder, struct workspace *workspace, uint64_t horizon,
 		  struct trace_chunk *chunk)
 {
 	struct pt_decoder *pt = container_of(decoder, struct pt_decoder, walk.flow.decoder);
+	struct flow *flow = &pt->walk.flow;
 	int err = 0;
 
-	pt->walk.flow.view = view;
-	pt->walk.flow.chunk = chunk;
-	while (!err && flow__has_room(&pt->walk.flow, horizon)) {
-		if (pt->walk.goal == GOAL_NONE)
+	flow->workspace = workspace;
+	flow->chunk = chunk;
+	flow->horizon = horizon;
+	decoder->stopped = false;
+	while (!err && !decoder->stopped && flow__has_room(flow)) {
+		if (flow__uses_edges(flow) && is_in_steady_state(pt))
+			pt_fast__follow(&pt->walk, &pt->packets);
+		if (!flow__has_room(flow))
+			break;
+		if (pt->walk.goal != GOAL_NONE)
+			walk_to_goal(pt);
+		else if (window__consumed(&pt->packets.window) < decoder->stop_at)
 			err = read_packet(pt);
 		else
-			walk_to_goal(pt);
+			decoder->stopped = true;
 	}
+	decoder->consumed = window__consumed(&pt->packets.window);
 	pt_packets__pause(&pt->packets);
 	return err;
+}
+
+/* It starts at the next PSB, which tells it nearly everything. For the rest, it takes ours. */
+static struct trace_decoder *split(const struct trace_decoder *decoder, struct trace_source *source)
+{
+	const struct pt_decoder *pt = container_of(decoder, struct pt_decoder, walk.flow.decoder);
+	struct trace_decoder *made = pt_decoder__new(source, pt->walk.flow.config);
+	struct pt_decoder *later;
+
+	if (!made)
+		return NULL;
+	later = container_of(made, struct pt_decoder, walk.flow.decoder);
+	later->walk.enabled = pt->walk.enabled;
+	later->walk.time = pt->walk.time;
+	later->reported_core_ratio = pt->reported_core_ratio;
+	if (!pt_packets__find_psb(&later->packets)) {
+		free(made);
+		return NULL;
+	}
+	made->consumed = window__consumed(&later->packets.window);
+	return made;
+}
+
+static void save_state(const struct trace_decoder *decoder, struct decoder_state *state)
+{
+	const struct pt_decoder *pt = container_of(decoder, struct pt_decoder, walk.flow.decoder);
+
+	state->count = 0;
+	pt_walk__save_state(&pt->walk, state);
+	DECODER_STATE__ADD(state, pt->psb, pt->fup, pt->needs_full_ip, pt->after_mode_exec,
+			   pt->reported_core_ratio, pt->fup_is_bound, pt->tx_change,
+			   pt->packets.last_ip, pt->packets.synchronized, pt->packets.item_size);
+	for (const struct synth_event *event = pt->waiting; event < pt->waiting + pt->waiting_count;
+	     event++)
+		DECODER_STATE__ADD(state, event->config, event->raw.flags, event->raw.payload);
 }
 
 struct trace_decoder *pt_decoder__new(struct trace_source *source,
@@ -434,6 +477,8 @@ struct trace_decoder *pt_decoder__new(struct trace_source *source,
 		return NULL;
 	flow__init(&pt->walk.flow, config);
 	pt->walk.flow.decoder.decode = decode;
+	pt->walk.flow.decoder.split = split;
+	pt->walk.flow.decoder.save_state = save_state;
 	pt->reported_core_ratio = -1;
 	pt->packets.window.source = source;
 	return &pt->walk.flow.decoder;

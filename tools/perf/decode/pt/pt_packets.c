@@ -141,6 +141,14 @@ int pt_packets__next(struct pt_packets *packets, struct pt_packet *packet)
 	}
 }
 
+bool pt_packets__find_psb(struct pt_packets *packets)
+{
+	while (synchronize(packets) == NEEDS_BYTES)
+		if (window__refill(&packets->window) || !packets->window.piece.size)
+			return false;
+	return true;
+}
+
 uint64_t pt_packets__offset(const struct pt_packets *packets)
 {
 	const struct window *window = &packets->window;

@@ -19,11 +19,37 @@ struct pt_packets {
 	size_t libipt_at; /* its position in the window; valid if libipt is not NULL */
 	bool synchronized; /* window.at is known to be the start of a packet */
 	uint8_t item_size; /* of a BIP packet, inside a PEBS block; else 0 */
+	uint64_t last_ip; /* what the next compressed address is relative to */
 	struct window window;
 };
 
+/* The bytes of address in a packet of this enum pt_ip_compression; 0 if it has none. */
+static inline size_t pt_ip__size(unsigned int form)
+{
+	static const uint8_t sizes[8] = { [pt_ipc_update_16] = 2,
+					  [pt_ipc_update_32] = 4,
+					  [pt_ipc_sext_48] = 6,
+					  [pt_ipc_update_48] = 6,
+					  [pt_ipc_full] = 8 };
+
+	return sizes[form];
+}
+
+/* The whole address. Only the first pt_ip__size() bytes of @payload count. */
+static inline uint64_t pt_ip__expand(uint64_t last_ip, unsigned int form, uint64_t payload)
+{
+	static const uint64_t kept[8] = { [pt_ipc_update_16] = ~0xffffULL,
+					  [pt_ipc_update_32] = ~0xffffffffULL,
+					  [pt_ipc_update_48] = ~0xffffffffffffULL };
+	uint64_t updated = (last_ip & kept[form]) | (payload & ~kept[form]);
+
+	return form == pt_ipc_sext_48 ? (uint64_t)((int64_t)(payload << 16) >> 16) : updated;
+}
+
 /* An enum pt_read, or -errno. */
 int pt_packets__next(struct pt_packets *packets, struct pt_packet *packet);
+/* Skips to the next PSB. False if there is none, or the trace cannot be read. */
+bool pt_packets__find_psb(struct pt_packets *packets);
 /* Where in the trace the next packet starts. */
 uint64_t pt_packets__offset(const struct pt_packets *packets);
 /* Releases libipt's decoder; the next read makes another. */

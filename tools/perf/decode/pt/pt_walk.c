@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "decode/pt/pt_walk.h"
 
-#define PLAIN_CALL (BRANCH | BRANCH_CALL)
 #define PLAIN_RETURN (BRANCH | BRANCH_RETURN)
 
 static uint64_t direct_target(const struct flow *flow, const struct block *block)
 {
-	return flow->ip + block->size + block->displacement;
+	return pt_block__target(block, flow->at.ip);
 }
 
 static void push_return(struct pt_walk *walk, const struct block *block)
 {
-	walk->returns[walk->return_top++ % RETURN_STACK_SIZE] = walk->flow.ip + block->size;
+	walk->returns[walk->return_top++ % RETURN_RING_SIZE] = walk->flow.at.ip + block->size;
 	walk->return_count += walk->return_count < RETURN_STACK_SIZE;
 }
 
@@ -20,7 +19,7 @@ static uint64_t pop_return(struct pt_walk *walk)
 	if (!walk->return_count)
 		return 0;
 	walk->return_count--;
-	return walk->returns[--walk->return_top % RETURN_STACK_SIZE];
+	return walk->returns[--walk->return_top % RETURN_RING_SIZE];
 }
 
 static bool take_tnt_bit(struct pt_walk *walk)
@@ -34,12 +33,12 @@ static bool take_tnt_bit(struct pt_walk *walk)
 
 static void take_goal(struct pt_walk *walk, const struct block *block)
 {
-	struct branch *branch = flow__branch(&walk->flow, block, walk->goal_ip);
+	bool ends = walk->goal == GOAL_DISABLE;
 
-	if (walk->goal == GOAL_DISABLE) {
-		branch->flags |= BRANCH_TRACE_END;
+	flow__branch(&walk->flow, block, walk->goal_ip,
+		     block->flags | (ends ? BRANCH_TRACE_END : 0));
+	if (ends)
 		walk->flow.has_ip = false;
-	}
 	pt_walk__set_goal(walk, walk->tnt_count ? GOAL_TNT : GOAL_NONE, 0);
 }
 
@@ -49,7 +48,7 @@ static int walk_conditional(struct pt_walk *walk, const struct block *block)
 
 	if (likely(walk->goal == GOAL_TNT)) {
 		if (take_tnt_bit(walk))
-			flow__branch(flow, block, direct_target(flow, block));
+			flow__branch(flow, block, direct_target(flow, block), block->flags);
 		else
 			flow__fall_through(flow, block);
 		return 0;
@@ -77,9 +76,9 @@ static int walk_direct(struct pt_walk *walk, const struct block *block)
 	if (!(walk->jumps & (walk->jumps - 1)))
 		walk->loop_mark = target;
 
-	if (block->flags == PLAIN_CALL && block->displacement)
+	if (pt_block__pushes_return(block))
 		push_return(walk, block);
-	flow__branch(flow, block, target);
+	flow__branch(flow, block, target, block->flags);
 	return 0;
 }
 
@@ -88,7 +87,7 @@ static int walk_indirect(struct pt_walk *walk, const struct block *block)
 	if (walk->goal == GOAL_FUP)
 		return FAULT_MISMATCH;
 	if (walk->goal != GOAL_TNT) {
-		if (block->flags == PLAIN_CALL)
+		if (pt_block__pushes_return(block))
 			push_return(walk, block);
 		else if (block->flags == PLAIN_RETURN)
 			pop_return(walk);
@@ -96,7 +95,7 @@ static int walk_indirect(struct pt_walk *walk, const struct block *block)
 	} else if (block->flags == PLAIN_RETURN) {
 		if (!walk->return_count || !take_tnt_bit(walk))
 			return FAULT_MISMATCH;
-		flow__branch(&walk->flow, block, pop_return(walk));
+		flow__branch(&walk->flow, block, pop_return(walk), block->flags);
 	} else {
 		/* A deferred TIP: it comes after the TNT packet, whose other bits must wait. */
 		walk->goal = GOAL_NONE;
@@ -107,18 +106,18 @@ static int walk_indirect(struct pt_walk *walk, const struct block *block)
 
 static bool contains_fup(const struct pt_walk *walk, const struct block *block)
 {
-	return unlikely(walk->goal == GOAL_FUP) &&
-	       (walk->goal_ip == walk->flow.ip || walk->goal_ip - walk->flow.ip < block->size);
+	return unlikely(walk->goal == GOAL_FUP) && (walk->goal_ip == walk->flow.at.ip ||
+						    walk->goal_ip - walk->flow.at.ip < block->size);
 }
 
 static int walk_to_fup(struct pt_walk *walk, const struct block *block)
 {
-	uint32_t insns = walk->flow.insns;
+	uint32_t insns = walk->flow.at.insns;
 
 	walk->goal = GOAL_NONE;
 	if (!flow__advance_to(&walk->flow, block, walk->goal_ip))
 		return FAULT_MISMATCH;
-	walk->untimed_insns += walk->flow.insns - insns;
+	walk->untimed_insns += walk->flow.at.insns - insns;
 	return 0;
 }
 
@@ -139,6 +138,17 @@ static int walk_block(struct pt_walk *walk, const struct block *block)
 		return FAULT_NO_CODE;
 	flow__fall_through(flow, block);
 	return 0;
+}
+
+void pt_walk__read_time(struct pt_walk *walk, const struct pt_packet *packet, uint64_t reference)
+{
+	uint64_t cycles = pt_time__update(&walk->time, walk->flow.config, packet, reference);
+
+	if (packet->type != ppt_cbr)
+		walk->untimed_insns = 0;
+	if (walk->flow.has_ip || walk->enabled)
+		walk->pending_cycles += cycles;
+	walk->time_pending = true;
 }
 
 void pt_walk__apply_time(struct pt_walk *walk)
@@ -175,37 +185,29 @@ void pt_walk__begin(struct pt_walk *walk, uint64_t ip)
 void pt_walk__fault(struct pt_walk *walk, enum trace_fault fault)
 {
 	pt_walk__apply_time(walk);
-	flow__fault(&walk->flow, fault, walk->flow.has_ip ? walk->flow.ip : 0);
+	flow__fault(&walk->flow, fault, walk->flow.has_ip ? walk->flow.at.ip : 0);
 	walk->goal = GOAL_NONE;
 	walk->tnt_count = walk->return_count = 0;
 	walk->leaves_kernel = walk->begin_pending = false;
 }
 
-/* Generated code must be read at the new time: a record before then may replace its bytes. */
-static bool is_generated(const struct block *block)
-{
-	const struct dso *dso = block->start.symbol->dso;
-
-	return dso->is_written && !dso->is_kernel;
-}
-
 static bool needs_new_time(const struct pt_walk *walk, const struct block *block)
 {
-	return !block->size || is_generated(block) || block->flags & BRANCH_CONDITIONAL ||
-	       block->traits & TRAIT_INDIRECT || contains_fup(walk, block) ||
+	return !block->size || pt_block__is_generated(block) || pt_block__needs_packet(block) ||
+	       contains_fup(walk, block) ||
 	       (walk->goal == GOAL_DISABLE && walk->goal_ip == direct_target(&walk->flow, block));
 }
 
 /* Only the block's branch has the new time. Samples of earlier instructions keep the old one. */
 static int walk_after_pause(struct pt_walk *walk, const struct block *block)
 {
-	uint64_t branch_ip = walk->flow.ip + block->size - block->last_length;
+	uint64_t branch_ip = walk->flow.at.ip + block->size - block->last_length;
 	struct trace_chunk *chunk = walk->flow.chunk;
-	size_t first = chunk->count;
+	size_t first = chunk->item_count;
 	int fault = walk_block(walk, block);
 
-	for (struct trace_item *item = chunk->items + first; item < chunk->items + chunk->count;
-	     item++)
+	for (struct trace_item *item = chunk->items + first;
+	     item < chunk->items + chunk->item_count; item++)
 		if (item->kind == ITEM_INSTRUCTION && item->branch.from != branch_ip)
 			item->branch.time = walk->time_before;
 	walk->time_before = 0;
@@ -219,13 +221,13 @@ int pt_walk__advance(struct pt_walk *walk)
 	int fault = 0;
 
 	if (unlikely(walk->begin_pending)) {
-		flow__begin(flow, flow->ip);
+		flow__begin(flow, flow->at.ip);
 		walk->begin_pending = false;
 	}
 	if (unlikely(walk->time_before))
-		return walk_after_pause(walk, code_view__block(flow->view, flow->ip));
-	while (!fault && walk->goal != GOAL_NONE && flow->chunk->count < flow->chunk->limit) {
-		const struct block *block = code_view__block(flow->view, flow->ip);
+		return walk_after_pause(walk, flow__block(flow, flow->at.ip));
+	while (!fault && walk->goal != GOAL_NONE && !trace_chunk__is_full(flow->chunk)) {
+		const struct block *block = flow__block(flow, flow->at.ip);
 
 		if (unlikely(pauses) && needs_new_time(walk, block)) {
 			/* With a period of time, the new time causes the sample, so it keeps that. */
@@ -238,4 +240,20 @@ int pt_walk__advance(struct pt_walk *walk)
 		fault = walk_block(walk, block);
 	}
 	return fault;
+}
+
+void pt_walk__save_state(const struct pt_walk *walk, struct decoder_state *state)
+{
+	const struct pt_time *time = &walk->time;
+
+	flow__save_state(&walk->flow, state);
+	DECODER_STATE__ADD(state, walk->enabled, walk->tnt_count, walk->tnt_count ? walk->tnt : 0,
+			   walk->untimed_insns, walk->time_before, walk->pending_cycles,
+			   walk->time_pending, walk->leaves_kernel, walk->begin_pending);
+	DECODER_STATE__ADD(state, time->tsc, time->exact_tsc, time->cycles, time->tma_tsc,
+			   time->tma_ticks, time->ctc, time->ctc_bits, time->core_ratio,
+			   time->has_cyc, walk->return_count);
+	for (unsigned int back = 1; back <= walk->return_count; back++)
+		DECODER_STATE__ADD(state,
+				   walk->returns[(walk->return_top - back) % RETURN_RING_SIZE]);
 }

@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Each rule is a shortcut for what follow.c and jumps.c would do, and is applied only
+ * where it gives the same result. Costs are summed in registers, and reach the stack and
+ * its call path only when a call begins or ends.
+ */
+#include "calls/steps.h"
+
+#include "calls/state.h"
+
+#define INLINE static inline __attribute__((always_inline))
+
+#define ROUTINE_TRAITS (TRAIT_INDIRECT | TRAIT_AFTER_POP | TRAIT_FRAME_LIVE | TRAIT_RESTORES_STACK)
+
+static enum rule_kind kind_of_jump(const struct branch *jump)
+{
+	bool conditional = jump->flags & BRANCH_CONDITIONAL;
+	bool may_be_call = !conditional && !(jump->traits & TRAIT_FRAME_LIVE);
+	bool starts_function = is_function_start(jump->target);
+
+	if (jump->source.symbol == jump->target.symbol && !(jump->traits & ~TRAIT_FRAME_LIVE))
+		return jump->to > jump->from ? RULE_FORWARD : RULE_BACKWARD;
+	if (jump->traits & TRAIT_TO_STUB)
+		return may_be_call ? RULE_JUMP_TO_STUB : RULE_NONE;
+	if (function_at(jump->source) == function_at(jump->target) && !starts_function)
+		return RULE_NO_CALL;
+	if (function_at(jump->source) != function_at(jump->target) && starts_function)
+		return may_be_call ? RULE_TAIL_CALL : RULE_NONE;
+	return RULE_NONE;
+}
+
+static enum rule_kind kind_of(const struct branch *branch)
+{
+	if (branch->traits & ~(ROUTINE_TRAITS | TRAIT_TO_STUB))
+		return RULE_NONE;
+	if (branch->flags & BRANCH_RETURN)
+		return RULE_RETURN;
+	if (branch->flags & BRANCH_CALL)
+		return branch->traits & TRAIT_TO_STUB ? RULE_CALL_TO_STUB : RULE_CALL;
+	return kind_of_jump(branch);
+}
+
+void step_rule__init(struct step_rule *rule, const struct branch *branch)
+{
+	rule->insns = branch->insns;
+	rule->kind = kind_of(branch);
+	rule->may_leave_stub = !(branch->flags & (BRANCH_CALL | BRANCH_RETURN)) &&
+			       !(branch->traits & ~ROUTINE_TRAITS) &&
+			       is_function_start(branch->target);
+	rule->from = branch->from;
+	if (branch->flags & BRANCH_CALL)
+		rule->return_to = branch->from + branch->length;
+	rule->to = branch->to;
+	rule->function = function_at(branch->target);
+	rule->site = branch->source;
+}
+
+/* The loop's state. The functions that take it are inlined, so that it stays in registers. */
+struct stepper {
+	struct stack *stack;
+	struct step_rule *rules;
+	const uint32_t *token, *end;
+	struct tick *tick;
+	struct step_batch *batch;
+	struct step *step; /* the next to be written */
+
+	struct frame *top; /* always a call, never a pseudo-frame */
+	struct frame *lowest; /* the frames up to this one may not be closed here */
+	struct frame *limit; /* nor may this one be opened */
+	uint32_t path; /* the id of the top frame's */
+	uint64_t insns; /* what stack->counts.insns would be if it were up to date */
+
+	/* Added to the number of steps in the batch, these give the stack's branches and sample. */
+	uint64_t branch_offset, sample_offset;
+};
+
+INLINE void add_step(struct stepper *stepper, struct step_rule *rule)
+{
+	*stepper->step++ = (struct step){ *stepper->token++, stepper->path };
+	stepper->insns += rule->insns;
+	rule->count++;
+}
+
+/* Brings the stack's counts, and those of the top frame's path, up to date. */
+INLINE void charge(struct stepper *stepper)
+{
+	struct stack *stack = stepper->stack;
+	struct cost *self = &stepper->top->path->self;
+	uint64_t steps = stepper->step - stepper->batch->steps;
+	uint64_t branches = stepper->branch_offset + steps;
+
+	self->branches += branches - stack->counts.branches;
+	self->insns += stepper->insns - stack->counts.insns;
+	stack->counts.branches = branches;
+	stack->counts.insns = stepper->insns;
+	stack->sample = stepper->sample_offset + steps;
+}
+
+/* The time since the last branch belongs to the call that takes the next. */
+INLINE void take_tick(struct stepper *stepper)
+{
+	const struct tick *tick = stepper->tick++;
+	struct stack *stack = stepper->stack;
+
+	stepper->token++;
+	if (tick->time > stack->time) {
+		stepper->top->path->self.time += tick->time - stack->time;
+		stack->time = tick->time;
+	}
+	stack->counts.cycles += tick->cycles;
+	step_batch__set_time(stepper->batch, stepper->step - stepper->batch->steps, tick->time,
+			     tick->cycles);
+}
+
+INLINE bool take_backward_jump(struct stepper *stepper, struct step_rule *rule)
+{
+	if (unlikely(!rule->loop)) {
+		struct location head = { rule->site.symbol,
+					 rule->site.offset - (rule->from - rule->to) };
+
+		rule->loop = loops__find(&stepper->stack->context->loops, head);
+		if (!rule->loop)
+			return false;
+	}
+	loop__iterate(rule->loop, &stepper->top->skipped, rule->to);
+	add_step(stepper, rule);
+	return true;
+}
+
+INLINE bool take_return(struct stepper *stepper, struct step_rule *rule)
+{
+	struct step_batch *batch = stepper->batch;
+	struct frame *top = stepper->top, *start = top;
+
+	while (start > stepper->lowest && start->kind == FRAME_TAIL_CALL)
+		start--;
+	if (unlikely(start <= stepper->lowest || start->return_to != rule->to ||
+		     !frame__is_call(start - 1)))
+		return false;
+	if (unlikely(batch->keeps_calls && batch->call_count + (top - start) >= BATCH_ENDED_CALLS))
+		return false;
+	add_step(stepper, rule);
+	charge(stepper);
+	for (; batch->keeps_calls && top >= start; top--)
+		stack__describe_call(stepper->stack, top, top[-1].id,
+				     top > start ? CALL_NO_RETURN : 0,
+				     &batch->calls[batch->call_count++]);
+	stepper->top = start - 1;
+	stepper->path = stepper->top->path->id;
+	return true;
+}
+
+/* NULL if the caller is not the function that the stack has on top, or memory runs out. */
+static struct call_path *find_callee(struct call_tree *tree, struct call_path *caller,
+				     struct step_rule *first, const struct step_rule *arrival)
+{
+	if (function_at(first->site) != caller->symbol)
+		return NULL;
+	first->callee = call_tree__child(tree, caller, arrival->function, arrival->to);
+	return first->callee;
+}
+
+/* Takes the edge @first, and if that leads to a stub, the edge @arrival that leads out of it. */
+INLINE bool open_call(struct stepper *stepper, struct step_rule *first, struct step_rule *arrival,
+		      bool through_stub, enum frame_kind kind)
+{
+	struct stack *stack = stepper->stack;
+	struct frame *top = stepper->top, *frame = top + 1;
+	struct call_path *path = first->callee;
+
+	if (unlikely(frame >= stepper->limit))
+		return false;
+	if (!path || path->parent != top->path || path->symbol != arrival->function) {
+		path = find_callee(&stack->context->tree, top->path, first, arrival);
+		if (unlikely(!path))
+			return false;
+	}
+	add_step(stepper, first);
+	if (through_stub)
+		add_step(stepper, arrival);
+	charge(stepper);
+
+	frame->return_to = kind == FRAME_CALL ? first->return_to : top->return_to;
+	frame->site = first->site;
+	frame->sample = stack->sample - through_stub;
+	frame->skipped = (struct skipped_code){ 0 };
+	frame->kind = kind;
+	frame->flags = kind == FRAME_CALL ? 0 : CALL_IS_JUMP | CALL_NO_RETURN;
+	frame->flat = false;
+	stack__begin_call(stack, frame, path);
+	stepper->top = frame;
+	stepper->path = path->id;
+	return true;
+}
+
+/* A jump to the return address may be a return, and a longer chain of tail calls may cycle. */
+INLINE bool starts_chain(const struct stepper *stepper, const struct step_rule *arrival)
+{
+	const struct frame *top = stepper->top;
+
+	return top->kind == FRAME_CALL && !top->flat && arrival->to != top->return_to;
+}
+
+/* The rule of the edge after the current one, if that leads out of a stub; or NULL. */
+INLINE struct step_rule *stub_exit(const struct stepper *stepper)
+{
+	struct step_rule *next;
+
+	if (unlikely(stepper->token + 1 == stepper->end))
+		return NULL;
+	next = &stepper->rules[stepper->token[1]];
+	return likely(next->may_leave_stub) ? next : NULL;
+}
+
+INLINE bool take_token(struct stepper *stepper)
+{
+	struct step_rule *rule = &stepper->rules[*stepper->token], *arrival;
+
+	switch (rule->kind) {
+	case RULE_TICK:
+		take_tick(stepper);
+		return true;
+	case RULE_FORWARD:
+		skipped_code__jump_forward(&stepper->top->skipped, rule->from, rule->to);
+		add_step(stepper, rule);
+		return true;
+	case RULE_BACKWARD:
+		return take_backward_jump(stepper, rule);
+	case RULE_NO_CALL:
+		if (unlikely(rule->to == stepper->top->return_to))
+			return false;
+		add_step(stepper, rule);
+		return true;
+	case RULE_RETURN:
+		return take_return(stepper, rule);
+	case RULE_CALL:
+		return open_call(stepper, rule, rule, false, FRAME_CALL);
+	case RULE_TAIL_CALL:
+		return starts_chain(stepper, rule) &&
+		       open_call(stepper, rule, rule, false, FRAME_TAIL_CALL);
+	case RULE_CALL_TO_STUB:
+		arrival = stub_exit(stepper);
+		return arrival && open_call(stepper, rule, arrival, true, FRAME_CALL);
+	case RULE_JUMP_TO_STUB:
+		arrival = stub_exit(stepper);
+		return arrival && starts_chain(stepper, arrival) &&
+		       open_call(stepper, rule, arrival, true, FRAME_TAIL_CALL);
+	default:
+		return false;
+	}
+}
+
+static bool is_in_usual_state(const struct call_stack *calls)
+{
+	const struct stack *stack = &calls->stack;
+
+	return call_stack__is_steady(calls) && stack->counts.branches &&
+	       frame__is_call(stack__top(stack));
+}
+
+/* The bottom frame has no known caller, and a caller of setjmp has more to do when it ends. */
+static size_t least_depth(const struct stack *stack)
+{
+	return stack->setjmp_sites.count ? max(vector__last(&stack->setjmp_sites)->depth, 1) : 1;
+}
+
+void call_stack__steps(struct call_stack *calls, struct step_rule *rules,
+		       struct token_cursor *cursor, struct step_batch *batch, uint64_t first_sample)
+{
+	struct stack *stack = &calls->stack;
+	size_t tokens = cursor->end - cursor->next;
+	struct stepper stepper;
+
+	if (!is_in_usual_state(calls))
+		return;
+	stepper = (struct stepper){
+		.stack = stack,
+		.rules = rules,
+		.token = cursor->next,
+		.end = cursor->next + min(tokens, BATCH_STEPS - batch->count),
+		.tick = cursor->tick,
+		.batch = batch,
+		.step = batch->steps + batch->count,
+		.top = stack__top(stack),
+		.lowest = stack->frames.items + least_depth(stack) - 1,
+		.limit = stack->frames.items + min(stack->frames.capacity, MAX_CALL_DEPTH),
+		.path = stack__top(stack)->path->id,
+		.insns = stack->counts.insns,
+		.branch_offset = stack->counts.branches - batch->count,
+		.sample_offset = first_sample - 1,
+	};
+	step_batch__set_time(batch, batch->count, cursor->time, 0);
+	while (likely(stepper.token < stepper.end) && likely(take_token(&stepper)))
+		continue;
+
+	/* The edge will bring these cycles again. Its time may come twice without harm. */
+	if (stepper.token > cursor->next && stepper.token[-1] == TOKEN_TICK) {
+		stepper.token--;
+		stack->counts.cycles -= (--stepper.tick)->cycles;
+	}
+	if (stepper.token == cursor->next)
+		return;
+	charge(&stepper);
+	stack->frames.count = stepper.top + 1 - stack->frames.items;
+	batch->count = stepper.step - batch->steps;
+	if (stepper.tick > cursor->tick)
+		cursor->time = stepper.tick[-1].time;
+	cursor->next = stepper.token;
+	cursor->tick = stepper.tick;
+}

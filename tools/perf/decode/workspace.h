@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A workspace holds the caches of one decoding thread. No other thread touches them,
+ * so the inner loops need no lock and no atomic operation.
+ */
+#pragma once
+
+#include "decode/graph.h"
+#include "decode/x86/code_cache.h"
+#include "machine/edge_table.h"
+
+struct workspace {
+	struct code_view view;
+	struct edge_table *edges; /* shared by all workspaces */
+	uint32_t edge_epoch; /* that the numbers in the graphs belong to */
+	struct graph *graph; /* of the thread that it looks at; NULL before the first */
+	struct hash graphs; /* (address space, 0) -> struct graph */
+	size_t other_graphs_size; /* the bytes of all but the current one */
+};
+
+/* These return 0 or -ENOMEM. */
+int workspace__init(struct workspace *workspace, struct code_cache *code, struct edge_table *edges);
+/* Due before each call of a decoder: the traced thread or its maps may have changed. */
+int workspace__look_at(struct workspace *workspace, const struct thread *thread);
+/* All zeros is a workspace too. */
+void workspace__free(struct workspace *workspace);
