@@ -11,7 +11,8 @@ import pytest
 
 from support import (BTS, PERF_DB, PT, compile_program, export, need, record, run, scalar,
                      sqlite_workload, stock_perf)
-from support.engine import branches, calls_of, engine_cases, stock_branches, trace_errors
+from support.engine import (branches, calls_of, engine_cases, single_step, stock_branches, taken,
+                            trace_errors)
 
 both_events = pytest.mark.parametrize("event", [BTS, PT])
 INSTRUCTIONS_OF = ("SELECT c.insn_count FROM calls c JOIN call_paths p ON p.id = call_path_id"
@@ -21,25 +22,9 @@ INSTRUCTIONS_OF = ("SELECT c.insn_count FROM calls c JOIN call_paths p ON p.id =
 @pytest.fixture(scope="module")
 def stepped(request, tmp_path_factory):
     """A program, its instructions as the CPU ran them, and where each can fall through to."""
-    need("objdump")
-    folder = tmp_path_factory.mktemp("stepped")
-    program = compile_program(request.param, "-O2", "-static", "-nostdlib",
-                              "-fno-stack-protector", output=folder / "program")
-    stepper = compile_program("single_step.c", output=folder / "stepper")
-    steps = [int(line, 16) for line in run(stepper, program, status=None).stdout.split()]
-    if not steps:
-        pytest.skip("ptrace is forbidden here")
-    listing = run("objdump", "-d", "--no-show-raw-insn", program).stdout
-    code = {int(at, 16): text for at, text in re.findall(r"^ +(\w+):\t(.*)$", listing, re.M)}
-    path = [at for before, at in zip([None] + steps, steps)
-            if at != before or not code[at].startswith("rep")]
-    following = {at: after for at, after in zip(code, list(code)[1:])
-                 if not code[at].startswith("call")}
-    return program, path, code, following
-
-
-def taken(path, following):
-    return [(a, b) for a, b in zip(path, path[1:]) if b != following.get(a)]
+    program = compile_program(request.param, "-O2", "-static", "-nostdlib", "-fno-stack-protector",
+                              output=tmp_path_factory.mktemp("stepped") / "program")
+    return program, *single_step(program)
 
 
 @both_events

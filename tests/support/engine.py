@@ -2,12 +2,15 @@
 """What the tests of recording share."""
 import contextlib
 import functools
+import re
 import subprocess
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from support import PERF_DB, PT, compile_program, scalar, stock_perf
+import pytest
+
+from support import PERF_DB, PT, compile_program, need, run, scalar, stock_perf
 
 _folder = tempfile.TemporaryDirectory()
 
@@ -16,6 +19,30 @@ _folder = tempfile.TemporaryDirectory()
 def engine_cases():
     return compile_program("engine_cases.c", "-D_GNU_SOURCE", "-O1", "-pthread",
                            output=Path(_folder.name) / "engine_cases")
+
+
+@functools.cache
+def _stepper():
+    return compile_program("single_step.c", output=Path(_folder.name) / "single_step")
+
+
+def single_step(program):
+    """The addresses that the CPU runs, the code at each, and where each can fall through to."""
+    need("objdump")
+    steps = [int(line, 16) for line in run(_stepper(), program, status=None).stdout.split()]
+    if not steps:
+        pytest.skip("ptrace is forbidden here")
+    listing = run("objdump", "-d", "--no-show-raw-insn", program).stdout
+    code = {int(at, 16): text for at, text in re.findall(r"^ +(\w+):\t(.*)$", listing, re.M)}
+    path = [at for before, at in zip([None] + steps, steps)
+            if at != before or not code[at].startswith("rep")]
+    following = {at: after for at, after in zip(code, list(code)[1:])
+                 if not code[at].startswith("call")}
+    return path, code, following
+
+
+def taken(path, following):
+    return [(a, b) for a, b in zip(path, path[1:]) if b != following.get(a)]
 
 
 def calls_of(db, name):

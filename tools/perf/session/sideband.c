@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
+#include "abi/untraced.h"
+
 static bool is_about_kernel(const struct record *record)
 {
 	unsigned int cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
@@ -164,12 +166,27 @@ static int report_loss(const struct sideband *sideband, const struct record *rec
 	return count ? losses__report(sideband->losses, kind, count, error) : 0;
 }
 
+static int report_untraced(const struct sideband *sideband, const struct record *record)
+{
+	struct trace_error error = {
+		.kind = "untraced",
+		.message = untraced_reason__describe(record->aux.flags >> AUX_FLAG_REASON_SHIFT),
+		.thread = machine__find_thread(sideband->machines->host, record->tid),
+		.time = record->time,
+		.cpu = record->cpu,
+	};
+
+	return losses__report(sideband->losses, LOSS_GAPS, 1, error);
+}
+
 static int apply_aux(const struct sideband *sideband, const struct record *record)
 {
 	const struct trace_format *format = sideband->streams->pool.format;
 
 	if (!(record->aux.flags & PERF_AUX_FLAG_TRUNCATED))
 		return 0;
+	if (record->aux.flags >> AUX_FLAG_REASON_SHIFT)
+		return report_untraced(sideband, record);
 	/* The decoder reports the gap when it gets there, with its place. */
 	if (record->aux.gap_is_placed && format->type && !format->snapshots) {
 		sideband->losses->counts[LOSS_TRUNCATED_TRACES]++;

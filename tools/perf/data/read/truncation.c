@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "abi/untraced.h"
+
 void truncations__free(struct truncations *truncations)
 {
 	vector__free(&truncations->all);
@@ -26,7 +28,9 @@ static uint64_t end_of(const struct record *record)
 
 int truncations__add(struct truncations *truncations, const struct record *record)
 {
-	if (!(record->aux.flags & PERF_AUX_FLAG_TRUNCATED))
+	/* What the software engine leaves out does not break the stream. */
+	if (!(record->aux.flags & PERF_AUX_FLAG_TRUNCATED) ||
+	    record->aux.flags >> AUX_FLAG_REASON_SHIFT)
 		return 0;
 	/* A thread's ring may have records with a CPU too, so either ring could be meant. */
 	if (record->cpu != NO_CPU &&
