@@ -7,12 +7,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from support import BTS, compile_program, export, record, scalar
+from support import BTS, PERF_DB, compile_program, export, record, run, scalar
 from support.calls import bts_buffers
+from support.perf_data import AUXTRACE, EXIT, FORK, padded
 from support.pt_cpu import KERNEL_START, Binary, Cpu, Instruction
 from support.pt_file import AUX, PID, TRUNCATED, PtFile
 
-RETURN, INTERRUPT = 4, 1 << 6
+CALL, RETURN, TRACE_END, INTERRUPT = 2, 4, 1 << 9, 1 << 6
 STOPS = ["leaf", "logger", "recurse", "conflict", "target_long", "branchy"]
 
 
@@ -152,6 +153,33 @@ def test_wrap_of_a_bts_ring(skipped, gaps):
     assert ("lost-data" in errors(export("--totals-only"))) == gaps
 
 
+@pytest.mark.parametrize("says_target", [True, False])
+def test_direct_call_out_of_an_address_filter(kit, says_target):
+    """Only target_long is traced. Under erratum SKL014, its call of leaf has no target."""
+    cpu, labels = Cpu(kit.user, compress=False), kit.user.labels
+    start, end = labels["target_long"], labels["recurse"]
+    cpu.psb()
+    for _ in range(3):
+        cpu.ip = start
+        cpu.enable()
+        cpu.run(3)
+        cpu.emit_ip("pgd", labels["leaf"] if says_target else None)
+        cpu.ip = cpu.stack.pop()
+        cpu.enable()
+        cpu.emit_ip("pgd", labels["_start"] + 7)
+    offset = start - kit.user.start + kit.user.offset
+    recording = one_thread(kit, cpu, filters=f"filter {offset:#x}/{end - start:#x}@{kit.user.path}")
+    recording.trace(cpu.encode(kit.tool)[0])
+    recording.save()
+    db = export()
+    assert errors(db) == []
+    assert db.execute("SELECT to_ip, branch_type & ? FROM samples WHERE branch_type & ?",
+                      (CALL | RETURN, TRACE_END)).fetchall() == [
+        (labels["leaf"], CALL), (labels["_start"] + 7, RETURN)] * 3
+    assert db.execute("SELECT symbol, parent_id FROM calls_view WHERE id").fetchall() == [
+        ("target_long", 0)] * 3
+
+
 def test_fred_returns_and_absolute_jump(kit):
     cpu = Cpu(kit.user, kit.kernel).start()
     for label, size, mnemonic in ("eretu", 4, "sysretq"), ("erets", 4, "iretq"), ("jmpabs", 11, ""):
@@ -175,3 +203,29 @@ def test_fred_returns_and_absolute_jump(kit):
         ("far_away", "entry_interrupt"), ("far_away", "kernel_work")}
     assert scalar(db, "SELECT count(*) FROM samples WHERE branch_type = ?",
                   1 | RETURN | INTERRUPT) == 2
+
+
+def test_threads_that_have_ended_cost_little(kit):
+    """One after another, more than 2**17 of them. Their ids are used again, as the kernel's are."""
+    count, cpu = 140_000, Cpu(kit.user).start()
+    cpu.run_to("branchy")
+    cpu.disable()
+    stream, = cpu.encode(kit.tool)
+    tsc = struct.pack("<Q", cpu.packets[1][1])[:7]
+    recording = one_thread(kit, cpu)
+    parts = [recording.data]
+    for number in range(count):
+        tid, now = 1000 + number % 30_000, cpu.tsc + 1000 * number
+        recording.data = b""
+        for kind, when in (FORK, now), (EXIT, now + 900):
+            recording.add(kind, recording.pack("4iQ", PID, PID, tid, PID, 0), tsc=when)
+        trace = padded(stream.replace(tsc, struct.pack("<Q", now + 100)[:7]))
+        parts += [recording.data, recording.record(AUXTRACE, recording.pack(
+            "3QIii4x", len(trace), 0, now + 800, number, tid, -1)), trace, recording.round()]
+    recording.data = b"".join(parts)
+    recording.save()
+    run("time", "-o", "peak", "-f", "%M", PERF_DB, "export", "--totals-only")
+    calls = run(PERF_DB, "query", "SELECT calls FROM functions_view WHERE name = 'branchy'").stdout
+    assert str(count) in calls.replace(",", "")
+    if b"__asan" not in PERF_DB.read_bytes() and b"__tsan" not in PERF_DB.read_bytes():
+        assert int(Path("peak").read_text()) < count * 1.5

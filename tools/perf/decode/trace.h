@@ -11,6 +11,7 @@
 #pragma once
 
 #include "decode/chunk.h"
+#include "decode/pt/pt_filter.h"
 #include "decode/workspace.h"
 
 #define END_OF_TIME UINT64_MAX
@@ -48,6 +49,7 @@ struct trace_config {
 
 	/* Intel PT only. */
 	bool has_branches; /* false with branch=0 */
+	struct pt_filters filters;
 	uint32_t mtc_shift; /* an MTC packet holds the crystal clock's bits from this one up */
 	uint32_t tsc_ctc_numerator, tsc_ctc_denominator; /* TSC ticks per crystal tick; or 0 */
 	uint32_t max_nonturbo_ratio; /* TSC ticks per bus cycle; 0 if unknown */

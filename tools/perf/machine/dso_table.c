@@ -30,6 +30,7 @@ static struct dso_state *new_dso(struct dso_table *table, enum dso_type type, co
 		.dso.short_name = arena__text(&table->arena, short_name, strlen(short_name)),
 		.dso.long_name = arena__text(&table->arena, path, strlen(path)),
 		.dso.is_kernel = type >= DSO_KERNEL,
+		.dso.is_anonymous = type == DSO_ANONYMOUS,
 		.environment = &table->environment,
 		.type = type,
 		.path = arena__copy(&table->arena, path, strlen(path)),

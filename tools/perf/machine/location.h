@@ -17,6 +17,7 @@ struct dso {
 	const char *short_name, *long_name; /* valid text */
 	struct build_id build_id; /* as recorded, or else the file's own once it is loaded */
 	bool is_kernel; /* the kernel or a module */
+	bool is_anonymous; /* memory with no file: the code of a JIT */
 	bool is_written; /* some of its code was generated or patched at run time */
 };
 

@@ -210,6 +210,7 @@ void session__delete(struct session *session)
 	traced_samples__free(&session->traced);
 	history__delete(session->traced.history);
 	trace_gaps__free(&session->gaps);
+	trace_format__free(&session->format);
 	thread_stacks__free(&session->stacks);
 	recorded_samples__free(&session->recorded);
 	machines__free(&session->machines);

@@ -51,6 +51,19 @@ static void read_pt_words(struct trace_format *format, const struct recording_in
 	format->has_time = config->clock.usable;
 }
 
+/* The text of the filters follows the words. */
+static int read_filters(struct trace_config *config, const struct recording_info *info)
+{
+	size_t room;
+
+	if (info->aux_parameter_count <= AUX_PT_PARAMETERS)
+		return 0;
+	room = (info->aux_parameter_count - AUX_PT_PARAMETERS) * sizeof(uint64_t);
+	return pt_filters__parse(&config->filters,
+				 (const char *)&info->aux_parameters[AUX_PT_PARAMETERS],
+				 min(word(info, AUX_PT_FILTER_SIZE), room));
+}
+
 /* perf puts the traced event's modifiers in the name: u or k, and H for the host only. */
 #define WITH_MODIFIERS(name)                                    \
 	{                                                       \
@@ -172,5 +185,10 @@ int trace_format__read(struct trace_format *format, const struct recording_info 
 	if (format->event_count || itrace->errors || itrace->transactions || itrace->ptwrites ||
 	    itrace->power)
 		format->type = info->aux_type;
-	return 0;
+	return is_pt ? read_filters(config, info) : 0;
+}
+
+void trace_format__free(struct trace_format *format)
+{
+	pt_filters__free(&format->config.filters);
 }

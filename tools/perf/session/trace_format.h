@@ -30,3 +30,4 @@ struct trace_format {
 
 int trace_format__read(struct trace_format *format, const struct recording_info *info,
 		       const struct itrace_options *itrace, struct error *error);
+void trace_format__free(struct trace_format *format);

@@ -42,6 +42,17 @@ static void take_goal(struct pt_walk *walk, const struct block *block)
 	pt_walk__set_goal(walk, walk->tnt_count ? GOAL_TNT : GOAL_NONE, 0);
 }
 
+/* Whether the TIP.PGD that is the goal belongs to a direct branch to @target. */
+static bool disables_at(const struct pt_walk *walk, uint64_t target)
+{
+	if (likely(walk->goal != GOAL_DISABLE))
+		return false;
+	if (walk->goal_ip)
+		return walk->goal_ip == target;
+	return pt_filters__exclude(&walk->flow.config->filters, walk->flow.workspace->view.thread,
+				   target);
+}
+
 static int walk_conditional(struct pt_walk *walk, const struct block *block)
 {
 	struct flow *flow = &walk->flow;
@@ -54,8 +65,9 @@ static int walk_conditional(struct pt_walk *walk, const struct block *block)
 		return 0;
 	}
 	/* Without a TNT bit, it can only be a branch that leaves an address filter's range. */
-	if (walk->goal != GOAL_DISABLE || walk->goal_ip != direct_target(flow, block))
+	if (!disables_at(walk, direct_target(flow, block)))
 		return FAULT_MISMATCH;
+	walk->goal_ip = direct_target(flow, block);
 	take_goal(walk, block);
 	return 0;
 }
@@ -65,7 +77,8 @@ static int walk_direct(struct pt_walk *walk, const struct block *block)
 	struct flow *flow = &walk->flow;
 	uint64_t target = direct_target(flow, block);
 
-	if (walk->goal == GOAL_DISABLE && walk->goal_ip == target) {
+	if (disables_at(walk, target)) {
+		walk->goal_ip = target;
 		take_goal(walk, block);
 		return 0;
 	}
@@ -194,8 +207,7 @@ void pt_walk__fault(struct pt_walk *walk, enum trace_fault fault)
 static bool needs_new_time(const struct pt_walk *walk, const struct block *block)
 {
 	return !block->size || pt_block__is_generated(block) || pt_block__needs_packet(block) ||
-	       contains_fup(walk, block) ||
-	       (walk->goal == GOAL_DISABLE && walk->goal_ip == direct_target(&walk->flow, block));
+	       contains_fup(walk, block) || disables_at(walk, direct_target(&walk->flow, block));
 }
 
 /* Only the block's branch has the new time. Samples of earlier instructions keep the old one. */
