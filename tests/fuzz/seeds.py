@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Makes the first inputs in FOLDER/seeds, and the program that they map in FOLDER/symfs."""
+import ctypes
 import os
 import shutil
+import struct
 import sys
 from pathlib import Path
 
-from support import BTS, PT, compile_program, record
+from support import BTS, PT, compile_program, export, record
 from support import perf_data as pd
 from support.kernel_core import kernel_core, trace_note
 from support.perf_data import Event, PerfData
@@ -81,6 +83,24 @@ def trace_seeds(program, event):
         yield Path("perf.data").read_bytes()
 
 
+def decompressed(blob):
+    content = ctypes.create_string_buffer(1 << 16)
+    size = ctypes.CDLL("libzstd.so.1").ZSTD_decompress(content, len(content), blob, len(blob))
+    return content[:size]
+
+
+def compact_seeds(program):
+    """The blobs of compact databases, uncompressed, as compact.c takes them."""
+    record(program)
+    for recording in Path("perf.data").read_bytes(), next(sample_seeds(bytes(program))):
+        Path("perf.data").write_bytes(recording)
+        seed = b""
+        for number, blob in export("--compact").execute("SELECT * FROM compact_blobs"):
+            content = decompressed(blob)
+            seed += struct.pack("<BH", number, len(content)) + content
+        yield seed
+
+
 def main():
     os.chdir(sys.argv[1])
     os.environ["PERF_BUILDID_DIR"] = os.path.abspath("build-ids")
@@ -89,7 +109,8 @@ def main():
     copy.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(program, copy)
     targets = dict(reader=reader_seeds(bytes(program)), samples=sample_seeds(bytes(program)),
-                   bts=trace_seeds(program, BTS), pt=trace_seeds(program, PT))
+                   bts=trace_seeds(program, BTS), pt=trace_seeds(program, PT),
+                   compact=compact_seeds(program))
     for target, seeds in targets.items():
         Path("seeds", target).mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(seeds):

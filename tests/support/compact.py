@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Comparing a compact database with the plain export of the same recording."""
+from pathlib import Path
+
+from support import open_db, perf_db
+
+
+def export_both(*flags, **options):
+    perf_db("export", "-f", "-o", "plain.db", *flags, **options)
+    perf_db("export", "-f", "-o", "compact.db", "--compact", *flags, **options)
+
+
+def csv(database, sql):
+    return perf_db("query", "-d", database, "--format", "csv", sql).stdout
+
+
+def rows_of(db, table):
+    return db.execute(f"SELECT * FROM {table} ORDER BY id").fetchall()
+
+
+def assert_same_tables(folder=Path(), plain="plain.db", other="compact.db"):
+    """Returns the names of the tables that have rows."""
+    db = open_db(folder / plain)
+    open_db(folder / other)
+    tables = [name for name, in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
+    checks = [f"ATTACH '{folder / plain}' AS plain"]
+    for table in tables:
+        columns = [name for _, name, *_ in db.execute(f"PRAGMA table_info({table})")]
+        same = " AND ".join(f'a."{name}" IS b."{name}"' for name in columns)
+        checks.append(f"SELECT '{table}' AS name, (SELECT count(*) FROM main.{table}) AS n,"
+                      f" (SELECT count(*) FROM pragma_table_info('{table}', 'main')) AS columns,"
+                      f" count(*) AS same FROM main.{table} a CROSS JOIN plain.{table} b"
+                      f" ON a.id = b.id AND {same}")
+    found = {line for line in csv(folder / other, ";".join(checks)).split()}
+    filled = set()
+    for table in tables:
+        count, = db.execute(f"SELECT count(*) FROM {table}").fetchone()
+        width = len(db.execute(f"PRAGMA table_info({table})").fetchall())
+        assert f"{table},{count},{width},{count}" in found, table
+        filled |= {table} if count else set()
+    return filled
