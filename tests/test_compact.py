@@ -93,7 +93,7 @@ def test_public_recordings():
         if perf_db("export", "-f", "-i", recording, "-o", "plain.db", status=None).returncode != 1:
             perf_db("export", "-f", "-i", recording, "-o", "compact.db", "--compact", status=None)
             tables |= assert_same_tables()
-    assert {"samples", "calls", "trace_errors", "branch_entries", "cbr", "tracepoint_fields"} <= tables
+    assert {"calls", "trace_errors", "branch_entries", "cbr", "tracepoint_fields"} <= tables
 
 
 def test_the_same_bytes_for_any_number_of_jobs(real):

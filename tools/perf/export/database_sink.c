@@ -24,12 +24,20 @@ static int write_batch(struct row_sink *sink, enum table_id table, const int64_t
 	return db_writer__append(database->db, table, rows, count);
 }
 
+static int write_branches(struct row_sink *sink, const struct branch_rows *rows)
+{
+	struct database_sink *database = database_of(sink);
+
+	return compact_steps__add(&database->steps, database->compact, rows);
+}
+
 int database_sink__open(struct database_sink *database, struct db_writer *db, unsigned int jobs)
 {
 	*database = (struct database_sink){ .sink = { .row = write_row, .batch = write_batch },
 					    .db = db };
 	if (!db_writer__is_compact(db))
 		return 0;
+	database->sink.branches = write_branches;
 	return compact_writer__open(&database->compact, db, jobs);
 }
 
@@ -46,4 +54,5 @@ void database_sink__close(struct database_sink *database)
 {
 	compact_writer__close(database->compact);
 	database->compact = NULL;
+	step_cache__free(&database->steps);
 }

@@ -2,13 +2,13 @@
 /* A row sink that writes a database, plain or compact, as its writer was opened. */
 #pragma once
 
-#include "compact/write/writer.h"
-#include "export/sink.h"
+#include "export/compact_steps.h"
 
 struct database_sink {
 	struct row_sink sink;
 	struct db_writer *db;
 	struct compact_writer *compact; /* NULL for a plain database */
+	struct step_cache steps; /* used only for a compact one */
 };
 
 /* @db must outlive the sink. Close the sink even if this fails. */
