@@ -1,0 +1,432 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * No sequence changes the flags, or stores below the program's stack pointer.
+ * Comparisons are made with lea and jrcxz.
+ *
+ * A call is a real call, so that the CPU predicts the return. What it pushes is the
+ * continuation: the address in the cache that follows it. The callee's entry moves
+ * that to the shadow stack, and pushes the program's return address in its place. A
+ * return compares the stack with the shadow stack, and on a match makes a real return
+ * from the shadow stack.
+ *
+ * An indirect branch puts its target into the log's next entry, and jumps through a
+ * table, indexed by the target's low bits, to a pad. The pad checks that the target
+ * is its own, and otherwise passes on to the pad that had the slot before it. The
+ * last in line is an exit.
+ */
+#include "engine/code/branches.h"
+
+#include "engine/code/copy.h"
+#include "engine/core/log.h"
+
+#define BOTH (SPILLED_RCX | SPILLED_R10)
+#define JRCXZ 0xe3
+#define JMP_SHORT 0xeb
+
+_Static_assert(offsetof(struct open_call, inverted_pc) == 8 &&
+		       offsetof(struct open_call, next) == 16 &&
+		       offsetof(struct open_call, previous) == 24,
+	       "the machine code below");
+
+static void emit_log_byte(struct emitter *out, enum log_tag tag)
+{
+	emit(out, "\x41\xc6\x03"); /* movb $tag, (%r11) */
+	emit_8(out, tag);
+}
+
+static void emit_advance(struct emitter *out, uint8_t size)
+{
+	emit(out, "\x4d\x8d\x5b"); /* lea size(%r11), %r11 */
+	emit_8(out, size);
+}
+
+/* Makes rcx 0 if the cursor is past the one in @due. */
+static void emit_due_check(struct emitter *out, const uint32_t *due)
+{
+	emit(out, "\x8b\x0d"); /* mov due, %ecx */
+	emit_relative(out, due);
+	emit(out, "\x42\x8d\x0c\x19" /* lea (%rcx,%r11), %ecx */
+		  "\x0f\xc9" /* bswap %ecx */
+		  "\x0f\xb6\xc9"); /* movzbl %cl, %ecx */
+}
+
+/* Returns the end of a short jump, which must lead to emit_time_call(). */
+static uint8_t *emit_time_check(struct emitter *out)
+{
+	emit_due_check(out, &out->thread->slots.time_due);
+	return emit_short_jump(out, JRCXZ);
+}
+
+static void emit_time_call(struct emitter *out, const uint8_t *after)
+{
+	emit_address(out, RCX, after);
+	emit_jump(out, out->cache->time_routine);
+}
+
+/* Turns the target in rcx into the address of a pad. It uses r10. */
+static void emit_lookup(struct emitter *out, const uint32_t *pads, enum exit_kind miss)
+{
+	const uint8_t *origin = out->cache->code + cache__stub(out->cache, miss);
+
+	emit(out, "\x0f\xb7\xc9"); /* movzwl %cx, %ecx */
+	emit_address(out, R10, origin);
+	emit(out, "\x41\x8b\x8c\x8a"); /* mov pads-origin(%r10,%rcx,4), %ecx */
+	emit_32(out, (const uint8_t *)pads - origin);
+	emit(out, "\x49\x8d\x0c\x0a"); /* lea (%r10,%rcx), %rcx */
+}
+
+/* recover.c relies on this starting with the three stores. */
+static void emit_time_routine(struct emitter *out)
+{
+	struct slots *slots = &out->thread->slots;
+	uint8_t *message_due;
+
+	emit_store(out, RCX, &slots->after_time);
+	emit_store(out, RAX, &slots->rax);
+	emit_store(out, RDX, &slots->rdx);
+	emit(out, "\x0f\x31"); /* rdtsc */
+	emit_log_byte(out, LOG_TIME);
+	emit(out, "\x41\x89\x43\x01" /* mov %eax, 1(%r11) */
+		  "\x41\x89\x53\x05"); /* mov %edx, 5(%r11) */
+	emit_advance(out, LOG_WORD_SIZE);
+
+	emit_load(out, RAX, &slots->head_bias);
+	emit_load(out, RDX, &slots->head);
+	emit(out, "\x4a\x8d\x04\x18" /* lea (%rax,%r11), %rax */
+		  "\x48\x89\x02" /* mov %rax, (%rdx) */
+		  "\x41\x8d\x83"); /* lea LOG_BYTES_PER_TIME(%r11), %eax */
+	emit_32(out, LOG_BYTES_PER_TIME);
+	emit(out, "\xf7\xd0" /* not %eax */
+		  "\x89\x05"); /* mov %eax, time_due */
+	emit_relative(out, &slots->time_due);
+
+	emit_load(out, RAX, &slots->rax);
+	emit_load(out, RDX, &slots->rdx);
+	emit_due_check(out, &slots->message_due);
+	message_due = emit_short_jump(out, JRCXZ);
+	emit(out, "\xff\x25"); /* jmp *after_time */
+	emit_relative(out, &slots->after_time);
+	emit__land(out, message_due);
+	emit_jump(out, cache__stub(out->cache, EXIT_MESSAGE_DUE));
+}
+
+void branches__routines(struct thread *thread)
+{
+	struct cache *cache = &thread->cache;
+	struct emitter emitter = { .thread = thread, .cache = cache, .next = cache->code };
+	struct emitter *out = &emitter;
+
+	cache->time_routine = emit__offset(out);
+	emit_time_routine(out);
+
+	cache->trampoline = emit__offset(out);
+	thread->trampoline = out->next;
+	emit_load(out, RCX, &thread->registers.general[RCX]);
+	emit(out, "\xff\x25"); /* jmp *entry */
+	emit_relative(out, &thread->slots.entry);
+
+	cache->exit_routine = emit__offset(out);
+	emit_store(out, R11, &thread->registers.general[R11]);
+	emit_address(out, R11, thread);
+	emit(out, "\xff\x25"); /* jmp *exit */
+	emit_relative(out, &thread->slots.exit);
+
+	for (int kind = 0; kind < EXIT_FIXED_COUNT; kind++)
+		emit__exit_stub(out, (struct exit){ .kind = kind });
+}
+
+static uint32_t emit_link(struct emitter *out)
+{
+	out->next += sizeof(int32_t);
+	return emit__offset(out) - sizeof(int32_t);
+}
+
+uint32_t branches__condition(struct emitter *out, const struct instruction *instruction)
+{
+	uint8_t condition = instruction->opcode & 15;
+
+	emit__point(out, out->pc, RECOVER_CONDITION, 0);
+	if (instruction->displacement) {
+		emit(out, "\x41\x0f"); /* setcc (%r11) */
+		emit_8(out, 0x90 | condition);
+		emit_8(out, 0x03);
+	} else {
+		emit_log_byte(out, LOG_NOT_TAKEN);
+	}
+	emit_advance(out, 1);
+	emit_8(out, 0x0f);
+	emit_8(out, 0x80 | condition);
+	return emit_link(out);
+}
+
+uint32_t branches__jump(struct emitter *out)
+{
+	emit__point(out, out->pc, RECOVER_NOTHING, 0);
+	emit_8(out, 0xe9);
+	return emit_link(out);
+}
+
+uint32_t branches__loop(struct emitter *out, const struct instruction *instruction)
+{
+	uint64_t next_pc = out->pc + instruction->length;
+	uint64_t target = next_pc + instruction->displacement;
+	enum log_tag outcome = target == next_pc ? LOG_NOT_TAKEN : LOG_TAKEN;
+	uint8_t *taken, *not_taken;
+	uint32_t link;
+
+	/* The first store faults if the log is full, before the count in rcx has changed. */
+	emit__point(out, out->pc, RECOVER_NOTHING, 0);
+	emit_log_byte(out, LOG_NOT_TAKEN);
+	if (instruction->address32)
+		emit_8(out, 0x67);
+	taken = emit_short_jump(out, instruction->opcode);
+	emit__point(out, next_pc, RECOVER_LOG_OUTCOME, LOG_NOT_TAKEN);
+	not_taken = emit_short_jump(out, JMP_SHORT);
+
+	emit__land(out, taken);
+	emit__point(out, target, RECOVER_LOG_OUTCOME, outcome);
+	emit_log_byte(out, outcome);
+	emit_advance(out, 1);
+	emit__point(out, target, RECOVER_NOTHING, 0);
+	emit_8(out, 0xe9);
+	link = emit_link(out);
+
+	emit__land(out, not_taken);
+	emit__point(out, next_pc, RECOVER_LOG_OUTCOME, LOG_NOT_TAKEN);
+	emit_advance(out, 1);
+	return link;
+}
+
+/* A matched return arrives with the program's rsp in r10. */
+static void emit_continuation(struct emitter *out, uint64_t return_pc)
+{
+	out->spills = SPILLED_R10;
+	emit__point(out, return_pc, RECOVER_RETURNED, 0);
+	emit(out, "\x4c\x89\xd4"); /* mov %r10, %rsp */
+	emit_restores(out, SPILLED_R10);
+}
+
+uint32_t branches__call(struct emitter *out, uint64_t return_pc)
+{
+	uint32_t link;
+
+	emit_spills(out, SPILLED_R10);
+	emit_constant(out, R10, return_pc);
+	emit_8(out, 0xe8);
+	link = emit_link(out);
+	emit_continuation(out, return_pc);
+	return link;
+}
+
+void branches__push_pc(struct emitter *out, uint64_t next_pc)
+{
+	emit_spills(out, SPILLED_R10);
+	emit_constant(out, R10, next_pc);
+	emit(out, "\x41\x52"); /* push %r10 */
+	emit__point(out, next_pc, RECOVER_NOTHING, 0);
+	emit_restores(out, SPILLED_R10);
+}
+
+/* r10 gets an offset whose point names the branch, in case the target is no address at all. */
+static void emit_jump_lookup(struct emitter *out, uint32_t branch_offset)
+{
+	emit_lookup(out, out->cache->jump_pads, EXIT_JUMP_MISS);
+	emit_constant(out, R10, branch_offset);
+}
+
+static void emit_jump_to_pad(struct emitter *out)
+{
+	emit(out, "\xff\xe1"); /* jmp *%rcx */
+	out->spills = 0;
+}
+
+static void emit_log_target(struct emitter *out)
+{
+	emit(out, "\x49\x89\x4b\x01"); /* mov %rcx, 1(%r11) */
+}
+
+void branches__indirect_jump(struct emitter *out, const struct instruction *instruction,
+			     const uint8_t *bytes)
+{
+	uint32_t start = emit__offset(out);
+
+	emit_spills(out, BOTH);
+	copy__load_operand(out, instruction, bytes, true);
+	emit_log_target(out);
+	emit_jump_lookup(out, start);
+	emit_jump_to_pad(out);
+}
+
+void branches__indirect_call(struct emitter *out, const struct instruction *instruction,
+			     const uint8_t *bytes)
+{
+	uint64_t return_pc = out->pc + instruction->length;
+	uint8_t *time_due, *not_due;
+
+	emit_spills(out, BOTH);
+	time_due = emit_time_check(out);
+	not_due = emit_short_jump(out, JMP_SHORT);
+	emit__land(out, time_due);
+	emit_time_call(out, out->next + SLOT_MOVE_SIZE + 5);
+	emit__land(out, not_due);
+	if (instruction->registers & 1 << RCX)
+		emit_load(out, RCX, &out->thread->slots.rcx);
+	copy__load_operand(out, instruction, bytes, true);
+	emit_log_target(out);
+	emit_lookup(out, out->cache->call_pads, EXIT_CALL_MISS);
+	emit_constant(out, R10, return_pc);
+	emit(out, "\xff\xd1"); /* call *%rcx */
+	emit_continuation(out, return_pc);
+}
+
+static void emit_unmatched_return(struct emitter *out, uint16_t popped)
+{
+	uint32_t start = emit__offset(out);
+
+	emit__point(out, out->pc, RECOVER_NOTHING, popped);
+	emit_load(out, RCX, &out->thread->slots.newest_call);
+	emit(out, "\x48\xc7\x41\x08"); /* movq $NO_OPEN_CALL, inverted_pc(%rcx) */
+	emit_32(out, NO_OPEN_CALL);
+	emit(out, "\x4c\x89\xd1"); /* mov %r10, %rcx */
+	emit_log_target(out);
+	emit_jump_lookup(out, start);
+	emit(out, "\x48\x8d\xa4\x24"); /* lea 8+popped(%rsp), %rsp */
+	emit_32(out, sizeof(uint64_t) + popped);
+	emit__point(out, out->pc, RECOVER_JUMP_LOOKUP, 0);
+	emit_jump_to_pad(out);
+}
+
+void branches__return(struct emitter *out, uint16_t popped)
+{
+	struct slots *slots = &out->thread->slots;
+	uint8_t *time_due, *matched;
+
+	emit_spills(out, BOTH);
+	time_due = emit_time_check(out);
+	emit_load(out, RCX, &slots->newest_call);
+	emit(out, "\x48\x8b\x49\x08" /* mov inverted_pc(%rcx), %rcx */
+		  "\x4c\x8b\x14\x24" /* mov (%rsp), %r10 */
+		  "\x4a\x8d\x4c\x11\x01"); /* lea 1(%rcx,%r10), %rcx */
+	matched = emit_short_jump(out, JRCXZ);
+	emit_unmatched_return(out, popped);
+
+	out->spills = BOTH;
+	emit__point(out, out->pc, RECOVER_NOTHING, 0);
+	emit__land(out, time_due);
+	emit_time_call(out, time_due);
+
+	emit__land(out, matched);
+	emit(out, "\x4c\x8d\x94\x24"); /* lea 8+popped(%rsp), %r10 */
+	emit_32(out, sizeof(uint64_t) + popped);
+	emit__point(out, out->pc, RECOVER_UNDO_RETURN, popped);
+	emit_load(out, RSP, &slots->newest_call);
+	emit(out, "\x48\xc7\x44\x24\x08"); /* movq $NO_OPEN_CALL, inverted_pc(%rsp) */
+	emit_32(out, NO_OPEN_CALL);
+	emit(out, "\x48\x8b\x4c\x24\x18"); /* mov previous(%rsp), %rcx */
+	emit_store(out, RCX, &slots->newest_call);
+	emit_load(out, RCX, &slots->rcx);
+	emit_log_byte(out, LOG_TAKEN);
+	emit_advance(out, 1);
+	emit__point(out, out->pc, RECOVER_UNDO_LOGGED_RETURN, popped);
+	emit(out, "\xc3"); /* ret */
+	out->spills = 0;
+}
+
+/* Adds to rcx what an lea can. */
+static void emit_add(struct emitter *out, int32_t amount)
+{
+	emit(out, "\x48\x8d\x89"); /* lea amount(%rcx), %rcx */
+	emit_32(out, amount);
+}
+
+/* Makes rcx 0 if it is @pc: an addition clears its low half, and bswap brings the rest down. */
+static void emit_comparison(struct emitter *out, uint64_t pc)
+{
+	int32_t low = -pc;
+	uint64_t rest = __builtin_bswap64(pc + low);
+
+	emit_add(out, low);
+	if (rest)
+		emit(out, "\x48\x0f\xc9"); /* bswap %rcx */
+	while (rest) {
+		uint64_t step = min(rest, 1UL << 31);
+
+		emit_add(out, -step);
+		rest -= step;
+	}
+}
+
+static void emit_pad(struct emitter *out, uint32_t *pads, enum exit_kind miss)
+{
+	uint32_t origin = cache__stub(out->cache, miss), *slot = &pads[out->pc % PC_HASH_SIZE];
+	uint32_t earlier = origin + *slot;
+	uint8_t *matched;
+
+	*slot = emit__offset(out) - origin;
+	emit__point(out, out->pc,
+		    miss == EXIT_CALL_MISS ? RECOVER_CALL_LOOKUP : RECOVER_JUMP_LOOKUP, 0);
+	emit(out, "\x49\x8b\x4b\x01"); /* mov 1(%r11), %rcx */
+	emit_comparison(out, out->pc);
+	matched = emit_short_jump(out, JRCXZ);
+	emit_jump(out, earlier);
+	emit__land(out, matched);
+	emit_log_byte(out, LOG_TARGET);
+	emit_advance(out, LOG_WORD_SIZE);
+}
+
+/* The return address is in r10, and the continuation on the stack. */
+static void emit_open_call(struct emitter *out)
+{
+	struct slots *slots = &out->thread->slots;
+
+	emit_load(out, RCX, &slots->newest_call);
+	emit(out, "\x48\x8b\x49\x10"); /* mov next(%rcx), %rcx */
+	emit_store(out, RCX, &slots->newest_call);
+	emit(out, "\x8f\x01"); /* pop continuation(%rcx) */
+	emit__point(out, out->pc, RECOVER_CALL_POPPED, 0);
+	emit(out, "\x41\x52"); /* push %r10 */
+	emit__point(out, out->pc, RECOVER_NOTHING, 0);
+	emit(out, "\x49\xf7\xd2" /* not %r10 */
+		  "\x4c\x89\x51\x08"); /* mov %r10, inverted_pc(%rcx) */
+}
+
+/* Returns the offset at which calls enter. */
+static uint32_t emit_call_entry(struct emitter *out)
+{
+	uint8_t *time_call = out->next, *time_due;
+	struct emitter before = *out;
+	uint32_t entry;
+
+	emit__point(out, out->pc, RECOVER_CALL, 0);
+	emit_time_call(out, out->next); /* written again below */
+	entry = emit__offset(out);
+	out->spills = SPILLED_R10;
+	emit__point(out, out->pc, RECOVER_CALL, 0);
+	emit_store(out, RCX, &out->thread->slots.rcx);
+	out->spills = BOTH;
+	emit__point(out, out->pc, RECOVER_CALL, 0);
+	time_due = emit_time_check(out);
+	time_due[-1] = time_call - time_due;
+	emit_time_call(&before, time_due);
+	emit_open_call(out);
+	return entry;
+}
+
+uint32_t branches__entry(struct emitter *out, enum entry_kind kind)
+{
+	uint32_t entry = emit__offset(out);
+
+	out->spills = BOTH;
+	if (kind == ENTRY_CALL) {
+		entry = emit_call_entry(out);
+	} else if (kind == ENTRY_CALL_PAD) {
+		emit_pad(out, out->cache->call_pads, EXIT_CALL_MISS);
+		emit__point(out, out->pc, RECOVER_CALL, 0);
+		emit_open_call(out);
+	} else {
+		emit_pad(out, out->cache->jump_pads, EXIT_JUMP_MISS);
+		emit__point(out, out->pc, RECOVER_NOTHING, 0);
+	}
+	emit_restores(out, BOTH);
+	return entry;
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Gives signals to the program. */
+#pragma once
+
+#include "engine/core/state.h"
+
+/*
+ * In the engine's handler: enters the program's handler for the pending signal, or takes the
+ * default action. Returns false if that ends the process; @context must then stay as it is.
+ */
+bool deliver__in_handler(struct thread *thread, ucontext_t *context);
+/* Answers REQUEST_SIGNAL. */
+void deliver__pending(struct thread *thread);
+/* Answers REQUEST_HELD_SIGNAL. */
+void deliver__held(struct thread *thread);
+/* Makes @signal the pending one, unless another is. Returns whether it did. */
+bool deliver__raise(struct thread *thread, const struct caught_signal *signal);
+/* Hands a signal back to the kernel, which has it pending again. */
+void deliver__requeue(const struct thread *thread, const siginfo_t *info);
