@@ -49,6 +49,7 @@ void log__open(struct thread *thread, struct engine_message question, const void
 	system_call(SYS_madvise, shared, sizeof(*shared), MADV_DONTFORK);
 	system_call(SYS_madvise, shared, sizeof(*shared), MADV_DONTDUMP);
 	thread->slots.head = &shared->head;
+	shared->used[0] = LOG_CHUNK_SIZE;
 	start_chunk(thread);
 }
 
@@ -86,6 +87,8 @@ static void next_chunk(struct thread *thread)
 	start_chunk(thread);
 	if (!wait_for_room(thread))
 		thread__give_up(thread, OBSTACLE_NO_RECORDER);
+	/* Translated code may fill the chunk exactly, which takes the head into the next. */
+	log->shared->used[log->chunk % LOG_CHUNKS] = LOG_CHUNK_SIZE;
 }
 
 static size_t room(const struct thread *thread)

@@ -64,7 +64,7 @@ int thread_log__next(struct thread_log *log, struct log_bytes *bytes)
 	for (; log->shared; give_chunk_back(log)) {
 		const uint8_t *first = log->shared->chunks[log->chunk % LOG_CHUNKS].bytes;
 		uint64_t end = log->head - log->chunk * LOG_CHUNK_SIZE;
-		bool is_last = end <= LOG_CHUNK_SIZE;
+		bool is_last = end < LOG_CHUNK_SIZE;
 
 		if (!is_last)
 			end = __atomic_load_n(&log->shared->used[log->chunk % LOG_CHUNKS],
