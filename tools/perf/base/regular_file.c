@@ -54,3 +54,14 @@ int read_regular_file(const char *path, char **text, size_t *size)
 	*size = bytes.count;
 	return 0;
 }
+
+int read_trusted_file(const char *path, char **text, size_t *size)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return -errno;
+	if (geteuid() && status.st_uid && status.st_uid != geteuid())
+		return -EPERM;
+	return read_regular_file(path, text, size);
+}

@@ -8,3 +8,5 @@
 int open_regular_file(const char *path);
 /* Reads the whole file, up to 1 GiB, and adds a NUL. The caller frees *@text. */
 int read_regular_file(const char *path, char **text, size_t *size);
+/* For places like /tmp: the file must be ours or root's, unless we are root. Else -EPERM. */
+int read_trusted_file(const char *path, char **text, size_t *size);

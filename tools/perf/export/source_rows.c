@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The tables of lines, inlined copies and blocks. */
+/* The tables of lines, inlined copies, blocks and folded names. */
 #include "base/interrupt.h"
 #include "export/exporter.h"
 #include "source/function_lines.h"
@@ -9,8 +9,9 @@
 
 /* One function's lists, and what turns their numbers into ids. */
 struct function_rows {
+	struct exporter *exporter;
 	struct function_lines lists;
-	struct dso *dso;
+	const struct symbol *function; /* NULL for code that is not mapped */
 	int64_t symbol_id;
 	int64_t inlines_before, lines_before; /* the last ids of the functions before it */
 };
@@ -83,7 +84,7 @@ static void send_blocks(struct exporter *exporter, const struct function_rows *r
 	vector__for_each(block, &rows->lists.blocks) {
 		int64_t id = NEXT_ID(exporter, TABLE_BLOCKS);
 		uint8_t bytes[COUNTED_BLOCK_SIZE_MAX];
-		size_t size = dso__peek_code(rows->dso, block->address, bytes, block->size);
+		size_t size = symbol__read_code(rows->function, block->address, bytes, block->size);
 		struct value code = { .type = size ? VALUE_BLOB : VALUE_NULL,
 				      .blob = { bytes, size } };
 
@@ -95,19 +96,31 @@ static void send_blocks(struct exporter *exporter, const struct function_rows *r
 	}
 }
 
+static int send_folded_name(void *context, const char *name)
+{
+	const struct function_rows *rows = context;
+	int64_t id = NEXT_ID(rows->exporter, TABLE_FOLDED_NAMES);
+
+	SEND_ROW(rows->exporter, TABLE_FOLDED_NAMES, INTEGER(id), INTEGER(rows->symbol_id),
+		 TEXT(name));
+	return rows->exporter->err;
+}
+
 static void send_function(struct exporter *exporter, struct function_rows *rows,
 			  const struct callees *callees, const struct total *total)
 {
 	rows__fail(exporter, function_lines__compute(&rows->lists, callees, total));
 	if (exporter->err)
 		return;
-	rows->dso = total->function ? total->function->dso : NULL;
+	rows->function = total->function;
 	rows->symbol_id = entities__symbol(exporter, total->function);
 	rows->inlines_before = exporter->last_id[TABLE_INLINES];
 	rows->lines_before = exporter->last_id[TABLE_LINES];
 	send_inlines(exporter, rows);
 	send_lines(exporter, rows);
 	send_blocks(exporter, rows);
+	if (total->function)
+		rows__fail(exporter, symbol__folded_names(total->function, send_folded_name, rows));
 }
 
 static int add_executed_code(struct exporter *exporter)
@@ -117,7 +130,7 @@ static int add_executed_code(struct exporter *exporter)
 
 	for (size_t i = 0; !err && i < executed->ranges.count; i++) {
 		const struct executed_range *range = executed->ranges.items[i];
-		struct active_range active = { range->start, range->size,   range->insns,
+		struct active_range active = { range->start, range->size,   range->branch_length,
 					       range->flags, range->target, range->count };
 
 		err = activity__add_range(&exporter->activity, &active);
@@ -127,7 +140,7 @@ static int add_executed_code(struct exporter *exporter)
 
 void source_rows__send(struct exporter *exporter, const struct totals *totals)
 {
-	struct function_rows rows = { 0 };
+	struct function_rows rows = { .exporter = exporter };
 	struct callees callees;
 
 	rows__fail(exporter, add_executed_code(exporter));
@@ -136,6 +149,10 @@ void source_rows__send(struct exporter *exporter, const struct totals *totals)
 		rows__fail(exporter, interrupted() ? -EINTR : 0);
 		send_function(exporter, &rows, &callees, totals->functions.items[i]);
 	}
+	vector__for_each(function, &exporter->activity.order)
+		if (!exporter->err && callees__is_borrowed_code(&callees, *function))
+			send_function(exporter, &rows, &callees,
+				      &(struct total){ .function = *function });
 	function_lines__free(&rows.lists);
 	callees__free(&callees);
 }

@@ -8,9 +8,10 @@
 #include "machine/dso.h"
 
 #define KERNEL_HALF (1ULL << 63)
+#define HUGE_PAGE_SIZE (2 << 20)
 #define ENTRY_TRAMPOLINE "__entry_SYSCALL_64_trampoline"
 
-enum map_tag { MAP_CODE, MAP_DATA };
+enum map_tag { MAP_CODE, MAP_DATA, MAP_MOVED_TEXT };
 
 struct map_set {
 	/*
@@ -40,6 +41,7 @@ void address_space__clear(struct address_space *space)
 	space->maps = NULL;
 	pokes__release(space->patches);
 	space->patches = NULL;
+	space->program_text = (struct range){ 0 };
 	space->changes++;
 	if (space->anonymous) {
 		pokes__release(space->anonymous->pokes);
@@ -64,10 +66,12 @@ int address_space__inherit(struct address_space *space, struct dso_table *dsos,
 		if (!anonymous_dso(dsos, space))
 			return -ENOMEM;
 		space->anonymous->forked_from = parent->anonymous;
+		space->anonymous->inherited_jit_count = parent->anonymous->jit_functions.count;
 		space->anonymous->dso.is_written = parent->anonymous->dso.is_written;
 		space->anonymous->pokes = pokes__share(parent->anonymous->pokes);
 	}
 	space->patches = pokes__share(parent->patches);
+	space->program_text = parent->program_text;
 	space->maps = parent->maps;
 	if (space->maps)
 		space->maps->users++;
@@ -151,6 +155,42 @@ static struct dso_state *describe_kernel_map(struct dso_table *dsos, const struc
 	return dso;
 }
 
+/*
+ * The part of the anonymous code @map that is moved text; empty if there is none. Unmapping is not
+ * recorded, so a JIT that reuses the addresses of a library looks much the same. But a program
+ * never unloads itself, and a library is moved in whole huge pages.
+ */
+static struct range find_moved_text(const struct address_space *space, const struct range *map)
+{
+	const struct range *old = find_map(space, map->start);
+	struct range text = space->program_text;
+
+	if (old && old->value && old->tag != MAP_DATA && map->end <= old->end &&
+	    (map->start | map->end) % HUGE_PAGE_SIZE == 0)
+		text = *old;
+	text.start = max(text.start, map->start);
+	text.end = min(text.end, map->end);
+	text.tag = MAP_MOVED_TEXT;
+	return text;
+}
+
+static int put_user_map(struct address_space *space, const struct range *map)
+{
+	struct dso_state *dso = map->value;
+	struct range moved = { 0 };
+	int err;
+
+	if (!dso)
+		moved = find_moved_text(space, map);
+	else if (!space->program_text.value && map->tag == MAP_CODE && dso->type == DSO_FILE)
+		space->program_text = *map;
+	err = put_map(space, map);
+	if (err || moved.start >= moved.end)
+		return err;
+	dso__mark_written(moved.value);
+	return put_map(space, &moved);
+}
+
 int address_space__map(struct address_space *space, struct dso_table *dsos,
 		       const struct mapping *mapping, struct dso **dso)
 {
@@ -170,7 +210,7 @@ int address_space__map(struct address_space *space, struct dso_table *dsos,
 		return -ENOMEM;
 	if (dso)
 		*dso = &mapped->dso;
-	return put_map(space, &map);
+	return is_kernel_space(space) ? put_map(space, &map) : put_user_map(space, &map);
 }
 
 /* Returns 1 if bytes that could be read before have changed, 0 if not, or -ENOMEM. */
@@ -207,6 +247,22 @@ static int write_to_dso(struct dso_state *dso, uint64_t address, const uint8_t *
 	return changed;
 }
 
+/* Bytes that are not the file's prove that the memory holds other code after all. */
+static int check_moved_text(struct address_space *space, const struct range *map, uint64_t ip,
+			    const uint8_t *bytes, size_t size)
+{
+	struct dso_state *dso = map->value;
+	struct code file = { .dso = &dso->dso };
+	uint64_t address = dso__address_of(dso, ip + map->bias);
+
+	if (dso->contents.binary.elf &&
+	    !code__differs(&file, address, bytes, min(size, map->end - ip)))
+		return 0;
+	if (dso == space->program_text.value)
+		space->program_text.end = space->program_text.start;
+	return put_map(space, &(struct range){ .start = map->start, .end = map->end });
+}
+
 int address_space__poke(struct address_space *space, struct dso_table *dsos, uint64_t address,
 			const uint8_t *bytes, size_t size)
 {
@@ -214,6 +270,8 @@ int address_space__poke(struct address_space *space, struct dso_table *dsos, uin
 	bool is_named_code = map && map->value && map->tag == MAP_CODE;
 	int changed;
 
+	if (map && map->tag == MAP_MOVED_TEXT && check_moved_text(space, map, address, bytes, size))
+		return -ENOMEM;
 	if (is_kernel_space(space))
 		changed = is_named_code ?
 				  write_to_dso(map->value, address + map->bias, bytes, size) :
@@ -226,6 +284,24 @@ int address_space__poke(struct address_space *space, struct dso_table *dsos, uin
 		return -ENOMEM;
 	space->changes += changed > 0;
 	return min(changed, 0);
+}
+
+int address_space__add_jit_function(struct address_space *space, struct dso_table *dsos,
+				    const struct jit_function *function, bool with_code)
+{
+	const struct range *map = find_map(space, function->start);
+	int err;
+
+	if (map && map->value && map->tag != MAP_DATA)
+		return 0;
+	if (!anonymous_dso(dsos, space))
+		return -ENOMEM;
+	space->changes++;
+	err = dso__add_jit_function(space->anonymous, function);
+	if (err || !with_code)
+		return err;
+	err = write_to_dso(space->anonymous, function->start, function->code, function->size);
+	return min(err, 0);
 }
 
 int address_space__add_symbol(struct address_space *space, struct dso_table *dsos, uint64_t address,
@@ -267,7 +343,7 @@ bool address_space__find_mapping(const struct address_space *space, uint64_t ip,
 		.offset = map->start + map->bias,
 		.path = dso_of(space, map)->path,
 		.build_id = dso_of(space, map)->recorded_id,
-		.executable = map->tag == MAP_CODE,
+		.executable = map->tag != MAP_DATA,
 	};
 	return true;
 }

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "machine/contents.h"
 
+#include <errno.h>
+
 #include "machine/elf/elf_symbols.h"
 #include "machine/elf/plt.h"
+#include "machine/elf/raw_name.h"
 
 static void open_debug_file(struct dso_contents *contents, const struct search_paths *paths,
 			    const char *path)
@@ -13,6 +16,18 @@ static void open_debug_file(struct dso_contents *contents, const struct search_p
 		return;
 	if (locate__debug_file(paths, path, binary, &contents->debug))
 		locate__mini_debug_info(binary, &contents->debug);
+}
+
+static int read_go_table(struct dso_contents *contents)
+{
+	const struct elf_file *binary = &contents->binary, *debug = &contents->debug;
+	bool has_names = elf_file__has_section(binary, ".symtab") ||
+			 elf_file__has_section(debug, ".symtab");
+
+	if (has_names && (elf_file__has_dwarf(binary) || elf_file__has_dwarf(debug)))
+		return 0;
+	go_table__load(&contents->go_table, binary);
+	return has_names ? 0 : go_table__add_symbols(&contents->go_table, &contents->symbols);
 }
 
 int dso_contents__read_binary(struct dso_contents *contents, const struct search_paths *paths,
@@ -28,6 +43,9 @@ int dso_contents__read_binary(struct dso_contents *contents, const struct search
 	err = elf_symbols__add(symbols, &contents->debug, 0);
 	if (err)
 		return err;
+	err = read_go_table(contents);
+	if (err)
+		return err;
 	err = plt__add_symbols(symbols, &contents->binary);
 	if (err)
 		return err;
@@ -37,11 +55,45 @@ int dso_contents__read_binary(struct dso_contents *contents, const struct search
 	return elf_symbols__add_fdes(symbols, &contents->eh_frame);
 }
 
+static const char *keep_name(struct symbol_table *symbols, const char *name)
+{
+	char *readable = name[0] == '_' && !symbols->raw_names ? raw_name__readable(name) :
+								 strdup(name);
+	const char *text = readable ? arena__text(&symbols->names, readable, strlen(readable)) :
+				      NULL;
+
+	free(readable);
+	return text;
+}
+
+int dso_contents__add_generated(struct dso_contents *contents, struct dso *dso, const char *name,
+				uint64_t start, uint64_t size, const struct jit_function *jit)
+{
+	struct generated_symbol *generated = arena__alloc(&contents->symbols.names,
+							  sizeof(*generated));
+	struct range range = { .start = start, .end = range_end(start, size), .value = generated };
+
+	if (!generated)
+		return -ENOMEM;
+	generated->jit = jit;
+	generated->symbol = (struct symbol){
+		.dso = dso,
+		.name = keep_name(&contents->symbols, name),
+		.start = range.start,
+		.end = range.end,
+		.function = &generated->symbol,
+		.binding = BINDING_GLOBAL,
+		.from_jit_dump = jit,
+	};
+	return generated->symbol.name ? ranges__put(&contents->generated, &range) : -ENOMEM;
+}
+
 void dso_contents__free(struct dso_contents *contents)
 {
 	kallsyms__delete(contents->kallsyms);
 	ranges__free(&contents->generated);
 	symbol_table__free(&contents->symbols);
+	go_table__free(&contents->go_table);
 	eh_frame__free(&contents->eh_frame);
 	elf_file__close(&contents->debug);
 	elf_file__close(&contents->binary);

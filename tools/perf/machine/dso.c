@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "machine/dso.h"
 
+#include <errno.h>
+
+#include "base/text.h"
 #include "machine/dso_state.h"
+#include "machine/elf/raw_name.h"
 
 static struct dso_state *loaded(struct dso *dso)
 {
@@ -17,7 +21,7 @@ struct symbol *dso__find_symbol(struct dso *dso, uint64_t address)
 	if (!entry) {
 		const struct range *range = ranges__find(&state->contents.generated, address);
 
-		return range ? range->value : &state->unknown;
+		return range ? &((struct generated_symbol *)range->value)->symbol : &state->unknown;
 	}
 	if (!__atomic_load_n(&entry->ready, __ATOMIC_ACQUIRE)) {
 		pthread_mutex_lock(&state->lock);
@@ -41,6 +45,39 @@ const char *symbol__linkage_name(const struct symbol *symbol)
 	return container_of(symbol, const struct symbol_entry, symbol)->raw_name;
 }
 
+/* Several raw names may give one text, as the two constructors of a C++ class do. */
+static int is_new_name(struct hash *seen, const char *name)
+{
+	uint64_t key = hash__bytes(name, strlen(name));
+
+	if (hash__find(seen, key, 0))
+		return 0;
+	return hash__put(seen, key, 0, seen) ?: 1;
+}
+
+int symbol__folded_names(const struct symbol *function,
+			 int (*take)(void *context, const char *name), void *context)
+{
+	const struct folded_name *names;
+	size_t count = symbol_table__folded(&loaded(function->dso)->contents.symbols,
+					    function->start, &names);
+	struct hash seen = { 0 };
+	int err = count ? is_new_name(&seen, function->name) : 0;
+
+	for (size_t i = 0; i < count && err >= 0; i++) {
+		char *readable = raw_name__readable(names[i].raw_name);
+		char *text = readable ? text__from_bytes(readable, strlen(readable)) : NULL;
+
+		err = text ? is_new_name(&seen, text) : -ENOMEM;
+		if (err > 0)
+			err = take(context, text);
+		free(text);
+		free(readable);
+	}
+	hash__free(&seen);
+	return min(err, 0);
+}
+
 size_t dso__read_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t size)
 {
 	struct dso_state *state = dso__state(dso);
@@ -51,9 +88,19 @@ size_t dso__read_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t 
 	return count;
 }
 
-size_t dso__peek_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t size)
+static const struct jit_function *jit_function_of(const struct symbol *symbol)
 {
-	return dso__read_patched(dso__state(dso), address, bytes, size);
+	return container_of(symbol, const struct generated_symbol, symbol)->jit;
+}
+
+size_t symbol__read_code(const struct symbol *function, uint64_t address, uint8_t *bytes,
+			 size_t size)
+{
+	if (!function->from_jit_dump || address < function->start || address >= function->end)
+		return dso__read_patched(dso__state(function->dso), address, bytes, size);
+	size = min(size, function->end - address);
+	memcpy(bytes, jit_function_of(function)->code + (address - function->start), size);
+	return size;
 }
 
 uint32_t dso__code_version(const struct dso *dso)
@@ -118,6 +165,8 @@ static struct source_line look_up_line(struct dso *dso, uint64_t address,
 
 	if (lines)
 		line = ask(lines, address - state->contents.bias);
+	if (!line.file)
+		line = go_table__line(&state->contents.go_table, address);
 	unlock_lines(state);
 	return line;
 }
@@ -144,11 +193,22 @@ bool dso__has_source_lines(struct dso *dso)
 	bool found = lock_lines(loaded(dso));
 
 	unlock_lines(dso__state(dso));
-	return found;
+	return found || dso__state(dso)->contents.go_table.function_count;
+}
+
+struct source_line location__source_line(struct location location)
+{
+	if (!location.symbol)
+		return (struct source_line){ 0 };
+	if (location.symbol->from_jit_dump)
+		return jit_function__line(jit_function_of(location.symbol), location.offset);
+	return dso__source_line(location.symbol->dso, location__address(location));
 }
 
 struct source_line symbol__source_line(const struct symbol *symbol)
 {
+	if (symbol->from_jit_dump)
+		return jit_function__line(jit_function_of(symbol), 0);
 	if (symbol->kind != SYMBOL_FUNCTION)
 		return (struct source_line){ 0 };
 	return look_up_line(symbol->dso, symbol->start, source_lines__of_function);

@@ -14,10 +14,21 @@ struct symbol *dso__next_symbol(struct dso *dso, size_t *position);
 /* Bytes, not demangled; NULL if it has no name. @symbol came from dso__next_symbol(). */
 const char *symbol__linkage_name(const struct symbol *symbol);
 
+/*
+ * Calls @take with each other name that the linker folded into @function, as valid text that lasts
+ * for that call. Returns 0, -ENOMEM, or the first failure of @take.
+ */
+int symbol__folded_names(const struct symbol *function,
+			 int (*take)(void *context, const char *name), void *context);
+
 /* Copies up to @size bytes, and returns how many there are. See code.h for a process's patches. */
 size_t dso__read_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t size);
-/* The same for code that we can do without: if it is missing, dso__problem() does not say so. */
-size_t dso__peek_code(struct dso *dso, uint64_t address, uint8_t *bytes, size_t size);
+/*
+ * The same for an address of @function, once the trace has moved on: a JIT's function keeps its
+ * bytes. If the code is missing, dso__problem() does not say so.
+ */
+size_t symbol__read_code(const struct symbol *function, uint64_t address, uint8_t *bytes,
+			 size_t size);
 /* Grows when bytes that could be read before have changed. */
 uint32_t dso__code_version(const struct dso *dso);
 /* A dso with no file is taken to be x86. */
@@ -42,9 +53,5 @@ struct source_line symbol__source_line(const struct symbol *symbol);
 /* Why the dso's code or names are missing, such as "not found"; NULL if they are not. */
 const char *dso__problem(struct dso *dso);
 
-static inline struct source_line location__source_line(struct location location)
-{
-	return location.symbol ?
-		       dso__source_line(location.symbol->dso, location__address(location)) :
-		       (struct source_line){ 0 };
-}
+/* Unlike dso__source_line(), it knows the lines of a jitdump. @location may have no symbol. */
+struct source_line location__source_line(struct location location);

@@ -49,18 +49,27 @@ static int load_binary(struct dso_state *dso)
 	return dso_contents__read_binary(&dso->contents, paths, dso->path);
 }
 
-/* A forked child executes code that its ancestors named. The oldest map is read first. */
-static int load_perf_maps(struct dso_state *dso)
+static int name_jit_function(struct dso_state *dso, const struct jit_function *function)
 {
-	int32_t pids[ANCESTORS_MAX];
+	return dso_contents__add_generated(&dso->contents, &dso->dso, function->name,
+					   function->start, function->size, function);
+}
+
+/* A forked child executes code that its ancestors named. Later names replace earlier ones. */
+static int load_generated_names(struct dso_state *dso)
+{
+	const struct dso_state *lineage[ANCESTORS_MAX];
 	size_t count = 0;
 	int err = 0;
 
 	for (const struct dso_state *at = dso; at && count < ANCESTORS_MAX; at = at->forked_from)
-		pids[count++] = at->pid;
-	while (count && !err)
+		lineage[count++] = at;
+	for (size_t i = count; !err && i--;)
 		err = perf_map__add_process(&dso->contents, &dso->dso, sources_of(dso),
-					    pids[--count]);
+					    lineage[i]->pid);
+	for (size_t i = count - 1; i > 0; i--)
+		for (size_t j = 0; !err && j < lineage[i - 1]->inherited_jit_count; j++)
+			err = name_jit_function(dso, lineage[i]->jit_functions.items[j]);
 	return err;
 }
 
@@ -81,7 +90,7 @@ static int load_by_type(struct dso_state *dso)
 	case DSO_VDSO:
 		return load_binary(dso);
 	case DSO_ANONYMOUS:
-		return load_perf_maps(dso);
+		return load_generated_names(dso);
 	case DSO_KERNEL:
 		return kernel__load(&dso->contents, sources_of(dso), &dso->recorded_id,
 				    &dso->anchor);
@@ -150,6 +159,7 @@ void dso__release(struct dso_state *dso)
 {
 	source_lines__delete(dso->lines);
 	dso_contents__free(&dso->contents);
+	vector__free(&dso->jit_functions);
 	pokes__release(dso->pokes);
 	pthread_mutex_destroy(&dso->lock);
 	pthread_mutex_destroy(&dso->lines_lock);
@@ -191,6 +201,12 @@ size_t dso__read_patched(struct dso_state *dso, uint64_t address, uint8_t *bytes
 	size_t known = read_unpatched(dso, address, bytes, size);
 
 	return pokes__overlay(dso->pokes, address, bytes, known, size);
+}
+
+int dso__add_jit_function(struct dso_state *dso, const struct jit_function *function)
+{
+	dso__load(dso);
+	return vector__push(&dso->jit_functions, function) ?: name_jit_function(dso, function);
 }
 
 void dso__mark_written(struct dso_state *dso)

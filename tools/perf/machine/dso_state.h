@@ -42,6 +42,8 @@ struct dso_state {
 	/* Valid for DSO_ANONYMOUS. */
 	int32_t pid;
 	struct dso_state *forked_from; /* the parent process's, or NULL */
+	size_t inherited_jit_count; /* how many of its @jit_functions there were at the fork */
+	VECTOR(const struct jit_function *) jit_functions; /* all that were added, in order */
 
 	/* Valid for DSO_KERNEL. */
 	struct kernel_anchor anchor;
@@ -51,7 +53,7 @@ struct dso_state {
 	const char *problem; /* why it could not be loaded, or NULL */
 	struct dso_contents contents;
 
-	pthread_mutex_t lines_lock; /* for the next two */
+	pthread_mutex_t lines_lock; /* for the next two, and for lines from @contents.go_table */
 	bool lines_tried;
 	struct source_lines *lines; /* NULL before @lines_tried, or if there is no DWARF */
 };
@@ -67,6 +69,8 @@ void dso__load(struct dso_state *dso);
 size_t dso__read_patched(struct dso_state *dso, uint64_t address, uint8_t *bytes, size_t size);
 /* Converts an offset in the mapped file to the dso's own address. */
 uint64_t dso__address_of(struct dso_state *dso, uint64_t offset);
+/* For DSO_ANONYMOUS: 0 or -ENOMEM. */
+int dso__add_jit_function(struct dso_state *dso, const struct jit_function *function);
 /* Call it before a poke. */
 void dso__mark_written(struct dso_state *dso);
 /* Frees what @dso holds, but not @dso itself. */

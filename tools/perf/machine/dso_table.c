@@ -15,7 +15,8 @@ bool mapping__is_anonymous(const struct mapping *mapping)
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes) && !mapping->build_id.size; i++)
 		if (text__after(mapping->path, prefixes[i]))
 			return true;
-	return !*mapping->path;
+	/* libhugetlbfs maps a deleted file over the text. */
+	return !*mapping->path || strstr(mapping->path, "/libhugetlbfs.tmp.");
 }
 
 static struct dso_state *new_dso(struct dso_table *table, enum dso_type type, const char *path,

@@ -276,6 +276,13 @@ int machine__poke(struct machine *machine, struct thread *thread, uint64_t addre
 	return address_space__poke(space_of(state, thread), &state->dsos, address, bytes, size);
 }
 
+int machine__add_jit_function(struct machine *machine, struct thread *thread,
+			      const struct jit_function *function, bool with_code)
+{
+	return address_space__add_jit_function(thread->space, &machine__state(machine)->dsos,
+					       function, with_code);
+}
+
 int machine__kernel_symbol(struct machine *machine, uint64_t address, uint32_t size,
 			   const char *name, bool removed)
 {

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "machine/code.h"
 #include "machine/dso.h"
+#include "machine/jit_dump.h"
 #include "machine/mapping.h"
 
 #define HOST_PID (-1)
@@ -70,6 +71,9 @@ int machine__map(struct machine *machine, struct thread *thread, const struct ma
 /* Writes code that was generated or patched at run time. @thread is NULL for the kernel. */
 int machine__poke(struct machine *machine, struct thread *thread, uint64_t address,
 		  const uint8_t *bytes, size_t size);
+/* Names generated code from now on. @function must outlast the machine's use. */
+int machine__add_jit_function(struct machine *machine, struct thread *thread,
+			      const struct jit_function *function, bool with_code);
 /* Kernel code that came or went at run time, such as a BPF program. */
 int machine__kernel_symbol(struct machine *machine, uint64_t address, uint32_t size,
 			   const char *name, bool removed);

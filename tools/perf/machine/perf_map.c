@@ -3,29 +3,14 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/regular_file.h"
 #include "base/text.h"
-
-static const char *keep_name(struct dso_contents *contents, const char *name)
-{
-	bool demangle = name[0] == '_' && !contents->symbols.raw_names;
-	char *readable = demangle ? symbol_name__readable(name) : strdup(name);
-	const char *text =
-		readable ? arena__text(&contents->symbols.names, readable, strlen(readable)) : NULL;
-
-	free(readable);
-	return text;
-}
 
 static int add_line(struct dso_contents *contents, struct dso *dso, char *line)
 {
 	char *size_text, *name;
 	uint64_t start = strtoull(line, &size_text, 16), size = strtoull(size_text, &name, 16);
-	struct range range = { .start = start, .end = range_end(start, max(size, 1)) };
-	struct symbol *symbol;
 
 	if (name == size_text || (*name != ' ' && *name != '\t'))
 		return 0;
@@ -34,18 +19,7 @@ static int add_line(struct dso_contents *contents, struct dso *dso, char *line)
 		*--end = '\0';
 	if (!*name)
 		return 0;
-	range.value = symbol = arena__alloc(&contents->symbols.names, sizeof(*symbol));
-	if (!symbol)
-		return -ENOMEM;
-	*symbol = (struct symbol){
-		.dso = dso,
-		.name = keep_name(contents, name),
-		.start = range.start,
-		.end = range.end,
-		.function = symbol,
-		.binding = BINDING_GLOBAL,
-	};
-	return symbol->name ? ranges__put(&contents->generated, &range) : -ENOMEM;
+	return dso_contents__add_generated(contents, dso, name, start, max(size, 1), NULL);
 }
 
 /* Frees @text, which is NULL if memory ran out. */
@@ -60,17 +34,13 @@ static int add_lines(struct dso_contents *contents, struct dso *dso, char *text)
 	return err;
 }
 
-/* Anyone can write to /tmp: trust only our own files and root's, unless we are root. */
 static int read_live_map(const char *root, int32_t pid, char **text)
 {
 	char path[PATH_MAX];
-	struct stat status;
 	size_t size;
 
 	snprintf(path, sizeof(path), "%s/tmp/perf-%d.map", root, pid);
-	if (stat(path, &status) || (geteuid() && status.st_uid && status.st_uid != geteuid()))
-		return -ENOENT;
-	return read_regular_file(path, text, &size);
+	return read_trusted_file(path, text, &size);
 }
 
 int perf_map__add_text(struct dso_contents *contents, struct dso *dso, struct cursor text)

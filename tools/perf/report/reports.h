@@ -15,5 +15,6 @@ int report__markers(struct report *report);
 int report__tree(struct report *report);
 int report__flamegraph(struct report *report);
 /* Each of these has a file of its name. */
+int report__coverage(struct report *report);
 int report__diff(struct report *report);
 int report__timeline(struct report *report);

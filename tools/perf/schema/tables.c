@@ -213,6 +213,10 @@ static const struct table tables[COMPACT_TABLE_COUNT] = {
 		COLUMNS(ID, BIG("line_id"), BIG("address"), INT("insns"), BIG("executions"),
 			BIG("taken"), BIG("period"), ANY("code")),
 	},
+	[TABLE_FOLDED_NAMES] = {
+		NAMED("folded_names"),
+		COLUMNS(ID, BIG("symbol_id"), TEXT("name")),
+	},
 
 	[TABLE_COMPACT_BLOBS] = {
 		NAMED("compact_blobs"),

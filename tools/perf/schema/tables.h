@@ -56,6 +56,7 @@ enum table_id {
 	TABLE_INLINE_CALLS,
 	TABLE_LINES,
 	TABLE_BLOCKS,
+	TABLE_FOLDED_NAMES, /* id, symbol_id, name */
 	TABLE_COUNT,
 
 	/* Only a compact database has this one, and scripts never see it: id, data. */

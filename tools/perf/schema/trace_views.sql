@@ -47,6 +47,10 @@ FROM blocks b
 JOIN lines l ON l.id = b.line_id
 LEFT JOIN symbols_view y ON y.id = l.symbol_id;
 
+CREATE VIEW folded_names_view AS
+SELECT n.id, n.name, y.name AS folded_into, y.dso, n.symbol_id
+FROM folded_names n LEFT JOIN symbols_view y ON y.id = n.symbol_id;
+
 CREATE VIEW loops_view AS
 SELECT l.id, y.name AS symbol, l.sym_offset, y.dso, l.file, l.line, l.iterations, l.symbol_id
 FROM loops l LEFT JOIN symbols_view y ON y.id = l.symbol_id;

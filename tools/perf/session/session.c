@@ -12,6 +12,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "session/jit_code.h"
 #include "session/recorded_samples.h"
 #include "session/sideband.h"
 #include "session/traced_samples.h"
@@ -32,6 +33,7 @@ struct session {
 	struct traced_samples traced;
 	struct recorded_samples recorded;
 	struct sideband sideband;
+	struct jit_code jit;
 	uint64_t time; /* of the latest record */
 	struct crash crash; /* its thread is NULL if there was none */
 };
@@ -108,6 +110,12 @@ static void connect_parts(struct session *session)
 					  NULL;
 	session->recorded.paths_from_chains = options->call_chains;
 
+	session->jit.recording = session->recording;
+	session->jit.format = &session->format;
+	session->jit.traced = &session->traced;
+	session->jit.symfs = options->machine.symfs;
+
+	session->sideband.jit = &session->jit;
 	session->sideband.output = &session->output;
 	session->sideband.losses = &session->losses;
 	session->sideband.machines = &session->machines;
@@ -214,6 +222,7 @@ void session__delete(struct session *session)
 	thread_stacks__free(&session->stacks);
 	recorded_samples__free(&session->recorded);
 	machines__free(&session->machines);
+	jit_code__free(&session->jit);
 	free(session);
 }
 
@@ -222,8 +231,11 @@ static int deliver_record(struct session *session, const struct record *record)
 	struct session_sink *sink = session->output.sink;
 	/* The items of a trace with no clock are at END_OF_TIME - 1. They follow every record. */
 	uint64_t horizon = min(record->time, END_OF_TIME - 1);
-	int err = streams__deliver_until(&session->traced.streams, horizon, horizon);
+	int err = jit_code__advance(&session->jit, horizon);
 
+	if (err)
+		return err;
+	err = streams__deliver_until(&session->traced.streams, horizon, horizon);
 	if (err)
 		return err;
 	err = thread_stacks__release_samples(&session->stacks);
@@ -287,6 +299,9 @@ int session__deliver(struct session *session, struct session_sink *sink)
 	assert(!session->output.sink);
 	session->output.sink = sink;
 	err = deliver_records(session);
+	if (err)
+		return err;
+	err = jit_code__advance(&session->jit, END_OF_TIME - 1);
 	if (err)
 		return err;
 	err = streams__deliver_until(&session->traced.streams, END_OF_TIME, END_OF_TIME);

@@ -29,6 +29,8 @@ static int apply_mmap(const struct sideband *sideband, struct machine *machine,
 	struct dso *dso = NULL;
 	int err = machine__map(machine, thread, &mapping, &dso);
 
+	if (!err)
+		err = jit_code__on_mmap(sideband->jit, thread, record);
 	if (err || !sink->mmap)
 		return err;
 	return sink->mmap(sink, thread, record, dso);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "session/jit_code.h"
 #include "session/losses.h"
 #include "session/probe_calls.h"
 #include "session/streams.h"
@@ -18,6 +19,7 @@ struct sideband {
 	struct streams *streams;
 	struct thread_stacks *stacks;
 	struct trace_gaps *gaps;
+	struct jit_code *jit;
 	struct probe_calls *probes; /* may be NULL */
 };
 

@@ -5,15 +5,22 @@
 
 static struct function_activity *function_at(struct activity *activity, struct location at)
 {
-	return hash__find_or_add(&activity->functions, (uintptr_t)at.symbol->function, 0,
-				 &activity->arena, sizeof(struct function_activity));
+	struct symbol *symbol = at.symbol->function;
+	struct function_activity *function = hash__find(&activity->functions, (uintptr_t)symbol, 0);
+
+	if (function)
+		return function;
+	if (vector__push(&activity->order, symbol))
+		return NULL;
+	return hash__find_or_add(&activity->functions, (uintptr_t)symbol, 0, &activity->arena,
+				 sizeof(*function));
 }
 
 int activity__add_range(struct activity *activity, const struct active_range *range)
 {
 	struct function_activity *function;
 
-	if (!range->start.symbol || !range->count || !range->insns)
+	if (!range->start.symbol || !range->count || !range->size)
 		return 0;
 	function = function_at(activity, range->start);
 	return function ? vector__push(&function->ranges, *range) : -ENOMEM;
@@ -59,6 +66,7 @@ void activity__free(struct activity *activity)
 	}
 	hash__free(&activity->functions);
 	hash__free(&activity->places);
+	vector__free(&activity->order);
 	arena__free(&activity->arena);
 	*activity = (struct activity){ 0 };
 }

@@ -13,9 +13,10 @@
 /* Consecutive instructions, each executed @count times. Ranges may overlap. */
 struct active_range {
 	struct location start;
-	uint32_t size, insns;
-	uint16_t flags; /* enum branch_flag, if the last is a branch that was taken; else 0 */
-	struct location target; /* valid if @flags is not 0 */
+	uint32_t size;
+	uint8_t branch_length; /* of the last instruction if that is a taken branch; otherwise 0 */
+	uint16_t flags; /* enum branch_flag of that branch, or 0 */
+	struct location target; /* of that branch; it may have no symbol */
 	uint64_t count;
 };
 
@@ -33,6 +34,7 @@ struct function_activity {
 
 struct activity {
 	struct hash functions; /* struct function_activity, by symbol */
+	VECTOR(struct symbol *) order; /* those functions, as they were first added */
 	struct hash places; /* struct sampled_place, by location and callee */
 	struct arena arena;
 };

@@ -4,7 +4,23 @@
 #include <errno.h>
 #include <string.h>
 
+#include "source/instruction.h"
+
 #define PLT_SUFFIX "@plt"
+
+static int find_resolvers(struct callees *callees)
+{
+	vector__for_each(stub, &callees->activity->order) {
+		if ((*stub)->kind != SYMBOL_PLT_HEADER)
+			continue;
+		vector__for_each(range, &activity__of(callees->activity, *stub)->ranges)
+			if (range->target.symbol &&
+			    hash__put(&callees->resolvers, (uintptr_t)range->target.symbol, 0,
+				      *stub))
+				return -ENOMEM;
+	}
+	return 0;
+}
 
 int callees__init(struct callees *callees, const struct activity *activity,
 		  const struct totals *totals)
@@ -20,12 +36,13 @@ int callees__init(struct callees *callees, const struct activity *activity,
 			      hash__bytes(function->name, strlen(function->name)), 0, function))
 			return -ENOMEM;
 	}
-	return 0;
+	return find_resolvers(callees);
 }
 
 void callees__free(struct callees *callees)
 {
 	hash__free(&callees->functions);
+	hash__free(&callees->resolvers);
 	hash__free(&callees->by_name);
 }
 
@@ -50,6 +67,24 @@ struct symbol *callees__find(const struct callees *callees, struct symbol *symbo
 			  hash__bytes(symbol->name, strlen(symbol->name) - strlen(PLT_SUFFIX)), 0);
 }
 
+bool callees__is_borrowed_code(const struct callees *callees, const struct symbol *function)
+{
+	return function->kind == SYMBOL_FUNCTION && !with_totals(callees, function) &&
+	       !hash__find(&callees->resolvers, (uintptr_t)function, 0) &&
+	       symbol__source_line(function).file;
+}
+
+static uint32_t count_instructions(const struct active_range *range)
+{
+	uint32_t count = 0;
+
+	for (uint32_t done = 0, length = 1; length && done < range->size; done += length, count++)
+		length = instruction__at(range->start.symbol,
+					 location__address(range->start) + done)
+				 .length;
+	return count;
+}
+
 uint32_t callees__stub_insns(const struct callees *callees, struct location target)
 {
 	if (!target.symbol || target.symbol->kind != SYMBOL_PLT ||
@@ -57,6 +92,6 @@ uint32_t callees__stub_insns(const struct callees *callees, struct location targ
 		return 0;
 	vector__for_each(range, &activity__of(callees->activity, target.symbol)->ranges)
 		if (range->start.offset == target.offset && range->flags)
-			return range->insns;
+			return count_instructions(range);
 	return 0;
 }

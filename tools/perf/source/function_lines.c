@@ -77,9 +77,9 @@ static int add_to_block(struct function_lines *lines, const struct instruction_c
 	return 0;
 }
 
-static int add_instructions(struct function_lines *lines, struct dso *dso)
+static int add_instructions(struct function_lines *lines, struct symbol *function)
 {
-	bool has_source = dso__has_source_lines(dso);
+	bool has_source = function->from_jit_dump || dso__has_source_lines(function->dso);
 
 	vector__for_each(count, &lines->instructions.items) {
 		const struct inlined_copy *copy = NULL;
@@ -87,8 +87,9 @@ static int add_instructions(struct function_lines *lines, struct dso *dso)
 		struct counted_line *line;
 
 		if (has_source) {
-			source = dso__source_line(dso, count->address);
-			copy = dso__inlined_at(dso, count->address);
+			source = location__source_line(
+				(struct location){ function, count->address - function->start });
+			copy = dso__inlined_at(function->dso, count->address);
 		}
 		line = find_line(lines, source, copy);
 		if (!line || add_to_block(lines, count, line - lines->lines.items + 1))
@@ -106,15 +107,29 @@ static void add_cost(struct line_cost *to, struct line_cost cost)
 	to->period += cost.period;
 }
 
-/* The call tree also charges a function for thunks and for lazy binding. */
+static bool has_any_line(const struct function_lines *lines)
+{
+	vector__for_each(line, &lines->lines)
+		if (line->source.file)
+			return true;
+	return false;
+}
+
+/* Gives a row with no line to the rest of what the call tree charges the function. */
 static int add_remainder(struct function_lines *lines, const struct cost *self)
 {
-	struct line_cost sum = { 0 }, rest;
+	struct line_cost sum = { 0 }, rest = { 0 };
+	bool has_lines = has_any_line(lines);
 	struct counted_line *line;
 
-	vector__for_each(counted, &lines->lines)
+	vector__for_each(counted, &lines->lines) {
+		if (!has_lines)
+			counted->cost = (struct line_cost){ 0 };
 		add_cost(&sum, counted->cost);
-	rest.insns = self->insns - min(self->insns, sum.insns);
+	}
+	/* Otherwise any difference is code of another function, whose lines have it. */
+	if (!has_lines || lines->instructions.is_partial)
+		rest.insns = self->insns - min(self->insns, sum.insns);
 	rest.period = self->period - min(self->period, sum.period);
 	if (!rest.insns && !rest.period)
 		return 0;
@@ -197,13 +212,13 @@ static void total_copies(struct function_lines *lines)
 }
 
 static int add_code(struct function_lines *lines, const struct callees *callees,
-		    const struct symbol *function)
+		    struct symbol *function)
 {
 	int err = instruction_counts__compute(&lines->instructions, callees, function);
 
 	if (err)
 		return err;
-	err = add_instructions(lines, function->dso);
+	err = add_instructions(lines, function);
 	if (err || !dso__has_source_lines(function->dso))
 		return err;
 	return add_calls(lines, callees, function);

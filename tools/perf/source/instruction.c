@@ -3,8 +3,9 @@
 
 #include <Zydis/Zydis.h>
 
-struct instruction instruction__at(struct dso *dso, uint64_t address)
+struct instruction instruction__at(const struct symbol *function, uint64_t address)
 {
+	struct dso *dso = function->dso;
 	uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
 	ZydisDecodedInstruction decoded;
 	ZydisDecoder decoder;
@@ -12,7 +13,7 @@ struct instruction instruction__at(struct dso *dso, uint64_t address)
 
 	if (!dso__is_x86(dso))
 		return (struct instruction){ 0 };
-	size = dso__peek_code(dso, address, bytes, sizeof(bytes));
+	size = symbol__read_code(function, address, bytes, sizeof(bytes));
 	if (dso__address_bits(dso) == 32)
 		ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_COMPAT_32, ZYDIS_STACK_WIDTH_32);
 	else

@@ -10,4 +10,5 @@ struct instruction {
 	bool is_padding; /* a nop, or another instruction that compilers fill gaps with */
 };
 
-struct instruction instruction__at(struct dso *dso, uint64_t address);
+/* @address is the dso's, in or near @function. */
+struct instruction instruction__at(const struct symbol *function, uint64_t address);

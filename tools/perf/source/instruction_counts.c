@@ -10,7 +10,7 @@
 
 struct counter {
 	struct instruction_counts *counts;
-	struct dso *dso;
+	const struct symbol *function;
 	struct hash positions; /* in counts->items, plus one, by address */
 	VECTOR(size_t) visited; /* the positions of the instructions of one range */
 };
@@ -24,11 +24,16 @@ static struct instruction_count *count_at(struct counter *counter, uint64_t addr
 
 	if (position)
 		return &counts->items.items[position - 1];
-	count.instruction = instruction__at(counter->dso, address);
+	count.instruction = instruction__at(counter->function, address);
 	if (vector__push(&counts->items, count) ||
 	    hash__put(&counter->positions, address, 0, (void *)counts->items.count))
 		return NULL;
 	return vector__last(&counts->items);
+}
+
+static bool is_stub(const struct symbol *symbol)
+{
+	return symbol && symbol->kind != SYMBOL_FUNCTION && symbol->kind != SYMBOL_UNKNOWN;
 }
 
 static int add_range(struct counter *counter, const struct callees *callees,
@@ -36,23 +41,27 @@ static int add_range(struct counter *counter, const struct callees *callees,
 {
 	uint64_t start = location__address(range->start), address = start;
 	struct instruction_count *items, *last = NULL;
+	bool fits;
 
 	counter->visited.count = 0;
-	while (counter->visited.count < range->insns) {
+	while (address - start < range->size) {
 		last = count_at(counter, address);
 		if (!last || vector__push(&counter->visited, last - counter->counts->items.items))
 			return -ENOMEM;
 		if (!last->instruction.length)
-			return 0;
+			break;
 		address += last->instruction.length;
 	}
-	/* The code has been replaced since. Its instructions are left with no line. */
-	if (!last || address - start != range->size)
+	/* The code may have been replaced since. Then its instructions are left with no line. */
+	fits = last && address - start == range->size &&
+	       (!range->branch_length || range->branch_length == last->instruction.length);
+	counter->counts->is_partial |= !fits || is_stub(range->target.symbol);
+	if (!fits)
 		return 0;
 	items = counter->counts->items.items;
 	vector__for_each(position, &counter->visited)
 		items[*position].executions += range->count;
-	if (range->flags) {
+	if (range->branch_length) {
 		last->taken += range->count;
 		last->stub_insns += range->count * callees__stub_insns(callees, range->target);
 	}
@@ -91,11 +100,12 @@ static int compare_addresses(const void *left, const void *right)
 int instruction_counts__compute(struct instruction_counts *counts, const struct callees *callees,
 				const struct symbol *function)
 {
-	struct counter counter = { .counts = counts, .dso = function->dso };
+	struct counter counter = { .counts = counts, .function = function };
 	size_t kept = 0;
 	int err;
 
 	counts->items.count = 0;
+	counts->is_partial = false;
 	err = add_activity(&counter, callees, activity__of(callees->activity, function));
 	hash__free(&counter.positions);
 	vector__free(&counter.visited);

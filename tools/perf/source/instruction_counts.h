@@ -17,6 +17,8 @@ struct instruction_count {
 /* All zeros is empty. */
 struct instruction_counts {
 	VECTOR(struct instruction_count) items; /* by address */
+	/* The function used stubs or replaced code, and so cost more than its instructions show. */
+	bool is_partial;
 };
 
 /* Replaces what @counts holds: 0 or -ENOMEM. */

@@ -9,7 +9,7 @@
 #include <dwarf.h>
 
 #include "machine/elf/dwarf_file.h"
-#include "machine/elf/symbol_table.h"
+#include "machine/elf/raw_name.h"
 
 /* Blocks and copies that are nested deeper than this count as part of the outer ones. */
 #define NESTING_MAX 512
@@ -194,7 +194,7 @@ static void name_copy(struct source_lines *lines, struct copy_entry *entry)
 	entry->copy.linkage_name = raw;
 	if (!raw)
 		raw = string_of(&entry->die, DW_AT_name);
-	readable = raw && *raw ? symbol_name__readable(raw) : NULL;
+	readable = raw && *raw ? raw_name__readable(raw) : NULL;
 	if (readable)
 		entry->copy.name = arena__text(&lines->arena, readable, strlen(readable));
 	if (!entry->copy.name)
@@ -219,6 +219,7 @@ const struct inlined_copy *source_lines__inlined_at(struct source_lines *lines, 
 	found = range->value;
 	for (struct copy_entry *entry = found; entry && !entry->copy.name; entry = entry->parent) {
 		name_copy(lines, entry);
+		dwarf_entrypc(&entry->die, &entry->copy.entry);
 		entry->copy.call = line_of(lines, function->unit, &entry->die, DW_AT_call_file,
 					   DW_AT_call_line);
 		entry->copy.definition = line_of(lines, function->unit, &entry->die,

@@ -19,6 +19,7 @@ struct inlined_copy {
 	const char *name; /* demangled, valid text */
 	const char *linkage_name; /* bytes; NULL if it has none */
 	struct source_line call, definition;
+	uint64_t entry; /* the address in the file at which it is entered; 0 if unknown */
 };
 
 /* Opens @file again, so that it shares nothing with other threads. NULL if it has no DWARF. */

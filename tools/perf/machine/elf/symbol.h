@@ -39,5 +39,6 @@ struct symbol {
 	struct symbol *possible_owner;
 	uint8_t kind; /* enum symbol_kind */
 	uint8_t binding; /* enum symbol_binding */
+	bool from_jit_dump; /* it has its own bytes and lines: its addresses may be reused */
 	bool unnamed; /* we made up the name: "DSO+0xADDRESS" or "unknown" */
 };

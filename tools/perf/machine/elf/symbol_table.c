@@ -4,12 +4,12 @@
 #include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <libiberty/demangle.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "machine/elf/raw_name.h"
 
 #define ANY_UNIT UINT64_MAX
 
@@ -43,12 +43,6 @@ int symbol_table__add(struct symbol_table *table, const struct symbol_entry *ent
 	return vector__push(&table->entries, *entry);
 }
 
-/* In a .symtab, a version follows the name after an "@". */
-static size_t name_length(const char *name)
-{
-	return strcspn(name + 1, "@") + 1;
-}
-
 /* The length of "f" in "f.cold" or "f.cold.1"; 0 for any other name. */
 static size_t owner_name_length(const char *name)
 {
@@ -74,7 +68,7 @@ static int index_owners(struct symbol_table *table, const struct hash *wanted, s
 
 		if (!entry->raw_name || entry->symbol.kind != SYMBOL_FUNCTION)
 			continue;
-		key = hash__bytes(entry->raw_name, name_length(entry->raw_name));
+		key = hash__bytes(entry->raw_name, raw_name__length(entry->raw_name));
 		if (!hash__find(wanted, key, 0))
 			continue;
 		if (entry->symbol.binding == BINDING_LOCAL &&
@@ -133,7 +127,7 @@ static uint64_t alias_penalty(const struct symbol_entry *entry)
 	bits = bits << 8 | (uint8_t)strspn(entry->raw_name, "_");
 	bits = bits << 1 | !!(entry->traits & SYMBOL_IS_OLD_VERSION);
 	bits = bits << 1 | (entry->symbol.binding == BINDING_WEAK);
-	return bits << 32 | (uint32_t)name_length(entry->raw_name);
+	return bits << 32 | (uint32_t)raw_name__length(entry->raw_name);
 }
 
 int symbol_entry__compare_aliases(const struct symbol_entry *a, const struct symbol_entry *b)
@@ -154,6 +148,38 @@ static int compare_entries(const void *left, const void *right)
 	const struct symbol_entry *a = left, *b = right;
 
 	return three_way(a->symbol.start, b->symbol.start) ?: symbol_entry__compare_aliases(b, a);
+}
+
+/* C libraries give a function its public names as weak aliases. In C++ every template is weak. */
+static bool is_weak_alias(const struct symbol_entry *entry)
+{
+	return entry->symbol.binding == BINDING_WEAK && !text__after(entry->raw_name, "_Z");
+}
+
+static bool was_folded(const struct symbol_entry *entry, const struct symbol_entry *best)
+{
+	const uint8_t alias_traits = SYMBOL_IS_LABEL | SYMBOL_IS_IFUNC | SYMBOL_IS_OLD_VERSION;
+
+	return entry->raw_name && best->symbol.kind == SYMBOL_FUNCTION &&
+	       entry->symbol.end == best->symbol.end &&
+	       !((entry->traits | best->traits) & alias_traits) && !is_weak_alias(entry) &&
+	       !is_weak_alias(best) && !raw_name__is_variant(entry->raw_name, best->raw_name);
+}
+
+/* The entries are sorted, with the best name first at each address. */
+static int find_folded(struct symbol_table *table)
+{
+	const struct symbol_entry *best = NULL;
+
+	vector__for_each(entry, &table->entries) {
+		if (!best || best->symbol.start != entry->symbol.start)
+			best = entry;
+		else if (was_folded(entry, best) &&
+			 vector__push(&table->folded,
+				      (struct folded_name){ entry->symbol.start, entry->raw_name }))
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 /* Keeps the best name at each address, and drops labels and FDEs inside a named function. */
@@ -218,6 +244,9 @@ int symbol_table__finish(struct symbol_table *table, struct dso *dso, const char
 		    is_thunk_name(entry->raw_name))
 			entry->symbol.kind = SYMBOL_THUNK;
 	vector__sort(&table->entries, compare_entries);
+	err = find_folded(table);
+	if (err)
+		return err;
 	drop_redundant(table);
 	vector__for_each(entry, &table->entries) {
 		entry->symbol.dso = dso;
@@ -235,6 +264,7 @@ int symbol_table__finish(struct symbol_table *table, struct dso *dso, const char
 void symbol_table__free(struct symbol_table *table)
 {
 	vector__free(&table->entries);
+	vector__free(&table->folded);
 	arena__free(&table->names);
 }
 
@@ -253,19 +283,24 @@ struct symbol_entry *symbol_table__find(const struct symbol_table *table, uint64
 	return low ? innermost(&table->entries.items[low - 1], address) : NULL;
 }
 
-char *symbol_name__readable(const char *raw_name)
+size_t symbol_table__folded(const struct symbol_table *table, uint64_t start,
+			    const struct folded_name **first)
 {
-	const int style = DMGL_PARAMS | DMGL_ANSI;
-	char *name = strndup(raw_name, name_length(raw_name)), *demangled;
+	const struct folded_name *names = table->folded.items;
+	size_t low = 0, high = table->folded.count;
 
-	if (!name || name[0] != '_' || (name[1] != 'Z' && name[1] != 'R'))
-		return name;
-	/* Rust's older scheme is also valid C++, so it goes first. */
-	demangled = rust_demangle(name, style) ?: cplus_demangle_v3(name, style);
-	if (!demangled)
-		return name;
-	free(name);
-	return demangled;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (names[middle].start < start)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (high < table->folded.count && names[high].start == start)
+		high++;
+	*first = high > low ? &names[low] : NULL;
+	return high - low;
 }
 
 static const char *make_name(struct symbol_table *table, const struct symbol_entry *entry)
@@ -279,8 +314,9 @@ static const char *make_name(struct symbol_table *table, const struct symbol_ent
 		length = asprintf(&whole, "%s+%#" PRIx64 "%s", table->dso_name, symbol->start,
 				  suffix);
 	} else {
-		name = table->raw_names ? strndup(entry->raw_name, name_length(entry->raw_name)) :
-					  symbol_name__readable(entry->raw_name);
+		name = table->raw_names ?
+			       strndup(entry->raw_name, raw_name__length(entry->raw_name)) :
+			       raw_name__readable(entry->raw_name);
 		length = name ? asprintf(&whole, "%s%s", name, suffix) : -1;
 		free(name);
 	}

@@ -26,15 +26,23 @@ struct symbol_entry {
 	bool ready; /* it has its name, and so do its owners; read and set atomically */
 };
 
+/*
+ * Linkers and compilers fold functions that have the same code into one, which then has several
+ * names. This is one of those that lost. A file does not say whether it was folded or is an
+ * alias that the programmer made, so only the usual kinds of alias are left out.
+ */
+struct folded_name {
+	uint64_t start;
+	const char *raw_name;
+};
+
 struct symbol_table {
 	VECTOR(struct symbol_entry) entries; /* once finished: by start, and no two share one */
+	VECTOR(struct folded_name) folded; /* once finished: by start; a name may occur twice */
 	const char *dso_name; /* for making up names; set when the table is finished */
 	bool raw_names; /* names are not demangled; set it before any lookup */
 	struct arena names;
 };
-
-/* Demangled, and without a version. The caller frees the result. */
-char *symbol_name__readable(const char *raw_name);
 
 int symbol_table__add(struct symbol_table *table, const struct symbol_entry *entry);
 /* Positive if @a is the better name for an address. */
@@ -45,5 +53,8 @@ void symbol_table__free(struct symbol_table *table);
 
 /* The innermost entry around @address, or NULL. */
 struct symbol_entry *symbol_table__find(const struct symbol_table *table, uint64_t address);
+/* The folded names of the function at @start: returns their number, and sets *@first. */
+size_t symbol_table__folded(const struct symbol_table *table, uint64_t start,
+			    const struct folded_name **first);
 /* Demangling is slow, so an entry gets its name only here. One thread may call this at a time. */
 void symbol_table__name(struct symbol_table *table, struct symbol_entry *entry);

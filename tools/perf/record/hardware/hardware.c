@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "data/read/recording.h"
 #include "record/hardware/crash_watch.h"
+#include "record/hardware/jit_dumps.h"
 #include "record/hardware/perf_command.h"
 #include "record/launch/child.h"
 
@@ -145,6 +146,8 @@ static int run_perf(struct perf_command *perf, const struct record_options *opti
 		err = check_output(options->output, &before, error);
 	if (watching)
 		crash_watch__finish(&watch, err ? NULL : options->output);
+	if (!err)
+		jit_dumps__save(options->output);
 	return err;
 }
 

@@ -24,6 +24,13 @@ struct tracee_thread {
 	enum engine_obstacle obstacle;
 };
 
+/* The jitdump that a process has mapped last. */
+struct mapped_jit_dump {
+	char *note_key; /* NULL if there is none */
+	int fd; /* valid if there is a @note_key */
+	size_t saved_size; /* what the recording has of it */
+};
+
 struct tracee {
 	struct software *software;
 	int socket; /* or -1 */
@@ -39,6 +46,7 @@ struct tracee {
 	/* The first is the leader, which lasts as long as the process, as it does in the kernel. */
 	VECTOR(struct tracee_thread *) threads;
 	struct mapped_code code;
+	struct mapped_jit_dump jit_dump;
 	struct core_image core; /* empty until it crashes under --core */
 };
 
@@ -50,6 +58,7 @@ struct software {
 	struct tsc_clock clock;
 	struct hash code_files; /* see struct mapped_code */
 	int vdso; /* a file with the vdso's image; -1 until one is mapped */
+	size_t jit_dumps_size; /* of all that the recording has */
 	size_t backlog_size; /* of all threads */
 	VECTOR(struct tracee *) tracees; /* those that have not ended, in no order */
 	uint64_t log_bytes_read; /* from all threads so far */

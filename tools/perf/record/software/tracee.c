@@ -44,9 +44,10 @@ static uint64_t end_threads_but(struct tracee *tracee, size_t kept, uint64_t tim
 void tracee__finish(struct tracee *tracee)
 {
 	if (!tracee->ended_cleanly)
-		tracee__save_perf_map(tracee);
+		tracee__save_names(tracee);
 	end_threads_but(tracee, 0, 0);
 	vector__free(&tracee->threads);
+	tracee__forget_jit_dump(tracee);
 	mapped_code__clear(&tracee->code);
 	core_image__free(&tracee->core);
 	if (tracee->socket >= 0)
@@ -82,7 +83,7 @@ int tracees__save(struct software *software)
 	vector__for_each(tracee, &software->tracees) {
 		if (!err)
 			err = tracee__catch_up(*tracee);
-		tracee__save_perf_map(*tracee);
+		tracee__save_names(*tracee);
 	}
 	tracees__cut(software);
 	return err ?: output__save(&software->output, software->error);
@@ -191,7 +192,7 @@ static int take_fatal_signal(struct tracee_thread *thread, const struct question
 
 static void take_end(struct tracee *tracee, enum engine_obstacle obstacle)
 {
-	tracee__save_perf_map(tracee);
+	tracee__save_names(tracee);
 	tracee->ended_cleanly = true;
 	if (obstacle)
 		warning("%s (process %d) runs on untraced: %s", tracee->name, tracee->pid,

@@ -8,6 +8,7 @@
 
 #include "abi/notes.h"
 #include "base/io.h"
+#include "record/software/tracee_notes.h"
 #include "record/software/tracee_thread.h"
 
 #define DELETED_SUFFIX " (deleted)"
@@ -87,6 +88,7 @@ int tracee__map(struct tracee_thread *thread, const struct question *question)
 		strcpy(path, "[vdso]");
 	} else if (fd >= 0) {
 		find_path(fd, path);
+		tracee__watch_jit_dump(tracee, fd, path);
 		record.mmap.build_id = save_binary(software, fd, path);
 	} else {
 		mapping.offset = mapping.start;

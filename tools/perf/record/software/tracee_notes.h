@@ -4,5 +4,8 @@
 
 #include "record/software/state.h"
 
-/* Copies its /tmp/perf-PID.map into the recording, if it has one. */
-void tracee__save_perf_map(const struct tracee *tracee);
+/* Copies its /tmp/perf-PID.map and its jitdump into the recording, if it has them. */
+void tracee__save_names(struct tracee *tracee);
+/* Call it for each file that is mapped. It keeps its own descriptor of a jitdump. */
+void tracee__watch_jit_dump(struct tracee *tracee, int fd, const char *path);
+void tracee__forget_jit_dump(struct tracee *tracee);
