@@ -157,7 +157,9 @@ static inline void stack__begin_call(struct stack *stack, struct frame *frame,
 	frame->path = path;
 	frame->id = ++stack->context->tree.call_count;
 	frame->time = stack->time;
-	frame->start = stack->counts;
+	frame->start.branches = stack->counts.branches;
+	frame->start.insns = stack->counts.insns;
+	frame->start.cycles = stack->counts.cycles;
 }
 
 /* Describes the frame's call, which ends with the stack's last branch. */

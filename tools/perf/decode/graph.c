@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "decode/graph.h"
 
-struct graph *graph__new(uint64_t generation)
+struct graph *graph__new(uint64_t generation, uint32_t serial)
 {
 	struct graph *graph = calloc(1, sizeof(*graph));
 
 	if (!graph)
 		return NULL;
 	graph->generation = generation;
+	graph->serial = serial;
 	if (memo__init(&graph->targets) || memo__init(&graph->by_position) ||
-	    vector__push(&graph->nodes, (struct node){ 0 }) ||
-	    vector__push(&graph->details, (struct node_details){ 0 })) {
+	    vector__push(&graph->nodes, (struct node){ 0 })) {
 		graph__delete(graph);
 		return NULL;
 	}
@@ -24,12 +24,11 @@ void graph__delete(struct graph *graph)
 	memo__free(&graph->targets);
 	memo__free(&graph->by_position);
 	vector__free(&graph->nodes);
-	vector__free(&graph->details);
 	free(graph);
 }
 
 size_t graph__size(const struct graph *graph)
 {
 	return memo__size(&graph->targets) + memo__size(&graph->by_position) +
-	       graph->nodes.count * (sizeof(struct node) + sizeof(struct node_details));
+	       graph->nodes.count * sizeof(struct node);
 }

@@ -4,7 +4,9 @@
  * address space, so that it can take them again without looking at the code. It is
  * only a cache: a step that is not in it is taken a block at a time.
  *
- * BTS uses only the table of targets. For PT's nodes, see pt/pt_graph.c.
+ * For PT, a node is a block at one position, and links to the nodes after it. The same
+ * block is another node after a branch that was not taken, because its edge then has more
+ * instructions. BTS needs no nodes, since its records say where each branch goes.
  */
 #pragma once
 
@@ -23,51 +25,39 @@ struct position {
 	struct straight_code code;
 };
 
-/* How a node ends. */
+/* How a node's block ends. */
 enum node_kind {
+	NODE_STRAIGHT, /* with no branch */
+	NODE_DIRECT, /* a jump or a call */
 	NODE_CONDITIONAL,
 	NODE_RETURN,
-	NODE_INDIRECT_JUMP,
-	NODE_INDIRECT_CALL,
-	NODE_DIRECT, /* it is full, and next[0] continues it */
+	NODE_INDIRECT, /* a jump or a call */
+	NODE_UNUSUAL, /* a system call, for one */
 };
 
-#define NODE_MAX_DIRECT 2
+#define MAX_NODES (1 << 22)
 
-/* The direct branches from a position on, and the first branch that needs a packet. */
 struct node {
-	/* The direct branches, and then a conditional one once next[1] is known. */
-	uint32_t edges[NODE_MAX_DIRECT + 1];
+	struct position at;
+	uint64_t return_to; /* that its call pushes; or 0 */
+	/* Without and with its direct branch taken; 0 until the trace has gone that way. */
+	uint32_t next[2];
+	uint32_t edge; /* of that branch; valid if next[1] is not 0 */
 	uint8_t kind; /* enum node_kind */
-	uint8_t direct_count;
-	uint16_t insns; /* from its start through its last branch */
-	uint64_t return_to; /* of the one direct call in it; 0 if there is none */
-	union {
-		uint32_t next[2]; /* by the TNT bit; 0 until the trace has gone that way */
-		uint64_t indirect_return_to; /* for NODE_INDIRECT_CALL */
-	};
-};
-
-_Static_assert(sizeof(struct node) == 32, "two nodes fill a cache line");
-
-/* The parts of a node that the inner loop seldom reads. */
-struct node_details {
-	struct position start;
-	struct position last; /* at the block of its last branch; unused for NODE_DIRECT */
-	uint8_t last_insns; /* of that block */
-	bool is_generated; /* its first block is; if not, only its last block may be */
+	uint8_t insns;
+	bool is_generated;
 };
 
 struct graph {
 	uint64_t generation; /* of the address space, in which the graph is valid */
+	uint32_t serial; /* never 0; no other graph of the workspace has had it */
 	struct memo targets; /* where a branch with a recorded target leads */
-	struct memo by_position; /* the node that starts at a position */
+	struct memo by_position; /* the node at a position */
 	VECTOR(struct node) nodes; /* by number; 0 is not a node */
-	VECTOR(struct node_details) details; /* one for each node */
 };
 
 /* NULL when out of memory. */
-struct graph *graph__new(uint64_t generation);
+struct graph *graph__new(uint64_t generation, uint32_t serial);
 void graph__delete(struct graph *graph);
 /* The bytes of memory that it takes. */
 size_t graph__size(const struct graph *graph);

@@ -50,7 +50,7 @@ int workspace__look_at(struct workspace *workspace, const struct thread *thread)
 	if (workspace->graph && workspace->graph->generation == workspace->view.generation)
 		return 0;
 
-	graph = graph__new(workspace->view.generation);
+	graph = graph__new(workspace->view.generation, ++workspace->graph_serial);
 	if (!graph || hash__put(&workspace->graphs, (uintptr_t)thread->space, 0, graph)) {
 		graph__delete(graph);
 		return -ENOMEM;
@@ -63,5 +63,6 @@ int workspace__look_at(struct workspace *workspace, const struct thread *thread)
 void workspace__free(struct workspace *workspace)
 {
 	drop_graphs(workspace, NULL);
+	free(workspace->strides);
 	code_view__free(&workspace->view);
 }

@@ -16,6 +16,9 @@ struct workspace {
 	struct graph *graph; /* of the thread that it looks at; NULL before the first */
 	struct hash graphs; /* (address space, 0) -> struct graph */
 	size_t other_graphs_size; /* the bytes of all but the current one */
+	uint32_t graph_serial; /* that of the newest */
+	struct stride
+		*strides; /* a cache for all graphs: see pt/pt_stride.h; NULL until it is needed */
 };
 
 /* These return 0 or -ENOMEM. */

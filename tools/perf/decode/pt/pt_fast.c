@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The inner loop of the PT decoder. It reads the few packets that make up nearly all of
- * a trace, and takes one node of the graph for each TNT bit or TIP. It decides nothing
- * about the code: at whatever the graph cannot hold, it stops, and pt_walk.c goes on.
+ * a trace, and looks up a stride for them. It decides nothing
+ * about the code: at whatever no stride can hold, it stops, and pt_walk.c goes on.
  *
  * The loop's state is in a local structure, and the helpers that take it are inlined,
  * so that it stays in registers.
@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "decode/pt/pt_graph.h"
+#include "decode/pt/pt_stride.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -28,15 +29,14 @@ enum { PAD = 0x00, EXTENDED = 0x02, TIP = 0x0d, TSC = 0x19, MTC = 0x59, LONG_TNT
 struct loop {
 	const uint8_t *at, *end; /* packets that start before the end may be read */
 	uint32_t *token, *token_end;
-	const struct node *nodes;
-	uint32_t number; /* of the current node */
+	struct stride *strides;
+	uint64_t state; /* see pt_stride.h */
 	uint64_t bits; /* the TNT bits from the top down, then a 1, then zeros */
+	uint64_t last_ip;
 	uint64_t untimed_insns;
-	unsigned int return_top, return_count;
+	unsigned int return_top;
+	int return_count;
 };
-
-/* Where in the current node the loop has come to a stop. */
-enum progress { GOES_ON, STOPS_AT_START, STOPS_AT_LAST };
 
 INLINE uint64_t load(const uint8_t *bytes)
 {
@@ -104,7 +104,7 @@ INLINE bool read_packets(struct loop *loop, struct pt_walk *walk, const struct p
 			return true;
 		}
 		if ((first & TIP_MASK) == TIP)
-			return first >> 5 != pt_ipc_suppressed;
+			return pt_ip__size(first >> 5);
 		if ((uint16_t)bytes == LONG_TNT && bytes >> 17) {
 			loop->bits = align_bits(bytes >> 16 << 1);
 			loop->at += sizeof(bytes);
@@ -123,154 +123,100 @@ INLINE bool read_packets(struct loop *loop, struct pt_walk *walk, const struct p
 	return false;
 }
 
-/* Gives the pending time to the edges from @token on. Returns where they go. */
-static uint32_t *apply_time(struct pt_walk *walk, uint32_t *token)
+/* Adds the stride's edges, with the pending time among them. NULL if the decoder must pause. */
+static uint32_t *add_edges_and_time(struct pt_walk *walk, const struct stride *stride,
+				    uint32_t *token)
 {
-	struct trace_chunk *chunk = walk->flow.chunk;
+	struct flow *flow = &walk->flow;
+	struct trace_chunk *chunk = flow->chunk;
+	size_t before = stride->edges_before_time;
 
-	chunk->token_count = token - chunk->tokens;
+	memcpy(token, stride->edges, sizeof(stride->edges));
+	if (before == STRIDE_KEEPS_TIME)
+		return token + stride->edge_count;
+	if (chunk->tick_count >= chunk->tick_limit ||
+	    (walk->time.tsc &&
+	     tsc_clock__time(&flow->config->clock, walk->time.tsc) >= flow->horizon))
+		return NULL;
+	chunk->token_count = token + before - chunk->tokens;
 	pt_walk__apply_time(walk);
-	flow__add_tick(&walk->flow);
-	return chunk->tokens + chunk->token_count;
+	flow__add_tick(flow);
+	token = chunk->tokens + chunk->token_count;
+	for (size_t i = before; i < stride->edge_count; i++)
+		*token++ = stride->edges[i];
+	return token;
 }
 
-/* Returns false if the decoder must pause. */
-INLINE bool pass_time(struct loop *loop, struct pt_walk *walk)
+/* This takes no branch: it writes past the top of the stack, where the ring has room to spare. */
+INLINE void update_returns(struct loop *loop, struct pt_walk *walk, const struct stride *stride)
 {
-	loop->token = apply_time(walk, loop->token);
-	return flow__has_room(&walk->flow);
+	int older = max(loop->return_count - stride->pop_count, 0);
+
+	loop->return_top -= stride->pop_count;
+	for (unsigned int i = 0; i < STRIDE_MAX_PUSHES; i++)
+		walk->returns[(loop->return_top + i) % RETURN_RING_SIZE] = stride->pushes[i];
+	loop->return_top += stride->push_count;
+	loop->return_count = min(older, (int)RETURN_STACK_SIZE - stride->push_peak) +
+			     stride->push_count;
 }
 
-/* Pushes nothing if @address is 0. That takes no branch, since the ring has room to spare. */
-INLINE void push_return(struct loop *loop, struct pt_walk *walk, uint64_t address)
+/* @tip_size gets the size of the TIP packet, if the key has one. */
+INLINE struct stride_key make_key(const struct loop *loop, const struct pt_walk *walk,
+				  size_t *tip_size)
 {
-	walk->returns[loop->return_top % RETURN_RING_SIZE] = address;
-	loop->return_top += address != 0;
-	loop->return_count += address != 0;
-	loop->return_count = min(loop->return_count, RETURN_STACK_SIZE);
-}
+	struct stride_key key = { loop->state | loop->bits >> (63 - STRIDE_BITS), 0, 0 };
 
-INLINE enum progress take_conditional(struct loop *loop, struct pt_walk *walk,
-				      const struct node *node)
-{
-	struct workspace *workspace = walk->flow.workspace;
-	uint64_t taken = loop->bits >> 63;
-	uint32_t next = node->next[taken];
+	if (loop->return_count)
+		key.return_to = walk->returns[(loop->return_top - 1) % RETURN_RING_SIZE];
+	if (loop->bits << (STRIDE_BITS + 1)) {
+		key.state_and_bits |= 1;
+	} else if ((*loop->at & TIP_MASK) == TIP && likely(loop->at < loop->end)) {
+		unsigned int form = *loop->at >> 5;
 
-	if (unlikely(loop->bits == NO_BITS))
-		return STOPS_AT_LAST;
-	if (unlikely(!next)) {
-		next = pt_graph__link(workspace, loop->number, taken);
-		loop->nodes = workspace->graph->nodes.items;
-		node = &loop->nodes[loop->number];
-		if (!next)
-			return STOPS_AT_LAST;
+		*tip_size = 1 + pt_ip__size(form);
+		if (likely(*tip_size > 1))
+			key.tip = pt_ip__expand(loop->last_ip, form, load(loop->at + 1));
 	}
-	*loop->token = node->edges[node->direct_count];
-	loop->token += taken;
-	loop->bits <<= 1;
-	loop->number = next;
-	return GOES_ON;
+	return key;
 }
 
-/* Takes the indirect branch that ends the node. False if it is not an edge. */
-INLINE bool go_to(struct loop *loop, struct pt_walk *walk, uint64_t to)
+INLINE bool take_stride(struct loop *loop, struct pt_walk *walk, const struct pt_packets *packets)
 {
-	struct workspace *workspace = walk->flow.workspace;
-	struct memo_key key = pt_graph__target_key(loop->number, to);
-	const struct memo_slot *slot = memo__find(&workspace->graph->targets, key);
-
-	if (unlikely(!slot->node)) {
-		bool added = pt_graph__add_target(workspace, loop->number, to);
-
-		loop->nodes = workspace->graph->nodes.items;
-		if (!added)
-			return false;
-		slot = memo__find(&workspace->graph->targets, key);
-	}
-	*loop->token++ = slot->edge;
-	loop->number = slot->node;
-	return true;
-}
-
-INLINE enum progress take_compressed_return(struct loop *loop, struct pt_walk *walk)
-{
-	if (unlikely(!loop->return_count || !(loop->bits >> 63)))
-		return STOPS_AT_LAST;
-	if (!go_to(loop, walk, walk->returns[(loop->return_top - 1) % RETURN_RING_SIZE]))
-		return STOPS_AT_LAST;
-	loop->return_top--;
-	loop->return_count--;
-	loop->bits <<= 1;
-	return GOES_ON;
-}
-
-/* The TIP may come before the TNT bits are used up: see walk_indirect(). */
-INLINE bool take_tip(struct loop *loop, struct pt_walk *walk, struct pt_packets *packets)
-{
-	unsigned int form;
-	uint64_t to;
-
-	if (unlikely(loop->at >= loop->end || (*loop->at & TIP_MASK) != TIP))
-		return false;
-	form = *loop->at >> 5;
-	if (unlikely(!pt_ip__size(form)))
-		return false;
-	to = pt_ip__expand(packets->last_ip, form, load(loop->at + 1));
-	if (!go_to(loop, walk, to))
-		return false;
-	packets->last_ip = to;
-	walk->enabled = true;
-	loop->at += 1 + pt_ip__size(form);
-	return true;
-}
-
-INLINE enum progress take_indirect(struct loop *loop, struct pt_walk *walk,
-				   struct pt_packets *packets, const struct node *node)
-{
-	enum node_kind kind = node->kind;
-	uint64_t return_to = node->indirect_return_to;
-
-	if (kind == NODE_RETURN && loop->bits != NO_BITS)
-		return take_compressed_return(loop, walk);
-	if (!take_tip(loop, walk, packets))
-		return STOPS_AT_LAST;
-	if (kind == NODE_INDIRECT_CALL) {
-		push_return(loop, walk, return_to);
-	} else if (kind == NODE_RETURN && loop->return_count) {
-		loop->return_top--;
-		loop->return_count--;
-	}
-	return GOES_ON;
-}
-
-INLINE enum progress take_node(struct loop *loop, struct pt_walk *walk, struct pt_packets *packets)
-{
-	const struct node *node = &loop->nodes[loop->number];
+	const struct stride *stride;
+	struct stride_key key;
+	size_t tip_size = 0;
 
 	if (loop->bits == NO_BITS && !read_packets(loop, walk, packets))
-		return STOPS_AT_START;
-	if (unlikely(loop->token >= loop->token_end))
-		return STOPS_AT_START;
-	if (unlikely(walk->time_pending) &&
-	    walk->flow.workspace->graph->details.items[loop->number].is_generated &&
-	    !pass_time(loop, walk))
-		return STOPS_AT_START;
-
-	memcpy(loop->token, node->edges, NODE_MAX_DIRECT * sizeof(*node->edges));
-	loop->token += node->direct_count;
-	loop->untimed_insns += node->insns;
-	push_return(loop, walk, node->return_to);
-	if (unlikely(node->kind == NODE_DIRECT)) {
-		loop->number = node->next[0];
-		return GOES_ON;
+		return false;
+	key = make_key(loop, walk, &tip_size);
+	stride = stride__slot(loop->strides, key);
+	if (unlikely(!stride__has_key(stride, key))) {
+		stride = stride__find(walk->flow.workspace, key.state_and_bits, key.return_to,
+				      key.tip);
+		if (!stride)
+			return false;
 	}
 
-	if (unlikely(walk->time_pending) && !pass_time(loop, walk))
-		return STOPS_AT_LAST;
-	if (node->kind == NODE_CONDITIONAL)
-		return take_conditional(loop, walk, node);
-	return take_indirect(loop, walk, packets, node);
+	if (unlikely(walk->time_pending)) {
+		uint32_t *token = add_edges_and_time(walk, stride, loop->token);
+
+		if (!token)
+			return false;
+		loop->token = token;
+	} else {
+		memcpy(loop->token, stride->edges, sizeof(stride->edges));
+		loop->token += stride->edge_count;
+	}
+	update_returns(loop, walk, stride);
+	loop->untimed_insns += stride->insns;
+	if (stride->uses_tip) {
+		loop->at += tip_size;
+		loop->last_ip = key.tip;
+		walk->enabled = true;
+	}
+	loop->bits <<= stride->bits_used;
+	loop->state = stride->next_state;
+	return true;
 }
 
 /* The end of the bytes at which the loop may find a packet. */
@@ -284,19 +230,17 @@ static const uint8_t *readable_end(const struct window *window, uint64_t stop_at
 }
 
 /* Puts the loop's state back where the block-by-block walk keeps it. */
-INLINE void leave(const struct loop *loop, enum progress progress, struct pt_walk *walk,
-		  struct pt_packets *packets)
+INLINE void leave(const struct loop *loop, struct pt_walk *walk, struct pt_packets *packets)
 {
 	struct flow *flow = &walk->flow;
-	const struct node_details *details = &flow->workspace->graph->details.items[loop->number];
 	unsigned int unused_bits = __builtin_ctzll(loop->bits) + 1;
 
-	flow->at = progress == STOPS_AT_LAST ? details->last : details->start;
+	flow->at = flow->workspace->graph->nodes.items[stride__node(loop->state)].at;
 	flow->chunk->token_count = loop->token - flow->chunk->tokens;
 	flow__drop_unused_tick(flow);
 	packets->window.at = loop->at - packets->window.bytes;
-	walk->untimed_insns = loop->untimed_insns -
-			      (progress == STOPS_AT_LAST ? details->last_insns : 0);
+	packets->last_ip = loop->last_ip;
+	walk->untimed_insns = loop->untimed_insns;
 	walk->return_top = loop->return_top;
 	walk->return_count = loop->return_count;
 	walk->tnt_count = 64 - unused_bits;
@@ -308,10 +252,9 @@ void pt_fast__follow(struct pt_walk *walk, struct pt_packets *packets)
 {
 	struct flow *flow = &walk->flow;
 	uint32_t number = pt_graph__node(flow->workspace, &flow->at);
-	enum progress progress;
 	struct loop loop;
 
-	if (!number)
+	if (!number || !stride__prepare_cache(flow->workspace))
 		return;
 	flow__add_tick(flow);
 	loop = (struct loop){
@@ -319,15 +262,15 @@ void pt_fast__follow(struct pt_walk *walk, struct pt_packets *packets)
 		.end = readable_end(&packets->window, flow->decoder.stop_at),
 		.token = flow->chunk->tokens + flow->chunk->token_count,
 		.token_end = flow->chunk->tokens + flow->chunk->token_limit,
-		.nodes = flow->workspace->graph->nodes.items,
-		.number = number,
+		.strides = flow->workspace->strides,
+		.state = stride__state(flow->workspace->graph, number),
 		.bits = (walk->tnt << 1 | 1) << (63 - walk->tnt_count),
+		.last_ip = packets->last_ip,
 		.untimed_insns = walk->untimed_insns,
 		.return_top = walk->return_top,
-		.return_count = walk->return_count,
+		.return_count = (int)walk->return_count,
 	};
-	do
-		progress = take_node(&loop, walk, packets);
-	while (likely(progress == GOES_ON));
-	leave(&loop, progress, walk, packets);
+	while (likely(loop.token < loop.token_end) && take_stride(&loop, walk, packets))
+		continue;
+	leave(&loop, walk, packets);
 }

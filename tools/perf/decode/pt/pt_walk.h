@@ -15,7 +15,7 @@
 
 /* Hardware compresses a return only if its call is among the last 64. */
 #define RETURN_STACK_SIZE 256U
-/* Larger than the stack, so that the entry after the top is never in use. */
+/* Larger than the stack, so that the entries just past the top are never in use. */
 #define RETURN_RING_SIZE (2 * RETURN_STACK_SIZE)
 
 enum pt_goal {
