@@ -144,6 +144,7 @@ void source_rows__send(struct exporter *exporter, const struct totals *totals)
 	struct callees callees;
 
 	rows__fail(exporter, add_executed_code(exporter));
+	activity__sort(&exporter->activity);
 	rows__fail(exporter, callees__init(&callees, &exporter->activity, totals));
 	for (size_t i = 0; i < totals->functions.count && !exporter->err; i++) {
 		rows__fail(exporter, interrupted() ? -EINTR : 0);

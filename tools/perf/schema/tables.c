@@ -204,12 +204,12 @@ static const struct table tables[COMPACT_TABLE_COUNT] = {
 			BIG("period")),
 	},
 	[TABLE_LINES] = {
-		NAMED("lines"),
+		NAMED("lines"), .large = true,
 		COLUMNS(ID, BIG("symbol_id"), BIG("inline_id"), TEXT("file"), INT("line"),
 			BIG("executions"), BIG("insns"), BIG("period")),
 	},
 	[TABLE_BLOCKS] = {
-		NAMED("blocks"),
+		NAMED("blocks"), .large = true,
 		COLUMNS(ID, BIG("line_id"), BIG("address"), INT("insns"), BIG("executions"),
 			BIG("taken"), BIG("period"), ANY("code")),
 	},

@@ -44,8 +44,24 @@ int activity__add_period(struct activity *activity, struct location at, struct s
 		return 0;
 	place->at = at;
 	place->callee = callee;
+	place->sequence = activity->places.count;
 	function = function_at(activity, at);
 	return function ? vector__push(&function->places, place) : -ENOMEM;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct sampled_place *a = *(struct sampled_place *const *)left;
+	const struct sampled_place *b = *(struct sampled_place *const *)right;
+	uint64_t first = location__address(a->at), second = location__address(b->at);
+
+	return three_way(first, second) ?: three_way(a->sequence, b->sequence);
+}
+
+void activity__sort(struct activity *activity)
+{
+	hash__for_each(slot, &activity->functions)
+		vector__sort(&((struct function_activity *)slot->value)->places, compare_places);
 }
 
 const struct function_activity *activity__of(const struct activity *activity,

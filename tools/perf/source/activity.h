@@ -24,12 +24,13 @@ struct sampled_place {
 	struct location at; /* with a @callee, this is within the call instruction */
 	struct symbol *callee; /* NULL unless the place is a frame of call chains */
 	uint64_t period;
+	size_t sequence; /* orders places of one address the same way in every export */
 };
 
 /* It includes the function's cold parts. */
 struct function_activity {
-	VECTOR(struct active_range) ranges;
-	VECTOR(struct sampled_place *) places;
+	VECTOR(struct active_range) ranges; /* in the order of adding, which should be by address */
+	VECTOR(struct sampled_place *) places; /* by address, after activity__sort() */
 };
 
 struct activity {
@@ -44,6 +45,7 @@ int activity__add_range(struct activity *activity, const struct active_range *ra
 int activity__add_period(struct activity *activity, struct location at, struct symbol *callee,
 			 uint64_t period);
 
+void activity__sort(struct activity *activity);
 /* Never NULL. */
 const struct function_activity *activity__of(const struct activity *activity,
 					     const struct symbol *function);

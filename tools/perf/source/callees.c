@@ -76,11 +76,12 @@ bool callees__is_borrowed_code(const struct callees *callees, const struct symbo
 
 static uint32_t count_instructions(const struct active_range *range)
 {
+	struct instruction_reader reader;
 	uint32_t count = 0;
 
+	instruction_reader__init(&reader, range->start.symbol);
 	for (uint32_t done = 0, length = 1; length && done < range->size; done += length, count++)
-		length = instruction__at(range->start.symbol,
-					 location__address(range->start) + done)
+		length = instruction_reader__at(&reader, location__address(range->start) + done)
 				 .length;
 	return count;
 }

@@ -260,9 +260,11 @@ static int add_symbol(struct sweep *sweep, const struct symbol *symbol)
 {
 	uint64_t address = symbol->start;
 	int err = add_function(sweep, symbol);
+	struct instruction_reader reader;
 
+	instruction_reader__init(&reader, symbol);
 	while (!err && address < symbol->end) {
-		struct instruction instruction = instruction__at(symbol, address);
+		struct instruction instruction = instruction_reader__at(&reader, address);
 
 		if (!instruction.length)
 			break;

@@ -2,6 +2,8 @@
 /* The little that counting by line must know of an x86 instruction. */
 #pragma once
 
+#include <Zydis/Decoder.h>
+
 #include "machine/dso.h"
 
 struct instruction {
@@ -10,5 +12,16 @@ struct instruction {
 	bool is_padding; /* a nop, or another instruction that compilers fill gaps with */
 };
 
-/* @address is the dso's, in or near @function. */
-struct instruction instruction__at(const struct symbol *function, uint64_t address);
+/* Decodes the instructions of one function. It is quickest when the addresses ascend. */
+struct instruction_reader {
+	const struct symbol *function;
+	bool is_x86;
+	ZydisDecoder decoder;
+	uint64_t start; /* the address of @bytes */
+	size_t size; /* how many of them are valid */
+	uint8_t bytes[256];
+};
+
+void instruction_reader__init(struct instruction_reader *reader, const struct symbol *function);
+/* @address is the dso's, in or near the function. */
+struct instruction instruction_reader__at(struct instruction_reader *reader, uint64_t address);

@@ -1,34 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Ranges overlap, and need not agree on where instructions start: glibc jumps over
- * a lock prefix. So each range is followed from its own start, and a table by
- * address sees to it that no instruction is decoded twice.
+ * a lock prefix. So each range is followed from its own start. Ranges and samples
+ * are taken in order of address, so nearly every new instruction goes at the end of
+ * the sorted list.
  */
 #include "source/instruction_counts.h"
 
 #include <errno.h>
+#include <string.h>
 
 struct counter {
 	struct instruction_counts *counts;
-	const struct symbol *function;
-	struct hash positions; /* in counts->items, plus one, by address */
+	struct instruction_reader reader;
+	size_t latest; /* the position that was last looked up */
 	VECTOR(size_t) visited; /* the positions of the instructions of one range */
 };
+
+/* Of the first instruction at or after @address. */
+static size_t position_of(const struct counter *counter, uint64_t address)
+{
+	const struct instruction_count *items = counter->counts->items.items;
+	size_t low = 0, high = counter->counts->items.count;
+
+	if (!high || items[high - 1].address < address)
+		return high;
+	if (counter->latest + 1 < high && items[counter->latest + 1].address == address)
+		return counter->latest + 1;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (items[middle].address < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
 
 /* The pointer is valid until the next call. NULL when out of memory. */
 static struct instruction_count *count_at(struct counter *counter, uint64_t address)
 {
 	struct instruction_counts *counts = counter->counts;
-	size_t position = (uintptr_t)hash__find(&counter->positions, address, 0);
-	struct instruction_count count = { .address = address };
+	size_t position = counter->latest = position_of(counter, address);
+	struct instruction_count *count;
 
-	if (position)
-		return &counts->items.items[position - 1];
-	count.instruction = instruction__at(counter->function, address);
-	if (vector__push(&counts->items, count) ||
-	    hash__put(&counter->positions, address, 0, (void *)counts->items.count))
+	if (position < counts->items.count && counts->items.items[position].address == address)
+		return &counts->items.items[position];
+	if (vector__reserve(&counts->items, counts->items.count + 1))
 		return NULL;
-	return vector__last(&counts->items);
+	count = &counts->items.items[position];
+	memmove(count + 1, count, (counts->items.count++ - position) * sizeof(*count));
+	*count = (struct instruction_count){
+		.address = address, .instruction = instruction_reader__at(&counter->reader, address)
+	};
+	return count;
 }
 
 static bool is_stub(const struct symbol *symbol)
@@ -90,30 +116,22 @@ static int add_activity(struct counter *counter, const struct callees *callees,
 	return 0;
 }
 
-static int compare_addresses(const void *left, const void *right)
-{
-	const struct instruction_count *a = left, *b = right;
-
-	return three_way(a->address, b->address);
-}
-
 int instruction_counts__compute(struct instruction_counts *counts, const struct callees *callees,
 				const struct symbol *function)
 {
-	struct counter counter = { .counts = counts, .function = function };
+	struct counter counter = { .counts = counts };
 	size_t kept = 0;
 	int err;
 
 	counts->items.count = 0;
 	counts->is_partial = false;
+	instruction_reader__init(&counter.reader, function);
 	err = add_activity(&counter, callees, activity__of(callees->activity, function));
-	hash__free(&counter.positions);
 	vector__free(&counter.visited);
 	vector__for_each(count, &counts->items)
 		if (count->executions || count->period)
 			counts->items.items[kept++] = *count;
 	counts->items.count = kept;
-	vector__sort(&counts->items, compare_addresses);
 	return err;
 }
 
