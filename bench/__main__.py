@@ -15,6 +15,7 @@ from bench.measure import Bench, Failed, Skipped, paragraph, run
 SECTIONS: dict[str, tuple[str, Callable[[Bench], None]]] = {
     "export": ("Export of a branch trace", exporting.branches),
     "sampled": ("Export of samples with call chains", exporting.samples),
+    "dwarf": ("DWARF stacks", exporting.dwarf_stacks),
     "decode": ("Decoding Intel PT", exporting.decoding),
     "reports": ("Reports", exporting.reports),
     "record": ("Recording", recording.engines),

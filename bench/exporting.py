@@ -15,15 +15,19 @@ STOCK_ROWS, BATCHED_ROWS = 200, 1000
 PERF_RECORD_AUXTRACE = 71
 
 
-def record_sqlite(bench: Bench, event: str, rows: int) -> Path:
+def sqlite_job(rows: int) -> list[str]:
     """A real, stripped program that makes many calls: sqlite3 filling and indexing a table."""
+    return ["sqlite3", ":memory:", "CREATE TABLE t(a INTEGER PRIMARY KEY, b TEXT);"
+            f"WITH RECURSIVE c(x) AS (SELECT 1 UNION ALL SELECT x+1 FROM c WHERE x<{rows})"
+            " INSERT INTO t SELECT x, hex(x*7919) FROM c;"
+            "CREATE INDEX i ON t(b); SELECT count(*), max(b) FROM t;"]
+
+
+def record_sqlite(bench: Bench, event: str, rows: int) -> Path:
     path = bench.disk / f"{event.split('/')[0]}-{rows}.data"
     if not path.exists():
         run(bench.perf_db, "record", "--engine", "software", "-e", event, "-o", path, "--",
-            "sqlite3", ":memory:", "CREATE TABLE t(a INTEGER PRIMARY KEY, b TEXT);"
-            f"WITH RECURSIVE c(x) AS (SELECT 1 UNION ALL SELECT x+1 FROM c WHERE x<{rows})"
-            " INSERT INTO t SELECT x, hex(x*7919) FROM c;"
-            "CREATE INDEX i ON t(b); SELECT count(*), max(b) FROM t;")
+            *sqlite_job(rows))
     return path
 
 
@@ -85,6 +89,30 @@ def samples(bench: Bench) -> None:
             [bench.perf_db, "script", "-i", recording, "-s", "export-to-sqlite.py", *arguments],
         "`perf-db export`": [bench.perf_db, "export", "-i", recording, "-o", database],
     }, check_table="call_paths")
+
+
+def dwarf_stacks(bench: Bench) -> None:
+    recording, database = bench.memory / "dwarf.data", bench.memory / "trace.db"
+    try:
+        run("perf", "record", "-N", "-e", "cpu-clock:u", "-F", 10_000, "--call-graph", "dwarf",
+            "-m", "32M", "-o", recording, "--", *sqlite_job(bench.scaled(ROWS * 500)))
+    except Failed:
+        raise Skipped("`perf record --call-graph dwarf` does not work here") from None
+    text = ["script", "-i", recording, "-F", "ip,sym"]
+    commands: dict[str, list[object]] = {
+        "stock `perf script --no-inline`": ["perf", *text, "--no-inline"],
+        "stock `perf script`": ["perf", *text],
+        "`perf-db script --no-inline`": [bench.perf_db, *text, "--no-inline"],
+        "`perf-db script`": [bench.perf_db, *text],
+        "`perf-db export`": [bench.perf_db, "export", "-i", recording, "-o", database],
+    }
+    times = {label: best(*command, makes=database, keep_output=False).seconds
+             for label, command in commands.items()}
+    total, (bare, inlined, *_) = count(database, "samples"), times.values()
+    paragraph(f"{total:,} samples of sqlite3, from `perf record --call-graph dwarf`.")
+    table(["", "Seconds", "Samples/s", "Times stock", "Times stock's `--no-inline`"],
+          [(label, seconds, total / seconds, inlined / seconds, bare / seconds)
+           for label, seconds in times.items()])
 
 
 def aux_data(recording: Path) -> bytes:

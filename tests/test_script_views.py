@@ -74,6 +74,7 @@ def test_symbols():
     for name in "sum(int, long)", "sum":
         chosen = perf_db("script", "--itrace=b", "-F", "ip,sym", "-S", f"main,{name}").stdout
         assert set(re.findall(r"\w+ (.*)", chosen)) == {"main", "sum(int, long)"}
+    assert " _Z3sumil\n" in perf_db("script", "--itrace=b", "-F", "ip,sym", "--no-demangle").stdout
     done = perf_db("script", "-S", "absent")
     assert done.stdout == "" and "the filters match none" in done.stderr
 

@@ -49,7 +49,7 @@ static int parse_and_run(struct script_request *request, int argc, char **argv)
 
 static int script_main(int argc, char **argv)
 {
-	struct script_request request = { .argv = argv, .text.max_stack = UINT64_MAX };
+	struct script_request request = { .argv = argv, .text.chains.max_stack = UINT64_MAX };
 	int status;
 
 	input__init(&request.input);

@@ -14,6 +14,12 @@ static int take_language(const struct option_value *value)
 	return option__take_text(value);
 }
 
+static int take_inlining(const struct option_value *value)
+{
+	((struct chain_options *)value->field)->inlining = value->spec->tag;
+	return STATUS_DONE;
+}
+
 const struct option_spec script_options[] = {
 	{ "--script", 's', "FILE", "a path, or the name of one of our scripts or of perf's",
 	  TAKE_TEXT(struct script_request, script.name), .completion = COMPLETE_SCRIPTS },
@@ -28,7 +34,14 @@ const struct option_spec script_options[] = {
 	{ "--header-only", 0, NULL, "do only that",
 	  TAKE_FLAG(struct script_request, shows_only_header) },
 	{ "--max-stack", 0, "N", "keep the innermost N frames of each call chain",
-	  TAKE_U64(struct script_request, text.max_stack, 1, INT32_MAX) },
+	  TAKE_U64(struct script_request, text.chains.max_stack, 1, INT32_MAX) },
+	{ "--inline", 0, NULL,
+	  "show inlined functions in every call chain, not only in DWARF stacks",
+	  TAKE_WITH(take_inlining, struct script_request, text.chains), .tag = INLINE_ALWAYS },
+	{ "--no-inline", 0, NULL, "show them in none",
+	  TAKE_WITH(take_inlining, struct script_request, text.chains), .tag = INLINE_NEVER },
+	{ "--no-demangle", 0, NULL, "leave C++ and Rust names as the linker has them",
+	  TAKE_FLAG(struct script_request, input.options.machine.raw_names) },
 	{},
 };
 

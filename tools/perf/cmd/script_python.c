@@ -28,7 +28,7 @@ static int run_script(struct script_request *request)
 	}
 	progress_bar__init(&bar);
 	options.selection = &request->text.selection;
-	options.max_stack = request->text.max_stack;
+	options.chains = &request->text.chains;
 	options.progress = &bar.sink;
 	options.hide_progress = hide_progress;
 	options.input = recording__info(input->recording);

@@ -7,39 +7,8 @@
 
 #include "abi/notes.h"
 #include "base/text.h"
-#include "crash/history.h"
-
-/* The middle of a deep stack is left out: this many frames are shown at each end. */
-#define FRAMES_AT_EACH_END 32
-
-static void print_place(FILE *out, struct location at, uint64_t ip)
-{
-	if (!at.symbol) {
-		fprintf(out, "0x%" PRIx64 " (not mapped)", ip);
-	} else if (at.symbol->kind == SYMBOL_UNKNOWN) {
-		text__print(out, at.symbol->dso->short_name);
-		fprintf(out, "+%#" PRIx64, at.offset);
-	} else {
-		text__print(out, at.symbol->name);
-		if (at.offset)
-			fprintf(out, "+%#" PRIx64, at.offset);
-	}
-}
-
-static void print_source(FILE *out, struct location at)
-{
-	struct source_line source = location__source_line(at);
-
-	if (source.file) {
-		fputs(" at ", out);
-		/* A relative path starts in the build folder, so only its last part is of use. */
-		text__print(out, source.file[0] == '/' ? source.file : basename(source.file));
-		fprintf(out, ":%u", source.line);
-	} else if (at.symbol && !at.symbol->unnamed) {
-		fputs(" in ", out);
-		text__print(out, at.symbol->dso->short_name);
-	}
-}
+#include "crash/place.h"
+#include "crash/stacks.h"
 
 static void print_cause(FILE *out, const struct crash *crash)
 {
@@ -53,44 +22,9 @@ static void print_cause(FILE *out, const struct crash *crash)
 	if (is_fault)
 		fprintf(out, "Fault address: 0x%" PRIx64 "\n", crash->address);
 	fputs("Instruction:   ", out);
-	print_place(out, crash->at, crash->ip);
-	print_source(out, crash->at);
+	place__print(out, crash->at, crash->ip);
+	place__print_source(out, crash->at);
 	fputc('\n', out);
-}
-
-static void print_frame(FILE *out, const struct crash_history *history, const struct crash *crash,
-			size_t depth)
-{
-	const struct call *call = &history->stack.items[depth];
-	struct location at = depth ? call[-1].site : crash->at;
-
-	fprintf(out, "  #%-3zu ", depth);
-	/* After a return to a corrupt address, the crash lies outside the innermost function. */
-	if (!at.symbol || at.symbol->function != call->path->symbol)
-		at = (struct location){ call->path->symbol, 0 };
-	if (at.symbol && at.symbol->kind != SYMBOL_UNKNOWN)
-		text__print(out, at.symbol->name);
-	else
-		print_place(out, at, call->path->ip);
-	print_source(out, at);
-	if (call->flags & CALL_IS_JUMP)
-		fputs(" (tail call)", out);
-	fputc('\n', out);
-}
-
-static void print_stack(FILE *out, const struct crash_history *history, const struct crash *crash)
-{
-	size_t count = history->stack.count;
-
-	fputs("\nCall stack as the trace shows it, innermost first:\n", out);
-	for (size_t depth = 0; depth < count; depth++) {
-		if (depth == FRAMES_AT_EACH_END && count > depth + FRAMES_AT_EACH_END + 1) {
-			fprintf(out, "       ... %zu more frames ...\n",
-				count - depth - FRAMES_AT_EACH_END);
-			depth = count - FRAMES_AT_EACH_END;
-		}
-		print_frame(out, history, crash, depth);
-	}
 }
 
 static const char *branch_kind(uint32_t flags)
@@ -119,11 +53,11 @@ static void print_branches(FILE *out, const struct crash_history *history)
 		const struct last_branch *branch = &history->ring[i % history->ring_size];
 
 		fprintf(out, "  %-8s", branch_kind(branch->flags));
-		print_place(out, branch->source, branch->from);
-		print_source(out, branch->source);
+		place__print(out, branch->source, branch->from);
+		place__print_source(out, branch->source);
 		if (branch->to || !(branch->flags & (BRANCH_SYSCALL | BRANCH_INTERRUPT))) {
 			fputs(" -> ", out);
-			print_place(out, branch->target, branch->to);
+			place__print(out, branch->target, branch->to);
 		}
 		if (branch->repeats > 1)
 			fprintf(out, " ×%" PRIu64, branch->repeats);
@@ -157,6 +91,7 @@ int crash__explain(struct session *session, size_t branch_count, FILE *out, stru
 	const struct recording *recording = session__recording(session);
 	const struct note *tid = recording__note(recording, NOTE_CRASH_TID);
 	struct crash_history history;
+	core_stacks real = { 0 };
 	const struct crash *crash;
 	int err;
 
@@ -171,10 +106,15 @@ int crash__explain(struct session *session, size_t branch_count, FILE *out, stru
 		err = no_crash(recording, error);
 		goto free_history;
 	}
+	err = core_stacks__read(&real, recording__info(recording)->path, crash->thread);
+	if (err)
+		goto free_history;
 	print_cause(out, crash);
-	print_stack(out, &history, crash);
+	stacks__print_crashed(out, &history, crash, &real);
+	stacks__print_others(out, crash, &real);
 	print_branches(out, &history);
 free_history:
+	core_stacks__free(&real);
 	crash_history__free(&history);
 	return err;
 }

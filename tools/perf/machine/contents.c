@@ -94,6 +94,7 @@ void dso_contents__free(struct dso_contents *contents)
 	ranges__free(&contents->generated);
 	symbol_table__free(&contents->symbols);
 	go_table__free(&contents->go_table);
+	unwind_table__free(&contents->unwind_table);
 	eh_frame__free(&contents->eh_frame);
 	elf_file__close(&contents->debug);
 	elf_file__close(&contents->binary);

@@ -8,6 +8,7 @@
 #include "machine/elf/locate.h"
 #include "machine/elf/symbol_table.h"
 #include "machine/jit_dump.h"
+#include "machine/elf/unwind_table.h"
 #include "machine/kallsyms.h"
 
 struct generated_symbol {
@@ -22,6 +23,7 @@ struct dso_contents {
 	struct eh_frame eh_frame;
 	struct go_table
 		go_table; /* empty if the binary or its debug file has a .symtab and DWARF */
+	struct unwind_table unwind_table;
 	struct symbol_table symbols;
 	struct ranges generated; /* struct generated_symbol, from a perf map or a jitdump */
 	struct kallsyms *kallsyms; /* NULL but for the kernel */

@@ -131,6 +131,20 @@ enum frame_state dso__frame_state(struct dso *dso, uint64_t address)
 	return found;
 }
 
+const struct unwind_rule *dso__unwind_rule(struct dso *dso, uint64_t address)
+{
+	struct dso_state *state = loaded(dso);
+	struct dso_contents *contents = &state->contents;
+	struct unwind_sources sources = { contents->eh_frame.cfi, &contents->binary,
+					  &contents->debug };
+	const struct unwind_rule *rule;
+
+	pthread_mutex_lock(&state->lock);
+	rule = unwind_table__find(&contents->unwind_table, &sources, address);
+	pthread_mutex_unlock(&state->lock);
+	return rule;
+}
+
 uint64_t dso__landing_pad(struct dso *dso, uint64_t address)
 {
 	return eh_frame__landing_pad(&loaded(dso)->contents.eh_frame, address);

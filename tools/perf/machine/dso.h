@@ -4,6 +4,7 @@
 
 #include "machine/elf/frame_state.h"
 #include "machine/elf/source_lines.h"
+#include "machine/elf/unwind_rule.h"
 #include "machine/location.h"
 
 /* Never NULL. Between symbols it returns the dso's SYMBOL_UNKNOWN, which starts and ends at 0. */
@@ -38,6 +39,9 @@ int dso__address_bits(struct dso *dso);
 
 /* The state of the function's stack frame just before the instruction at @address. */
 enum frame_state dso__frame_state(struct dso *dso, uint64_t address);
+
+/* How to find the caller of the instruction at @address; NULL if the file does not say. */
+const struct unwind_rule *dso__unwind_rule(struct dso *dso, uint64_t address);
 
 /* Where an exception goes when it unwinds through the instruction at @address; 0 if nowhere. */
 uint64_t dso__landing_pad(struct dso *dso, uint64_t address);

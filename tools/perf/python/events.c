@@ -9,28 +9,20 @@
 /* The machine_pid and vcpu arguments that perf passes for an event of no known guest. */
 #define NO_GUEST 0, -1
 
-static int send_sample(struct session_sink *sink, const struct sample *whole)
+static int send_sample(struct session_sink *sink, const struct sample *sample)
 {
 	struct event_sink *events = container_of(sink, struct event_sink, sink);
 	struct script *script = events->script;
-	const struct sample *sample = whole;
-	struct sample shortened;
 	int err = 0;
 
 	if (!selection__take(script->options.selection, sample))
 		return 0;
-	if (whole->chain_size > script->options.max_stack) {
-		shortened = *whole;
-		shortened.chain_size = script->options.max_stack;
-		sample = &shortened;
-	}
 	script->sample = sample;
 	if (sample->tracepoint)
 		err = tracepoint_handlers__call(events->tracepoints, sample);
 	else if (events->process_event)
-		err = script__call(
-			script, events->process_event,
-			Py_BuildValue("(N)", sample__to_dict(sample, script->options.input->arch)));
+		err = script__call(script, events->process_event,
+				   Py_BuildValue("(N)", sample__to_dict(sample, &script->options)));
 	script->sample = NULL;
 	return err;
 }

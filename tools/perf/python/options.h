@@ -2,6 +2,7 @@
 #pragma once
 
 #include "session/session.h"
+#include "text/frame_walk.h"
 #include "text/selection.h"
 
 struct script_options {
@@ -11,7 +12,7 @@ struct script_options {
 	const struct recording_info *input;
 	struct session_options *session; /* script__start() may change these */
 	struct selection *selection; /* the samples that its event handlers get */
-	uint64_t max_stack; /* the most frames of a call chain that they get */
+	const struct chain_options *chains; /* what they get of each call chain */
 	struct session_sink *progress; /* takes the progress of an export script */
 	/* Erases the progress bar, before anything else is printed. */
 	void (*hide_progress)(struct session_sink *progress);

@@ -57,27 +57,38 @@ static PyObject *make_list(const struct sample *sample, size_t count,
 	return list;
 }
 
-static PyObject *make_frame(const struct sample *sample, size_t index)
+static PyObject *make_frame(const struct frame_walk *walk)
 {
-	struct location location = sample->chain[index].location;
+	struct location location = walk->frame->location;
 	const struct symbol *symbol = location.symbol;
-	PyObject *frame = Py_BuildValue("{sK}", "ip", sample->chain[index].ip);
+	const char *name = frame_walk__name(walk);
+	PyObject *frame = Py_BuildValue("{sK}", "ip", walk->frame->ip);
 	bool done = frame;
 
-	if (done && location__symbol_name(location))
+	if (done && symbol && name)
 		done = dict__put(frame, "sym",
 				 Py_BuildValue("{sKsKsiss}", "start", symbol->start, "end",
 					       symbol->end, "binding", symbol->binding, "name",
-					       symbol->name)) &&
+					       name)) &&
 		       put_number(frame, "sym_off", location.offset);
 	if (done && symbol)
 		done = put_text(frame, "dso", location__dso_name(location));
 	return keep_if(done, frame);
 }
 
-PyObject *sample__chain_to_list(const struct sample *sample)
+PyObject *sample__chain_to_list(const struct sample *sample, const struct script_options *options)
 {
-	return make_list(sample, sample->chain_size, make_frame);
+	struct frame_walk walk = { .sample = sample, .options = options->chains };
+	PyObject *list = PyList_New(0);
+	bool done = list;
+
+	while (done && frame_walk__next(&walk)) {
+		PyObject *frame = make_frame(&walk);
+
+		done = frame && !PyList_Append(list, frame);
+		Py_XDECREF(frame);
+	}
+	return keep_if(done, list);
 }
 
 static PyObject *make_branch(const struct sample *sample, size_t index)
@@ -214,8 +225,9 @@ static PyObject *make_numbers(const struct sample *sample)
 	return keep_if(done, dict);
 }
 
-PyObject *sample__to_dict(const struct sample *sample, const char *arch)
+PyObject *sample__to_dict(const struct sample *sample, const struct script_options *options)
 {
+	const char *arch = options->input->arch;
 	const struct sample_fields *fields = sample->fields;
 	const struct event *event = sample->event;
 	size_t branches = fields->branch_stack_size;
@@ -226,7 +238,7 @@ PyObject *sample__to_dict(const struct sample *sample, const char *arch)
 	struct phrase phrase;
 	bool done = dict && dict__put(dict, "sample", make_numbers(sample)) &&
 		    put_place(dict, &source_keys, sample->thread, sample->ip, sample->at) &&
-		    dict__put(dict, "callchain", sample__chain_to_list(sample)) &&
+		    dict__put(dict, "callchain", sample__chain_to_list(sample, options)) &&
 		    dict__put(dict, "brstack", make_list(sample, branches, make_branch)) &&
 		    dict__put(dict, "brstacksym", make_list(sample, branches, make_named_branch)) &&
 		    put_text(dict, "iregs",

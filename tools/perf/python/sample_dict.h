@@ -4,7 +4,7 @@
 
 #include "python/state.h"
 
-PyObject *sample__to_dict(const struct sample *sample, const char *arch);
-PyObject *sample__chain_to_list(const struct sample *sample);
+PyObject *sample__to_dict(const struct sample *sample, const struct script_options *options);
+PyObject *sample__chain_to_list(const struct sample *sample, const struct script_options *options);
 /* Returns false on failure. */
 bool dict__put(PyObject *dict, const char *key, PyObject *value);

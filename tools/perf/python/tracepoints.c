@@ -217,7 +217,8 @@ static bool add(PyObject *fields, const char *name, PyObject *value)
 	return PyList_Check(fields) ? append(fields, value) : dict__put(fields, name, value);
 }
 
-static bool add_fields(PyObject *fields, const struct sample *sample, const struct value *values)
+static bool add_fields(PyObject *fields, const struct script_options *options,
+		       const struct sample *sample, const struct value *values)
 {
 	const struct tracepoint *tracepoint = sample->tracepoint;
 	int32_t pid = (int32_t)sample__tracepoint_number(sample, "common_pid");
@@ -226,7 +227,7 @@ static bool add_fields(PyObject *fields, const struct sample *sample, const stru
 		    add(fields, "common_ns", PyLong_FromLongLong(sample->time % NSEC_PER_SEC)) &&
 		    add(fields, "common_pid", PyLong_FromLong(pid)) &&
 		    add(fields, "common_comm", PyUnicode_FromString(sample->thread->comm->name)) &&
-		    add(fields, "common_callchain", sample__chain_to_list(sample));
+		    add(fields, "common_callchain", sample__chain_to_list(sample, options));
 
 	for (size_t i = 0; done && i < tracepoint->field_count; i++) {
 		const struct tracepoint_field *field = &tracepoint->fields[i];
@@ -244,12 +245,12 @@ static PyObject *make_arguments(const struct script *script,
 	PyObject *list = Py_BuildValue(handler->is_fallback ? "[OO{}]" : "[OO]", handler->name,
 				       script->context);
 	bool done = list && add_fields(handler->is_fallback ? PyList_GET_ITEM(list, 2) : list,
-				       sample, values);
+				       &script->options, sample, values);
 	PyObject *tuple;
 
 	/* A handler with one extra parameter gets the event dict too. */
 	if (done && handler->parameter_count == PyList_GET_SIZE(list) + 1)
-		done = append(list, sample__to_dict(sample, script->options.input->arch));
+		done = append(list, sample__to_dict(sample, &script->options));
 	tuple = done ? PyList_AsTuple(list) : NULL;
 	Py_XDECREF(list);
 	return tuple;

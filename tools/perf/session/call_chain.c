@@ -2,6 +2,10 @@
 #include "session/call_chain.h"
 
 #include "base/hash.h"
+#include "session/stack_dump.h"
+
+/* A dump has at most 64 KiB, but a corrupt signal frame could lead in a circle. */
+#define MAX_UNWOUND_FRAMES 8192
 
 /* The chain of one sample, while it is being resolved. */
 struct resolver {
@@ -32,9 +36,17 @@ static struct location resolve(const struct resolver *resolver, enum address_kin
 	return slot->location;
 }
 
-static int add_frame(const struct resolver *resolver, enum address_kind kind, uint64_t ip)
+static struct resolver resolver_for(struct call_chain *chain, const struct thread *thread)
 {
-	struct chain_frame frame = { ip, resolve(resolver, kind, ip) };
+	bool is_host = thread->machine->pid == HOST_PID;
+
+	return (struct resolver){ chain, thread, is_host ? thread__code_generation(thread) : 0 };
+}
+
+static int add_frame(const struct resolver *resolver, enum address_kind kind, uint64_t ip,
+		     bool follows_call)
+{
+	struct chain_frame frame = { ip, resolve(resolver, kind, ip), follows_call };
 
 	return vector__push(&resolver->chain->frames, frame);
 }
@@ -42,10 +54,10 @@ static int add_frame(const struct resolver *resolver, enum address_kind kind, ui
 /* With --call-graph lbr, the branch stack holds the open calls of user space. */
 static int add_lbr_frames(const struct resolver *resolver, const struct sample_fields *fields)
 {
-	int err = add_frame(resolver, ADDRESS_USER, fields->branch_stack[0].to);
+	int err = add_frame(resolver, ADDRESS_USER, fields->branch_stack[0].to, false);
 
 	for (size_t i = 0; !err && i < fields->branch_stack_size; i++)
-		err = add_frame(resolver, ADDRESS_USER, fields->branch_stack[i].from);
+		err = add_frame(resolver, ADDRESS_USER, fields->branch_stack[i].from, false);
 	return err;
 }
 
@@ -64,12 +76,10 @@ int call_chain__resolve(struct call_chain *chain, struct sample *sample)
 	const struct sample_fields *fields = sample->fields;
 	bool in_lbr = fields->branch_stack_size &&
 		      (sample->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
-	struct resolver resolver = { .chain = chain, .thread = sample->thread };
+	struct resolver resolver = resolver_for(chain, sample->thread);
 	enum address_kind kind = ADDRESS_ANY;
 	int err = 0;
 
-	if (sample->thread->machine->pid == HOST_PID)
-		resolver.generation = thread__code_generation(sample->thread);
 	chain->frames.count = 0;
 	for (size_t i = 0; !err && i < fields->callchain_size; i++) {
 		uint64_t ip = fields->callchain[i];
@@ -81,10 +91,49 @@ int call_chain__resolve(struct call_chain *chain, struct sample *sample)
 		if (ip >= PERF_CONTEXT_MAX)
 			kind = kind_of_context(ip);
 		else
-			err = add_frame(&resolver, kind, ip);
+			err = add_frame(&resolver, kind, ip,
+					i && fields->callchain[i - 1] < PERF_CONTEXT_MAX);
 	}
 	sample->chain = chain->frames.items;
 	sample->chain_size = chain->frames.count;
+	return err;
+}
+
+/* As in perf, a caller's address is the last byte of its call. */
+static int add_unwound_frames(const struct resolver *resolver, struct unwinder *unwinder)
+{
+	bool has_caller = true;
+
+	for (size_t count = 0; has_caller && count < MAX_UNWOUND_FRAMES; count++) {
+		uint64_t ip = unwinder->registers[DWARF_IP];
+		struct chain_frame *frame;
+
+		if (add_frame(resolver, ADDRESS_USER, unwinder__address(unwinder), false))
+			return -ENOMEM;
+		frame = vector__last(&resolver->chain->frames);
+		has_caller = unwinder__step(unwinder, frame->location);
+		/* A handler returns to the start of a function, which made no call: name that. */
+		if (unwinder->state == UNWIND_AT_INTERRUPTED)
+			frame->location = resolve(resolver, ADDRESS_USER, ip);
+	}
+	return 0;
+}
+
+int call_chain__unwind(struct call_chain *chain, struct sample *sample, bool *is_cut)
+{
+	struct resolver resolver = resolver_for(chain, sample->thread);
+	struct stack_dump dump;
+	int err;
+
+	/* A chain that reaches user space was followed by the kernel, and needs nothing more. */
+	if ((chain->frames.count && !is_kernel_address(vector__last(&chain->frames)->ip)) ||
+	    !stack_dump__open(&dump, sample->fields))
+		return 0;
+	err = add_unwound_frames(&resolver, &dump.unwinder);
+	*is_cut = dump.unwinder.state == UNWIND_LACKS_MEMORY;
+	sample->chain = chain->frames.items;
+	sample->chain_size = chain->frames.count;
+	sample->chain_is_unwound = true;
 	return err;
 }
 

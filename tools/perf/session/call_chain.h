@@ -25,6 +25,11 @@ void call_chain__free(struct call_chain *chain);
 /* Sets the sample's chain, which is valid until the next call. */
 int call_chain__resolve(struct call_chain *chain, struct sample *sample);
 /*
+ * Then adds the frames of the sample's stack dump, if it has one of an x86-64 thread.
+ * Sets *@is_cut if the dump was too small to hold them all.
+ */
+int call_chain__unwind(struct call_chain *chain, struct sample *sample, bool *is_cut);
+/*
  * Finds or adds the path of a sample: the first @depth frames of its chain, and the
  * function that it was taken in. NULL when out of memory.
  */

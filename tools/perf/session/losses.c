@@ -18,6 +18,8 @@ static const struct {
 	[LOSS_OVERWRITTEN] = { "overwritten_samples", "samples overwritten in the ring" },
 	[LOSS_THROTTLES] = { "throttles", "times that sampling was throttled" },
 	[LOSS_TRUNCATED_TRACES] = { "truncated_traces", "times that the trace buffer was full" },
+	[LOSS_CUT_STACKS] = { "cut_stack_dumps",
+			      "stacks that were deeper than their dump (see --call-graph dwarf,SIZE)" },
 	[LOSS_UNDECODED_BYTES] = { "undecoded_trace_bytes", NULL },
 	[LOSS_STACK_DUMPS] = { "undecoded_stack_dumps", "DWARF stack dumps" },
 	[LOSS_AUX_SAMPLES] = { "undecoded_aux_samples", "pieces of trace inside samples" },
@@ -133,7 +135,7 @@ int losses__finish(struct losses *losses, const struct recording *recording,
 	counts[LOSS_LATE_RECORDS] = info->late_records;
 	if (info->aux_type != AUXTRACE_INTEL_PT && info->aux_type != AUXTRACE_INTEL_BTS)
 		counts[LOSS_UNDECODED_BYTES] = info->aux_size;
-	warn_of(losses, info, "", LOSS_RECORDS, LOSS_THROTTLES);
+	warn_of(losses, info, "", LOSS_RECORDS, LOSS_CUT_STACKS);
 	warn_of(losses, info, " (record with a larger -m ,PAGES, or with --engine software)",
 		LOSS_TRUNCATED_TRACES, LOSS_TRUNCATED_TRACES);
 	warn_of(losses, info, " (not decoded)", LOSS_UNDECODED_BYTES, LOSS_UNKNOWN_RECORDS);

@@ -16,6 +16,7 @@ enum loss_kind {
 	LOSS_SAMPLES,
 	LOSS_OVERWRITTEN,
 	LOSS_THROTTLES,
+	LOSS_CUT_STACKS,
 	LOSS_TRUNCATED_TRACES,
 
 	/* Recorded, but not decoded. */

@@ -24,6 +24,7 @@ int recorded_samples__init(struct recorded_samples *recorded, const struct recor
 
 	if (err)
 		return err;
+	recorded->is_x86_64 = !info->arch || !strcmp(info->arch, "x86_64");
 	err = tracepoints__name_symbols(recorded->tracepoints, name_kernel_address,
 					recorded->machines->host);
 	if (err || !probe_calls)
@@ -88,6 +89,20 @@ static int find_path(struct recorded_samples *recorded, struct sample *sample)
 				     sample->event->index, sample->period);
 }
 
+static int unwind(struct recorded_samples *recorded, struct sample *sample)
+{
+	bool is_cut = false;
+	int err = 0;
+
+	if (!sample->fields->user_stack_size)
+		return 0;
+	if (recorded->is_x86_64 && sample->thread->machine->pid == HOST_PID)
+		err = call_chain__unwind(&recorded->chain, sample, &is_cut);
+	recorded->losses->counts[LOSS_STACK_DUMPS] += !sample->chain_is_unwound;
+	recorded->losses->counts[LOSS_CUT_STACKS] += is_cut;
+	return err;
+}
+
 static int resolve(struct recorded_samples *recorded, struct sample *sample)
 {
 	const struct perf_event_attr *attr = &sample->event->attr;
@@ -99,7 +114,7 @@ static int resolve(struct recorded_samples *recorded, struct sample *sample)
 		sample->to = thread__resolve(sample->thread, ADDRESS_ANY, sample->to_ip, NULL);
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		sample->tracepoint = tracepoints__find(recorded->tracepoints, attr->config);
-	err = call_chain__resolve(&recorded->chain, sample);
+	err = call_chain__resolve(&recorded->chain, sample) ?: unwind(recorded, sample);
 	if (err || !recorded->calls)
 		return err;
 	return find_path(recorded, sample);
@@ -163,7 +178,6 @@ int recorded_samples__deliver(struct recorded_samples *recorded, const struct re
 
 	if (!sample.thread)
 		return -ENOMEM;
-	recorded->losses->counts[LOSS_STACK_DUMPS] += !!record->sample.user_stack_size;
 	recorded->losses->counts[LOSS_AUX_SAMPLES] += !!record->sample.aux_size;
 	err = resolve(recorded, &sample);
 	if (err)

@@ -22,6 +22,7 @@ struct recorded_samples {
 	struct tracepoints *tracepoints;
 	struct marker_reader markers;
 	struct probe_calls *probes; /* NULL unless calls come from return probes */
+	bool is_x86_64; /* the recording is from such a machine, so we can unwind its stacks */
 	struct call_chain chain;
 };
 

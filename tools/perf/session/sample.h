@@ -19,6 +19,7 @@
 struct chain_frame {
 	uint64_t ip;
 	struct location location;
+	bool follows_call; /* @ip is a return address, and not in the call instruction */
 };
 
 struct named_value {
@@ -44,6 +45,7 @@ struct sample {
 	const struct sample_fields *fields; /* never NULL; a synth event's data is its raw field */
 	const struct chain_frame *chain; /* the recorded call chain, leaf first */
 	size_t chain_size;
+	bool chain_is_unwound; /* its frames in user space come from a stack dump */
 	const struct tracepoint *tracepoint; /* the format of the raw field, or NULL */
 };
 

@@ -60,10 +60,9 @@ static void print_start(struct printer *printer, const struct sample *sample)
 		fprintf(out, "  %-21s ", describe__flags(&printer->phrase, sample->flags));
 }
 
-static void print_symbol(struct printer *printer, struct location location, bool with_offset)
+static void print_symbol(struct printer *printer, const char *name, struct location location,
+			 bool with_offset)
 {
-	const char *name = location__symbol_name(location);
-
 	text__print(printer->out, name ?: UNKNOWN_NAME);
 	if (name && with_offset)
 		fprintf(printer->out, "+0x%" PRIx64, location.offset);
@@ -83,18 +82,15 @@ static void print_location(struct printer *printer, uint64_t address, struct loc
 	fprintf(printer->out, "%16" PRIx64, address);
 	if (printer->shown & SHOW_SYM) {
 		fputc(' ', printer->out);
-		print_symbol(printer, location, printer->shown & SHOW_SYMOFF);
+		print_symbol(printer, location__symbol_name(location), location,
+			     printer->shown & SHOW_SYMOFF);
 	}
 	print_dso(printer, " (", location);
 }
 
-static void print_source_line(struct printer *printer, struct location location)
+static void print_source_line(struct printer *printer, struct location location,
+			      struct source_line source)
 {
-	struct source_line source;
-
-	if (!(printer->shown & SHOW_SRCLINE) || !location.symbol)
-		return;
-	source = location__source_line(location);
 	fputs("\n  ", printer->out);
 	text__print(printer->out,
 		    source.file ? basename(source.file) : location.symbol->dso->short_name);
@@ -102,6 +98,11 @@ static void print_source_line(struct printer *printer, struct location location)
 		fprintf(printer->out, ":%u", source.line);
 	else
 		fprintf(printer->out, "[%" PRIx64 "]", location__address(location));
+}
+
+static bool shows_source_of(const struct printer *printer, struct location location)
+{
+	return (printer->shown & SHOW_SRCLINE) && location.symbol;
 }
 
 /* A frame in user space is shown as its offset in the file, for tools such as addr2line. */
@@ -116,18 +117,31 @@ static uint64_t frame_address(const struct sample *sample, const struct chain_fr
 	return frame->ip - mapping.start + mapping.offset;
 }
 
+static void print_frame(struct printer *printer, const struct frame_walk *walk)
+{
+	struct location location = walk->frame->location;
+
+	fprintf(printer->out, "\t%16" PRIx64, frame_address(walk->sample, walk->frame));
+	if (printer->shown & SHOW_SYM) {
+		fputc(' ', printer->out);
+		print_symbol(printer, frame_walk__name(walk), location,
+			     printer->shown & SHOW_SYMOFF);
+	}
+	if (!walk->copy)
+		print_dso(printer, " (", location);
+	if (shows_source_of(printer, location))
+		print_source_line(printer, location, frame_walk__source_line(walk));
+	fputs(walk->copy ? " (inlined)\n" : "\n", printer->out);
+}
+
 static void print_ip(struct printer *printer, const struct sample *sample)
 {
 	if (shows_chain(printer, sample)) {
-		fputc('\n', printer->out);
-		for (size_t i = 0; i < min(sample->chain_size, printer->options->max_stack); i++) {
-			const struct chain_frame *frame = &sample->chain[i];
+		struct frame_walk walk = { .sample = sample, .options = &printer->options->chains };
 
-			fputc('\t', printer->out);
-			print_location(printer, frame_address(sample, frame), frame->location);
-			print_source_line(printer, frame->location);
-			fputc('\n', printer->out);
-		}
+		fputc('\n', printer->out);
+		while (frame_walk__next(&walk))
+			print_frame(printer, &walk);
 	} else if (printer->shown & SHOW_IP) {
 		fputc(' ', printer->out);
 		print_location(printer, sample->ip, sample->at);
@@ -136,8 +150,9 @@ static void print_ip(struct printer *printer, const struct sample *sample)
 
 static void print_ip_source(struct printer *printer, const struct sample *sample)
 {
-	if ((printer->shown & SHOW_IP) && !shows_chain(printer, sample))
-		print_source_line(printer, sample->at);
+	if ((printer->shown & SHOW_IP) && !shows_chain(printer, sample) &&
+	    shows_source_of(printer, sample->at))
+		print_source_line(printer, sample->at, location__source_line(sample->at));
 }
 
 static void print_addr(struct printer *printer, const struct sample *sample)
@@ -299,7 +314,7 @@ static void print_branch_end(struct printer *printer, const struct sample *sampl
 	if (printer->shown & SHOW_BRSTACK)
 		fprintf(printer->out, "0x%" PRIx64, address);
 	else
-		print_symbol(printer, location, true);
+		print_symbol(printer, location__symbol_name(location), location, true);
 	print_dso(printer, "(", location);
 	fputc('/', printer->out);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "session/session.h"
+#include "text/frame_walk.h"
 #include "text/selection.h"
 #include "text/sideband_lines.h"
 
@@ -15,7 +16,7 @@ struct text_options {
 	struct columns columns;
 	struct selection selection;
 	struct sideband_choice sideband;
-	uint64_t max_stack; /* the most frames of a call chain to show */
+	struct chain_options chains;
 };
 
 int printer__print(struct session *session, struct text_options *options, FILE *out,

@@ -53,7 +53,9 @@ struct sample_fields {
 	const void *raw; /* a tracepoint's data, in the recorder's byte order */
 	size_t counter_count, callchain_size, branch_stack_size, raw_size;
 	struct register_dump user_regs, intr_regs;
-	uint64_t user_stack_size, aux_size; /* only the sizes: these dumps are not decoded */
+	const void *user_stack; /* a copy of memory from the stack pointer up; not aligned */
+	uint64_t user_stack_size; /* the part of it that is in use */
+	uint64_t aux_size; /* only the size: such a piece of trace is not decoded */
 };
 
 enum record_kind {

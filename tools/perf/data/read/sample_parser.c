@@ -86,6 +86,15 @@ static uint64_t skip_dump(struct cursor *body)
 	return size;
 }
 
+static void take_user_stack(struct cursor *body, struct sample_fields *sample)
+{
+	struct cursor dump = cursor__split(body, cursor__u64(body));
+	uint64_t used = dump.left ? cursor__u64(body) : 0;
+
+	sample->user_stack = dump.at;
+	sample->user_stack_size = min(used, dump.left);
+}
+
 static void take_weight(struct cursor *body, uint64_t type, struct sample_fields *sample)
 {
 	uint64_t word = cursor__u64(body);
@@ -142,8 +151,8 @@ static void take_arrays(struct sample_parser *parser, struct cursor *body,
 		take_branch_stack(parser, body, attr->branch_sample_type, sample);
 	if (type & PERF_SAMPLE_REGS_USER)
 		take_registers(parser, body, attr->sample_regs_user, &sample->user_regs);
-	if (type & PERF_SAMPLE_STACK_USER && skip_dump(body))
-		sample->user_stack_size = cursor__u64(body); /* the part that is in use */
+	if (type & PERF_SAMPLE_STACK_USER)
+		take_user_stack(body, sample);
 }
 
 static void take_rare_fields(struct sample_parser *parser, struct cursor *body,
