@@ -115,7 +115,7 @@ def test_a_filter_decodes_only_the_stripes_that_it_needs(real):
     """With the first stripes gone, questions about the end still get their answers."""
     shutil.copy(real / "compact.db", "trace.db")
     with sqlite3.connect("trace.db") as db:
-        db.execute("DELETE FROM compact_blobs WHERE id IN (16, 17)")
+        db.execute("DELETE FROM compact_blobs WHERE id = 16")
     plain = open_db(real / "plain.db")
     sample, time = plain.execute("SELECT id, time FROM samples ORDER BY id DESC").fetchone()
     call, parent, path = plain.execute(

@@ -7,23 +7,40 @@
 #pragma once
 
 #include "calls/call_tree.h"
+#include "calls/segment.h"
 #include "machine/edge.h"
 
 #define BATCH_STEPS 4096
 #define BATCH_ENDED_CALLS 1024
 
+#define STEP_MARK_SHIFT 28
+
 struct step {
-	uint32_t edge; /* its number */
+	uint32_t
+		edge; /* its number; and if calls are implied, a mark from bit STEP_MARK_SHIFT up */
 	uint32_t path; /* its id; 0 if calls are not followed */
 };
 
+static inline uint32_t step__edge(struct step step)
+{
+	return step.edge & ((1U << STEP_MARK_SHIFT) - 1);
+}
+
+/* An enum step_mark. */
+static inline uint8_t step__mark(struct step step)
+{
+	return step.edge >> STEP_MARK_SHIFT;
+}
+
 struct step_batch {
-	size_t count, tick_count, call_count;
+	size_t count, tick_count, call_count, segment_count;
 	bool keeps_calls; /* if false, call_count stays 0 */
+	bool implies_calls; /* see segment.h. If false, segment_count stays 0 */
 	struct step steps[BATCH_STEPS];
 	/* A tick's index is that of the first step with its time. The first tick's is 0. */
 	struct tick ticks[BATCH_STEPS + 1];
 	struct call calls[BATCH_ENDED_CALLS]; /* in the order in which they ended */
+	struct segment segments[BATCH_STEPS / 2 + 1]; /* an implied call takes two steps */
 };
 
 /* Takes back a tick that has no step, where the batch has @count steps. */

@@ -72,7 +72,65 @@ struct stepper {
 
 	/* Added to the number of steps in the batch, these give the stack's branches and sample. */
 	uint64_t branch_offset, sample_offset;
+
+	uint64_t implied_above; /* a frame with a higher id opened in the batch's last segment */
+	uint32_t mark_mask; /* all ones if the batch implies calls, or else 0 */
 };
+
+static struct stack_position position_of(const struct stack *stack, const struct frame *top)
+{
+	return (struct stack_position){
+		.branches = stack->counts.branches,
+		.insns = stack->counts.insns,
+		.last_call = stack->context->tree.call_count,
+		.top_call = top->id,
+		.time = stack->time,
+		.depth = top + 1 - stack->frames.items,
+		.top_flags = top->flags,
+	};
+}
+
+static struct segment *last_segment(struct step_batch *batch)
+{
+	return &batch->segments[batch->segment_count - 1];
+}
+
+/* It takes the place of the last segment if that implies no call. */
+static void start_segment(struct step_batch *batch, size_t first_step, const struct stack *stack,
+			  const struct frame *top)
+{
+	struct stack_position now = position_of(stack, top);
+
+	if (!batch->segment_count || last_segment(batch)->implied)
+		batch->segment_count++;
+	*last_segment(batch) = (struct segment){ first_step, .start = now, .end = now };
+}
+
+/* Whether the stack is as the last segment left it. */
+static bool segment_goes_on(struct step_batch *batch, const struct stack *stack)
+{
+	const struct stack_position *end;
+
+	if (!batch->segment_count)
+		return false;
+	end = &last_segment(batch)->end;
+	return end->branches == stack->counts.branches && end->top_call == stack__top(stack)->id &&
+	       end->last_call == stack->context->tree.call_count &&
+	       end->top_flags == stack__top(stack)->flags;
+}
+
+/* An implied call takes its comm from its samples, which have the process's present one. */
+static uint64_t implied_above(struct step_batch *batch, const struct stack *stack)
+{
+	if (!batch->implies_calls || stack->comm != stack->thread->leader->exec_comm)
+		return UINT64_MAX;
+	return last_segment(batch)->start.last_call;
+}
+
+INLINE void mark_last_step(struct stepper *stepper, uint32_t mark)
+{
+	stepper->step[-1].edge |= mark << STEP_MARK_SHIFT & stepper->mark_mask;
+}
 
 INLINE void add_step(struct stepper *stepper, struct step_rule *rule)
 {
@@ -127,27 +185,54 @@ INLINE bool take_backward_jump(struct stepper *stepper, struct step_rule *rule)
 	return true;
 }
 
+/* Reports the calls from the top down to @start, which has returned. */
+INLINE void report_calls(struct stepper *stepper, const struct frame *start)
+{
+	struct step_batch *batch = stepper->batch;
+
+	for (const struct frame *frame = stepper->top; frame >= start; frame--)
+		stack__describe_call(stepper->stack, frame, frame[-1].id,
+				     frame > start ? CALL_NO_RETURN : 0,
+				     &batch->calls[batch->call_count++]);
+	if (!batch->implies_calls)
+		return;
+	last_segment(batch)->end = position_of(stepper->stack, stepper->top);
+	start_segment(batch, stepper->step - batch->steps, stepper->stack, start - 1);
+	stepper->implied_above = implied_above(batch, stepper->stack);
+}
+
 INLINE bool take_return(struct stepper *stepper, struct step_rule *rule)
 {
 	struct step_batch *batch = stepper->batch;
 	struct frame *top = stepper->top, *start = top;
+	bool is_implied;
 
 	while (start > stepper->lowest && start->kind == FRAME_TAIL_CALL)
 		start--;
 	if (unlikely(start <= stepper->lowest || start->return_to != rule->to ||
 		     !frame__is_call(start - 1)))
 		return false;
-	if (unlikely(batch->keeps_calls && batch->call_count + (top - start) >= BATCH_ENDED_CALLS))
+	is_implied = start->id > stepper->implied_above && top - start < MARK_MOST_CLOSED;
+	if (unlikely(!is_implied && batch->keeps_calls &&
+		     batch->call_count + (top - start) >= BATCH_ENDED_CALLS))
 		return false;
 	add_step(stepper, rule);
 	charge(stepper);
-	for (; batch->keeps_calls && top >= start; top--)
-		stack__describe_call(stepper->stack, top, top[-1].id,
-				     top > start ? CALL_NO_RETURN : 0,
-				     &batch->calls[batch->call_count++]);
+	if (is_implied) {
+		mark_last_step(stepper, top + 1 - start);
+		last_segment(batch)->implied += top + 1 - start;
+	} else if (batch->keeps_calls) {
+		report_calls(stepper, start);
+	}
 	stepper->top = start - 1;
 	stepper->path = stepper->top->path->id;
 	return true;
+}
+
+static inline uint32_t opening_mark(bool through_stub, enum frame_kind kind)
+{
+	return MARK_OPENS | (through_stub ? MARK_AFTER_STUB : 0) |
+	       (kind == FRAME_CALL ? 0 : MARK_TAIL_CALL);
 }
 
 /* NULL if the caller is not the function that the stack has on top, or memory runs out. */
@@ -178,6 +263,7 @@ INLINE bool open_call(struct stepper *stepper, struct step_rule *first, struct s
 	add_step(stepper, first);
 	if (through_stub)
 		add_step(stepper, arrival);
+	mark_last_step(stepper, opening_mark(through_stub, kind));
 	charge(stepper);
 
 	frame->return_to = kind == FRAME_CALL ? first->return_to : top->return_to;
@@ -273,6 +359,8 @@ void call_stack__steps(struct call_stack *calls, struct step_rule *rules,
 
 	if (!is_in_usual_state(calls))
 		return;
+	if (batch->implies_calls && !segment_goes_on(batch, stack))
+		start_segment(batch, batch->count, stack, stack__top(stack));
 	stepper = (struct stepper){
 		.stack = stack,
 		.rules = rules,
@@ -288,6 +376,8 @@ void call_stack__steps(struct call_stack *calls, struct step_rule *rules,
 		.insns = stack->counts.insns,
 		.branch_offset = stack->counts.branches - batch->count,
 		.sample_offset = first_sample - 1,
+		.implied_above = implied_above(batch, stack),
+		.mark_mask = batch->implies_calls ? UINT32_MAX : 0,
 	};
 	step_batch__set_time(batch, batch->count, cursor->time, 0);
 	while (likely(stepper.token < stepper.end) && likely(take_token(&stepper)))
@@ -303,8 +393,45 @@ void call_stack__steps(struct call_stack *calls, struct step_rule *rules,
 	charge(&stepper);
 	stack->frames.count = stepper.top + 1 - stack->frames.items;
 	batch->count = stepper.step - batch->steps;
+	if (batch->implies_calls)
+		last_segment(batch)->end = position_of(stack, stepper.top);
 	if (stepper.tick > cursor->tick)
 		cursor->time = stepper.tick[-1].time;
 	cursor->next = stepper.token;
 	cursor->tick = stepper.tick;
+}
+
+/* Whether the one step since @before opened a call on its way out of a stub, and did no more. */
+static bool left_stub(const struct stack *stack, const struct stack_position *before)
+{
+	const struct frame *top = stack__top(stack);
+	uint8_t usual_flags = top->kind == FRAME_CALL ? 0 : CALL_IS_JUMP | CALL_NO_RETURN;
+
+	return stack->frames.count == before->depth + 1 && top->id == before->last_call + 1 &&
+	       top->id == stack->context->tree.call_count && top[-1].id == before->top_call &&
+	       top[-1].flags == before->top_flags && top->flags == usual_flags &&
+	       top->sample == stack->sample - 1 && top->start.branches == stack->counts.branches;
+}
+
+void call_stack__mark_step(struct call_stack *calls, const struct step_rule *rule,
+			   struct step_batch *batch)
+{
+	const struct stack *stack = &calls->stack;
+	struct stack_position *end, now;
+
+	if (!batch->segment_count || !stack->frames.count || calls->ahead.entries.count)
+		return;
+	end = &last_segment(batch)->end;
+	now = position_of(stack, stack__top(stack));
+	if (now.branches != end->branches + 1 || !frame__is_call(stack__top(stack)))
+		return;
+	if (rule->kind == RULE_CALL_TO_STUB || rule->kind == RULE_JUMP_TO_STUB) {
+		if (now.last_call == end->last_call && now.top_call == end->top_call &&
+		    now.depth == end->depth && now.top_flags == end->top_flags)
+			*end = now;
+	} else if (rule->may_leave_stub && left_stub(stack, end)) {
+		batch->steps[batch->count - 1].edge |= opening_mark(true, stack__top(stack)->kind)
+						       << STEP_MARK_SHIFT;
+		*end = now;
+	}
 }

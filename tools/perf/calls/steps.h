@@ -58,3 +58,9 @@ void step_rule__init(struct step_rule *rule, const struct branch *branch);
 void call_stack__steps(struct call_stack *calls, struct step_rule *rules,
 		       struct token_cursor *cursor, struct step_batch *batch,
 		       uint64_t first_sample);
+/*
+ * Call this when call_stack__branch() has taken the edge of the batch's last step. If the
+ * loop left it only because it could not see both ways of a stub at once, the segment goes on.
+ */
+void call_stack__mark_step(struct call_stack *calls, const struct step_rule *rule,
+			   struct step_batch *batch);

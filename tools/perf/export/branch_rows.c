@@ -66,6 +66,7 @@ static inline void fill_origin(const struct sample_origin *origin, int32_t cpu,
 
 void branch_rows__fill(const struct branch_rows *rows, struct step step, struct sample_row *row)
 {
+	step.edge = step__edge(step);
 	fill_origin(&rows->exporter->origin, rows->cpu, row);
 	fill_step(rows->exporter, step, row);
 }
@@ -117,6 +118,8 @@ static void send_whole(struct exporter *exporter, const struct branch_batch *bat
 		.count = batch->steps.count,
 		.ticks = batch->steps.ticks,
 		.tick_count = batch->steps.tick_count,
+		.segments = batch->steps.segments,
+		.segment_count = batch->steps.segment_count,
 		.origin = number_origin(exporter, batch->cpu),
 		.edge_epoch = batch->edges->epoch,
 		.exporter = exporter,

@@ -9,6 +9,10 @@
 /* A collision costs a mispredicted branch each time that it is met, so the table stays sparse. */
 #define SLOTS_PER_ENTRY 8
 
+_Static_assert((int)MARK_OPENS == ROW_OPENS && (int)MARK_AFTER_STUB == ROW_AFTER_STUB &&
+		       (int)MARK_TAIL_CALL == ROW_TAIL_CALL,
+	       "a step's mark is stored as it is");
+
 /* Forgets every entry, and makes the table @bits large. */
 static int step_cache__reset(struct step_cache *cache, unsigned int bits)
 {
@@ -45,14 +49,14 @@ static inline struct cached_step *find_slot(struct cached_step *slots, unsigned 
 
 /* Adds the steps from @first on to the stripe, while the cache has them. Returns where it stopped. */
 static size_t add_known_steps(const struct step_cache *cache, struct sample_builder *builder,
-			      const struct branch_rows *rows, size_t first, size_t end)
+			      const struct branch_rows *rows, size_t first)
 {
 	uint16_t *next = builder->samples.rows.items + builder->samples.rows.count;
 	struct cached_step *slots = cache->slots;
 	const struct step *steps = rows->steps;
 	uint32_t origin = rows->origin;
 	unsigned int bits = cache->bits;
-	size_t i;
+	size_t end = rows->count, i;
 
 	for (i = first; i < end; i++) {
 		const struct cached_step *slot = find_slot(slots, bits, bytes_of(&steps[i]),
@@ -74,7 +78,7 @@ static int add_new_step(struct step_cache *cache, struct sample_builder *builder
 	int template;
 
 	branch_rows__fill(rows, rows->steps[index], &row);
-	template = sample_builder__template(builder, &row);
+	template = sample_builder__template(builder, &row, step__mark(rows->steps[index]));
 	if (template <0)
 		return template;
 	builder->samples.rows.items[builder->samples.rows.count++] = template;
@@ -91,46 +95,78 @@ static int add_new_step(struct step_cache *cache, struct sample_builder *builder
 static int step_cache__validate(struct step_cache *cache, const struct sample_builder *builder,
 				const struct branch_rows *rows)
 {
+	unsigned int bits = LEAST_BITS;
+
 	if (likely(cache->generation == builder->generation &&
 		   cache->edge_epoch == rows->edge_epoch && cache->slots))
 		return 0;
 	cache->generation = builder->generation;
 	cache->edge_epoch = rows->edge_epoch;
-	return step_cache__reset(cache, max(cache->bits, LEAST_BITS));
+	/* Clearing a large table is slow, so it shrinks again once the program needs less. */
+	while (bits < MOST_BITS && (1UL << bits) / SLOTS_PER_ENTRY < cache->count * 5 / 4)
+		bits++;
+	return step_cache__reset(cache, bits);
 }
 
-/* Adds steps from *@next on until @end, or until the stripe is full. It adds at least one. */
-static int fill_stripe(struct step_cache *cache, struct sample_builder *builder,
-		       const struct branch_rows *rows, size_t *next, size_t end)
+static int add_steps(struct step_cache *cache, struct sample_builder *builder,
+		     const struct branch_rows *rows)
 {
+	size_t next = 0;
 	int err = 0;
 
-	end = min(end, *next + MAX_STRIPE_SAMPLES - builder->samples.rows.count);
-	do {
-		*next = add_known_steps(cache, builder, rows, *next, end);
-		if (*next < end)
-			err = add_new_step(cache, builder, rows, (*next)++);
-	} while (!err && *next < end && !sample_builder__is_full(builder));
+	while (!err && (next = add_known_steps(cache, builder, rows, next)) < rows->count)
+		err = add_new_step(cache, builder, rows, next++);
 	return err;
 }
 
-/* The steps from @next up to @end, which all have this time and these cycles. */
-static int add_span(struct step_cache *cache, struct compact_writer *writer,
-		    const struct branch_rows *rows, size_t next, size_t end, struct tick tick)
+static int add_stamps(struct sample_builder *builder, const struct branch_rows *rows)
 {
-	while (next < end) {
-		struct sample_builder *builder;
-		int err = compact_writer__sample_builder(writer, &builder);
+	size_t first_row = builder->samples.rows.count;
+	int err = 0;
 
-		if (err)
-			return err;
-		err = step_cache__validate(cache, builder, rows) ?:
-			      sample_builder__stamp(builder, rows->first_id + (int64_t)next,
-						    (int64_t)tick.time, tick.cycles);
-		if (!err)
-			err = fill_stripe(cache, builder, rows, &next, end);
-		if (err)
-			return err;
+	for (size_t i = 0; i < rows->tick_count && !err; i++) {
+		const struct tick *tick = &rows->ticks[i];
+		size_t end = i + 1 < rows->tick_count ? tick[1].index : rows->count;
+		struct sample_stamp stamp = { (int64_t)(first_row + tick->index),
+					      rows->first_id - (int64_t)first_row,
+					      (int64_t)tick->time, tick->cycles };
+
+		err = sample_builder__stamp(builder, &stamp);
+		/* The cycles are those of the first step alone. */
+		if (!err && tick->cycles && tick->index + 1 < end) {
+			stamp.row++;
+			stamp.cycles = 0;
+			err = sample_builder__stamp(builder, &stamp);
+		}
+	}
+	return err;
+}
+
+static int add_segments(struct sample_rows *samples, const struct branch_rows *rows)
+{
+	const struct tick *tick = rows->ticks, *last_tick = tick + rows->tick_count - 1;
+	struct implied_bounds *bounds = &samples->implied;
+
+	for (size_t i = 0; i < rows->segment_count && rows->segments[i].implied; i++) {
+		const struct segment *segment = &rows->segments[i];
+		const struct stack_position *start = &segment->start, *end = &segment->end;
+		struct call_segment stored = {
+			.row = (int64_t)(samples->rows.count + segment->first_step),
+			.last_call = (int64_t)start->last_call,
+			.top_call = (int64_t)start->top_call,
+		};
+
+		while (tick < last_tick && tick[1].index <= segment->first_step)
+			tick++;
+		if (start->time > tick->time)
+			stored.least_time = (int64_t)start->time;
+		if (vector__push(&samples->segments, stored))
+			return -ENOMEM;
+		bounds->calls += segment->implied;
+		bounds->last_call = (int64_t)end->last_call;
+		bounds->most_branches = max(bounds->most_branches,
+					    (int64_t)(end->branches - start->branches));
+		bounds->most_insns = max(bounds->most_insns, (int64_t)(end->insns - start->insns));
 	}
 	return 0;
 }
@@ -138,24 +174,17 @@ static int add_span(struct step_cache *cache, struct compact_writer *writer,
 int compact_steps__add(struct step_cache *cache, struct compact_writer *writer,
 		       const struct branch_rows *rows)
 {
-	int err = 0;
+	struct sample_builder *builder;
+	/* A segment cannot go on in the next stripe, so the whole batch goes into one. */
+	int err = compact_writer__sample_builder(writer, rows->count, &builder);
 
 	assert(rows->origin && rows->origin <= UINT32_MAX);
-	for (size_t i = 0; i < rows->tick_count && !err; i++) {
-		struct tick tick = rows->ticks[i];
-		size_t end = i + 1 < rows->tick_count ? rows->ticks[i + 1].index : rows->count;
-		size_t next = tick.index;
-
-		/* The cycles are those of the first step alone. */
-		if (tick.cycles && next < end) {
-			err = add_span(cache, writer, rows, next, next + 1, tick);
-			next++;
-			tick.cycles = 0;
-		}
-		if (!err)
-			err = add_span(cache, writer, rows, next, end, tick);
-	}
-	return err;
+	if (err)
+		return err;
+	err = add_stamps(builder, rows) ?: add_segments(&builder->samples, rows);
+	if (err)
+		return err;
+	return step_cache__validate(cache, builder, rows) ?: add_steps(cache, builder, rows);
 }
 
 void step_cache__free(struct step_cache *cache)

@@ -249,12 +249,15 @@ static const struct event *find_branch_event(const struct session *session)
 int export__session(struct session *session, const struct export_filter *filter,
 		    struct row_sink *sink)
 {
+	bool keeps_all = !filter->no_samples && !filter->no_calls &&
+			 !export_filter__picks_rows(filter);
 	bool takes_batches = !sink->unbatched && !(sink->observer && sink->observer->sample);
 	struct exporter exporter = {
 		.session_sink = { .sample = on_sample,
 				  .marker = on_marker,
 				  .branches = takes_batches ? on_branches : NULL,
 				  .call = filter->no_calls ? NULL : on_call,
+				  .takes_implied_calls = sink->branches && keeps_all,
 				  .context_switch = on_context_switch,
 				  .error = on_error,
 				  .mmap = on_mmap,

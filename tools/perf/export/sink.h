@@ -15,6 +15,8 @@ struct branch_rows {
 	size_t count; /* at least 1 */
 	const struct tick *ticks; /* the times, and each cyc_count that is not 0 */
 	size_t tick_count;
+	const struct segment *segments; /* the calls that the steps imply: see calls/segment.h */
+	size_t segment_count;
 	uint64_t origin; /* a small number that stands for the event, thread, comm and CPU */
 	uint32_t edge_epoch;
 
@@ -40,7 +42,7 @@ struct row_sink {
 		   size_t count);
 	/* Rows of a bulk table, each of its arity. */
 	int (*batch)(struct row_sink *sink, enum table_id table, const int64_t *rows, size_t count);
-	/* May be NULL. If not, and no row is left out, most samples come here and not to @batch. */
+	/* May be NULL. If not, and no row is left out, most samples and calls come here instead. */
 	int (*branches)(struct row_sink *sink, const struct branch_rows *rows);
 	/*
 	 * The raw data of a synth event, right after the batch that ends with its

@@ -11,7 +11,7 @@ int output__send_batch(struct output *output)
 	step_batch__drop_unused_tick(steps, steps->count);
 	output->batch.first_id = output->sample_id + 1 - steps->count;
 	err = output->sink->branches(output->sink, &output->batch);
-	steps->count = steps->tick_count = steps->call_count = 0;
+	steps->count = steps->tick_count = steps->call_count = steps->segment_count = 0;
 	return err;
 }
 
@@ -41,6 +41,7 @@ int output__start_batch(struct output *output, const struct sample *common)
 	batch->thread = common->thread;
 	batch->cpu = common->cpu;
 	batch->steps.keeps_calls = output->sink->call;
+	batch->steps.implies_calls = output->sink->takes_implied_calls;
 	output->is_batching = true;
 	return err;
 }

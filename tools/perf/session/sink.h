@@ -14,6 +14,7 @@ struct session_sink {
 	int (*branches)(struct session_sink *sink, const struct branch_batch *batch);
 	/* A call has ended. If this is NULL, batches hold no calls either. */
 	int (*call)(struct session_sink *sink, const struct call *call);
+	bool takes_implied_calls; /* its batches leave most calls out: see calls/segment.h */
 	int (*context_switch)(struct session_sink *sink, const struct context_switch *event);
 	int (*error)(struct session_sink *sink, const struct trace_error *error);
 	/* @thread is NULL for a mapping of the kernel. */

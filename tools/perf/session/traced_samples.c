@@ -103,6 +103,9 @@ static int deliver_branch(struct delivery *delivery, const struct branch *branch
 	counts->transaction_cycles += branch->cycles;
 	if (edge && delivery->batches && !thread_stacks__is_holding(traced->stacks)) {
 		add_step(traced->output, edge, branch, sample->path);
+		if (delivery->calls)
+			call_stack__mark_step(delivery->calls, &traced->counts.rules[edge],
+					      &traced->output->batch.steps);
 		return 0;
 	}
 	counts->insns += branch->insns;
@@ -264,8 +267,14 @@ static void deliver_steps(struct delivery *delivery, struct token_cursor *cursor
 	struct step_batch *batch = &output->batch.steps;
 	const struct tick *tick = cursor->tick;
 	uint64_t first_id = output->sample_id + 1 - batch->count;
+	const uint32_t *before;
 
-	call_stack__steps(delivery->calls, traced->counts.rules, cursor, batch, first_id);
+	/* Going on until nothing moves keeps the segments the same wherever a span ends. */
+	do {
+		before = cursor->next;
+		call_stack__steps(delivery->calls, traced->counts.rules, cursor, batch, first_id);
+	} while (cursor->next != before && cursor->next < cursor->end &&
+		 batch->count < BATCH_STEPS);
 	output->sample_id = first_id + batch->count - 1;
 	for (; tick < cursor->tick; tick++)
 		delivery->counts->transaction_cycles += tick->cycles;

@@ -238,19 +238,15 @@ static inline int decode_opening(struct context *context, struct column_reader *
 int call_stripe__decode(struct stripe *stripe, struct unpacker *unpacker)
 {
 	struct column_reader *stored = unpacker__take_columns(unpacker, STORED_COLUMNS);
-	/* Arrays that are a power of two apart would compete for the same cache lines. */
-	size_t stride = stripe->rows + 8;
-	int64_t *columns[CALL_COLUMNS], *values;
+	int64_t *columns[CALL_COLUMNS];
 	struct context context;
 	int err = 0;
 
 	if (stripe->rows > MAX_STRIPE_CALLS)
 		return -EBADMSG;
-	values = stripe__alloc(stripe, CALL_COLUMNS * stride, sizeof(*values));
-	if (!values || context__init(&context, stripe->rows))
+	if (stripe__add_columns(stripe, CALL_COLUMNS, columns) ||
+	    context__init(&context, stripe->rows))
 		return -ENOMEM;
-	for (size_t i = 0; i < CALL_COLUMNS; i++)
-		stripe->columns[i].values = columns[i] = values + i * stride;
 	for (size_t row = 0; row < stripe->rows && !err; row++)
 		err = decode_opening(&context, stored, columns, row);
 	while (context.top > context.stack)

@@ -11,26 +11,30 @@
  *              checksum. See columns.h.
  *   stripe      A blob that holds some rows, and can be decoded on its own.
  *   sequence   Stripes in order of their rows' first column.
- *   summary    A stripe's blob id and number of rows, and the least and greatest
- *              value of each column. A scan skips the stripes that cannot match.
+ *   summary    A stripe's blob id and number of rows, and a range that holds
+ *              all the values of each column. A scan skips the stripes that cannot match.
  *   directory  A blob with the summaries of one sequence. See directory.h.
  *
- * There are four sequences. The blob id of each one's directory is its number.
+ * There are five sequences. The blob id of each one's directory is its number.
  *
- *   0  samples     See sample_stripe.h.
- *   1  calls       Those that are short, and began and ended while one stripe was
- *                  being filled. See call_stripe.h.
- *   2  long calls  All the other calls, in stripes of the same kind. Keeping them
- *                  apart makes the ranges of time and cost in sequence 1 narrow.
- *                  A scan of `calls` merges the two by id.
- *   3  index       Pairs of a key and a blob id, sorted. A key names a table, a
- *                  column and a value, and the blob has a row with that value.
- *                  See index_stripe.h.
+ *   0  samples        See sample_stripe.h.
+ *   1  implied calls  Short calls that follow from marks on their samples: nearly all.
+ *                     Its stripes are the blobs of sequence 0. See implied_calls.h.
+ *   2  calls          Other short calls, which began and ended while one stripe was
+ *                     being filled. See call_stripe.h.
+ *   3  long calls     All the rest, in stripes of the same kind. Keeping them apart
+ *                     makes the ranges of time and cost in sequence 2 narrow.
+ *   4  index          Pairs of a key and a blob id, sorted. A key names a table, a
+ *                     column and a value, and the blob may have a row with that value.
+ *                     See index_stripe.h.
  *
- *   directory 0 -> [samples 0..262143] [samples 262144..524287] ...
- *   directory 1 -> [calls 0..32790]    [calls 32791..65571]     ...
- *   directory 2 -> [calls 1, 2, 5, 32788, 65560 ...]
- *   directory 3 -> [(samples.symbol_id = 7, blob 16), (the same, blob 21) ...]
+ * A scan of `calls` merges sequences 1 to 3 by id.
+ *
+ *   directory 0 -> [samples 0..260095] [samples 260096..522239] ...
+ *   directory 1 ->    ^ calls 4..51020    ^ calls 51023..103377
+ *   directory 2 -> [calls 0, 3, 812, 815, 1630 ...] ...
+ *   directory 3 -> [calls 1, 2, 51021 ...]
+ *   directory 4 -> [(samples.symbol_id = 7, blob 16), (the same, blob 21) ...]
  *
  * A reader trusts nothing. The checksums find damage; and it checks every count
  * and position too, since a file may have been made to look undamaged.
@@ -43,6 +47,7 @@
 
 enum sequence {
 	SEQUENCE_SAMPLES,
+	SEQUENCE_IMPLIED_CALLS,
 	SEQUENCE_CALLS,
 	SEQUENCE_LONG_CALLS,
 	SEQUENCE_INDEX,
@@ -60,7 +65,7 @@ enum sequence {
 
 /*
  * The limits of a stripe. Larger ones compress better, and smaller ones are quicker
- * to look a row up in: a stripe of these sizes decodes in about half a millisecond.
+ * to look a row up in: a stripe of these sizes decodes in a millisecond or two.
  */
 #define MAX_STRIPE_SAMPLES (1 << 18)
 #define MAX_STRIPE_SITES (1 << 15)

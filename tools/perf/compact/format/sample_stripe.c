@@ -5,7 +5,8 @@
 
 #define COLUMN(member) SAMPLE_COLUMN(member)
 
-enum { TEMPLATE_SITE, TEMPLATE_PATH, TEMPLATE_COLUMNS };
+enum { TEMPLATE_SITE, TEMPLATE_PATH, TEMPLATE_MARK, TEMPLATE_COLUMNS };
+enum { SEGMENT_ROW, SEGMENT_LAST_CALL, SEGMENT_TOP_CALL, SEGMENT_TIME, SEGMENT_COLUMNS };
 enum { STAMP_ROW, STAMP_ID, STAMP_TIME, STAMP_CYCLES, STAMP_COLUMNS };
 
 /* A site's columns as they are stored: each comes after those that predict it. */
@@ -97,6 +98,7 @@ static int encode_templates(const struct sample_rows *samples, struct packer *pa
 	vector__for_each(template, &samples->templates) {
 		column__put(&stored[TEMPLATE_SITE], template->site - last.site - 1);
 		column__put(&stored[TEMPLATE_PATH], (uint64_t) template->path - last.path);
+		column__put(&stored[TEMPLATE_MARK], template->mark);
 		stripe_summary__include(summary, COLUMN(call_path_id), template->path);
 		key_set__add(keys, index__key(TABLE_SAMPLES, COLUMN(call_path_id), template->path));
 		last = *template;
@@ -127,6 +129,24 @@ static int encode_stamps(const struct sample_rows *samples, struct packer *packe
 	return 0;
 }
 
+static int encode_segments(const struct sample_rows *samples, struct packer *packer)
+{
+	struct column_writer *stored = packer__add_columns(packer, SEGMENT_COLUMNS,
+							   samples->segments.count);
+	struct call_segment last = { 0 };
+
+	if (!stored)
+		return -ENOMEM;
+	vector__for_each(segment, &samples->segments) {
+		column__put(&stored[SEGMENT_ROW], segment->row - last.row);
+		column__put(&stored[SEGMENT_LAST_CALL], segment->last_call - last.last_call);
+		column__put(&stored[SEGMENT_TOP_CALL], segment->top_call - last.top_call);
+		column__put(&stored[SEGMENT_TIME], segment->least_time);
+		last = *segment;
+	}
+	return 0;
+}
+
 static int encode_rows(const struct sample_rows *samples, struct packer *packer)
 {
 	struct column_writer *stored = packer__add_columns(packer, 1, samples->rows.count), column;
@@ -145,14 +165,16 @@ static int encode_rows(const struct sample_rows *samples, struct packer *packer)
 int sample_stripe__encode(const struct sample_rows *samples, struct packer *packer,
 			  struct stripe_summary *summary, struct key_set *keys)
 {
-	struct column_writer *header = packer__add_columns(packer, 1, 3);
+	struct column_writer *header = packer__add_columns(packer, 1, 5);
 	int err;
 
 	if (!header)
 		return -ENOMEM;
+	column__put(header, samples->rows.count);
 	column__put(header, samples->sites.count);
 	column__put(header, samples->templates.count);
 	column__put(header, samples->stamps.count);
+	column__put(header, samples->segments.count);
 	stripe_summary__start(summary, samples->rows.count);
 	err = encode_sites(samples, packer, summary, keys);
 	if (err)
@@ -160,12 +182,16 @@ int sample_stripe__encode(const struct sample_rows *samples, struct packer *pack
 	err = encode_templates(samples, packer, summary, keys);
 	if (err)
 		return err;
-	return encode_stamps(samples, packer, summary) ?: encode_rows(samples, packer);
+	err = encode_stamps(samples, packer, summary);
+	if (err)
+		return err;
+	return encode_segments(samples, packer) ?: encode_rows(samples, packer);
 }
 
 /* A stripe on its way to being decoded. The arrays are the stripe's. */
 struct decoder {
 	struct stripe *stripe;
+	struct sample_marks *marks;
 	struct unpacker *unpacker;
 	uint64_t sites, templates, stamps; /* how many there are of each */
 	uint32_t *site_of_template;
@@ -214,16 +240,21 @@ static int decode_templates(struct decoder *decoder)
 	struct column_reader *stored = unpacker__take_columns(decoder->unpacker, TEMPLATE_COLUMNS);
 	int64_t *paths = add_column(decoder->stripe, COLUMN(call_path_id), decoder->templates,
 				    decoder->template_of_row);
+	uint8_t *marks = stripe__alloc(decoder->stripe, decoder->templates, sizeof(*marks));
 	uint64_t site = -1, path = 0;
 
-	if (!paths)
+	if (!paths || !marks)
 		return -ENOMEM;
+	decoder->marks->of_template = marks;
 	for (size_t number = 0; number < decoder->templates; number++) {
+		uint64_t mark = column__get(&stored[TEMPLATE_MARK]);
+
 		site += column__get(&stored[TEMPLATE_SITE]) + 1;
 		path += column__get(&stored[TEMPLATE_PATH]);
-		if (site >= decoder->sites)
+		if (site >= decoder->sites || mark >= ROW_MARK_LIMIT)
 			return -EBADMSG;
 		decoder->site_of_template[number] = site;
+		marks[number] = mark;
 		paths[number] = (int64_t)path;
 	}
 	return 0;
@@ -263,6 +294,31 @@ static int decode_stamps(struct decoder *decoder)
 	return 0;
 }
 
+static int decode_segments(struct decoder *decoder)
+{
+	struct column_reader *stored = unpacker__take_columns(decoder->unpacker, SEGMENT_COLUMNS);
+	size_t count = decoder->marks->segment_count;
+	struct call_segment *segments = stripe__alloc(decoder->stripe, count, sizeof(*segments));
+	uint64_t row = 0, last_call = 0, top_call = 0;
+
+	if (!segments)
+		return -ENOMEM;
+	decoder->marks->segments = segments;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t skipped_rows = column__get(&stored[SEGMENT_ROW]);
+
+		if (skipped_rows >= decoder->stripe->rows - row)
+			return -EBADMSG;
+		row += skipped_rows;
+		last_call += column__get(&stored[SEGMENT_LAST_CALL]);
+		top_call += column__get(&stored[SEGMENT_TOP_CALL]);
+		segments[i] = (struct call_segment){ (int64_t)row, (int64_t)last_call,
+						     (int64_t)top_call,
+						     (int64_t)column__get(&stored[SEGMENT_TIME]) };
+	}
+	return 0;
+}
+
 static int decode_rows(struct decoder *decoder)
 {
 	struct column_reader *stored = unpacker__take_columns(decoder->unpacker, 1);
@@ -278,18 +334,21 @@ static int decode_rows(struct decoder *decoder)
 	return 0;
 }
 
-int sample_stripe__decode(struct stripe *stripe, struct unpacker *unpacker)
+int sample_stripe__decode(struct stripe *stripe, struct sample_marks *marks,
+			  struct unpacker *unpacker)
 {
 	struct column_reader *header = unpacker__take_columns(unpacker, 1);
-	struct decoder decoder = { .stripe = stripe, .unpacker = unpacker };
+	struct decoder decoder = { .stripe = stripe, .marks = marks, .unpacker = unpacker };
 	int err;
 
+	stripe->rows = column__get(header);
 	decoder.sites = column__get(header);
 	decoder.templates = column__get(header);
 	decoder.stamps = column__get(header);
-	if (stripe->rows > MAX_STRIPE_SAMPLES || decoder.sites > MAX_STRIPE_SITES ||
-	    decoder.templates > MAX_STRIPE_TEMPLATES || !decoder.stamps ||
-	    decoder.stamps > stripe->rows)
+	marks->segment_count = column__get(header);
+	if (stripe->rows > MAX_STRIPE_SAMPLES || marks->segment_count > stripe->rows ||
+	    decoder.sites > MAX_STRIPE_SITES || decoder.templates > MAX_STRIPE_TEMPLATES ||
+	    !decoder.stamps || decoder.stamps > stripe->rows)
 		return -EBADMSG;
 	decoder.site_of_template = stripe__alloc(stripe, decoder.templates, sizeof(uint32_t));
 	decoder.site_of_row = stripe__alloc(stripe, stripe->rows, sizeof(uint32_t));
@@ -301,10 +360,11 @@ int sample_stripe__decode(struct stripe *stripe, struct unpacker *unpacker)
 	err = decode_sites(&decoder) ?: decode_templates(&decoder);
 	if (err)
 		return err;
-	err = decode_stamps(&decoder) ?: decode_rows(&decoder);
+	err = decode_stamps(&decoder) ?: decode_segments(&decoder);
 	if (err)
 		return err;
-	return unpacker__check(unpacker);
+	marks->template_of_row = decoder.template_of_row;
+	return decode_rows(&decoder) ?: unpacker__check(unpacker);
 }
 
 void sample_rows__free(struct sample_rows *samples)
@@ -313,4 +373,5 @@ void sample_rows__free(struct sample_rows *samples)
 	vector__free(&samples->templates);
 	vector__free(&samples->stamps);
 	vector__free(&samples->rows);
+	vector__free(&samples->segments);
 }

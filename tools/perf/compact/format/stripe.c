@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "compact/format/stripe.h"
 
+#include <errno.h>
+
 void *stripe__alloc(struct stripe *stripe, size_t count, size_t item_size)
 {
 	void *memory = reallocarray(NULL, max(count, 1), item_size);
@@ -11,6 +13,19 @@ void *stripe__alloc(struct stripe *stripe, size_t count, size_t item_size)
 	}
 	stripe->size += count * item_size;
 	return memory;
+}
+
+int stripe__add_columns(struct stripe *stripe, size_t count, int64_t **values)
+{
+	/* Arrays that are a power of two apart would compete for the same cache lines. */
+	size_t stride = stripe->rows + 8;
+	int64_t *all = stripe__alloc(stripe, count * stride, sizeof(*all));
+
+	if (!all)
+		return -ENOMEM;
+	for (size_t i = 0; i < count; i++)
+		stripe->columns[i].values = values[i] = all + i * stride;
+	return 0;
 }
 
 size_t stripe__lower_bound(const struct stripe *stripe, int64_t key)

@@ -219,16 +219,30 @@ static inline int64_t current_id(const struct sequence_scan *part)
 	return stripe__value(&part->stripe->stripe, 0, part->row);
 }
 
-/* The part whose row comes first; NULL if neither has one. */
-static inline struct sequence_scan *scan__leading_part(struct scan *scan)
+static inline bool scan__precedes(const struct scan *scan, int64_t id, int64_t other)
 {
-	struct sequence_scan *first = &scan->parts[0], *second = &scan->parts[1];
+	return (id < other) != scan->descending;
+}
 
-	if (!second->stripe)
-		return first->stripe ? first : NULL;
-	if (!first->stripe)
-		return second;
-	return (current_id(first) < current_id(second)) != scan->descending ? first : second;
+/* Makes the part whose row comes first the current one. */
+static void scan__choose_part(struct scan *scan)
+{
+	struct sequence_scan *first = NULL, *second = NULL;
+
+	for_each_part(part, scan)
+	{
+		if (!part->stripe)
+			continue;
+		if (!first || scan__precedes(scan, current_id(part), current_id(first))) {
+			second = first;
+			first = part;
+		} else if (!second || scan__precedes(scan, current_id(part), current_id(second))) {
+			second = part;
+		}
+	}
+	scan->current = first;
+	scan->has_rival = second;
+	scan->rival_id = second ? current_id(second) : 0;
 }
 
 int scan__start(struct scan *scan)
@@ -238,11 +252,11 @@ int scan__start(struct scan *scan)
 
 	scan->current = NULL;
 	scan->uses_index = false;
-	scan->part_count = scan->table == TABLE_CALLS ? 2 : 1;
-	scan->parts[0].sequence = scan->table == TABLE_CALLS ? SEQUENCE_CALLS : SEQUENCE_SAMPLES;
-	scan->parts[1].sequence = SEQUENCE_LONG_CALLS;
+	scan->part_count = scan->table == TABLE_CALLS ? ARRAY_SIZE(scan->parts) : 1;
 	for (size_t i = 0; i < scan->part_count && !err; i++) {
 		leave_stripe(&scan->parts[i]);
+		scan->parts[i].sequence = scan->table == TABLE_CALLS ? SEQUENCE_IMPLIED_CALLS + i :
+								       SEQUENCE_SAMPLES;
 		err = scan__open_part(scan, &scan->parts[i]);
 	}
 	if (!err && indexed)
@@ -250,15 +264,20 @@ int scan__start(struct scan *scan)
 	for (size_t i = 0; i < scan->part_count && !err; i++)
 		err = scan__advance(scan, &scan->parts[i]);
 	if (!err)
-		scan->current = scan__leading_part(scan);
+		scan__choose_part(scan);
 	return err;
 }
 
 int scan__next(struct scan *scan)
 {
-	int err = scan__advance(scan, scan->current);
+	struct sequence_scan *part = scan->current;
+	int err = scan__advance(scan, part);
 
-	scan->current = err ? NULL : scan__leading_part(scan);
+	if (unlikely(err))
+		scan->current = NULL;
+	else if (unlikely(!part->stripe) ||
+		 (scan->has_rival && !scan__precedes(scan, current_id(part), scan->rival_id)))
+		scan__choose_part(scan);
 	return err;
 }
 

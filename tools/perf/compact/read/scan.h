@@ -33,8 +33,10 @@ struct scan {
 
 	bool uses_index;
 	size_t part_count;
-	struct sequence_scan parts[2];
+	struct sequence_scan parts[3];
 	struct sequence_scan *current; /* the part that has the current row; NULL at the end */
+	int64_t rival_id; /* that of the next row of any other part; valid if @has_rival */
+	bool has_rival;
 };
 
 /* Both go to a row, or to the end. After a failure, store__message() says why. */

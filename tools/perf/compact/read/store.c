@@ -6,7 +6,7 @@
 
 #include "base/interrupt.h"
 #include "compact/format/call_stripe.h"
-#include "compact/format/sample_stripe.h"
+#include "compact/format/implied_calls.h"
 #include "compact/read/sqlite.h"
 
 /* A join looks its rows up one at a time, and often in a few places by turns. */
@@ -163,15 +163,18 @@ static int store__decode(struct store *store, enum sequence sequence,
 		return err;
 	stripe->rows = summary->rows;
 	if (sequence == SEQUENCE_SAMPLES)
-		err = sample_stripe__decode(stripe, &store->unpacker);
+		err = sample_stripe__decode(stripe, &(struct sample_marks){ 0 }, &store->unpacker);
+	else if (sequence == SEQUENCE_IMPLIED_CALLS)
+		err = implied_calls__decode(stripe, &store->unpacker);
 	else if (sequence == SEQUENCE_INDEX)
 		err = index_stripe__decode(stripe, &store->unpacker);
 	else
 		err = call_stripe__decode(stripe, &store->unpacker);
 	if (err)
 		return err;
-	if (stripe__value(stripe, 0, 0) != summary->low[0] ||
-	    stripe__value(stripe, 0, stripe->rows - 1) != summary->high[0])
+	if (stripe->rows != (size_t)summary->rows ||
+	    stripe__value(stripe, 0, 0) < summary->low[0] ||
+	    stripe__value(stripe, 0, stripe->rows - 1) > summary->high[0])
 		return -EBADMSG;
 	return 0;
 }

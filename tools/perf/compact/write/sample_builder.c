@@ -12,28 +12,12 @@ int sample_builder__start(struct sample_builder *builder)
 	struct sample_rows *samples = &builder->samples;
 
 	samples->sites.count = samples->templates.count = 0;
-	samples->stamps.count = samples->rows.count = 0;
+	samples->stamps.count = samples->rows.count = samples->segments.count = 0;
+	samples->implied = (struct implied_bounds){ 0 };
 	memset(builder->site_slots, 0, sizeof(builder->site_slots));
 	memset(builder->template_slots, 0, sizeof(builder->template_slots));
 	builder->generation++;
 	return vector__reserve(&samples->rows, MAX_STRIPE_SAMPLES);
-}
-
-int sample_builder__stamp(struct sample_builder *builder, int64_t id, int64_t time, int64_t cycles)
-{
-	struct sample_rows *samples = &builder->samples;
-	int64_t row = (int64_t)samples->rows.count;
-	struct sample_stamp stamp = { row, id - row, time, cycles };
-
-	if (samples->stamps.count) {
-		const struct sample_stamp *last = vector__last(&samples->stamps);
-
-		assert(last->row < row && last->id_less_row <= stamp.id_less_row);
-		if (last->id_less_row == stamp.id_less_row && last->time == time &&
-		    last->cycles == cycles)
-			return 0;
-	}
-	return vector__push(&samples->stamps, stamp);
 }
 
 /* It leaves out the columns that nearly always follow from those that it takes. */
@@ -71,14 +55,16 @@ static int sample_builder__site(struct sample_builder *builder, const struct sam
 	}
 }
 
-int sample_builder__template(struct sample_builder *builder, const struct sample_row *row)
+int sample_builder__template(struct sample_builder *builder, const struct sample_row *row,
+			     uint8_t mark)
 {
 	struct sample_rows *samples = &builder->samples;
-	struct sample_template wanted = { sample_builder__site(builder, row), row->call_path_id };
+	struct sample_template wanted = { sample_builder__site(builder, row), row->call_path_id,
+					  mark };
 
 	if (wanted.site < 0)
 		return -ENOMEM;
-	for (uint64_t at = hash__mix(wanted.site, wanted.path);; at++) {
+	for (uint64_t at = hash__mix(wanted.site << 4 | mark, wanted.path);; at++) {
 		uint32_t *slot = &builder->template_slots[at % ARRAY_SIZE(builder->template_slots)];
 
 		if (!*slot) {
@@ -94,13 +80,15 @@ int sample_builder__template(struct sample_builder *builder, const struct sample
 
 int sample_builder__add(struct sample_builder *builder, const struct sample_row *row)
 {
+	int64_t position = (int64_t)builder->samples.rows.count;
+	struct sample_stamp stamp = { position, row->id - position, row->time, row->cyc_count };
 	int number, err;
 
-	assert(!sample_builder__is_full(builder));
-	err = sample_builder__stamp(builder, row->id, row->time, row->cyc_count);
+	assert(sample_builder__has_room(builder, 1));
+	err = sample_builder__stamp(builder, &stamp);
 	if (err)
 		return err;
-	number = sample_builder__template(builder, row);
+	number = sample_builder__template(builder, row, 0);
 	if (number < 0)
 		return number;
 	builder->samples.rows.items[builder->samples.rows.count++] = number;

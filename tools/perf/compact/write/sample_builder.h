@@ -18,19 +18,36 @@ int sample_builder__start(struct sample_builder *builder);
 int sample_builder__add(struct sample_builder *builder, const struct sample_row *row);
 
 /*
- * Or, a caller can add rows in steps: stamp the next row if it needs that, get its
- * template unless it knows that already, and append the template to the rows.
+ * Or, a caller can add rows in steps: stamp those that need it, get the template of
+ * each unless it knows that already, and append the templates to the rows.
  */
-int sample_builder__stamp(struct sample_builder *builder, int64_t id, int64_t time, int64_t cycles);
-/* Returns the template's number, or -ENOMEM. */
-int sample_builder__template(struct sample_builder *builder, const struct sample_row *row);
 
-/* No row may be added to a full stripe. */
-static inline bool sample_builder__is_full(const struct sample_builder *builder)
+/* Stamps come in order of row. One that changes nothing is dropped. */
+static inline int sample_builder__stamp(struct sample_builder *builder,
+					const struct sample_stamp *stamp)
+{
+	struct sample_rows *samples = &builder->samples;
+
+	if (samples->stamps.count) {
+		const struct sample_stamp *last = vector__last(&samples->stamps);
+
+		if (last->time == stamp->time && last->id_less_row == stamp->id_less_row &&
+		    last->cycles == stamp->cycles)
+			return 0;
+	}
+	return vector__push(&samples->stamps, *stamp);
+}
+
+/* Returns the template's number, or -ENOMEM. @mark is an enum row_mark, or 0. */
+int sample_builder__template(struct sample_builder *builder, const struct sample_row *row,
+			     uint8_t mark);
+
+/* Whether the stripe takes @rows more, even if all of them are new. */
+static inline bool sample_builder__has_room(const struct sample_builder *builder, size_t rows)
 {
 	const struct sample_rows *samples = &builder->samples;
 
-	return samples->rows.count == MAX_STRIPE_SAMPLES ||
-	       samples->sites.count == MAX_STRIPE_SITES ||
-	       samples->templates.count == MAX_STRIPE_TEMPLATES;
+	return samples->rows.count + rows <= MAX_STRIPE_SAMPLES &&
+	       samples->sites.count + rows <= MAX_STRIPE_SITES &&
+	       samples->templates.count + rows <= MAX_STRIPE_TEMPLATES;
 }

@@ -4,6 +4,7 @@
 #include "base/work_queue.h"
 #include "compact/format/call_stripe.h"
 #include "compact/format/directory.h"
+#include "compact/format/implied_calls.h"
 #include "db/sorter.h"
 
 /* The thread that makes the rows cannot keep more than this many busy. */
@@ -21,6 +22,7 @@ struct stripe_job {
 	/* The worker's results. It leaves the summary's blob id as it is. */
 	struct packer packer;
 	struct stripe_summary summary;
+	struct stripe_summary implied; /* valid if the stripe has samples that imply calls */
 	struct key_set keys;
 	int err;
 };
@@ -39,6 +41,11 @@ struct stripe_queue {
 	struct stripe_job ring[];
 };
 
+static bool stripe_job__implies_calls(const struct stripe_job *job)
+{
+	return job->sequence == SEQUENCE_SAMPLES && job->samples.segments.count;
+}
+
 static int stripe_job__encode(struct stripe_job *job)
 {
 	int err;
@@ -51,6 +58,8 @@ static int stripe_job__encode(struct stripe_job *job)
 					  &job->packer, &job->summary, &job->keys);
 	if (err)
 		return err;
+	if (stripe_job__implies_calls(job))
+		implied_calls__summarize(&job->samples, &job->summary, &job->implied, &job->keys);
 	return key_set__finish(&job->keys) ?: packer__finish(&job->packer, job->summary.blob);
 }
 
@@ -144,6 +153,11 @@ static int stripe_queue__retire(struct stripe_queue *queue, struct stripe_job *j
 		if (err)
 			return err;
 	}
+	/* This sequence has no more stripes than that of the samples, whose number is checked. */
+	job->implied.blob = job->summary.blob;
+	if (stripe_job__implies_calls(job) &&
+	    vector__push(&queue->directories[SEQUENCE_IMPLIED_CALLS].stripes, job->implied))
+		return -ENOMEM;
 	return stripe_queue__store_stripe(queue, job->sequence, &job->summary, &job->packer);
 }
 

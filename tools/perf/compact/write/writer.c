@@ -45,10 +45,11 @@ static int compact_writer__end_sample_stripe(struct compact_writer *writer)
 		       sample_builder__start(&writer->samples);
 }
 
-int compact_writer__sample_builder(struct compact_writer *writer, struct sample_builder **builder)
+int compact_writer__sample_builder(struct compact_writer *writer, size_t rows,
+				   struct sample_builder **builder)
 {
 	*builder = &writer->samples;
-	if (!sample_builder__is_full(*builder))
+	if (sample_builder__has_room(*builder, rows))
 		return 0;
 	return db_writer__check(writer->db, compact_writer__end_sample_stripe(writer));
 }
@@ -58,7 +59,7 @@ int compact_writer__add_samples(struct compact_writer *writer, const struct samp
 {
 	for (size_t i = 0; i < count; i++) {
 		struct sample_builder *builder;
-		int err = compact_writer__sample_builder(writer, &builder);
+		int err = compact_writer__sample_builder(writer, 1, &builder);
 
 		if (!err)
 			err = sample_builder__add(builder, &rows[i]);

@@ -19,8 +19,9 @@ int compact_writer__add_samples(struct compact_writer *writer, const struct samp
 /* Ids are distinct. Calls compress best in the order in which they end, or in order of id. */
 int compact_writer__add_calls(struct compact_writer *writer, const struct call_row *rows,
 			      size_t count);
-/* For adding samples in steps: a builder that is not full. Ask again once it is. */
-int compact_writer__sample_builder(struct compact_writer *writer, struct sample_builder **builder);
+/* For adding samples in steps: a builder that has room for @rows, at most a few thousand. */
+int compact_writer__sample_builder(struct compact_writer *writer, size_t rows,
+				   struct sample_builder **builder);
 /* Writes what is left. Finishing the db_writer is left to the caller. */
 int compact_writer__finish(struct compact_writer *writer);
 void compact_writer__close(struct compact_writer *writer);
