@@ -13,6 +13,7 @@ zstd 1.4|libzstd-dev|zstd.h|-lzstd|sizeof(&ZSTD_DCtx_setParameter)
 libelf|libelf-dev|gelf.h|-lelf|1
 libdw 0.175|libdw-dev|elfutils/libdwelf.h|-ldw|sizeof(&dwelf_elf_begin)
 libdebuginfod|libdebuginfod-dev|elfutils/debuginfod.h|-ldebuginfod|1
+libdeflate|libdeflate-dev|libdeflate.h|-ldeflate|1
 libiberty|libiberty-dev|libiberty/demangle.h|-liberty|1
 liblzma|liblzma-dev|lzma.h|-llzma|1
 libmd|libmd-dev|sha1.h|-lmd|1

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Lines and inlined copies from each form of DWARF, against binutils; and debuginfod."""
 import os
+import random
 import re
 import shutil
 import threading
@@ -11,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from support import compile_program, export, need, run
-from support.names import address_of, build_id_of, describe, line_of
+from support.names import address_of, ask, build_id_of, describe, line_of
 from support.perf_data import IN_USER, CALLCHAIN, USUAL, Event, PerfData
 
 
@@ -73,6 +74,22 @@ def test_dwz(version):
     run("dwz", "-m", "shared.debug", "program", "twin")
     assert ".gnu_debugaltlink" in run("readelf", "-SW", "program").stdout
     assert_as_addr2line("program", "outer", ["leaf", "middle"], reference)
+
+
+@pytest.mark.parametrize("method", ["zlib", "zlib-gnu", "zstd"])
+def test_compressed_sections(method):
+    reference = compile_program("inlines.c", "-O2", "-g", output="plain")
+    if run("objcopy", f"--compress-debug-sections={method}", reference, "program",
+           status=None).returncode:
+        pytest.skip(f"objcopy cannot compress with {method}")
+    assert_as_addr2line("program", "outer", ["leaf", "middle"], reference)
+    whole, generator = Path("program").read_bytes(), random.Random(1)
+    for _ in range(30):
+        image = bytearray(whole)
+        for _ in range(10):
+            image[generator.randrange(0x3000, len(image))] = generator.choice([0, 1, 0x80, 0xff])
+        Path("program").write_bytes(image)
+        assert ask("program", [address_of(reference, "outer")]).stdout
 
 
 def test_link_time_optimisation():

@@ -57,7 +57,7 @@ static inline struct cursor cursor__split(struct cursor *cursor, uint64_t size)
 /* A string that ends with a NUL, which is stepped over and left out. */
 static inline struct cursor cursor__string(struct cursor *cursor)
 {
-	size_t length = cursor->left ? strnlen((const char *)cursor->at, cursor->left) : 0;
+	size_t length = cursor->at ? strnlen((const char *)cursor->at, cursor->left) : 0;
 	struct cursor string = cursor__split(cursor, length);
 
 	cursor__take(cursor, 1);

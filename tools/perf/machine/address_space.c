@@ -176,8 +176,8 @@ static struct range find_moved_text(const struct address_space *space, const str
 
 static int put_user_map(struct address_space *space, const struct range *map)
 {
-	struct dso_state *dso = map->value;
 	struct range moved = { 0 };
+	const struct dso_state *dso = map->value;
 	int err;
 
 	if (!dso)
@@ -185,7 +185,7 @@ static int put_user_map(struct address_space *space, const struct range *map)
 	else if (!space->program_text.value && map->tag == MAP_CODE && dso->type == DSO_FILE)
 		space->program_text = *map;
 	err = put_map(space, map);
-	if (err || moved.start >= moved.end)
+	if (err || !moved.value || moved.start >= moved.end)
 		return err;
 	dso__mark_written(moved.value);
 	return put_map(space, &moved);
@@ -270,7 +270,8 @@ int address_space__poke(struct address_space *space, struct dso_table *dsos, uin
 	bool is_named_code = map && map->value && map->tag == MAP_CODE;
 	int changed;
 
-	if (map && map->tag == MAP_MOVED_TEXT && check_moved_text(space, map, address, bytes, size))
+	if (map && map->value && map->tag == MAP_MOVED_TEXT &&
+	    check_moved_text(space, map, address, bytes, size))
 		return -ENOMEM;
 	if (is_kernel_space(space))
 		changed = is_named_code ?

@@ -30,11 +30,11 @@ struct dso_environment {
 struct dso_state {
 	struct dso dso;
 	const struct dso_environment *environment;
-	enum dso_type type;
 	const char *path; /* bytes, as recorded */
 	struct build_id recorded_id; /* empty if the recording has none */
-	enum path_status path_status;
 	struct symbol unknown;
+	enum dso_type type;
+	enum path_status path_status;
 	struct pokes *pokes; /* NULL for a file: its patches belong to address spaces */
 	uint32_t code_version;
 	bool lacked_code; /* a read found no code, and there is no file; set atomically */

@@ -6,24 +6,11 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "machine/elf/debug_sections.h"
 
-/*
- * When libdw opens a file, it decompresses every debug section, and later follows
- * .gnu_debugaltlink without our checks. Marking a section as empty prevents both.
- */
-static Dwarf *open_needed_sections(const struct elf_file *file)
+static Dwarf *open_needed_sections(struct elf_file *file)
 {
-	static const char *const unneeded[] = {
-		"debug_loc", "debug_mac", "debug_frame", "debug_pub", "debug_types", "debugaltlink",
-	};
-	struct section section = { 0 };
-
-	while (elf_file__next_section(file, &section)) {
-		section.header.sh_type = SHT_NOBITS;
-		for (size_t i = 0; i < ARRAY_SIZE(unneeded); i++)
-			if (strstr(section.name, unneeded[i]))
-				gelf_update_shdr(section.handle, &section.header);
-	}
+	debug_sections__keep_needed(file);
 	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
