@@ -401,8 +401,8 @@ void call_stack__steps(struct call_stack *calls, struct step_rule *rules,
 	cursor->tick = stepper.tick;
 }
 
-/* Whether the one step since @before opened a call on its way out of a stub, and did no more. */
-static bool left_stub(const struct stack *stack, const struct stack_position *before)
+/* Whether the one step since @before opened a call that a mark can describe, and did no more. */
+static bool opened_usual_call(const struct stack *stack, const struct stack_position *before)
 {
 	const struct frame *top = stack__top(stack);
 	uint8_t usual_flags = top->kind == FRAME_CALL ? 0 : CALL_IS_JUMP | CALL_NO_RETURN;
@@ -410,28 +410,26 @@ static bool left_stub(const struct stack *stack, const struct stack_position *be
 	return stack->frames.count == before->depth + 1 && top->id == before->last_call + 1 &&
 	       top->id == stack->context->tree.call_count && top[-1].id == before->top_call &&
 	       top[-1].flags == before->top_flags && top->flags == usual_flags &&
-	       top->sample == stack->sample - 1 && top->start.branches == stack->counts.branches;
+	       stack->sample - top->sample <= 1 && top->start.branches == stack->counts.branches;
 }
 
-void call_stack__mark_step(struct call_stack *calls, const struct step_rule *rule,
-			   struct step_batch *batch)
+void call_stack__mark_step(struct call_stack *calls, struct step_batch *batch)
 {
 	const struct stack *stack = &calls->stack;
-	struct stack_position *end, now;
+	struct stack_position *end;
+	const struct frame *top;
 
 	if (!batch->segment_count || !stack->frames.count || calls->ahead.entries.count)
 		return;
 	end = &last_segment(batch)->end;
-	now = position_of(stack, stack__top(stack));
-	if (now.branches != end->branches + 1 || !frame__is_call(stack__top(stack)))
+	top = stack__top(stack);
+	if (stack->counts.branches != end->branches + 1 || !frame__is_call(top))
 		return;
-	if (rule->kind == RULE_CALL_TO_STUB || rule->kind == RULE_JUMP_TO_STUB) {
-		if (now.last_call == end->last_call && now.top_call == end->top_call &&
-		    now.depth == end->depth && now.top_flags == end->top_flags)
-			*end = now;
-	} else if (rule->may_leave_stub && left_stub(stack, end)) {
-		batch->steps[batch->count - 1].edge |= opening_mark(true, stack__top(stack)->kind)
-						       << STEP_MARK_SHIFT;
-		*end = now;
-	}
+	if (opened_usual_call(stack, end))
+		batch->steps[batch->count - 1].edge |=
+			opening_mark(top->sample != stack->sample, top->kind) << STEP_MARK_SHIFT;
+	else if (stack->context->tree.call_count != end->last_call || top->id != end->top_call ||
+		 stack->frames.count != end->depth || top->flags != end->top_flags)
+		return;
+	*end = position_of(stack, top);
 }

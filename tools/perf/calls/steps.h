@@ -59,8 +59,7 @@ void call_stack__steps(struct call_stack *calls, struct step_rule *rules,
 		       struct token_cursor *cursor, struct step_batch *batch,
 		       uint64_t first_sample);
 /*
- * Call this when call_stack__branch() has taken the edge of the batch's last step. If the
- * loop left it only because it could not see both ways of a stub at once, the segment goes on.
+ * Call this when call_stack__branch() has taken the batch's last step. If a mark can say
+ * all that it did, the step gets that mark, and the segment goes on.
  */
-void call_stack__mark_step(struct call_stack *calls, const struct step_rule *rule,
-			   struct step_batch *batch);
+void call_stack__mark_step(struct call_stack *calls, struct step_batch *batch);

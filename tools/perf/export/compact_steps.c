@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
-#define LEAST_BITS 14
+#define LEAST_BITS 13
 #define MOST_BITS 19
 /* A collision costs a mispredicted branch each time that it is met, so the table stays sparse. */
 #define SLOTS_PER_ENTRY 8
@@ -47,46 +47,61 @@ static inline struct cached_step *find_slot(struct cached_step *slots, unsigned 
 	return &slots[at];
 }
 
-/* Adds the steps from @first on to the stripe, while the cache has them. Returns where it stopped. */
-static size_t add_known_steps(const struct step_cache *cache, struct sample_builder *builder,
+/* Adds the steps from @first on, for as long as the cache has them. Returns where it stopped. */
+static size_t add_known_steps(const struct step_cache *cache, struct sample_rows *samples,
 			      const struct branch_rows *rows, size_t first)
 {
-	uint16_t *next = builder->samples.rows.items + builder->samples.rows.count;
+	struct template_span *span = samples->spans.items + samples->spans.count;
+	const struct cached_step *by_template = cache->by_template.items;
+	size_t end = rows->count, row_offset = samples->rows - first, i = first;
 	struct cached_step *slots = cache->slots;
 	const struct step *steps = rows->steps;
 	uint32_t origin = rows->origin;
 	unsigned int bits = cache->bits;
-	size_t end = rows->count, i;
 
-	for (i = first; i < end; i++) {
-		const struct cached_step *slot = find_slot(slots, bits, bytes_of(&steps[i]),
+	while (i < end) {
+		const struct cached_step *next = find_slot(slots, bits, bytes_of(&steps[i]),
 							   origin);
 
-		if (unlikely(!slot->origin))
+		if (unlikely(!next->origin))
 			break;
-		*next++ = slot->template;
+		*span++ = (struct template_span){ row_offset + i, next->template };
+		next = &by_template[next->template];
+		do
+			next++;
+		while (++i < end && next->step == bytes_of(&steps[i]) && next->origin == origin);
 	}
-	builder->samples.rows.count += i - first;
+	samples->spans.count = span - samples->spans.items;
+	samples->rows = row_offset + i;
 	return i;
 }
 
-static int add_new_step(struct step_cache *cache, struct sample_builder *builder,
-			const struct branch_rows *rows, size_t index)
+/* Makes by_template reach past the template @number. */
+static int step_cache__cover(struct step_cache *cache, size_t number)
 {
-	uint64_t step = bytes_of(&rows->steps[index]);
+	while (cache->by_template.count < number + 2)
+		if (vector__push(&cache->by_template, (struct cached_step){ 0 }))
+			return -ENOMEM;
+	return 0;
+}
+
+static int step_cache__learn(struct step_cache *cache, struct sample_builder *builder,
+			     const struct branch_rows *rows, struct step step)
+{
+	struct cached_step entry = { .step = bytes_of(&step), .origin = rows->origin };
 	struct sample_row row = { 0 };
 	int template;
 
-	branch_rows__fill(rows, rows->steps[index], &row);
-	template = sample_builder__template(builder, &row, step__mark(rows->steps[index]));
-	if (template <0)
-		return template;
-	builder->samples.rows.items[builder->samples.rows.count++] = template;
+	branch_rows__fill(rows, step, &row);
+	template = sample_builder__template(builder, &row, step__mark(step));
+	if (template <0 || step_cache__cover(cache, template))
+		return -ENOMEM;
 	if (cache->count == (1UL << cache->bits) / SLOTS_PER_ENTRY &&
 	    step_cache__reset(cache, min(cache->bits + 1, MOST_BITS)))
 		return -ENOMEM;
-	*find_slot(cache->slots, cache->bits, step,
-		   rows->origin) = (struct cached_step){ step, rows->origin, template };
+	entry.template = template;
+	cache->by_template.items[template] = entry;
+	*find_slot(cache->slots, cache->bits, entry.step, entry.origin) = entry;
 	cache->count++;
 	return 0;
 }
@@ -102,6 +117,7 @@ static int step_cache__validate(struct step_cache *cache, const struct sample_bu
 		return 0;
 	cache->generation = builder->generation;
 	cache->edge_epoch = rows->edge_epoch;
+	cache->by_template.count = 0;
 	/* Clearing a large table is slow, so it shrinks again once the program needs less. */
 	while (bits < MOST_BITS && (1UL << bits) / SLOTS_PER_ENTRY < cache->count * 5 / 4)
 		bits++;
@@ -114,14 +130,14 @@ static int add_steps(struct step_cache *cache, struct sample_builder *builder,
 	size_t next = 0;
 	int err = 0;
 
-	while (!err && (next = add_known_steps(cache, builder, rows, next)) < rows->count)
-		err = add_new_step(cache, builder, rows, next++);
+	while (!err && (next = add_known_steps(cache, &builder->samples, rows, next)) < rows->count)
+		err = step_cache__learn(cache, builder, rows, rows->steps[next]);
 	return err;
 }
 
 static int add_stamps(struct sample_builder *builder, const struct branch_rows *rows)
 {
-	size_t first_row = builder->samples.rows.count;
+	size_t first_row = builder->samples.rows;
 	int err = 0;
 
 	for (size_t i = 0; i < rows->tick_count && !err; i++) {
@@ -151,7 +167,7 @@ static int add_segments(struct sample_rows *samples, const struct branch_rows *r
 		const struct segment *segment = &rows->segments[i];
 		const struct stack_position *start = &segment->start, *end = &segment->end;
 		struct call_segment stored = {
-			.row = (int64_t)(samples->rows.count + segment->first_step),
+			.row = (int64_t)(samples->rows + segment->first_step),
 			.last_call = (int64_t)start->last_call,
 			.top_call = (int64_t)start->top_call,
 		};
@@ -190,5 +206,6 @@ int compact_steps__add(struct step_cache *cache, struct compact_writer *writer,
 void step_cache__free(struct step_cache *cache)
 {
 	free(cache->slots);
+	vector__free(&cache->by_template);
 	*cache = (struct step_cache){ 0 };
 }

@@ -20,6 +20,11 @@ struct step_cache {
 	struct cached_step *slots; /* a hash table with linear probing; NULL until first used */
 	unsigned int bits; /* it has 2 to this power slots */
 	size_t count;
+	/*
+	 * A step that had each template, or zeros; and zeros after the last. Most steps have
+	 * the template after that of the step before, which one comparison with this finds.
+	 */
+	VECTOR(struct cached_step) by_template;
 	/* The entries are valid while these stay the same. */
 	uint64_t generation;
 	uint32_t edge_epoch;

@@ -104,8 +104,7 @@ static int deliver_branch(struct delivery *delivery, const struct branch *branch
 	if (edge && delivery->batches && !thread_stacks__is_holding(traced->stacks)) {
 		add_step(traced->output, edge, branch, sample->path);
 		if (delivery->calls)
-			call_stack__mark_step(delivery->calls, &traced->counts.rules[edge],
-					      &traced->output->batch.steps);
+			call_stack__mark_step(delivery->calls, &traced->output->batch.steps);
 		return 0;
 	}
 	counts->insns += branch->insns;

@@ -149,15 +149,22 @@ static int encode_segments(const struct sample_rows *samples, struct packer *pac
 
 static int encode_rows(const struct sample_rows *samples, struct packer *packer)
 {
-	struct column_writer *stored = packer__add_columns(packer, 1, samples->rows.count), column;
-	const uint16_t *row = samples->rows.items, *end = row + samples->rows.count;
+	struct column_writer *stored = packer__add_columns(packer, 1, samples->rows), column;
+	struct template_span last = { 0 };
 
 	if (!stored)
 		return -ENOMEM;
 	/* A local copy stays in registers. */
 	column = *stored;
-	for (uint64_t expected = 0; row < end; expected = *row++ + 1)
-		column__put(&column, *row - expected);
+	vector__for_each(span, &samples->spans) {
+		uint64_t length = span->row - last.row;
+
+		/* All but the first row of the last span were as predicted. */
+		column.zeros += length - !!length;
+		column__put(&column, span->template - (last.template + length));
+		last = *span;
+	}
+	column.zeros += samples->rows - last.row - 1;
 	*stored = column;
 	return 0;
 }
@@ -170,12 +177,12 @@ int sample_stripe__encode(const struct sample_rows *samples, struct packer *pack
 
 	if (!header)
 		return -ENOMEM;
-	column__put(header, samples->rows.count);
+	column__put(header, samples->rows);
 	column__put(header, samples->sites.count);
 	column__put(header, samples->templates.count);
 	column__put(header, samples->stamps.count);
 	column__put(header, samples->segments.count);
-	stripe_summary__start(summary, samples->rows.count);
+	stripe_summary__start(summary, samples->rows);
 	err = encode_sites(samples, packer, summary, keys);
 	if (err)
 		return err;
@@ -372,6 +379,6 @@ void sample_rows__free(struct sample_rows *samples)
 	vector__free(&samples->sites);
 	vector__free(&samples->templates);
 	vector__free(&samples->stamps);
-	vector__free(&samples->rows);
+	vector__free(&samples->spans);
 	vector__free(&samples->segments);
 }

@@ -58,6 +58,11 @@ struct implied_bounds {
 	int64_t last_call, most_branches, most_insns; /* no id or cost is above these */
 };
 
+/* From @row up to the next span, the rows have consecutive templates. */
+struct template_span {
+	uint32_t row, template;
+};
+
 struct sample_stamp {
 	int64_t row, id_less_row, time, cycles;
 };
@@ -67,7 +72,8 @@ struct sample_rows {
 	VECTOR(struct sample_site) sites;
 	VECTOR(struct sample_template) templates;
 	VECTOR(struct sample_stamp) stamps;
-	VECTOR(uint16_t) rows; /* the template of each */
+	size_t rows;
+	VECTOR(struct template_span) spans; /* the first starts at row 0 */
 	VECTOR(struct call_segment) segments; /* each implies at least one call */
 	struct implied_bounds implied;
 };
@@ -79,8 +85,6 @@ struct sample_marks {
 	const struct call_segment *segments; /* their rows ascend, and are within the stripe */
 	size_t segment_count;
 };
-
-_Static_assert(MAX_STRIPE_TEMPLATES - 1 <= UINT16_MAX, "a row is the number of its template");
 
 /* Also fills @summary but for its blob id, and adds the stripe's keys to @keys. */
 int sample_stripe__encode(const struct sample_rows *samples, struct packer *packer,

@@ -12,12 +12,12 @@ int sample_builder__start(struct sample_builder *builder)
 	struct sample_rows *samples = &builder->samples;
 
 	samples->sites.count = samples->templates.count = 0;
-	samples->stamps.count = samples->rows.count = samples->segments.count = 0;
+	samples->stamps.count = samples->rows = samples->spans.count = samples->segments.count = 0;
 	samples->implied = (struct implied_bounds){ 0 };
-	memset(builder->site_slots, 0, sizeof(builder->site_slots));
-	memset(builder->template_slots, 0, sizeof(builder->template_slots));
+	while (builder->used_count)
+		*builder->used_slots[--builder->used_count] = 0;
 	builder->generation++;
-	return vector__reserve(&samples->rows, MAX_STRIPE_SAMPLES);
+	return vector__reserve(&samples->spans, MAX_STRIPE_SAMPLES);
 }
 
 /* It leaves out the columns that nearly always follow from those that it takes. */
@@ -42,11 +42,12 @@ static int sample_builder__site(struct sample_builder *builder, const struct sam
 	site.values[SAMPLE_COLUMN(id)] = site.values[SAMPLE_COLUMN(time)] = 0;
 	site.values[SAMPLE_COLUMN(cyc_count)] = site.values[SAMPLE_COLUMN(call_path_id)] = 0;
 	for (uint64_t at = hash_site(row);; at++) {
-		uint32_t *slot = &builder->site_slots[at % ARRAY_SIZE(builder->site_slots)];
+		uint32_t *slot = &builder->site_slots[at % SITE_SLOTS];
 
 		if (!*slot) {
 			if (vector__push(&samples->sites, site))
 				return -ENOMEM;
+			builder->used_slots[builder->used_count++] = slot;
 			*slot = samples->sites.count;
 			return (int)*slot - 1;
 		}
@@ -65,11 +66,12 @@ int sample_builder__template(struct sample_builder *builder, const struct sample
 	if (wanted.site < 0)
 		return -ENOMEM;
 	for (uint64_t at = hash__mix(wanted.site << 4 | mark, wanted.path);; at++) {
-		uint32_t *slot = &builder->template_slots[at % ARRAY_SIZE(builder->template_slots)];
+		uint32_t *slot = &builder->template_slots[at % TEMPLATE_SLOTS];
 
 		if (!*slot) {
 			if (vector__push(&samples->templates, wanted))
 				return -ENOMEM;
+			builder->used_slots[builder->used_count++] = slot;
 			*slot = samples->templates.count;
 			return (int)*slot - 1;
 		}
@@ -80,7 +82,8 @@ int sample_builder__template(struct sample_builder *builder, const struct sample
 
 int sample_builder__add(struct sample_builder *builder, const struct sample_row *row)
 {
-	int64_t position = (int64_t)builder->samples.rows.count;
+	struct sample_rows *samples = &builder->samples;
+	int64_t position = (int64_t)samples->rows;
 	struct sample_stamp stamp = { position, row->id - position, row->time, row->cyc_count };
 	int number, err;
 
@@ -91,6 +94,7 @@ int sample_builder__add(struct sample_builder *builder, const struct sample_row 
 	number = sample_builder__template(builder, row, 0);
 	if (number < 0)
 		return number;
-	builder->samples.rows.items[builder->samples.rows.count++] = number;
+	samples->spans.items[samples->spans.count++] = (struct template_span){ samples->rows++,
+									       number };
 	return 0;
 }

@@ -4,10 +4,16 @@
 
 #include "compact/format/sample_stripe.h"
 
+#define SITE_SLOTS (2 * MAX_STRIPE_SITES)
+#define TEMPLATE_SLOTS (2 * MAX_STRIPE_TEMPLATES)
+
 struct sample_builder {
-	struct sample_rows samples; /* its rows have room for a whole stripe */
+	struct sample_rows samples; /* its spans have room for one for each row of a whole stripe */
 	/* Hash tables with linear probing. A slot has a number plus 1, or 0 if it is free. */
-	uint32_t site_slots[2 * MAX_STRIPE_SITES], template_slots[2 * MAX_STRIPE_TEMPLATES];
+	uint32_t site_slots[SITE_SLOTS], template_slots[TEMPLATE_SLOTS];
+	/* Clearing only these is quicker, since most stripes use few. */
+	uint32_t *used_slots[MAX_STRIPE_SITES + MAX_STRIPE_TEMPLATES];
+	size_t used_count;
 	uint64_t
 		generation; /* changes with each stripe, when template numbers lose their meaning */
 };
@@ -19,7 +25,7 @@ int sample_builder__add(struct sample_builder *builder, const struct sample_row 
 
 /*
  * Or, a caller can add rows in steps: stamp those that need it, get the template of
- * each unless it knows that already, and append the templates to the rows.
+ * each unless it knows that already, and append spans of templates.
  */
 
 /* Stamps come in order of row. One that changes nothing is dropped. */
@@ -47,7 +53,7 @@ static inline bool sample_builder__has_room(const struct sample_builder *builder
 {
 	const struct sample_rows *samples = &builder->samples;
 
-	return samples->rows.count + rows <= MAX_STRIPE_SAMPLES &&
+	return samples->rows + rows <= MAX_STRIPE_SAMPLES &&
 	       samples->sites.count + rows <= MAX_STRIPE_SITES &&
 	       samples->templates.count + rows <= MAX_STRIPE_TEMPLATES;
 }

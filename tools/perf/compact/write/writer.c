@@ -39,7 +39,7 @@ int compact_writer__open(struct compact_writer **opened, struct db_writer *db, u
 
 static int compact_writer__end_sample_stripe(struct compact_writer *writer)
 {
-	if (!writer->samples.samples.rows.count)
+	if (!writer->samples.samples.rows)
 		return 0;
 	return stripe_queue__add_samples(writer->queue, &writer->samples.samples) ?:
 		       sample_builder__start(&writer->samples);
