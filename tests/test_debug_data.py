@@ -63,6 +63,7 @@ def test_split_dwarf_without_its_file_keeps_the_lines(replace):
     replace("inlines.dwo")
     place, = describe("program", [address_of("program", "real")])
     assert "inlines.c:" in place.line and place.inlined == ""
+    assert "inlines.dwo is missing" in ask("program", [place.start]).stderr
 
 
 @pytest.mark.parametrize("version", ["-gdwarf-4", "-gdwarf-5"])

@@ -24,15 +24,15 @@ def build_patcher():
 
 
 def callees(db):
-    """The first letter of each function that site() called, in order."""
+    """The first letter of each function that site() called, process by process."""
     return "".join(name[0] for name, in db.execute(
         "SELECT to_symbol FROM samples_view WHERE symbol = 'site' AND branch_type_name = 'call'"
-        " ORDER BY id"))
+        " ORDER BY pid, id"))
 
 
 @pytest.mark.parametrize("event", [PT, BTS])
 @pytest.mark.parametrize("steps, expected", [
-    ("o.(b.).", "aba"), ("o(b.)(d.)(.).", "bdaa"), ("ob.(.d.).", "bbdb"), ("o.b.co.", "aba")])
+    ("o.(b.).", "aab"), ("o(b.)(d.)(.).", "abda"), ("ob.(.d.).", "bbbd"), ("o.b.co.", "aba")])
 def test_a_patch_belongs_to_one_process_and_one_mapping(event, steps, expected):
     record(build_patcher(), steps, event=event)
     db = export()
@@ -76,6 +76,18 @@ def test_a_file_that_was_patched_later_is_not_used():
     assert "its code has been changed" in perf_db("export", "-f").stderr
 
 
+def test_a_file_that_perf_recorded_and_that_was_patched_later():
+    need("perf")
+    spinner("first")
+    if perf_db("record", "-e", "cpu-clock:u", "-N", "--", "./first", status=None).returncode:
+        pytest.skip("perf record is not allowed here")
+    assert perf_db("export").stderr.count("warning") == 0
+    assert "first" in stock_perf("script", "-i", "perf.data", "-F", "ip,sym").stdout
+    limit = struct.pack("<i", 50000000 - 1)
+    Path("first").write_bytes(Path("first").read_bytes().replace(limit, bytes(4)))
+    assert "its code has been changed" in perf_db("export", "-f").stderr
+
+
 def spinner(name):
     Path(f"{name}.c").write_text(
         f"void {name}(void) {{ for (volatile long i = 0; i < 50000000; i++); }}"
@@ -88,8 +100,8 @@ def sampled_names(script, *flags, prefix=()):
     spinner("second")
     os.mkdir("box")
     shutil.copy("second", "box/app")
-    if stock_perf("record", "-e", "cpu-clock:u", "-F", "2000", "-o", "perf.data", *flags, "--",
-                  *prefix, "sh", "-c", script, status=None).returncode:
+    if stock_perf("record", "-e", "cpu-clock:u", "-F", "2000", "-N", "-o", "perf.data", *flags,
+                  "--", *prefix, "sh", "-c", script, status=None).returncode:
         pytest.skip("perf record is not allowed here")
     return app_names()
 

@@ -115,9 +115,22 @@ def remove_dumps():
 JIT_NAMES = "name IN ('alone', 'first', 'second')"
 
 
+def test_jitdump_names_each_function_in_its_time(monkeypatch):
+    monkeypatch.setenv("PERF_DB_NEW_ENGINE", "1")
+    record(compile_program("jit_dump.c"), "5")
+    remove_dumps()
+    db = export()
+    assert db.execute(f"SELECT name, line, sum(calls) FROM functions_view WHERE {JIT_NAMES}"
+                      " GROUP BY 1").fetchall() == [
+        ("alone", 30, 1), ("first", 10, 3), ("second", 20, 5)]
+    assert db.execute("SELECT line, sum(executions), sum(insns) FROM lines_view"
+                      " WHERE file = 'toy.js' AND line < 30 GROUP BY 1").fetchall() == [
+        (10, 3, 3), (11, 15, 30), (12, 3, 3), (20, 5, 10), (21, 25, 50), (22, 5, 5)]
+
+
 def sample_jit(*flags):
     need("perf")
-    if perf_db("record", "-e", "cpu-clock:u", "-F", "2000", "-o", "perf.data", *flags, "--",
+    if perf_db("record", "-e", "cpu-clock:u", "-F", "2000", "-N", *flags, "--",
                compile_program("jit_dump.c"), "20000000", status=None).returncode:
         pytest.skip("perf record is not allowed here")
 

@@ -26,12 +26,10 @@ static bool is_from_our_engine(const struct jit_code *jit)
 static bool shares_clock(const struct jit_code *jit, const struct jit_dump *dump,
 			 const struct record *record)
 {
-	if (dump->uses_tsc)
+	if (dump->uses_tsc || (jit->format->type && !jit->format->has_time))
 		return false;
 	if (is_from_our_engine(jit))
 		return true;
-	if (jit->format->type && !jit->format->has_time)
-		return false;
 	return record->event && record->event->attr.use_clockid &&
 	       record->event->attr.clockid == CLOCK_MONOTONIC;
 }
@@ -78,8 +76,8 @@ static int schedule(struct jit_code *jit, struct thread *thread, const struct re
 	}
 	vector__sort(&jit->waiting, latest_first);
 	if (unnamed)
-		warning("%s: %zu functions share their addresses, and get no names because "
-			"the clocks differ; 'record -k mono' uses the clock of most JITs",
+		warning("%s: %zu functions share their addresses, and get no names: the "
+			"recording lacks the JIT's clock, which 'record -k mono' gives samples",
 			record->mmap.path, unnamed);
 	return err;
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "machine/elf/debug_sections.h"
 
@@ -100,31 +101,38 @@ static const char *string_of(Dwarf_Die *die, unsigned int name)
 }
 
 /* libdw opens the .dwo itself, and would wait for ever if that were a FIFO. */
-static bool has_dwo_file(Dwarf_Die *skeleton)
+static bool is_regular_file(const char *folder, const char *name)
 {
-	const char *name = string_of(skeleton, DW_AT_dwo_name) ?:
-				   string_of(skeleton, DW_AT_GNU_dwo_name);
-	const char *folder = string_of(skeleton, DW_AT_comp_dir);
 	char path[PATH_MAX];
 	struct stat status;
 
-	if (!name || (name[0] != '/' && !folder))
-		return false;
-	return !text__format_path(path, "%s/%s", name[0] == '/' ? "" : folder, name) &&
-	       !stat(path, &status) && S_ISREG(status.st_mode);
+	if (name[0] == '/')
+		folder = "";
+	return folder && !text__format_path(path, "%s/%s", folder, name) && !stat(path, &status) &&
+	       S_ISREG(status.st_mode);
 }
 
-Dwarf_Die *dwarf_unit__tree(struct dwarf_unit *unit)
+Dwarf_Die *dwarf_file__tree(struct dwarf_file *dwarf, struct dwarf_unit *unit)
 {
+	const char *dwo;
 	Dwarf_Die split;
 
 	if (unit->has_tree)
 		return &unit->tree;
 	unit->has_tree = true;
 	unit->tree = unit->die;
-	if (has_dwo_file(&unit->die) &&
-	    !dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) && split.addr)
+	dwo = string_of(&unit->die, DW_AT_dwo_name) ?: string_of(&unit->die, DW_AT_GNU_dwo_name);
+	if (!dwo)
+		return &unit->tree;
+	if (is_regular_file(string_of(&unit->die, DW_AT_comp_dir), dwo) &&
+	    !dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) &&
+	    split.addr) {
 		unit->tree = split;
+	} else if (!dwarf->warned_of_dwo) {
+		warning("%s is missing or from another build, so inlined functions are not shown",
+			dwo);
+		dwarf->warned_of_dwo = true;
+	}
 	return &unit->tree;
 }
 

@@ -26,6 +26,7 @@ struct dwarf_file {
 	struct elf_file shared_file; /* where dwz moved the common parts; closed if there is none */
 	Dwarf *shared; /* of @shared_file, or NULL */
 	struct ranges unit_ranges; /* the bias is the offset of the unit's DIE */
+	bool warned_of_dwo;
 	bool has_unit_ranges; /* it has been filled */
 	struct hash units; /* struct dwarf_unit, by the offset of its DIE */
 	struct hash paths; /* text, by libdw's pointers to the name and the unit */
@@ -40,8 +41,8 @@ void dwarf_file__close(struct dwarf_file *dwarf);
 
 /* The unit with the code at @address, or NULL. */
 struct dwarf_unit *dwarf_file__unit(struct dwarf_file *dwarf, uint64_t address);
-/* The DIE whose children are the unit's functions. */
-Dwarf_Die *dwarf_unit__tree(struct dwarf_unit *unit);
+/* The DIE whose children are the unit's functions. Warns if that should be in a missing .dwo. */
+Dwarf_Die *dwarf_file__tree(struct dwarf_file *dwarf, struct dwarf_unit *unit);
 
 /* These give NULL, or valid text that lasts until closing. Equal paths are one pointer. */
 

@@ -118,7 +118,7 @@ static const struct range *find_function(struct source_lines *lines, uint64_t ad
 	if (!visit.unit || hash__find(&lines->indexed_units, (uintptr_t)visit.unit, 0) ||
 	    hash__put(&lines->indexed_units, (uintptr_t)visit.unit, 0, lines))
 		return NULL;
-	dwarf_getfuncs(dwarf_unit__tree(visit.unit), index_function, &visit, 0);
+	dwarf_getfuncs(dwarf_file__tree(&lines->dwarf, visit.unit), index_function, &visit, 0);
 	return ranges__find(&lines->functions, address);
 }
 

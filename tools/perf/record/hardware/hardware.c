@@ -13,7 +13,7 @@
 #include "base/text.h"
 #include "data/read/recording.h"
 #include "record/hardware/crash_watch.h"
-#include "record/hardware/jit_dumps.h"
+#include "record/hardware/perf_notes.h"
 #include "record/hardware/perf_command.h"
 #include "record/launch/child.h"
 
@@ -147,7 +147,7 @@ static int run_perf(struct perf_command *perf, const struct record_options *opti
 	if (watching)
 		crash_watch__finish(&watch, err ? NULL : options->output);
 	if (!err)
-		jit_dumps__save(options->output);
+		perf_notes__add(options->output);
 	return err;
 }
 
