@@ -5,6 +5,7 @@
 
 #include "db.h"
 #include "db/btree.h"
+#include "db/cell_group.h"
 #include "db/sorter.h"
 
 #define PAGE_SIZE 512

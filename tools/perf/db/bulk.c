@@ -3,6 +3,7 @@
 
 #include "base/work_queue.h"
 #include "db/btree.h"
+#include "db/cell_group.h"
 #include "db/reorder.h"
 #include "db/sorter.h"
 
@@ -52,7 +53,7 @@ static int bulk_table__index(struct bulk_table *table, const int64_t *rows, size
 	int err = 0;
 
 	vector__for_each(index, &table->indexes)
-		for (size_t i = 0; i < count && !err; i++)
+		for (size_t i = 0; i < count && likely(!err); i++)
 			err = sorter__add(&index->sorter, rows[i * table->arity + index->column],
 					  rows[i * table->arity]);
 	return err;

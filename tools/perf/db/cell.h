@@ -27,37 +27,6 @@
 /* A text's or a blob's type has twice its size added. */
 enum { SERIAL_NULL = 0, SERIAL_ZERO = 8, SERIAL_BLOB = 12, SERIAL_TEXT = 13 };
 
-/*
- * SQLite accepts an integer stored in more bytes than it needs. So a "group" of
- * rows can share one header, and encoding a row is one store for each column, with
- * no test. A column that is all 0 or all 1 takes no bytes. Groups are small, so
- * that one large value widens few rows.
- */
-#define CELL_GROUP_ROWS 64
-#define CELL_HEADER_ROOM 32
-
-/* How the rows of one group are encoded. */
-struct cell_layout {
-	uint8_t header[CELL_HEADER_ROOM];
-	size_t record_size; /* the header included */
-	size_t field_count; /* the columns that take bytes */
-	struct cell_field {
-		uint8_t pick; /* the value's position in the row */
-		uint8_t shift; /* its high bits that are not stored */
-		uint8_t offset; /* of its bytes in the record */
-	} fields[CELL_HEADER_ROOM];
-};
-
-/* Finds a layout that holds all the rows. Each stores row[0], its id, and each row[picks[i]]. */
-void cell_layout__fit(struct cell_layout *layout, const int64_t *rows, size_t count, size_t arity,
-		      const uint8_t *picks, size_t pick_count);
-
-/* The size of the cell for the row of id @rowid. */
-size_t cell_layout__size(const struct cell_layout *layout, int64_t rowid);
-/* Encodes the rows one after another. Their ids must have the same varint length. */
-void cell__put_rows(uint8_t *restrict cells, const int64_t *rows, size_t count, size_t arity,
-		    const struct cell_layout *restrict layout);
-
 /* A row of any types, whose first is the id. Returns 0 if it is too long, or has a real. */
 size_t cell__put_values(uint8_t *cell, const struct value *row, size_t count);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/huge_pages.h"
 #include "db/late_rows.h"
 
 #define WORD_BITS 64
@@ -31,10 +32,12 @@ struct reorder {
 struct reorder *reorder__new(size_t arity, const char *folder, reorder_consumer *consume,
 			     void *context)
 {
-	struct reorder *window = calloc(1, sizeof(*window) + WINDOW_ROWS * arity * sizeof(int64_t));
+	struct reorder *window =
+		huge_pages__alloc(sizeof(*window) + WINDOW_ROWS * arity * sizeof(int64_t));
 
 	if (!window)
 		return NULL;
+	memset(window, 0, sizeof(*window));
 	window->consume = consume;
 	window->context = context;
 	window->arity = arity;

@@ -12,11 +12,14 @@
 #include <unistd.h>
 
 #include "base/heap.h"
+#include "base/huge_pages.h"
 #include "base/interrupt.h"
 #include "base/io.h"
 
 #define DIGIT_BITS 11
 #define DIGITS (1 << DIGIT_BITS)
+/* Past this many entries, there is room for a whole batch. */
+#define FIRST_CAPACITY (1 << 14)
 #define ENTRY_SIZE sizeof(struct index_entry)
 
 /* With its sign bit flipped, a key sorts as an unsigned number. */
@@ -95,7 +98,7 @@ static int sorter__sort_by_key(struct sorter *sorter)
 	}
 	if (sorted)
 		return 0;
-	spare = malloc(sorter->entries.capacity * ENTRY_SIZE);
+	spare = huge_pages__alloc(sorter->entries.capacity * ENTRY_SIZE);
 	if (!spare)
 		return -ENOMEM;
 	for (unsigned int shift = 0; shift < 64; shift += DIGIT_BITS) {
@@ -139,15 +142,23 @@ static int sorter__spill(struct sorter *sorter)
 	return io__write(sorter->fd, sorter->entries.items, count * ENTRY_SIZE);
 }
 
-int sorter__add(struct sorter *sorter, int64_t key, int64_t rowid)
+int sorter__make_room(struct sorter *sorter)
 {
-	if (unlikely(sorter->entries.count == sorter->batch_length)) {
-		int err = sorter__spill(sorter);
+	size_t count = sorter->entries.count;
+	size_t capacity = min(count ? sorter->batch_length : FIRST_CAPACITY, sorter->batch_length);
+	struct index_entry *entries;
 
-		if (err)
-			return err;
-	}
-	return vector__push(&sorter->entries, (struct index_entry){ key, rowid });
+	if (count == sorter->batch_length)
+		return sorter__spill(sorter);
+	entries = huge_pages__alloc(capacity * ENTRY_SIZE);
+	if (!entries)
+		return -ENOMEM;
+	if (count)
+		memcpy(entries, sorter->entries.items, count * ENTRY_SIZE);
+	free(sorter->entries.items);
+	sorter->entries.items = entries;
+	sorter->entries.capacity = capacity;
+	return 0;
 }
 
 /* One sorted batch in the scratch file, as the merge reads it. */

@@ -27,7 +27,21 @@ struct sorter {
 
 typedef int sorter_consumer(void *context, const struct index_entry *entries, size_t count);
 
-int sorter__add(struct sorter *sorter, int64_t key, int64_t rowid);
+/* For sorter__add(). */
+int sorter__make_room(struct sorter *sorter);
+
+static inline int sorter__add(struct sorter *sorter, int64_t key, int64_t rowid)
+{
+	if (unlikely(sorter->entries.count == sorter->entries.capacity)) {
+		int err = sorter__make_room(sorter);
+
+		if (err)
+			return err;
+	}
+	sorter->entries.items[sorter->entries.count++] = (struct index_entry){ key, rowid };
+	return 0;
+}
+
 /* Delivers every entry, by key and then rowid. */
 int sorter__finish(struct sorter *sorter, sorter_consumer *consume, void *context);
 /* Sorts the last batch ahead of sorter__finish(). Another thread may call this. */

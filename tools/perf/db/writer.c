@@ -21,7 +21,7 @@
 #include "base/interrupt.h"
 #include "base/output_file.h"
 #include "db/bulk.h"
-#include "db/cell.h"
+#include "db/cell_group.h"
 #include "db/journals.h"
 
 #define DEFAULT_PAGE_SIZE 4096

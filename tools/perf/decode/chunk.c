@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/huge_pages.h"
 #include "base/macros.h"
 
 #define TOKENS_PER_TICK 8
@@ -18,7 +19,8 @@ int trace_chunk__reset(struct trace_chunk *chunk, uint32_t token_limit)
 	chunk->token_limit = token_limit;
 	chunk->tick_limit = token_limit / TOKENS_PER_TICK;
 	chunk->item_limit = token_limit / TOKENS_PER_ITEM;
-	chunk->tokens = malloc((chunk->token_limit + CHUNK_SLACK) * sizeof(*chunk->tokens));
+	chunk->tokens =
+		huge_pages__alloc((chunk->token_limit + CHUNK_SLACK) * sizeof(*chunk->tokens));
 	chunk->ticks = malloc((chunk->tick_limit + CHUNK_SLACK) * sizeof(*chunk->ticks));
 	chunk->items = malloc((chunk->item_limit + CHUNK_SLACK) * sizeof(*chunk->items));
 	if (chunk->tokens && chunk->ticks && chunk->items)

@@ -4,6 +4,12 @@
 
 #include "export/exporter.h"
 
+/* The columns from @first to @last, which are neighbours in both structures. */
+#define COPY_COLUMNS(row, from, first, last)                                \
+	memcpy((int64_t *)(row) + SAMPLE_COLUMN(first),                     \
+	       (const char *)(from) + offsetof(__typeof__(*(from)), first), \
+	       (SAMPLE_COLUMN(last) + 1 - SAMPLE_COLUMN(first)) * sizeof(int64_t))
+
 static void describe_edge(struct exporter *exporter, struct step step, struct edge_columns *columns)
 {
 	const struct branch *branch = &edge_table__edge(exporter->edges.table, step.edge)->branch;
@@ -35,14 +41,8 @@ static inline void fill_step(struct exporter *exporter, struct step step, struct
 	step.path = exporter->with_chains ? step.path : 0;
 	if (unlikely(!columns->flags))
 		describe_edge(exporter, step, columns);
-	row->dso_id = columns->dso_id;
-	row->symbol_id = columns->symbol_id;
-	row->sym_offset = columns->sym_offset;
-	row->ip = columns->ip;
-	row->to_dso_id = columns->to_dso_id;
-	row->to_symbol_id = columns->to_symbol_id;
-	row->to_sym_offset = columns->to_sym_offset;
-	row->to_ip = columns->to_ip;
+	COPY_COLUMNS(row, columns, dso_id, ip);
+	COPY_COLUMNS(row, columns, to_dso_id, to_ip);
 	row->branch_type = columns->flags & BRANCH_TYPE_MASK;
 	row->in_tx = !!(columns->flags & BRANCH_IN_TX);
 	row->call_path_id = entities__path_by_id(exporter, step.path);
@@ -62,6 +62,14 @@ static inline void fill_origin(const struct sample_origin *origin, int32_t cpu,
 	row->period = 1;
 	row->weight = row->transaction = row->data_src = 0;
 	row->event_id = row->stream_id = row->ins_lat = 0;
+}
+
+static inline void copy_origin(struct sample_row *row, const struct sample_row *common)
+{
+	COPY_COLUMNS(row, common, evsel_id, comm_id);
+	COPY_COLUMNS(row, common, cpu, cpu);
+	COPY_COLUMNS(row, common, period, data_src);
+	COPY_COLUMNS(row, common, event_id, ins_lat);
 }
 
 void branch_rows__fill(const struct branch_rows *rows, struct step step, struct sample_row *row)
@@ -130,28 +138,44 @@ static void send_whole(struct exporter *exporter, const struct branch_batch *bat
 		rows__fail(exporter, exporter->sink->branches(exporter->sink, &rows));
 }
 
+/* Appends @count rows, for which the batch of samples has room. @common has the first's id. */
+static void add_rows(struct exporter *exporter, const struct step *steps, size_t count,
+		     struct sample_row common)
+{
+	struct sample_row *row = rows__next(exporter, BATCH_SAMPLES);
+
+	for (size_t i = 0; i < count; i++, row++) {
+		row->id = common.id + (int64_t)i;
+		row->time = common.time;
+		row->cyc_count = i ? 0 : common.cyc_count;
+		copy_origin(row, &common);
+		fill_step(exporter, steps[i], row);
+	}
+	exporter->batches[BATCH_SAMPLES].count += count - 1;
+	rows__commit(exporter, BATCH_SAMPLES);
+}
+
 /* The steps from that of @tick up to @end, which all have its time. */
 static void send_steps(struct exporter *exporter, const struct branch_batch *batch,
 		       const struct tick *tick, size_t end)
 {
-	bool narrows = exporter->filter.narrows;
+	const struct batch *samples = &exporter->batches[BATCH_SAMPLES];
+	const struct step *steps = batch->steps.steps;
+	struct sample_row common = { .time = (int64_t)tick->time };
+	bool by_path = exporter->filter.options->under;
 
-	if (narrows && !filter__keeps_branches(exporter, batch->thread, tick->time))
+	if (exporter->filter.narrows &&
+	    !filter__keeps_branches(exporter, batch->thread, tick->time))
 		return;
-	for (size_t i = tick->index; i < end; i++) {
-		struct step step = batch->steps.steps[i];
-		struct sample_row *row;
-
-		if (unlikely(narrows) && !filter__keeps_path(exporter, step.path))
+	for (size_t i = tick->index, count; i < end; i += count) {
+		count = by_path ? 1 : min(end - i, samples->limit - samples->count);
+		if (by_path && !filter__keeps_path(exporter, steps[i].path))
 			continue;
 		entities__use_origin(exporter, batch->event, batch->thread);
-		row = rows__next(exporter, BATCH_SAMPLES);
-		fill_origin(&exporter->origin, batch->cpu, row);
-		fill_step(exporter, step, row);
-		row->id = (int64_t)(batch->first_id + i);
-		row->time = (int64_t)tick->time;
-		row->cyc_count = i == tick->index ? tick->cycles : 0;
-		rows__commit(exporter, BATCH_SAMPLES);
+		fill_origin(&exporter->origin, batch->cpu, &common);
+		common.id = (int64_t)(batch->first_id + i);
+		common.cyc_count = i == tick->index ? tick->cycles : 0;
+		add_rows(exporter, steps + i, count, common);
 	}
 }
 

@@ -2,12 +2,11 @@
 #include "decode/pt/pt_stride.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
+#include "base/huge_pages.h"
 #include "decode/pt/pt_graph.h"
 
 #define CACHE_SIZE (sizeof(struct stride) << STRIDE_CACHE_BITS)
-#define HUGE_PAGE_SIZE (2 << 20)
 /* More blocks than this without a packet may be an endless loop, which pt_walk.c reports. */
 #define MAX_BLOCKS 64
 #define NO_BITS (1U << STRIDE_BITS)
@@ -158,11 +157,9 @@ bool stride__prepare_cache(struct workspace *workspace)
 {
 	if (workspace->strides)
 		return true;
-	workspace->strides = aligned_alloc(HUGE_PAGE_SIZE, CACHE_SIZE);
+	workspace->strides = huge_pages__alloc(CACHE_SIZE);
 	if (!workspace->strides)
 		return false;
-	/* Lookups land all over the cache, and with small pages most would miss the TLB. */
-	madvise(workspace->strides, CACHE_SIZE, MADV_HUGEPAGE);
 	memset(workspace->strides, 0, CACHE_SIZE);
 	return true;
 }
