@@ -10,6 +10,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
+#define MAX_QUICK_CHAIN 8
 #define ROUTINE_TRAITS (TRAIT_INDIRECT | TRAIT_AFTER_POP | TRAIT_FRAME_LIVE | TRAIT_RESTORES_STACK)
 
 static enum rule_kind kind_of_jump(const struct branch *jump)
@@ -279,12 +280,18 @@ INLINE bool open_call(struct stepper *stepper, struct step_rule *first, struct s
 	return true;
 }
 
-/* A jump to the return address may be a return, and a longer chain of tail calls may cycle. */
-INLINE bool starts_chain(const struct stepper *stepper, const struct step_rule *arrival)
+/* Whether a tail call only adds a frame: its chain is short, and has not begun to cycle. */
+INLINE bool nests_tail_call(const struct stepper *stepper, const struct step_rule *arrival)
 {
-	const struct frame *top = stepper->top;
+	const struct frame *top = stepper->top, *start = top;
 
-	return top->kind == FRAME_CALL && !top->flat && arrival->to != top->return_to;
+	while (start->kind == FRAME_TAIL_CALL) {
+		if (start == stepper->stack->frames.items || top - start == MAX_QUICK_CHAIN ||
+		    (--start)->path->symbol == top->path->symbol)
+			return false;
+	}
+	/* A jump to the return address may be a return. */
+	return !start->flat && arrival->to != top->return_to;
 }
 
 /* The rule of the edge after the current one, if that leads out of a stub; or NULL. */
@@ -301,39 +308,38 @@ INLINE struct step_rule *stub_exit(const struct stepper *stepper)
 INLINE bool take_token(struct stepper *stepper)
 {
 	struct step_rule *rule = &stepper->rules[*stepper->token], *arrival;
+	enum rule_kind kind = rule->kind;
 
-	switch (rule->kind) {
-	case RULE_TICK:
-		take_tick(stepper);
-		return true;
-	case RULE_FORWARD:
+	/* The CPU predicts these tests, in order of frequency, better than a jump table. */
+	if (kind == RULE_FORWARD) {
 		skipped_code__jump_forward(&stepper->top->skipped, rule->from, rule->to);
 		add_step(stepper, rule);
 		return true;
-	case RULE_BACKWARD:
+	}
+	if (kind == RULE_BACKWARD)
 		return take_backward_jump(stepper, rule);
-	case RULE_NO_CALL:
-		if (unlikely(rule->to == stepper->top->return_to))
-			return false;
-		add_step(stepper, rule);
-		return true;
-	case RULE_RETURN:
+	if (kind == RULE_RETURN)
 		return take_return(stepper, rule);
-	case RULE_CALL:
+	if (kind == RULE_CALL)
 		return open_call(stepper, rule, rule, false, FRAME_CALL);
-	case RULE_TAIL_CALL:
-		return starts_chain(stepper, rule) &&
-		       open_call(stepper, rule, rule, false, FRAME_TAIL_CALL);
-	case RULE_CALL_TO_STUB:
+	if (kind == RULE_CALL_TO_STUB) {
 		arrival = stub_exit(stepper);
 		return arrival && open_call(stepper, rule, arrival, true, FRAME_CALL);
-	case RULE_JUMP_TO_STUB:
-		arrival = stub_exit(stepper);
-		return arrival && starts_chain(stepper, arrival) &&
-		       open_call(stepper, rule, arrival, true, FRAME_TAIL_CALL);
-	default:
-		return false;
 	}
+	if (kind == RULE_NO_CALL && likely(rule->to != stepper->top->return_to)) {
+		add_step(stepper, rule);
+		return true;
+	}
+	if (kind == RULE_TICK) {
+		take_tick(stepper);
+		return true;
+	}
+	if (kind == RULE_TAIL_CALL)
+		return nests_tail_call(stepper, rule) &&
+		       open_call(stepper, rule, rule, false, FRAME_TAIL_CALL);
+	arrival = kind == RULE_JUMP_TO_STUB ? stub_exit(stepper) : NULL;
+	return arrival && nests_tail_call(stepper, arrival) &&
+	       open_call(stepper, rule, arrival, true, FRAME_TAIL_CALL);
 }
 
 static bool is_in_usual_state(const struct call_stack *calls)
