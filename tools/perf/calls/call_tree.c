@@ -61,9 +61,9 @@ struct call_path *call_tree__child(struct call_tree *tree, struct call_path *par
 	/* Unknown code is keyed by address and dso. The dso's hash goes above the parent's id. */
 	uint64_t first = parent->id | (known ? 0 : (hash__mix((uintptr_t)function, 0) | 1) << 32);
 	uint64_t second = known ? (uintptr_t)function : ip;
-	struct call_path *path = parent->latest_child;
+	struct call_path **recent = call_tree__recent(tree, parent, function), *path = *recent;
 
-	if (path && known && path->symbol == function)
+	if (path && path->parent == parent && path->symbol == function)
 		return path;
 	path = hash__find(&tree->children, first, second);
 	if (!path) {
@@ -71,6 +71,7 @@ struct call_path *call_tree__child(struct call_tree *tree, struct call_path *par
 		if (!path || hash__put(&tree->children, first, second, path))
 			return NULL;
 	}
-	parent->latest_child = path;
+	if (known)
+		*recent = path;
 	return path;
 }

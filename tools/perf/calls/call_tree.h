@@ -21,7 +21,6 @@ struct cost {
 
 struct call_path {
 	struct call_path *parent; /* NULL for the root */
-	struct call_path *latest_child; /* the last that was looked up, as a cache; may be NULL */
 	struct symbol *symbol; /* the last function; NULL for the root, and for unmapped code */
 	uint64_t ip; /* 0 unless the function is unknown */
 	uint64_t id; /* from 1, the root; a parent's is lower */
@@ -36,9 +35,13 @@ struct event_cost {
 	uint64_t samples, period;
 };
 
+#define RECENT_PATH_BITS 13
+
 struct call_tree {
 	VECTOR(struct call_path *) paths; /* the path with id N is at index N - 1 */
 	struct hash children; /* every path but the root, by parent and function */
+	struct call_path
+		*recent[1 << RECENT_PATH_BITS]; /* a cache of those with a known function */
 	struct arena memory; /* of the paths, which never move */
 	uint64_t call_count; /* the id of the newest call */
 
@@ -83,6 +86,26 @@ static inline struct call_path *call_tree__root(const struct call_tree *tree)
 int call_tree__add_sample(struct call_tree *tree, struct call_path *path, const struct event *event,
 			  size_t index, uint64_t period);
 
+static inline struct call_path **call_tree__recent(struct call_tree *tree,
+						   const struct call_path *parent,
+						   const struct symbol *function)
+{
+	uint64_t mixed = ((uintptr_t)parent + 3 * (uintptr_t)function) * 0x9e3779b97f4a7c15ULL;
+
+	return &tree->recent[mixed >> (64 - RECENT_PATH_BITS)];
+}
+
 /* Finds or adds the path on which @parent calls the function at @ip. NULL when out of memory. */
 struct call_path *call_tree__child(struct call_tree *tree, struct call_path *parent,
 				   struct symbol *symbol, uint64_t ip);
+
+/* The same, for inner loops. @function is no cold part. */
+static inline struct call_path *call_tree__callee(struct call_tree *tree, struct call_path *parent,
+						  struct symbol *function, uint64_t ip)
+{
+	struct call_path *path = *call_tree__recent(tree, parent, function);
+
+	if (likely(path && path->parent == parent && path->symbol == function))
+		return path;
+	return call_tree__child(tree, parent, function, ip);
+}

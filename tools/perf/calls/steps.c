@@ -52,6 +52,8 @@ void step_rule__init(struct step_rule *rule, const struct branch *branch)
 	if (branch->flags & BRANCH_CALL)
 		rule->return_to = branch->from + branch->length;
 	rule->to = branch->to;
+	if (rule->kind != RULE_BACKWARD)
+		rule->caller = function_at(branch->source);
 	rule->function = function_at(branch->target);
 	rule->site = branch->source;
 }
@@ -236,31 +238,19 @@ static inline uint32_t opening_mark(bool through_stub, enum frame_kind kind)
 	       (kind == FRAME_CALL ? 0 : MARK_TAIL_CALL);
 }
 
-/* NULL if the caller is not the function that the stack has on top, or memory runs out. */
-static struct call_path *find_callee(struct call_tree *tree, struct call_path *caller,
-				     struct step_rule *first, const struct step_rule *arrival)
-{
-	if (function_at(first->site) != caller->symbol)
-		return NULL;
-	first->callee = call_tree__child(tree, caller, arrival->function, arrival->to);
-	return first->callee;
-}
-
 /* Takes the edge @first, and if that leads to a stub, the edge @arrival that leads out of it. */
 INLINE bool open_call(struct stepper *stepper, struct step_rule *first, struct step_rule *arrival,
 		      bool through_stub, enum frame_kind kind)
 {
 	struct stack *stack = stepper->stack;
 	struct frame *top = stepper->top, *frame = top + 1;
-	struct call_path *path = first->callee;
+	struct call_path *path;
 
-	if (unlikely(frame >= stepper->limit))
+	if (unlikely(frame >= stepper->limit || top->path->symbol != first->caller))
 		return false;
-	if (!path || path->parent != top->path || path->symbol != arrival->function) {
-		path = find_callee(&stack->context->tree, top->path, first, arrival);
-		if (unlikely(!path))
-			return false;
-	}
+	path = call_tree__callee(&stack->context->tree, top->path, arrival->function, arrival->to);
+	if (unlikely(!path))
+		return false;
 	add_step(stepper, first);
 	if (through_stub)
 		add_step(stepper, arrival);
@@ -310,6 +300,7 @@ INLINE bool take_token(struct stepper *stepper)
 	struct step_rule *rule = &stepper->rules[*stepper->token], *arrival;
 	enum rule_kind kind = rule->kind;
 
+	__builtin_prefetch(&stepper->rules[stepper->token[TOKENS_READ_AHEAD]]);
 	/* The CPU predicts these tests, in order of frequency, better than a jump table. */
 	if (kind == RULE_FORWARD) {
 		skipped_code__jump_forward(&stepper->top->skipped, rule->from, rule->to);

@@ -36,10 +36,9 @@ struct step_rule {
 		uint64_t return_to; /* of a call */
 	};
 	uint64_t to;
-	/* Caches, which are NULL at first. */
 	union {
-		struct loop *loop; /* RULE_BACKWARD */
-		struct call_path *callee; /* the path that it opened last */
+		struct loop *loop; /* RULE_BACKWARD; NULL until it is first needed */
+		struct symbol *caller; /* any other: the function at the source */
 	};
 	struct symbol *function; /* at the target */
 	struct location site;

@@ -40,6 +40,9 @@ struct tick {
 	uint32_t index; /* of its place in the array that it belongs to */
 };
 
+/* An array of tokens has this many more entries after its end, with any values. */
+#define TOKENS_READ_AHEAD 8
+
 /* A position in an array of tokens. */
 struct token_cursor {
 	const uint32_t *next, *end;
