@@ -92,7 +92,9 @@ static void start_worker(struct work_queue *queue)
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (err)
 		return;
-	keep_off_this_core(worker->thread);
+	/* A worker of low priority should use whichever core is idle. */
+	if (!queue->options.niceness)
+		keep_off_this_core(worker->thread);
 	queue->started++;
 }
 

@@ -295,14 +295,14 @@ static int bulk__finish_table(struct bulk *bulk, struct bulk_table *table,
 	return 0;
 }
 
-int bulk__finish(struct bulk *bulk, bool threaded)
+int bulk__finish(struct bulk *bulk, bool is_bulk, bool threaded)
 {
 	struct work_queue_options options = { .work = sort_last_batch, .workers = threaded };
 	struct work_queue *sorting = work_queue__new(&options);
 	int err = sorting ? 0 : -ENOMEM;
 
 	for (enum table_id id = 0; id < TABLE_COUNT && !err; id++)
-		if (bulk->tables[id].arity)
+		if (bulk->tables[id].arity && schema__table(id)->bulk == is_bulk)
 			err = bulk__finish_table(bulk, &bulk->tables[id], sorting);
 	work_queue__delete(sorting);
 	return err;

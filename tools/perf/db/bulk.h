@@ -19,8 +19,8 @@ int bulk__open(struct bulk **opened, struct sql *sql, struct page_file *file, co
 int bulk__append(struct bulk *bulk, enum table_id table, const int64_t *rows, size_t count);
 /* A row of a large table that is not bulk. */
 int bulk__insert(struct bulk *bulk, enum table_id table, const struct value *row);
-/* Ends the tables, and builds their indexes. */
-int bulk__finish(struct bulk *bulk, bool threaded);
+/* Ends the bulk tables, or else the other large ones, and builds their indexes. */
+int bulk__finish(struct bulk *bulk, bool is_bulk, bool threaded);
 struct spool *bulk__leftovers(struct bulk *bulk);
 /* The message for a failure whose errno does not explain it. */
 const struct error *bulk__error(const struct bulk *bulk);

@@ -20,6 +20,7 @@
 #include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/output_file.h"
+#include "base/work_queue.h"
 #include "db/bulk.h"
 #include "db/cell_group.h"
 #include "db/journals.h"
@@ -45,6 +46,9 @@ struct db_writer {
 	struct relay *batches; /* NULL if the caller's thread encodes */
 	size_t batched; /* bytes in the buffer of @batches */
 	bool threaded; /* the options allow more than one thread */
+	struct work_queue *finisher; /* NULL until the bulk tables end */
+	struct job finish_job; /* builds their indexes; meanwhile @bulk and @pages are its own */
+	int finish_err;
 	struct spool large_rows; /* of large tables that are not bulk; encoded last in phase 2 */
 	struct spool small_rows; /* inserted in phase 3 */
 	struct spool blobs; /* likewise; kept apart since when they come depends on the jobs */
@@ -56,7 +60,9 @@ int db_writer__check(struct db_writer *writer, int err)
 	if (likely(!err))
 		return 0;
 	writer->err = err;
-	/* Stop the encoding thread before reading its message. */
+	/* Stop the encoding threads before reading their message. */
+	work_queue__delete(writer->finisher);
+	writer->finisher = NULL;
 	relay__free(writer->batches);
 	writer->batches = NULL;
 	if (writer->bulk)
@@ -165,6 +171,7 @@ static int db_writer__add_bulk_rows(struct db_writer *writer, enum table_id tabl
 	size_t arity = schema__table(table)->arity;
 	int err = 0;
 
+	assert(!writer->finisher);
 	for (size_t i = 0; i < count && !err; i++)
 		err = db_writer__check_id(writer, table, rows[i * arity]);
 	if (!err)
@@ -315,19 +322,53 @@ static int encode_row(void *bulk, enum table_id table, const struct value *row)
 }
 
 /* The end of phase 2. */
-static int db_writer__finish_pages(struct db_writer *writer)
+static void finish_bulk_tables(void *context, struct job *job, size_t worker)
 {
-	int err;
+	struct db_writer *writer = context;
+
+	(void)job;
+	(void)worker;
+	writer->finish_err = bulk__finish(writer->bulk, true, writer->threaded);
+}
+
+static int db_writer__start_finisher(struct db_writer *writer, bool threaded)
+{
+	struct work_queue_options options = { .work = finish_bulk_tables,
+					      .context = writer,
+					      .workers = threaded };
 
 	if (writer->batches) {
-		err = db_writer__pass_batches(writer) ?: relay__drain(writer->batches);
+		int err = db_writer__pass_batches(writer) ?: relay__drain(writer->batches);
+
 		if (err)
 			return err;
 	}
-	err = spool__replay(&writer->large_rows, encode_row, writer->bulk);
+	writer->finisher = work_queue__new(&options);
+	if (!writer->finisher)
+		return -ENOMEM;
+	work_queue__submit(writer->finisher, &writer->finish_job);
+	return 0;
+}
+
+int db_writer__end_bulk_tables(struct db_writer *writer)
+{
+	int err = db_writer__may_continue(writer);
+
+	return db_writer__check(writer, err ?: db_writer__start_finisher(writer, writer->threaded));
+}
+
+static int db_writer__finish_pages(struct db_writer *writer)
+{
+	int err = writer->finisher ? 0 : db_writer__start_finisher(writer, false);
+
 	if (err)
 		return err;
-	return bulk__finish(writer->bulk, writer->threaded) ?: page_file__finish(&writer->pages);
+	work_queue__finish(writer->finisher, &writer->finish_job);
+	err = writer->finish_err ?: spool__replay(&writer->large_rows, encode_row, writer->bulk);
+	if (err)
+		return err;
+	return bulk__finish(writer->bulk, false, writer->threaded) ?:
+		       page_file__finish(&writer->pages);
 }
 
 static int insert_row(void *sql, enum table_id table, const struct value *row)
@@ -401,6 +442,7 @@ void db_writer__close(struct db_writer *writer)
 {
 	if (!writer)
 		return;
+	work_queue__delete(writer->finisher);
 	relay__free(writer->batches);
 	page_file__close(&writer->pages);
 	bulk__close(writer->bulk);

@@ -34,6 +34,8 @@ int db_writer__append(struct db_writer *writer, enum table_id table, const int64
 		      size_t count);
 /* The bytes in the file so far. */
 uint64_t db_writer__size(const struct db_writer *writer);
+/* Promises that bulk tables get no more rows, so that their indexes can be built meanwhile. */
+int db_writer__end_bulk_tables(struct db_writer *writer);
 /* Builds the indexes, and gives the database its name. */
 int db_writer__finish(struct db_writer *writer);
 /* Leaves nothing behind unless the database was finished. */

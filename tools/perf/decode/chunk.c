@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/huge_pages.h"
 #include "base/macros.h"
 
 #define TOKENS_PER_TICK 8
@@ -12,15 +11,18 @@
 
 int trace_chunk__reset(struct trace_chunk *chunk, uint32_t token_limit)
 {
+	bool fits = token_limit <= chunk->capacity;
+
+	if (!fits)
+		trace_chunk__free(chunk);
 	trace_chunk__empty(chunk);
-	if (chunk->token_limit == token_limit)
-		return 0;
-	trace_chunk__free(chunk);
 	chunk->token_limit = token_limit;
 	chunk->tick_limit = token_limit / TOKENS_PER_TICK;
 	chunk->item_limit = token_limit / TOKENS_PER_ITEM;
-	chunk->tokens =
-		huge_pages__alloc((chunk->token_limit + CHUNK_SLACK) * sizeof(*chunk->tokens));
+	if (fits)
+		return 0;
+	chunk->capacity = token_limit;
+	chunk->tokens = malloc((chunk->token_limit + CHUNK_SLACK) * sizeof(*chunk->tokens));
 	chunk->ticks = malloc((chunk->tick_limit + CHUNK_SLACK) * sizeof(*chunk->ticks));
 	chunk->items = malloc((chunk->item_limit + CHUNK_SLACK) * sizeof(*chunk->items));
 	if (chunk->tokens && chunk->ticks && chunk->items)

@@ -59,6 +59,7 @@ struct trace_chunk {
 	uint32_t *tokens;
 	struct tick *ticks;
 	struct trace_item *items;
+	uint32_t capacity; /* the highest token_limit that the arrays have room for */
 	uint32_t token_count, tick_count, item_count;
 	uint32_t token_limit, tick_limit,
 		item_limit; /* it is full once a count reaches its limit */

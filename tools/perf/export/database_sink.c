@@ -31,12 +31,19 @@ static int write_branches(struct row_sink *sink, const struct branch_rows *rows)
 	return compact_steps__add(&database->steps, database->compact, rows);
 }
 
+static int end_batches(struct row_sink *sink)
+{
+	return db_writer__end_bulk_tables(database_of(sink)->db);
+}
+
 int database_sink__open(struct database_sink *database, struct db_writer *db, unsigned int jobs)
 {
 	*database = (struct database_sink){ .sink = { .row = write_row, .batch = write_batch },
 					    .db = db };
-	if (!db_writer__is_compact(db))
+	if (!db_writer__is_compact(db)) {
+		database->sink.end_batches = end_batches;
 		return 0;
+	}
 	database->sink.branches = write_branches;
 	return compact_writer__open(&database->compact, db, jobs);
 }

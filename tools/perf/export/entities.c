@@ -146,11 +146,8 @@ int64_t entities__dso(struct exporter *exporter, struct dso *dso)
 
 static int64_t send_symbol(struct exporter *exporter, struct symbol *symbol, int64_t dso_id)
 {
-	const struct session_options *options = session__options(exporter->session);
 	int64_t id = assign_id(exporter, TABLE_SYMBOLS, symbol);
 
-	if (options->jobs > 1 && (options->calls || options->call_chains) && !symbol->unnamed)
-		line_loader__add(&exporter->lines, symbol);
 	SEND_ROW(exporter, TABLE_SYMBOLS, INTEGER(id), INTEGER(dso_id), INTEGER(symbol->start),
 		 INTEGER(symbol->end), INTEGER(symbol->binding), TEXT(symbol->name));
 	return id;

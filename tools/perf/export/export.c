@@ -227,10 +227,26 @@ static int on_record(struct session_sink *sink, const struct record *record)
 	return OBSERVE(exporter, record, record);
 }
 
+/* The totals will need the source line of every function that has a call path. */
+static void load_lines_ahead(struct exporter *exporter)
+{
+	const struct call_tree *tree = exporter->tree;
+
+	if (session__options(exporter->session)->jobs == 1)
+		return;
+	for (; exporter->paths_loaded < tree->paths.count; exporter->paths_loaded++) {
+		const struct symbol *function = tree->paths.items[exporter->paths_loaded]->symbol;
+
+		if (function && !function->unnamed)
+			line_loader__add(&exporter->lines, function);
+	}
+}
+
 static void on_progress(struct session_sink *sink, double done)
 {
 	struct session_sink *observer = exporter_of(sink)->sink->observer;
 
+	load_lines_ahead(exporter_of(sink));
 	if (observer && observer->progress)
 		observer->progress(observer, done);
 }

@@ -100,6 +100,7 @@ struct exporter {
 	bool with_chains; /* samples get a call_path_id */
 	struct row_filter filter;
 	struct line_loader lines;
+	size_t paths_loaded; /* the call paths whose function @lines has been given */
 	struct activity activity;
 	const struct event *activity_event; /* whose periods @activity holds, or NULL */
 

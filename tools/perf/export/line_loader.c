@@ -5,7 +5,7 @@
 #include "base/work_queue.h"
 
 /* Enough to leave the cores to the decoding, and not so much that a busy machine starves it. */
-#define EXTRA_NICENESS 5
+#define EXTRA_NICENESS 10
 
 struct line_job {
 	struct job job;
@@ -26,11 +26,12 @@ void line_loader__add(struct line_loader *loader, const struct symbol *symbol)
 		.workers = 1,
 		.niceness = EXTRA_NICENESS,
 	};
-	struct line_job *job = arena__alloc(&loader->jobs, sizeof(*job));
+	struct line_job *job = hash__find_or_add(&loader->by_symbol, (uintptr_t)symbol, 0,
+						 &loader->jobs, sizeof(*job));
 
 	if (!loader->queue)
 		loader->queue = work_queue__new(&options);
-	if (!job || !loader->queue)
+	if (!job || job->symbol || !loader->queue)
 		return;
 	*job = (struct line_job){ .symbol = symbol };
 	work_queue__submit(loader->queue, &job->job);
@@ -40,5 +41,6 @@ void line_loader__stop(struct line_loader *loader)
 {
 	work_queue__delete(loader->queue);
 	loader->queue = NULL;
+	hash__free(&loader->by_symbol);
 	arena__free(&loader->jobs);
 }

@@ -5,12 +5,13 @@
  */
 #pragma once
 
-#include "base/arena.h"
+#include "base/hash.h"
 #include "machine/dso.h"
 
 /* All zeros is an idle one. */
 struct line_loader {
 	struct work_queue *queue; /* NULL until the first symbol is added */
+	struct hash by_symbol; /* the jobs */
 	struct arena jobs;
 };
 

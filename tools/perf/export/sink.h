@@ -44,6 +44,8 @@ struct row_sink {
 	int (*batch)(struct row_sink *sink, enum table_id table, const int64_t *rows, size_t count);
 	/* May be NULL. If not, and no row is left out, most samples and calls come here instead. */
 	int (*branches)(struct row_sink *sink, const struct branch_rows *rows);
+	/* May be NULL. No more batches follow, but single rows do. */
+	int (*end_batches)(struct row_sink *sink);
 	/*
 	 * The raw data of a synth event, right after the batch that ends with its
 	 * sample. If this is NULL, the event comes as a row of its own table.

@@ -141,6 +141,13 @@ static void send_loops(struct exporter *exporter)
 	}
 }
 
+static void end_batches(struct exporter *exporter)
+{
+	rows__flush(exporter, BATCH_KINDS - 1);
+	if (!exporter->err && exporter->sink->end_batches)
+		rows__fail(exporter, exporter->sink->end_batches(exporter->sink));
+}
+
 static void send_totals(struct exporter *exporter)
 {
 	struct totals totals;
@@ -148,6 +155,7 @@ static void send_totals(struct exporter *exporter)
 	rows__fail(exporter, totals__compute(&totals, exporter->tree));
 	if (!exporter->err) {
 		send_paths(exporter, &totals);
+		end_batches(exporter);
 		send_functions(exporter, &totals);
 		send_loops(exporter);
 		source_rows__send(exporter, &totals);

@@ -20,9 +20,11 @@
 
 /* Chunks start small, since many streams soon reach their horizon, and double as they fill. */
 #define MIN_CHUNK_TOKENS (1 << 12)
-#define MAX_CHUNK_TOKENS (1 << 19)
+#define USUAL_CHUNK_TOKENS (1 << 16)
+/* A segment should fit one chunk, and be much longer than the way between two PSBs. */
+#define MAX_CHUNK_TOKENS (1 << 18)
 /* For all streams together. */
-#define MAX_TOKENS (4 * MAX_CHUNK_TOKENS)
+#define MAX_TOKENS (8 * MAX_CHUNK_TOKENS)
 /* One thread delivers what all workers decode, so more would only wait. */
 #define MAX_LATER_SEGMENTS 6
 
@@ -33,6 +35,7 @@
 /* The share of a chunk that a segment is meant to fill. */
 #define PLANNED_FILL 0.7
 #define MAX_FAILED_JOINS 4
+#define WAITS_BEFORE_SPLIT 3
 
 struct segment {
 	struct decode_job job;
@@ -108,7 +111,7 @@ void segments__pause(struct segments *segments)
 	segments->pool->busy_streams -= segments->is_busy;
 	segments->is_busy = false;
 	segments->token_limit = max(segments->token_limit / 4, MIN_CHUNK_TOKENS);
-	segments->wanted_later = segments->failed_joins = 0;
+	segments->wanted_later = segments->failed_joins = segments->waits = 0;
 }
 
 void segments__delete(struct segments *segments)
@@ -148,13 +151,13 @@ static int start_job(struct segments *segments, struct segment *segment,
 	return 0;
 }
 
-/* Having to wait shows that more of the decoding should be done at once. */
+/* Having to wait again and again shows that more of the decoding should be done at once. */
 static void wait_for(struct segments *segments, struct segment *segment)
 {
 	struct decode_pool *decoders = &segments->pool->decoders;
 
-	if (segments->token_limit == MAX_CHUNK_TOKENS &&
-	    !decode_pool__is_done(decoders, &segment->job))
+	segments->waits = decode_pool__is_done(decoders, &segment->job) ? 0 : segments->waits + 1;
+	if (segments->token_limit >= USUAL_CHUNK_TOKENS && segments->waits >= WAITS_BEFORE_SPLIT)
 		segments->wanted_later = min(segments->wanted_later + 1,
 					     decoders->worker_count + 1);
 	decode_pool__finish(decoders, &segment->job);
@@ -271,6 +274,7 @@ static void take_chunk(struct segments *segments)
 {
 	struct segment *first = segments->first;
 	struct trace_chunk spent = segments->chunk;
+	uint32_t most = segments->wanted_later ? MAX_CHUNK_TOKENS : USUAL_CHUNK_TOKENS;
 	uint32_t share = MAX_TOKENS / segments->pool->busy_streams;
 
 	segments->chunk = first->job.chunk;
@@ -278,8 +282,8 @@ static void take_chunk(struct segments *segments)
 	segments->consumed = first->job.decoder->consumed;
 	first->job.chunk = spent;
 	first->has_output = false;
-	if (trace_chunk__is_full(&segments->chunk) &&
-	    segments->token_limit < min(share, MAX_CHUNK_TOKENS))
+	if ((trace_chunk__is_full(&segments->chunk) || segments->wanted_later) &&
+	    segments->token_limit < min(share, most))
 		segments->token_limit *= 2;
 }
 

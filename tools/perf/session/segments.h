@@ -30,6 +30,7 @@ struct segments {
 	bool is_busy;
 	uint32_t token_limit; /* of the next chunk */
 	size_t wanted_later; /* how many segments to keep ahead of the first */
+	unsigned int waits; /* the chunks in a row that were not ready when they were wanted */
 	unsigned int failed_joins; /* in a row */
 };
 
