@@ -1,32 +1,47 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What recording costs the program that is recorded."""
-from bench.exporting import BTS, PT
-from bench.measure import Bench, best, paragraph, run, table
+from bench.exporting import BTS, PT, sqlite_job
+from bench.measure import HERE, Bench, best, paragraph, run, table
 
 FILES = ["/usr/lib/x86_64-linux-gnu/libc.so.6", "/usr/bin/perf"]
+PYTHON_LOOP = "d = {}\nfor i in range(%d): d[str(i %% 5000)] = i * i %% 7"
+
+
+def jobs(bench: Bench) -> dict[str, list[object]]:
+    return {
+        "gzip": ["gzip", "-c", *(FILES[:1] if bench.quick else FILES)],
+        "sqlite3": [*sqlite_job(bench.scaled(300_000))],
+        "Python": ["python3", "-c", PYTHON_LOOP % bench.scaled(2_000_000)],
+        "Python's start": ["python3", "-c", "pass"],
+        "gcc": ["gcc", "-O2", "-c", "-o", "/dev/null", HERE / "programs/nested_calls.c"],
+        "Two threads": [bench.compile("programs/two_threads.c", "-pthread"),
+                        bench.scaled(2_000_000)],
+    }
 
 
 def engines(bench: Bench) -> None:
-    job = ["gzip", "-c", *(FILES[:1] if bench.quick else FILES)]
-    output = bench.disk / "perf.data"
+    output = bench.memory / "perf.data"
     record = [bench.perf_db, "record", "--engine", "software", "-o", output, "-e"]
+    valgrind = ["valgrind", "--trace-children=yes"]
     prefixes: dict[str, list[object]] = {
-        "native": [],
-        "bare Valgrind (`--tool=none`)": ["valgrind", "--tool=none"],
-        "callgrind": ["valgrind", "--tool=callgrind", f"--callgrind-out-file={output}"],
-        f"`perf-db record -e {PT}`": [*record, PT, "--"],
-        f"`perf-db record -e {BTS}`": [*record, BTS, "--"],
-        f"`perf-db record -e {BTS} --last 100000`": [*record, BTS, "--last", 100_000, "--"],
+        "PT": [*record, PT, "--"],
+        "PT, `--last`": [*record, PT, "--last", 100_000, "--"],
+        "BTS, `--last`": [*record, BTS, "--last", 100_000, "--"],
+        "Bare Valgrind": [*valgrind, "--tool=none"],
+        "callgrind": [*valgrind, "--tool=callgrind", f"--callgrind-out-file={output}"],
     }
-    measured = []
-    for label, prefix in prefixes.items():
-        seconds = best(*prefix, *job, makes=output, keep_output=False).seconds
-        measured.append((label, seconds, output.stat().st_size / 1e6 if output.exists() else ""))
-    native, bare = measured[0][1], measured[1][1]
-    paragraph("gzip compressing system files, recorded to disk.")
-    table(["", "Seconds", "Times native", "Times bare Valgrind", "Output MB"],
-          [(label, seconds, seconds / native, seconds / bare, size)
-           for label, seconds, size in measured])
+    rows = []
+    for name, job in jobs(bench).items():
+        native = best(*job, keep_output=False).seconds
+        ratios, sizes = [], []
+        for prefix in prefixes.values():
+            ratios.append(best(*prefix, *job, makes=output, keep_output=False).seconds / native)
+            sizes.append(output.stat().st_size / 1e6 if output.exists() else 0)
+        rows.append((name, native, *ratios, sizes[0]))
+    paragraph("Times native, recording into a memory file system. gzip compresses system files,"
+              " sqlite3 builds an index, Python fills a dictionary, gcc compiles a small file, and"
+              " two threads each sort an array. The flight recorder keeps 100,000 branches.")
+    table(["", "Native seconds", *prefixes, "MB of PT"], rows)
 
 
 def markers(bench: Bench) -> None:

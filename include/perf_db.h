@@ -27,7 +27,7 @@
 #ifndef PERF_DB_H
 #define PERF_DB_H
 
-/* The Valgrind client request that the software engine answers. */
+/* Tells the software engine that the instructions below are a marker. */
 #define PERF_DB_MARK_REQUEST 0x50440001UL
 
 #if defined(__x86_64__) && defined(__LP64__) && defined(__ELF__) && defined(__GNUC__)

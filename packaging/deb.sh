@@ -11,7 +11,7 @@ cd "$1"
 root=debian/perf-db
 home=$root/usr/libexec/perf-db
 
-# The engine is static, Valgrind's core included, and so needs no package.
+# The engine is static, and so needs no package.
 set -- $home/perf-db
 [ ! -e $home/perf-db-python ] || set -- "$@" $home/perf-db-python $home/scripts/python/*.so
 strip --strip-unneeded --remove-section=.comment "$@"

@@ -70,7 +70,8 @@ def test_frames_have_the_lines_of_their_calls(crasher):
 def test_endless_recursion_is_as_deep_in_pt_as_in_bts(crasher, how):
     calls = []
     for event in BTS, PT:
-        record(crasher, how, event=event, status=128 + signal.SIGSEGV)
+        # With its addresses at random, the stack would have a little more room in one run.
+        record("setarch", "-R", crasher, how, event=event, status=128 + signal.SIGSEGV)
         db = export("-f", "--no-samples")
         calls.append(scalar(db, "SELECT calls FROM functions_view WHERE name = ?", how))
     assert calls[0] == calls[1] > 100

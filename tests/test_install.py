@@ -94,7 +94,7 @@ def test_main_job(installed, route):
 def test_missing_features_say_what_to_install(installed):
     user = ordinary_user(installed / "bare", installed / "home-bare")
     user(installed / ROUTES["clone"] / "bin/perf-db", "record", "--", "/bin/true")
-    for command, package in [("record --engine software -o other.data -- true", "valgrind"),
+    for command, package in [("record --engine software -o other.data -- true", "NO_VALGRIND"),
                              ("script -s export-to-sqlite.py other.db", "python3-dev"),
                              ("profile start", "libbpf-dev")]:
         done = user("perf-db", *command.split(), status=None)

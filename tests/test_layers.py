@@ -59,8 +59,7 @@ def test_includes_follow_the_design(folder):
         assert {header.parts[0] for header in includes(path)} <= allowed(folder), path
 
 
-# Valgrind calls into its tool from every side, so the tool's files form one module.
-@pytest.mark.parametrize("folder", sorted(set(FOLDERS) - {"valgrind"}))
+@pytest.mark.parametrize("folder", FOLDERS)
 def test_no_cycle_between_files(folder, uses):
     assert cycle_in({module: uses[module] for module in uses if module.parts[0] == folder}) is None
 

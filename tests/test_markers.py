@@ -65,7 +65,6 @@ def test_engine_texts(program):
     assert texts(export()) == ODD_TEXTS
 
 
-@pytest.mark.skipif(bool(os.environ.get("SANITIZE")), reason="ASan cannot run under Valgrind")
 def test_engine_marks_of_a_shell_script():
     record("sh", "-c", '"$0" mark one; "$0" mark "two words"', PERF_DB)
     assert texts(export("--no-samples")) == ["one", "two words"]

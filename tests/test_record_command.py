@@ -102,9 +102,10 @@ def test_a_child_that_cannot_be_traced_still_runs():
     assert done.stdout == "ran\n" and "./setuid runs untraced" in done.stderr
 
 
-def test_an_instruction_that_the_engine_lacks_is_named():
-    message = record(engine_cases(), "unknown", status=128 + signal.SIGILL).stderr
-    assert "lacks the instruction 'vpxord' (AVX512" in message
+def test_an_instruction_that_the_engine_cannot_follow_lets_the_program_go():
+    done = record(engine_cases(), "far")
+    assert done.stdout == "landed\n" and "runs on untraced: it uses a far branch" in done.stderr
+    assert export().execute("SELECT kind FROM trace_errors").fetchall() == [("untraced",)]
 
 
 @pytest.mark.parametrize("flags, status, words", [
@@ -202,10 +203,10 @@ def test_a_failure_of_perf_is_ours(sampling_allowed):
     assert not os.listdir()
 
 
-def test_without_the_engine_the_message_says_what_to_install():
+def test_without_the_engine_the_message_says_how_to_get_it():
     shutil.copy(PERF_DB, ".")
-    assert "install valgrind" in run("./perf-db", "record", "--engine", "software", "true",
-                                     status=1).stderr
+    assert "without NO_VALGRIND" in run("./perf-db", "record", "--engine", "software", "true",
+                                        status=1).stderr
 
 
 @pytest.mark.parametrize("compiler, flags", [("gcc", ["-std=c89"]), ("g++", ["-xc++"]),

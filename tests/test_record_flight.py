@@ -32,13 +32,17 @@ def gdb(program, *commands):
 @both_events
 @pytest.mark.parametrize("last", [1, 3000, 40000, 10**7])
 def test_the_ring_holds_the_end_of_the_whole_trace(event, last):
+    def in_pages(trace):
+        """Each run loads the code at other addresses."""
+        return [(source % 4096, target % 4096) for source, target in trace]
+
     record(engine_cases(), "work", 20000, event=event)
     whole, = branches(export()).values()
     record(engine_cases(), "work", 20000, event=event, flags=["--last", last])
     db = export()
     kept, = branches(db).values()
     assert min(last, 60000) <= len(kept) <= last * 5 // 4 + 1000
-    assert kept[-60000:] == whole[-len(kept):][-60000:]
+    assert in_pages(kept[-60000:]) == in_pages(whole[-len(kept):][-60000:])
     assert list(stock_branches().values()) == [kept] and not trace_errors(db)
 
 
@@ -88,6 +92,7 @@ def test_memory_does_not_grow():
     if b"__asan_init" in PERF_DB.read_bytes():
         pytest.skip("AddressSanitizer holds on to freed memory")
     with conversation(1000000, "--last", 10000, event=BTS) as recorder:
+        another_round(recorder)  # by now every page of the log has been used
         before = peak(recorder)
         for _ in range(10):
             another_round(recorder)

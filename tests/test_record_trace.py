@@ -86,8 +86,7 @@ def test_counters_stay_exact_across_faults():
                            start, end)
 
 
-def test_forward_branches_do_not_overrun_the_ring():
-    """Valgrind's timeslice counts only the branches that lead back."""
+def test_a_long_row_of_forward_branches():
     record(engine_cases(), "forward", 500)
     assert 500 * 3001 <= scalar(export("--no-samples"), "SELECT self_branches FROM functions_view"
                                 " WHERE name = 'forward'") <= 500 * 3001 + 2
@@ -177,7 +176,7 @@ def test_only_the_programs_own_files_are_mapped():
     record("/bin/true")
     text = stock_perf("script", "--show-mmap-events", "--no-itrace").stdout
     assert sorted(Path(path).name for path in re.findall(r"r-xp (.*)", text)) == [
-        "ld-linux-x86-64.so.2", "libc.so.6", "true"]
+        "[vdso]", "ld-linux-x86-64.so.2", "libc.so.6", "true"]
 
 
 def test_an_ordinary_user_can_record():

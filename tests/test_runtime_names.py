@@ -115,8 +115,7 @@ def remove_dumps():
 JIT_NAMES = "name IN ('alone', 'first', 'second')"
 
 
-def test_jitdump_names_each_function_in_its_time(monkeypatch):
-    monkeypatch.setenv("PERF_DB_NEW_ENGINE", "1")
+def test_jitdump_names_each_function_in_its_time():
     record(compile_program("jit_dump.c"), "5")
     remove_dumps()
     db = export()

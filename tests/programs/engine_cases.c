@@ -170,9 +170,13 @@ static void ptwrites(void)
 }
 
 /* The instruction is one of AVX-512. */
-static void unknown_instruction(void)
+static void far_return(void)
 {
-	asm volatile(".byte 0x62, 0xf1, 0x7d, 0x48, 0xef, 0xc0");
+	asm volatile("mov %%cs, %%eax; push %%rax; lea 1f(%%rip), %%rax; push %%rax; lretq; 1:"
+		     :
+		     :
+		     : "rax", "memory");
+	puts("landed");
 }
 
 /* Works, says so, and waits for a line; until the input ends. */
@@ -225,11 +229,10 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} cases[] = {
-		{ "threads", threads },	  { "processes", processes },
-		{ "faults", faults },	  { "generated", generated },
-		{ "patch", patch },	  { "ptwrites", ptwrites },
-		{ "converse", converse }, { "unknown", unknown_instruction },
-		{ "marks", marks },	  { "forward", forward },
+		{ "threads", threads },	    { "processes", processes }, { "faults", faults },
+		{ "generated", generated }, { "patch", patch },		{ "ptwrites", ptwrites },
+		{ "converse", converse },   { "far", far_return },	{ "marks", marks },
+		{ "forward", forward },
 	};
 	const char *name = argc > 1 ? argv[1] : "";
 

@@ -28,7 +28,7 @@
 
 #include "abi/obstacle.h"
 
-#define ENGINE_PROGRAM "perf-db-engine2"
+#define ENGINE_PROGRAM "perf-db-engine"
 
 /*
  * The recorder runs ENGINE_PROGRAM with the command's own arguments and

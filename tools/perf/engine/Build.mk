@@ -6,7 +6,7 @@ TRANSLATOR_OBJECTS := $(call objects,$(TRANSLATOR_SOURCES)) $(O)/$(SRC)/engine/c
 
 ifeq ($(NO_VALGRIND)$(firstword $(subst -, ,$(shell $(CC) -dumpmachine))),x86_64)
 
-all: $(O)/perf-db-engine2
+all: $(O)/perf-db-engine
 
 # Neither CFLAGS nor the sanitizers apply: what they add needs a libc. The vector registers
 # and the thread pointer are the program's.
@@ -20,7 +20,7 @@ $(O)/%.o: %.S
 	$(call say,AS)
 	@$(COMPILE) -MMD -MP -c $< -o $@
 
-$(O)/perf-db-engine2: $(TRANSLATOR_OBJECTS)
+$(O)/perf-db-engine: $(TRANSLATOR_OBJECTS)
 	$(call say,LINK)
 	@$(CC) -static-pie -nostdlib $^ -o $@
 

@@ -10,7 +10,6 @@
 #include "record/launch/private_output.h"
 #include "record/launch/program.h"
 #include "record/software/software.h"
-#include "record/valgrind/software.h"
 
 #define DEFAULT_EVENT "intel_pt//u"
 
@@ -70,14 +69,12 @@ static int record_in_software(const struct record_options *options, const struct
 		return error__set(error, err, "%s%s%s", reason, why_not_hardware ? ", and " : "",
 				  obstacle.message);
 	if (!options->quiet)
-		notice("%s%srecording with the software engine (Valgrind), which sees user space only",
-		       reason, why_not_hardware ? ": " : "");
+		notice("%s%srecording with the software engine, which sees user space only", reason,
+		       why_not_hardware ? ": " : "");
 	if (!only_engine_counters(options->counters))
 		warning("the software engine's markers count instructions and branches; "
 			"for %s, record with -e cpu-clock",
 			options->counters);
-	if (!getenv("PERF_DB_NEW_ENGINE"))
-		return vg_software__record(options, event, status, error);
 	return software__record(options, event, status, error);
 }
 

@@ -8,6 +8,8 @@
 #define PAGE_BYTES ((uint64_t)LOG_PAGE_SIZE)
 /* With the instruction that passes it, a block still ends in the page after its first. */
 #define BLOCK_BYTES_MAX 1024
+/* Stands for bytes that are unknown. Zeros would be an endless row of valid instructions. */
+#define INVALID_OPCODE 0x06
 
 struct code_page {
 	struct code_node *nodes; /* those that start in it */
@@ -34,8 +36,10 @@ static struct code_page *load_page(struct code_graph *graph, uint64_t address)
 	if (page)
 		return page;
 	page = hash__find_or_add(&graph->pages, page_of(address), 0, &graph->arena, sizeof(*page));
-	if (page)
-		mapped_code__read_page(graph->files, page_of(address), page->bytes);
+	if (!page)
+		return NULL;
+	memset(page->bytes, INVALID_OPCODE, sizeof(page->bytes));
+	mapped_code__read_page(graph->files, page_of(address), page->bytes);
 	return page;
 }
 

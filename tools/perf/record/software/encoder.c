@@ -3,6 +3,9 @@
 
 #include "record/software/packer.h"
 
+/* BTS has one time for each buffer. One that is older than this ends at a system call. */
+#define BTS_BUFFER_NS 20000
+
 static bool is_bts(const struct encoder *encoder)
 {
 	return encoder->walk_output == WALK_TO_BTS;
@@ -265,6 +268,8 @@ void encoder__act(struct encoder *encoder, const struct engine_message *message,
 {
 	switch (message->type) {
 	case ENGINE_RESUME:
+		if (is_bts(encoder) && time > encoder->buffer.opened_at + BTS_BUFFER_NS)
+			trace_buffer__cut(&encoder->buffer);
 		put_time(encoder, time);
 		encoder->inside = true;
 		encoder->in_endless_loop = false;

@@ -57,6 +57,7 @@ static int use(struct mapped_code *code, struct code_file *file)
 	return 0;
 }
 
+/* @found is NULL after a failure. */
 static int find_or_open(struct hash *open_files, int fd, struct code_file **found)
 {
 	struct code_file file = { 0 };
@@ -77,6 +78,7 @@ static int find_or_open(struct hash *open_files, int fd, struct code_file **foun
 	*found = malloc(sizeof(file));
 	if (!*found || hash__put(open_files, file.identity, file.version, *found)) {
 		free(*found);
+		*found = NULL;
 		close(file.fd);
 		return -ENOMEM;
 	}
@@ -93,7 +95,7 @@ int mapped_code__add(struct mapped_code *code, const struct engine_mapping *mapp
 	struct code_file *file = NULL;
 	int err = find_or_open(code->open_files, fd, &file);
 
-	if (err)
+	if (!file)
 		return err;
 	err = use(code, file);
 	if (err)

@@ -169,7 +169,8 @@ int software__record(const struct record_options *options, const struct trace_ev
 
 	if (err || access(engine, X_OK))
 		return error__set(error, -ENOENT,
-				  "this perf-db was built without its software engine");
+				  "this perf-db was built without its software engine: "
+				  "build it on x86-64, without NO_VALGRIND=1");
 	err = program__find(program, options->command[0], error);
 	if (err)
 		return err;
