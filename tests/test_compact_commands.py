@@ -73,7 +73,7 @@ def test_a_part_has_the_rows_that_the_recording_gives(threads, choice):
         assert rows_of(part, table) == [row for row in rows_of(whole, table) if row[0] in kept]
     assert len(rows_of(part, "calls")) > 1
     assert rows_of(part, "functions") == rows_of(whole, "functions")
-    assert scalar(part, "SELECT value FROM trace_info WHERE key = 'narrowed'") == 1
+    assert rows_of(part, "trace_info") == rows_of(direct, "trace_info")
 
 
 def test_the_details_of_a_sample_go_with_it():

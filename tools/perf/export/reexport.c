@@ -256,6 +256,16 @@ static int sample_id_column(enum table_id table)
 	return table == TABLE_TRACEPOINT_FIELDS || table == TABLE_BRANCH_STACKS ? 1 : -1;
 }
 
+/* Whether the filter sets this key of trace_info to 1. */
+static bool reexport__makes_true(const struct reexport *job, const struct value *key)
+{
+	if (key->type != VALUE_TEXT)
+		return false;
+	if (!strcmp(key->text, "filtered"))
+		return export_filter__picks_rows(job->filter.options);
+	return job->narrows && !strcmp(key->text, "narrowed");
+}
+
 static int reexport__copy_row(struct reexport *job, enum table_id table, sqlite3_stmt *query)
 {
 	size_t count = min((size_t)sqlite3_column_count(query), schema__table(table)->arity);
@@ -271,8 +281,7 @@ static int reexport__copy_row(struct reexport *job, enum table_id table, sqlite3
 	}
 	for (size_t i = 0; i < count; i++)
 		row[i] = value_at(query, (int)i);
-	if (job->narrows && table == TABLE_TRACE_INFO && row[1].type == VALUE_TEXT &&
-	    !strcmp(row[1].text, "narrowed"))
+	if (table == TABLE_TRACE_INFO && reexport__makes_true(job, &row[1]))
 		row[2] = value__integer(1);
 	return job->sink->row(job->sink, table, row, count);
 }

@@ -112,3 +112,17 @@ static inline uint64_t column__get(struct column_reader *column)
 		column->zeros = column__varint(column) - 1;
 	return coded >> 1 ^ -(coded & 1);
 }
+
+/* Takes the zeros that come next, up to @most of them, and returns their number. */
+static inline uint64_t column__skip_zeros(struct column_reader *column, uint64_t most)
+{
+	uint64_t count;
+
+	if (!column->zeros && column->at < column->end && !*column->at) {
+		column->at++;
+		column->zeros = column__varint(column);
+	}
+	count = min(column->zeros, most);
+	column->zeros -= count;
+	return count;
+}

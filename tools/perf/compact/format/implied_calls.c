@@ -76,156 +76,171 @@ void implied_calls__summarize(const struct sample_rows *samples,
 	add_template_keys(samples, keys);
 }
 
-#define NOT_IMPLIED UINT32_MAX
+/* What the loop over the samples needs of a template. */
+struct template_effect {
+	uint64_t insns;
+	uint64_t mark;
+};
 
-struct open_call {
-	uint64_t id;
-	uint32_t row; /* among the calls, or NOT_IMPLIED */
+/* The sums over the samples so far. */
+struct running_totals {
+	uint64_t time, insns, cycles;
 };
 
 struct replay {
 	const struct sample_marks *marks;
 	const struct stripe *samples;
-	size_t rows, row_limit; /* of the calls */
-	int64_t *columns[CALL_COLUMNS];
-
-	/* Each has room for a value for every sample, and one more. */
-	uint32_t *unclosed; /* the samples that open a call which outlasts the segment, ascending */
-	struct open_call *stack; /* stack[0] is the segment's caller */
-
-	/* These go on through one segment. */
-	struct open_call *top;
-	uint64_t last_call, time, insns, cycles;
+	struct template_effect *effects; /* by template */
+	/*
+	 * Every call that has opened. Until it closes, its return_id is 0, its return_time
+	 * is the position of its parent here, and its costs are the totals at its start.
+	 */
+	VECTOR(struct call_row) calls;
+	int64_t top; /* the position of the innermost open call; -1 for the segment's top call */
 };
 
-#define CALL(replay, member, row) (replay)->columns[CALL_COLUMN(member)][row]
 #define SAMPLE(replay, member, row) stripe__value((replay)->samples, SAMPLE_COLUMN(member), row)
 
-static inline uint8_t mark_of(const struct sample_marks *marks, size_t sample)
+static inline int open_call(struct replay *replay, size_t sample, uint64_t mark, uint64_t id,
+			    const struct call_segment *segment, struct running_totals now)
 {
-	return marks->of_template[marks->template_of_row[sample]];
-}
+	int64_t sample_id = SAMPLE(replay, id, sample);
+	struct call_row *call;
 
-/* Lists the unclosed calls, and then @end. -EBADMSG if more calls close than are open. */
-static int find_unclosed(struct replay *replay, size_t first, size_t end)
-{
-	size_t depth = 0;
-
-	for (size_t sample = first; sample < end; sample++) {
-		size_t mark = mark_of(replay->marks, sample);
-		size_t closed = mark & ROW_OPENS ? 0 : mark;
-
-		if (closed > depth)
-			return -EBADMSG;
-		replay->unclosed[depth] = sample;
-		depth += (size_t) !!(mark & ROW_OPENS) - closed;
-	}
-	replay->unclosed[depth] = end;
+	if (vector__reserve(&replay->calls, replay->calls.count + 1))
+		return -ENOMEM;
+	call = &replay->calls.items[replay->calls.count];
+	call->id = (int64_t)id;
+	call->parent_id = replay->top < 0 ? segment->top_call : replay->calls.items[replay->top].id;
+	call->thread_id = SAMPLE(replay, thread_id, sample);
+	call->comm_id = SAMPLE(replay, comm_id, sample);
+	call->parent_call_path_id = SAMPLE(replay, call_path_id, sample);
+	call->call_path_id = SAMPLE(replay, call_path_id, sample + 1);
+	call->call_time = (int64_t)now.time;
+	call->call_id = mark & ROW_AFTER_STUB ? sample_id - 1 : sample_id;
+	call->flags = mark & ROW_TAIL_CALL ? TAIL_CALL_FLAGS : 0;
+	call->branch_count = (int64_t)sample;
+	call->insn_count = (int64_t)now.insns;
+	call->cyc_count = (int64_t)now.cycles;
+	call->return_id = 0;
+	call->return_time = replay->top;
+	replay->top = (int64_t)replay->calls.count++;
 	return 0;
 }
 
-/* Until the call closes, its costs hold the running sums at its start. */
-static inline void open_call(struct replay *replay, size_t sample, uint8_t mark)
+static inline int close_calls(struct replay *replay, size_t sample, uint64_t count,
+			      struct running_totals now)
 {
-	size_t row = replay->rows++;
-	int64_t id = SAMPLE(replay, id, sample);
+	for (; count; count--) {
+		struct call_row *call;
 
-	CALL(replay, id, row) = (int64_t)replay->last_call;
-	CALL(replay, parent_id, row) = (int64_t)replay->top->id;
-	CALL(replay, thread_id, row) = SAMPLE(replay, thread_id, sample);
-	CALL(replay, comm_id, row) = SAMPLE(replay, comm_id, sample);
-	CALL(replay, parent_call_path_id, row) = SAMPLE(replay, call_path_id, sample);
-	CALL(replay, call_path_id, row) = SAMPLE(replay, call_path_id, sample + 1);
-	CALL(replay, call_time, row) = (int64_t)replay->time;
-	CALL(replay, call_id, row) = mark & ROW_AFTER_STUB ? id - 1 : id;
-	CALL(replay, flags, row) = mark & ROW_TAIL_CALL ? TAIL_CALL_FLAGS : 0;
-	CALL(replay, branch_count, row) = (int64_t)sample;
-	CALL(replay, insn_count, row) = (int64_t)replay->insns;
-	CALL(replay, cyc_count, row) = (int64_t)replay->cycles;
-	*++replay->top = (struct open_call){ replay->last_call, row };
-}
-
-static inline void close_call(struct replay *replay, size_t sample)
-{
-	size_t row = replay->top--->row;
-
-	CALL(replay, return_id, row) = SAMPLE(replay, id, sample);
-	CALL(replay, return_time, row) = (int64_t)replay->time;
-	CALL(replay, branch_count, row) = (int64_t)sample - CALL(replay, branch_count, row);
-	CALL(replay, insn_count, row) = (int64_t)(replay->insns - CALL(replay, insn_count, row));
-	CALL(replay, cyc_count, row) = (int64_t)(replay->cycles - CALL(replay, cyc_count, row));
+		if (replay->top < 0)
+			return -EBADMSG;
+		call = &replay->calls.items[replay->top];
+		replay->top = call->return_time;
+		call->return_id = SAMPLE(replay, id, sample);
+		call->return_time = (int64_t)now.time;
+		call->branch_count = (int64_t)sample - call->branch_count;
+		call->insn_count = (int64_t)(now.insns - call->insn_count);
+		call->cyc_count = (int64_t)(now.cycles - call->cyc_count);
+	}
+	return 0;
 }
 
 static int replay_segment(struct replay *replay, const struct call_segment *segment, size_t end)
 {
-	const struct stripe_column *columns = replay->samples->columns;
-	const struct stripe_column insns = columns[SAMPLE_COLUMN(insn_count)];
-	const struct stripe_column times = columns[SAMPLE_COLUMN(time)];
-	const int64_t *cycles = columns[SAMPLE_COLUMN(cyc_count)].values;
-	const uint32_t *unclosed = replay->unclosed;
+	const struct stripe_column *times = &replay->samples->columns[SAMPLE_COLUMN(time)];
+	const int64_t *cycles = replay->samples->columns[SAMPLE_COLUMN(cyc_count)].values;
+	const uint32_t *templates = replay->marks->template_of_row, *stamps = times->positions;
+	struct running_totals now = { .time = segment->least_time };
+	const struct template_effect *effects = replay->effects;
+	uint64_t last_call = segment->last_call;
+	uint32_t quiet_stamp = UINT32_MAX; /* one whose time is counted, and that has no cycles */
+	int err = 0;
 
-	replay->top = replay->stack;
-	*replay->top = (struct open_call){ segment->top_call, NOT_IMPLIED };
-	replay->last_call = segment->last_call;
-	replay->time = segment->least_time;
-	for (size_t sample = segment->row; sample < end; sample++) {
-		uint32_t stamp = times.positions[sample];
-		uint8_t mark = mark_of(replay->marks, sample);
+	replay->top = -1;
+	for (size_t sample = segment->row; sample < end && !err; sample++) {
+		struct template_effect effect = effects[templates[sample]];
 
-		replay->insns += insns.values[insns.positions[sample]];
-		replay->cycles += cycles[stamp];
-		replay->time = max(replay->time, (uint64_t)times.values[stamp]);
-		if (!(mark & ROW_OPENS)) {
-			while (mark--)
-				close_call(replay, sample);
+		now.insns += effect.insns;
+		if (unlikely(stamps[sample] != quiet_stamp)) {
+			uint32_t stamp = stamps[sample];
+
+			now.time = max(now.time, (uint64_t)times->values[stamp]);
+			now.cycles += cycles[stamp];
+			quiet_stamp = cycles[stamp] ? UINT32_MAX : stamp;
+		}
+		if (!effect.mark)
 			continue;
-		}
-		replay->last_call++;
-		if (sample == *unclosed) {
-			unclosed++;
-			*++replay->top = (struct open_call){ replay->last_call, NOT_IMPLIED };
-		} else if (replay->rows < replay->row_limit) {
-			open_call(replay, sample, mark);
-		} else {
-			return -EBADMSG;
-		}
+		/* A call that opens at the segment's last sample cannot close in it. */
+		if (!(effect.mark & ROW_OPENS))
+			err = close_calls(replay, sample, effect.mark, now);
+		else if (sample + 1 < end)
+			err = open_call(replay, sample, effect.mark, ++last_call, segment, now);
 	}
-	return 0;
+	return err;
 }
 
-static int replay_segments(struct replay *replay)
+static int replay_segments(struct replay *replay, struct stripe *samples)
 {
 	const struct sample_marks *marks = replay->marks;
+	const int64_t *insns = samples->columns[SAMPLE_COLUMN(insn_count)].values;
+	int err = 0;
 
-	for (size_t i = 0; i < marks->segment_count; i++) {
+	replay->effects = stripe__alloc(samples, marks->template_count, sizeof(*replay->effects));
+	if (!replay->effects)
+		return -ENOMEM;
+	for (size_t i = 0; i < marks->template_count; i++)
+		replay->effects[i] = (struct template_effect){ insns[marks->site_of_template[i]],
+							       marks->of_template[i] };
+	for (size_t i = 0; i < marks->segment_count && !err; i++) {
 		const struct call_segment *segment = &marks->segments[i];
-		size_t end = i + 1 < marks->segment_count ? (size_t)segment[1].row :
-							    replay->samples->rows;
-		int err = find_unclosed(replay, segment->row, end) ?:
-				  replay_segment(replay, segment, end);
 
-		if (err)
-			return err;
+		err = replay_segment(replay, segment,
+				     i + 1 < marks->segment_count ? (size_t)segment[1].row :
+								    samples->rows);
 	}
-	if (replay->rows != replay->row_limit)
-		return -EBADMSG;
-	for (size_t row = 1; row < replay->rows; row++)
-		if (CALL(replay, id, row) <= CALL(replay, id, row - 1))
+	return err;
+}
+
+/* Makes the calls that closed the rows of @stripe. They stay where they are. */
+static int list_closed_calls(struct stripe *stripe, const struct call_row *calls, size_t count)
+{
+	uint32_t *positions = stripe__alloc(stripe, stripe->rows, sizeof(*positions));
+	int64_t last_id = -1;
+	size_t rows = 0;
+
+	if (!positions)
+		return -ENOMEM;
+	for (size_t i = 0; i < count; i++) {
+		if (!calls[i].return_id)
+			continue;
+		if (rows == stripe->rows || calls[i].id <= last_id)
 			return -EBADMSG;
+		last_id = calls[i].id;
+		positions[rows++] = i * CALL_COLUMNS;
+	}
+	if (!rows || rows != stripe->rows)
+		return -EBADMSG;
+	for (size_t column = 0; column < CALL_COLUMNS; column++)
+		stripe->columns[column] = (struct stripe_column){
+			.values = (const int64_t *)calls + column, .positions = positions
+		};
 	return 0;
 }
 
 static int replay_stripe(struct stripe *calls, struct stripe *samples,
 			 const struct sample_marks *marks)
 {
-	struct replay replay = { marks, samples, .row_limit = calls->rows };
+	struct replay replay = { .marks = marks, .samples = samples };
+	int err = vector__reserve(&replay.calls, calls->rows + calls->rows / 8) ?:
+			  replay_segments(&replay, samples);
 
-	replay.unclosed = stripe__alloc(samples, samples->rows + 1, sizeof(*replay.unclosed));
-	replay.stack = stripe__alloc(samples, samples->rows + 1, sizeof(*replay.stack));
-	if (!replay.unclosed || !replay.stack ||
-	    stripe__add_columns(calls, CALL_COLUMNS, replay.columns))
+	if (stripe__adopt(calls, replay.calls.items, replay.calls.count * sizeof(struct call_row)))
 		return -ENOMEM;
-	return replay_segments(&replay);
+	if (err)
+		return err;
+	return list_closed_calls(calls, replay.calls.items, replay.calls.count);
 }
 
 int implied_calls__decode(struct stripe *stripe, struct unpacker *unpacker)

@@ -253,6 +253,8 @@ static int decode_templates(struct decoder *decoder)
 	if (!paths || !marks)
 		return -ENOMEM;
 	decoder->marks->of_template = marks;
+	decoder->marks->site_of_template = decoder->site_of_template;
+	decoder->marks->template_count = decoder->templates;
 	for (size_t number = 0; number < decoder->templates; number++) {
 		uint64_t mark = column__get(&stored[TEMPLATE_MARK]);
 
@@ -329,14 +331,23 @@ static int decode_segments(struct decoder *decoder)
 static int decode_rows(struct decoder *decoder)
 {
 	struct column_reader *stored = unpacker__take_columns(decoder->unpacker, 1);
-	uint64_t template = -1;
+	uint32_t *templates = decoder->template_of_row, *sites = decoder->site_of_row;
+	const uint32_t *site_of_template = decoder->site_of_template;
+	size_t left = decoder->stripe->rows;
+	uint64_t number = 0;
 
-	for (size_t row = 0; row < decoder->stripe->rows; row++) {
-		template += column__get(stored) + 1;
-		if (template >= decoder->templates)
+	/* Each turn takes one span of consecutive templates. */
+	while (left) {
+		uint64_t length;
+
+		number += column__get(stored);
+		length = 1 + column__skip_zeros(stored, left - 1);
+		if (number >= decoder->templates || length > decoder->templates - number)
 			return -EBADMSG;
-		decoder->template_of_row[row] = template;
-		decoder->site_of_row[row] = decoder->site_of_template[template];
+		for (left -= length; length; length--) {
+			*sites++ = site_of_template[number];
+			*templates++ = number++;
+		}
 	}
 	return 0;
 }

@@ -81,7 +81,9 @@ struct sample_rows {
 /* The part of a decoded stripe that is not in its columns. The stripe owns the arrays. */
 struct sample_marks {
 	const uint32_t *template_of_row;
-	const uint8_t *of_template;
+	size_t template_count;
+	const uint32_t *site_of_template;
+	const uint8_t *of_template; /* its mark */
 	const struct call_segment *segments; /* their rows ascend, and are within the stripe */
 	size_t segment_count;
 };

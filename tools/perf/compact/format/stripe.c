@@ -3,16 +3,21 @@
 
 #include <errno.h>
 
+int stripe__adopt(struct stripe *stripe, void *memory, size_t size)
+{
+	if (vector__push(&stripe->allocations, memory)) {
+		free(memory);
+		return -ENOMEM;
+	}
+	stripe->size += size;
+	return 0;
+}
+
 void *stripe__alloc(struct stripe *stripe, size_t count, size_t item_size)
 {
 	void *memory = reallocarray(NULL, max(count, 1), item_size);
 
-	if (!memory || vector__push(&stripe->allocations, memory)) {
-		free(memory);
-		return NULL;
-	}
-	stripe->size += count * item_size;
-	return memory;
+	return stripe__adopt(stripe, memory, count * item_size) ? NULL : memory;
 }
 
 int stripe__add_columns(struct stripe *stripe, size_t count, int64_t **values)

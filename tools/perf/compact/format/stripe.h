@@ -22,6 +22,8 @@ struct stripe {
 
 /* Memory that lasts as long as the stripe, and is not cleared. NULL when there is none. */
 void *stripe__alloc(struct stripe *stripe, size_t count, size_t item_size);
+/* Takes over memory from malloc(), even if this fails. */
+int stripe__adopt(struct stripe *stripe, void *memory, size_t size);
 /* Gives the first @count columns a value for each row, and @values their arrays. */
 int stripe__add_columns(struct stripe *stripe, size_t count, int64_t **values);
 /* The first row whose column 0 is at least @key; the number of rows if there is none. */

@@ -3,6 +3,12 @@
 
 #include "compact/format/index_stripe.h"
 
+/*
+ * Past this many stripes, a scan reuses the memory of those behind it. Fresh memory is slow,
+ * and the scan would push everything else out of the cache.
+ */
+#define LONG_SCAN_STRIPES 4
+
 #define for_each_part(part, scan)                        \
 	for (struct sequence_scan *part = (scan)->parts; \
 	     part < (scan)->parts + (scan)->part_count; part++)
@@ -138,7 +144,7 @@ static int scan__open_part(struct scan *scan, struct sequence_scan *part)
 
 	if (err)
 		return err;
-	part->candidates.count = part->first = 0;
+	part->candidates.count = part->first = part->visited = 0;
 	part->end = part->directory->stripes.count;
 	for (size_t i = 0; i < scan->condition_count; i++) {
 		const struct condition *condition = &scan->conditions[i];
@@ -169,6 +175,8 @@ static bool scan__may_match(const struct scan *scan, const struct stripe_summary
 
 static void leave_stripe(struct sequence_scan *part)
 {
+	if (part->stripe && part->visited > LONG_SCAN_STRIPES)
+		cached_stripe__pass(part->stripe);
 	cached_stripe__release(part->stripe);
 	part->stripe = NULL;
 	part->taken = part->selection.count = 0;
@@ -189,6 +197,7 @@ static int scan__next_stripe(struct scan *scan, struct sequence_scan *part)
 		err = store__get_stripe(scan->store, part->sequence, position, &part->stripe);
 		if (err)
 			return err;
+		part->visited++;
 		err = selection__find(&part->selection, part->stripe, summary, scan->conditions,
 				      scan->condition_count);
 		if (err || part->selection.count)

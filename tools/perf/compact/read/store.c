@@ -147,7 +147,10 @@ static void store__evict(struct store *store)
 			    (!oldest || (*cached)->last_used < (*oldest)->last_used))
 				oldest = cached;
 		}
-		if (!oldest || (bytes < CACHE_BYTES && store->cache.count < CACHE_STRIPES))
+		if (!oldest)
+			return;
+		if ((*oldest)->last_used && bytes < CACHE_BYTES &&
+		    store->cache.count < CACHE_STRIPES)
 			return;
 		cached_stripe__delete(*oldest);
 		*oldest = store->cache.items[--store->cache.count];

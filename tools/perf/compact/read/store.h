@@ -24,7 +24,7 @@ struct cached_stripe {
 	int64_t blob;
 	enum sequence sequence;
 	unsigned int users; /* it stays in memory while this is not 0 */
-	uint64_t last_used;
+	uint64_t last_used; /* by the store's clock; 0 once a long scan has passed it */
 };
 
 /* @schema is the database's name in SQL, such as "main". NULL when out of memory. */
@@ -44,6 +44,12 @@ static inline void cached_stripe__release(struct cached_stripe *stripe)
 {
 	if (stripe)
 		stripe->users--;
+}
+
+/* Says that a stripe in use is unlikely to be needed again, so that its memory goes first. */
+static inline void cached_stripe__pass(struct cached_stripe *stripe)
+{
+	stripe->last_used = 0;
 }
 
 /* What went wrong, after a function of the store returned @err. It does not name the file. */
