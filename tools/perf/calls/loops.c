@@ -28,7 +28,7 @@ int loops__jump(struct loops *loops, struct skipped_code *skipped, const struct 
 	loop = loops__find(loops, jump->target);
 	if (!loop)
 		return -ENOMEM;
-	loop__iterate(loop, skipped, jump->to);
+	loop__iterate(loop, skipped, jump->to, 1);
 	return 0;
 }
 

@@ -33,12 +33,13 @@ struct skipped_code {
 /* Finds or adds the loop. NULL when out of memory. */
 struct loop *loops__find(struct loops *loops, struct location head);
 
-/* Counts a jump back to the loop's head, which lies at the address @to. */
-static inline void loop__iterate(struct loop *loop, struct skipped_code *skipped, uint64_t to)
+/* Counts a jump back to the loop's head, at the address @to, in each of @calls equal calls. */
+static inline void loop__iterate(struct loop *loop, struct skipped_code *skipped, uint64_t to,
+				 uint64_t calls)
 {
-	loop->iterations++;
+	loop->iterations += calls;
 	if (to < skipped->to) {
-		loop->after_skip += to > skipped->from;
+		loop->after_skip += to > skipped->from ? calls : 0;
 		*skipped = (struct skipped_code){ 0 };
 	}
 }

@@ -11,52 +11,6 @@
 #define INLINE static inline __attribute__((always_inline))
 
 #define MAX_QUICK_CHAIN 8
-#define ROUTINE_TRAITS (TRAIT_INDIRECT | TRAIT_AFTER_POP | TRAIT_FRAME_LIVE | TRAIT_RESTORES_STACK)
-
-static enum rule_kind kind_of_jump(const struct branch *jump)
-{
-	bool conditional = jump->flags & BRANCH_CONDITIONAL;
-	bool may_be_call = !conditional && !(jump->traits & TRAIT_FRAME_LIVE);
-	bool starts_function = is_function_start(jump->target);
-
-	if (jump->source.symbol == jump->target.symbol && !(jump->traits & ~TRAIT_FRAME_LIVE))
-		return jump->to > jump->from ? RULE_FORWARD : RULE_BACKWARD;
-	if (jump->traits & TRAIT_TO_STUB)
-		return may_be_call ? RULE_JUMP_TO_STUB : RULE_NONE;
-	if (function_at(jump->source) == function_at(jump->target) && !starts_function)
-		return RULE_NO_CALL;
-	if (function_at(jump->source) != function_at(jump->target) && starts_function)
-		return may_be_call ? RULE_TAIL_CALL : RULE_NONE;
-	return RULE_NONE;
-}
-
-static enum rule_kind kind_of(const struct branch *branch)
-{
-	if (branch->traits & ~(ROUTINE_TRAITS | TRAIT_TO_STUB))
-		return RULE_NONE;
-	if (branch->flags & BRANCH_RETURN)
-		return RULE_RETURN;
-	if (branch->flags & BRANCH_CALL)
-		return branch->traits & TRAIT_TO_STUB ? RULE_CALL_TO_STUB : RULE_CALL;
-	return kind_of_jump(branch);
-}
-
-void step_rule__init(struct step_rule *rule, const struct branch *branch)
-{
-	rule->insns = branch->insns;
-	rule->kind = kind_of(branch);
-	rule->may_leave_stub = !(branch->flags & (BRANCH_CALL | BRANCH_RETURN)) &&
-			       !(branch->traits & ~ROUTINE_TRAITS) &&
-			       is_function_start(branch->target);
-	rule->from = branch->from;
-	if (branch->flags & BRANCH_CALL)
-		rule->return_to = branch->from + branch->length;
-	rule->to = branch->to;
-	if (rule->kind != RULE_BACKWARD)
-		rule->caller = function_at(branch->source);
-	rule->function = function_at(branch->target);
-	rule->site = branch->source;
-}
 
 /* The loop's state. The functions that take it are inlined, so that it stays in registers. */
 struct stepper {
@@ -78,6 +32,9 @@ struct stepper {
 
 	uint64_t implied_above; /* a frame with a higher id opened in the batch's last segment */
 	uint32_t mark_mask; /* all ones if the batch implies calls, or else 0 */
+
+	struct known_calls *known; /* NULL if every call must be reported */
+	uint64_t plain_after; /* the steps after this sample were all taken here, with no tick */
 };
 
 static struct stack_position position_of(const struct stack *stack, const struct frame *top)
@@ -164,6 +121,7 @@ INLINE void take_tick(struct stepper *stepper)
 	struct stack *stack = stepper->stack;
 
 	stepper->token++;
+	stepper->plain_after = stepper->sample_offset + (stepper->step - stepper->batch->steps);
 	if (tick->time > stack->time) {
 		stepper->top->path->self.time += tick->time - stack->time;
 		stack->time = tick->time;
@@ -183,7 +141,7 @@ INLINE bool take_backward_jump(struct stepper *stepper, struct step_rule *rule)
 		if (!rule->loop)
 			return false;
 	}
-	loop__iterate(rule->loop, &stepper->top->skipped, rule->to);
+	loop__iterate(rule->loop, &stepper->top->skipped, rule->to, 1);
 	add_step(stepper, rule);
 	return true;
 }
@@ -202,6 +160,55 @@ INLINE void report_calls(struct stepper *stepper, const struct frame *start)
 	last_segment(batch)->end = position_of(stepper->stack, stepper->top);
 	start_segment(batch, stepper->step - batch->steps, stepper->stack, start - 1);
 	stepper->implied_above = implied_above(batch, stepper->stack);
+}
+
+/* The call @frame has just returned. If the last new call in its set was the same, it is kept. */
+INLINE void remember_call(struct stepper *stepper, const struct frame *frame)
+{
+	const struct stack *stack = stepper->stack;
+	uint64_t count = stack->sample + 1 - frame->sample, digest;
+	struct known_call_set *set;
+
+	if (!stepper->known || frame->sample <= stepper->plain_after ||
+	    count > KNOWN_CALL_MAX_STEPS)
+		return;
+	set = known_calls__set(stepper->known, frame[-1].path, stepper->token - count);
+	digest = (stepper->insns - frame->start.insns) << 40 ^ count << 32 ^ frame->path->id;
+	if (set->candidate == digest) {
+		struct seen_call seen = { frame[-1].path, stepper->token - count,
+					  stepper->step - count, count,
+					  stack->context->tree.call_count + 1 - frame->id };
+
+		known_calls__add(set, &seen, stepper->rules, &stack->context->tree);
+		digest = 0;
+	}
+	set->candidate = digest;
+}
+
+/* Takes the whole of the call that starts at the current token, if it is known. */
+INLINE bool repeat_call(struct stepper *stepper)
+{
+	struct stack *stack = stepper->stack;
+	struct known_call *call;
+
+	if (!stepper->known)
+		return false;
+	call = known_calls__find(stepper->known, stepper->top->path, stepper->token,
+				 stepper->end - stepper->token);
+	if (!call || unlikely(stepper->top + call->depth >= stepper->limit))
+		return false;
+	call->repeats++;
+	memcpy(stepper->step, call->steps, call->count * sizeof(*call->steps));
+	stepper->step += call->count;
+	stepper->token += call->count;
+	stepper->insns += call->insns;
+	/* So charge() leaves these out. */
+	stack->counts.branches += call->count;
+	stack->counts.insns += call->insns;
+	stack->context->tree.call_count += call->calls;
+	if (stepper->mark_mask)
+		last_segment(stepper->batch)->implied += call->calls;
+	return true;
 }
 
 INLINE bool take_return(struct stepper *stepper, struct step_rule *rule)
@@ -227,6 +234,8 @@ INLINE bool take_return(struct stepper *stepper, struct step_rule *rule)
 	} else if (batch->keeps_calls) {
 		report_calls(stepper, start);
 	}
+	if (is_implied || !batch->keeps_calls)
+		remember_call(stepper, start);
 	stepper->top = start - 1;
 	stepper->path = stepper->top->path->id;
 	return true;
@@ -311,6 +320,8 @@ INLINE bool take_token(struct stepper *stepper)
 		return take_backward_jump(stepper, rule);
 	if (kind == RULE_RETURN)
 		return take_return(stepper, rule);
+	if ((kind == RULE_CALL || kind == RULE_CALL_TO_STUB) && repeat_call(stepper))
+		return true;
 	if (kind == RULE_CALL)
 		return open_call(stepper, rule, rule, false, FRAME_CALL);
 	if (kind == RULE_CALL_TO_STUB) {
@@ -347,7 +358,7 @@ static size_t least_depth(const struct stack *stack)
 	return stack->setjmp_sites.count ? max(vector__last(&stack->setjmp_sites)->depth, 1) : 1;
 }
 
-void call_stack__steps(struct call_stack *calls, struct step_rule *rules,
+void call_stack__steps(struct call_stack *calls, struct step_rule *rules, struct known_calls *known,
 		       struct token_cursor *cursor, struct step_batch *batch, uint64_t first_sample)
 {
 	struct stack *stack = &calls->stack;
@@ -375,7 +386,10 @@ void call_stack__steps(struct call_stack *calls, struct step_rule *rules,
 		.sample_offset = first_sample - 1,
 		.implied_above = implied_above(batch, stack),
 		.mark_mask = batch->implies_calls ? UINT32_MAX : 0,
+		.plain_after = first_sample - 1 + batch->count,
 	};
+	if (!batch->keeps_calls || stepper.implied_above != UINT64_MAX)
+		stepper.known = known;
 	step_batch__set_time(batch, batch->count, cursor->time, 0);
 	while (likely(stepper.token < stepper.end) && likely(take_token(&stepper)))
 		continue;

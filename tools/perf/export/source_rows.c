@@ -126,7 +126,7 @@ static void send_function(struct exporter *exporter, struct function_rows *rows,
 static int add_executed_code(struct exporter *exporter)
 {
 	const struct executed *executed = session__executed(exporter->session);
-	int err = executed ? 0 : -ENOMEM;
+	int err = 0;
 
 	for (size_t i = 0; !err && i < executed->ranges.count; i++) {
 		const struct executed_range *range = executed->ranges.items[i];

@@ -24,8 +24,10 @@ int edge_counts__reserve(struct edge_counts *counts, size_t token_count)
 	return 0;
 }
 
-int edge_counts__collect(struct edge_counts *counts, const struct edge_table *edges)
+int edge_counts__collect(struct edge_counts *counts, const struct edge_table *edges,
+			 const struct call_tree *tree)
 {
+	known_calls__settle(&counts->known, counts->rules, tree);
 	for (uint32_t number = FIRST_EDGE; number < counts->capacity; number++) {
 		struct step_rule *rule = &counts->rules[number];
 		const struct edge *edge;
@@ -43,6 +45,7 @@ int edge_counts__collect(struct edge_counts *counts, const struct edge_table *ed
 
 void edge_counts__free(struct edge_counts *counts)
 {
+	known_calls__free(&counts->known);
 	free(counts->rules);
 	executed__free(&counts->executed);
 }

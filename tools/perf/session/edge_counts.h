@@ -15,14 +15,16 @@
 struct edge_counts {
 	struct step_rule *rules; /* by token */
 	size_t capacity;
+	struct known_calls known; /* their repeats are not yet in the rules' counts */
 	size_t taken; /* the edges whose count is not 0 */
 	struct executed executed; /* without the counts that are still in the rules */
 };
 
 /* Makes room for the tokens below @token_count. 0 or -ENOMEM. */
 int edge_counts__reserve(struct edge_counts *counts, size_t token_count);
-/* Moves the counts to the executed ranges, and forgets the rules. 0 or -ENOMEM. */
-int edge_counts__collect(struct edge_counts *counts, const struct edge_table *edges);
+/* Brings the totals and the executed ranges up to date, and forgets the rules. 0 or -ENOMEM. */
+int edge_counts__collect(struct edge_counts *counts, const struct edge_table *edges,
+			 const struct call_tree *tree);
 void edge_counts__free(struct edge_counts *counts);
 
 static inline void edge_counts__add(struct edge_counts *counts, uint32_t number,

@@ -304,7 +304,7 @@ int session__deliver(struct session *session, struct session_sink *sink)
 	err = jit_code__advance(&session->jit, END_OF_TIME - 1);
 	if (err)
 		return err;
-	err = streams__deliver_until(&session->traced.streams, END_OF_TIME, END_OF_TIME);
+	err = traced_samples__end(&session->traced);
 	if (err)
 		return err;
 	err = thread_stacks__end(&session->stacks, session->time);
@@ -332,9 +332,9 @@ const struct call_context *session__calls(const struct session *session)
 	return &session->stacks.context;
 }
 
-const struct executed *session__executed(struct session *session)
+const struct executed *session__executed(const struct session *session)
 {
-	return traced_samples__executed(&session->traced);
+	return &session->traced.counts.executed;
 }
 
 const struct crash *session__crash(const struct session *session)

@@ -43,9 +43,9 @@ bool session__loss(const struct session *session, size_t index, struct loss *los
 const struct call_context *session__calls(const struct session *session);
 /*
  * Once everything is delivered: the code that the trace executed, in order. It is complete
- * only if the session follows calls. NULL when out of memory.
+ * only if the session follows calls.
  */
-const struct executed *session__executed(struct session *session);
+const struct executed *session__executed(const struct session *session);
 /* Once everything is delivered: the crash that a core or a flight recording names, or NULL. */
 const struct crash *session__crash(const struct session *session);
 /* With the option @call_depths: how many calls the thread has open, after the last branch. */

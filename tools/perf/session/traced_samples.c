@@ -271,7 +271,8 @@ static void deliver_steps(struct delivery *delivery, struct token_cursor *cursor
 	/* Going on until nothing moves keeps the segments the same wherever a span ends. */
 	do {
 		before = cursor->next;
-		call_stack__steps(delivery->calls, traced->counts.rules, cursor, batch, first_id);
+		call_stack__steps(delivery->calls, traced->counts.rules, &traced->counts.known,
+				  cursor, batch, first_id);
 	} while (cursor->next != before && cursor->next < cursor->end &&
 		 batch->count < BATCH_STEPS);
 	output->sample_id = first_id + batch->count - 1;
@@ -352,15 +353,19 @@ int traced_samples__stop_decoding(struct traced_samples *traced)
 	streams__stop_decoding(&traced->streams);
 	if (traced->counts.taken < MANY_EDGES || !streams__hold_no_edges(&traced->streams))
 		return 0;
-	err = edge_counts__collect(&traced->counts, edges);
+	err = edge_counts__collect(&traced->counts, edges, &traced->stacks->context.tree);
 	edge_table__clear(edges);
 	return err;
 }
 
-const struct executed *traced_samples__executed(struct traced_samples *traced)
+int traced_samples__end(struct traced_samples *traced)
 {
-	if (edge_counts__collect(&traced->counts, streams__edges(&traced->streams)))
-		return NULL;
+	int err = streams__deliver_until(&traced->streams, END_OF_TIME, END_OF_TIME);
+
+	if (err)
+		return err;
+	err = edge_counts__collect(&traced->counts, streams__edges(&traced->streams),
+				   &traced->stacks->context.tree);
 	executed__sort(&traced->counts.executed);
-	return &traced->counts.executed;
+	return err;
 }

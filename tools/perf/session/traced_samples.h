@@ -37,5 +37,5 @@ void traced_samples__free(struct traced_samples *traced);
 
 /* Due before a record changes maps or threads. */
 int traced_samples__stop_decoding(struct traced_samples *traced);
-/* See session__executed(). */
-const struct executed *traced_samples__executed(struct traced_samples *traced);
+/* Delivers the rest of the trace. Only then are the call tree and the executed ranges complete. */
+int traced_samples__end(struct traced_samples *traced);

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "calls/known_calls.h"
+
+/* The open calls of a known call, as its steps are read again. Entry 0 is its caller. */
+struct replay {
+	const struct call_tree *tree;
+	size_t depth;
+	struct call_path *paths[KNOWN_CALL_MAX_STEPS];
+	struct skipped_code skipped[KNOWN_CALL_MAX_STEPS];
+};
+
+/* Moves to the step's path: a child of the last step's, or one that is open. True if a child. */
+static bool replay__enter(struct replay *replay, struct step step)
+{
+	struct call_path *path = replay->tree->paths.items[step.path - 1];
+
+	if (path->parent == replay->paths[replay->depth]) {
+		replay->paths[++replay->depth] = path;
+		replay->skipped[replay->depth] = (struct skipped_code){ 0 };
+		return true;
+	}
+	while (replay->depth && replay->paths[replay->depth] != path)
+		replay->depth--;
+	return false;
+}
+
+static void replay__start(struct replay *replay, const struct call_tree *tree, struct step first)
+{
+	replay->tree = tree;
+	replay->depth = 0;
+	replay->paths[0] = tree->paths.items[first.path - 1];
+	replay->skipped[0] = (struct skipped_code){ 0 };
+}
+
+static void settle(const struct known_call *call, struct step_rule *rules,
+		   const struct call_tree *tree)
+{
+	uint64_t repeats = call->repeats;
+	struct replay replay;
+
+	replay__start(&replay, tree, call->steps[0]);
+	for (size_t i = 0; repeats && i < call->count; i++) {
+		bool opens = replay__enter(&replay, call->steps[i]);
+		struct skipped_code *skipped = &replay.skipped[replay.depth];
+		struct call_path *path = replay.paths[replay.depth];
+		struct step_rule *rule = &rules[call->tokens[i]];
+
+		path->calls += opens ? repeats : 0;
+		path->self.branches += repeats;
+		path->self.insns += repeats * rule->insns;
+		rule->count += repeats;
+		if (rule->kind == RULE_FORWARD)
+			skipped_code__jump_forward(skipped, rule->from, rule->to);
+		else if (rule->kind == RULE_BACKWARD)
+			loop__iterate(rule->loop, skipped, rule->to, repeats);
+	}
+}
+
+static struct known_call *copy_call(const struct seen_call *seen, const struct step_rule *rules,
+				    const struct call_tree *tree)
+{
+	size_t count = seen->count;
+	struct known_call *call =
+		malloc(sizeof(*call) + count * (sizeof(*call->tokens) + sizeof(*call->steps)));
+	struct replay replay;
+
+	if (!call)
+		return NULL;
+	*call = (struct known_call){ .caller = seen->caller, .count = count, .calls = seen->calls };
+	call->steps = mempcpy(call->tokens, seen->tokens, count * sizeof(*call->tokens));
+	memcpy(call->steps, seen->steps, count * sizeof(*call->steps));
+	replay__start(&replay, tree, seen->steps[0]);
+	for (size_t i = 0; i < count; i++) {
+		replay__enter(&replay, seen->steps[i]);
+		call->depth = max(call->depth, replay.depth);
+		call->insns += rules[seen->tokens[i]].insns;
+	}
+	return call;
+}
+
+/* A free way, or one whose call has not been repeated since the last time that we looked. */
+static struct known_call **choose_way(struct known_call_set *set)
+{
+	struct known_call **chosen = NULL;
+
+	for (struct known_call **way = set->ways; way < set->ways + KNOWN_CALL_WAYS; way++) {
+		if (!*way)
+			return way;
+		if ((*way)->repeats == (*way)->repeats_when_aged)
+			chosen = way;
+		/* A call with many repeats survives a few quiet rounds. */
+		(*way)->repeats_when_aged += ((*way)->repeats - (*way)->repeats_when_aged + 1) / 2;
+	}
+	return chosen;
+}
+
+void known_calls__add(struct known_call_set *set, const struct seen_call *seen,
+		      struct step_rule *rules, const struct call_tree *tree)
+{
+	struct known_call **way = choose_way(set);
+	struct known_call *call = way ? copy_call(seen, rules, tree) : NULL;
+
+	if (!call)
+		return;
+	if (*way)
+		settle(*way, rules, tree);
+	free(*way);
+	*way = call;
+}
+
+void known_calls__settle(struct known_calls *known, struct step_rule *rules,
+			 const struct call_tree *tree)
+{
+	for (size_t set = 0; set < ARRAY_SIZE(known->sets); set++)
+		for (size_t way = 0; way < KNOWN_CALL_WAYS && known->sets[set].ways[way]; way++)
+			settle(known->sets[set].ways[way], rules, tree);
+	known_calls__free(known);
+}
+
+void known_calls__free(struct known_calls *known)
+{
+	for (size_t set = 0; set < ARRAY_SIZE(known->sets); set++) {
+		struct known_call **ways = known->sets[set].ways;
+
+		for (size_t way = 0; way < KNOWN_CALL_WAYS && ways[way]; way++) {
+			free(ways[way]);
+			ways[way] = NULL;
+		}
+	}
+}

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Most short calls take exactly the same branches as an earlier call from the same path.
+ * Such a call is remembered whole, with its callees. When its tokens come again, its steps
+ * are copied, and no frame is opened. Its costs reach the totals later, once for all repeats.
+ *
+ * This only serves where the calls need not be reported one by one.
+ */
+#pragma once
+
+#include <string.h>
+
+#include "calls/step_batch.h"
+#include "calls/step_rule.h"
+
+#define KNOWN_CALL_MAX_STEPS 128
+#define KNOWN_CALL_SET_BITS 13
+#define KNOWN_CALL_WAYS 3
+
+struct known_call {
+	const struct call_path *caller;
+	uint64_t repeats; /* whose costs are not yet in the totals */
+	uint64_t repeats_when_aged; /* the repeats since then tell whether it is worth its place */
+	uint64_t insns;
+	uint16_t count; /* of its steps, from the call instruction through the return */
+	uint16_t calls; /* itself and all below it */
+	uint16_t depth; /* the most frames that it has open */
+	struct step *steps; /* they lie after the tokens */
+	uint32_t tokens[];
+};
+
+/* The calls whose caller and first tokens have the same hash. */
+struct known_call_set {
+	struct known_call *ways[KNOWN_CALL_WAYS]; /* those in use come first */
+	uint64_t candidate; /* a digest of the last call that was not known */
+};
+
+/* All zeros is an empty one. */
+struct known_calls {
+	struct known_call_set sets[1 << KNOWN_CALL_SET_BITS];
+};
+
+/* It reads four tokens, which may lie past the call's end. */
+static inline struct known_call_set *known_calls__set(struct known_calls *known,
+						      const struct call_path *caller,
+						      const uint32_t *tokens)
+{
+	uint64_t pairs[2], mixed;
+
+	memcpy(pairs, tokens, sizeof(pairs));
+	mixed = ((uintptr_t)caller + pairs[0]) * 0x9e3779b97f4a7c15ULL +
+		pairs[1] * 0xc2b2ae3d27d4eb4fULL;
+	return &known->sets[mixed >> (64 - KNOWN_CALL_SET_BITS)];
+}
+
+/* The known call with which the @count @tokens start, or NULL. */
+static inline struct known_call *known_calls__find(struct known_calls *known,
+						   const struct call_path *caller,
+						   const uint32_t *tokens, size_t count)
+{
+	struct known_call *const *ways = known_calls__set(known, caller, tokens)->ways;
+
+	for (size_t way = 0; way < KNOWN_CALL_WAYS && ways[way]; way++) {
+		struct known_call *call = ways[way];
+
+		if (call->caller == caller && call->count <= count &&
+		    call->tokens[call->count - 1] == tokens[call->count - 1] &&
+		    !memcmp(call->tokens, tokens, call->count * sizeof(*tokens)))
+			return call;
+	}
+	return NULL;
+}
+
+/* A call that has just been followed step by step. */
+struct seen_call {
+	const struct call_path *caller;
+	const uint32_t *tokens;
+	const struct step *steps;
+	size_t count;
+	uint64_t calls;
+};
+
+/* Remembers the call in @set, unless the others there are more useful or memory runs out. */
+void known_calls__add(struct known_call_set *set, const struct seen_call *seen,
+		      struct step_rule *rules, const struct call_tree *tree);
+/* Adds the costs of all repeats to the rules, call paths and loops, and forgets the calls. */
+void known_calls__settle(struct known_calls *known, struct step_rule *rules,
+			 const struct call_tree *tree);
+void known_calls__free(struct known_calls *known);
