@@ -143,7 +143,8 @@ static int export_recording(struct export_job *job)
 	info = recording__info(input->recording);
 	source = (struct source){ .path = info->path,
 				  .is_bts = info->aux_type == AUXTRACE_INTEL_BTS,
-				  .plain_size = estimate__from_recording(info, &job->filter) };
+				  .plain_size = estimate__from_recording(input->recording,
+									 &job->filter) };
 	input->options.calls = input->options.call_chains = true;
 	job->db.mode = info->mode;
 	job->db.group = info->group;

@@ -8,25 +8,58 @@
 #include <sys/statvfs.h>
 
 #include "abi/bts.h"
+#include "decode/pt/pt_density.h"
+
+/* How much of a PT trace is looked at. */
+#define WINDOWS 16
+#define WINDOW_SIZE (16U << 10)
 
 /* Typical sizes in a recording. */
-#define PT_BYTES_PER_BRANCH 0.8
+#define USUAL_PT_BRANCHES_PER_BYTE 1.25
 #define RECORDED_BYTES_PER_SAMPLE 64.0
 /* Typical sizes in a database. */
 #define BYTES_PER_SAMPLE 65.0
 #define CALL_BYTES_PER_BRANCH 8.0
 
-static double count_branches(const struct recording_info *info)
+/* Looks at windows that are spread evenly over the whole trace. */
+static double pt_branches_per_byte(const struct recording *recording)
 {
+	const struct recording_info *info = recording__info(recording);
+	uint64_t stride = max(info->aux_size / WINDOWS, WINDOW_SIZE), skip = 0;
+	struct pt_density density = { 0 };
+	uint8_t window[WINDOW_SIZE];
+
+	for (size_t i = 0; i < info->aux_queue_count; i++) {
+		const struct aux_queue *queue = &info->aux_queues[i];
+
+		for (const struct aux_buffer *buffer = queue->buffers;
+		     buffer < queue->buffers + queue->count; skip -= buffer++->size) {
+			for (; skip < buffer->size; skip += stride) {
+				size_t size = min(buffer->size - skip, WINDOW_SIZE);
+
+				if (!recording__read_aux(recording, buffer->position + skip, window,
+							 size))
+					pt_density__add(&density, window, size);
+			}
+		}
+	}
+	return density.bytes > 0 ? density.branches / density.bytes : USUAL_PT_BRANCHES_PER_BYTE;
+}
+
+static double count_branches(const struct recording *recording)
+{
+	const struct recording_info *info = recording__info(recording);
+
 	if (info->aux_type == AUXTRACE_INTEL_PT)
-		return (double)info->aux_size / PT_BYTES_PER_BRANCH;
+		return (double)info->aux_size * pt_branches_per_byte(recording);
 	return (double)info->aux_size / sizeof(struct bts_record);
 }
 
-double estimate__from_recording(const struct recording_info *info,
+double estimate__from_recording(const struct recording *recording,
 				const struct export_filter *filter)
 {
-	double branches = count_branches(info);
+	const struct recording_info *info = recording__info(recording);
+	double branches = count_branches(recording);
 	double recorded_samples = (double)(info->size - min(info->size, info->aux_size)) /
 				  RECORDED_BYTES_PER_SAMPLE;
 
