@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Exporting a compact database again, asking a recording directly, and running out of room."""
 import os
+import re
 import resource
 import shutil
 import signal
@@ -188,6 +189,19 @@ def test_a_large_plain_export_says_its_size_first():
     done = perf_db("export", status=None, preexec_fn=file_size_limit(1 << 20))
     assert "about 1.1 GB" in done.stderr and "--compact" in done.stderr
     assert "GB" not in perf_db("export", "-f", "--no-itrace", "--no-samples", status=None).stderr
+
+
+def test_the_size_of_a_pt_trace_is_estimated_from_its_packets():
+    """Two traces of one size: in the second, three times as many branches are taken."""
+    def estimate(packet):
+        data = PerfData()
+        psb = b"\x02\x82" * 8 + b"\x02\x23"
+        DATA.write_bytes(data.pipe(data.record(pd.AUXTRACE_INFO, data.words(1, 8))
+                                   + data.auxtrace((psb + packet * 4078) * 2000)))
+        done = perf_db("export", "-f", status=None, preexec_fn=file_size_limit(1 << 20))
+        return float(re.search(r"about ([\d.]+) GB", done.stderr)[1])
+
+    assert 2.8 < estimate(b"\xfe") / estimate(b"\x86") < 3.2
 
 
 def test_run_writes_a_compact_database_where_a_plain_one_cannot_fit():

@@ -109,6 +109,7 @@ def test_missing_features_say_what_to_install(installed):
 def test_layout(installed, route):
     prefix = installed / ROUTES[route]
     assert os.readlink(prefix / "bin/perf-db") == "../libexec/perf-db/perf-db"
+    assert (prefix / "libexec/perf-db/perf-db-sqlite.so").is_file()
     assert (prefix / "share/doc/perf-db/Documentation/schema.md").exists()
     assert (prefix / "share/doc/perf-db/Documentation/examples/words.c").exists()
     assert (prefix / "share/bash-completion/completions/perf-db").exists()

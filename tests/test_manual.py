@@ -79,6 +79,7 @@ def check_block(note, language, text):
 
 
 @pytest.mark.parametrize("page", ["README.md", "Documentation/tutorial.md",
+                                  "Documentation/compact.md",
                                   "Documentation/cookbook.md", "Documentation/text.md"])
 def test_commands(page):
     need("cc", "perf", "sqlite3", "gdb")
