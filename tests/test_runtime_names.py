@@ -9,7 +9,7 @@ import pytest
 
 from support import compile_program, export, need, perf_db, record, run, stock_perf
 from support.names import ask, describe, functions
-from support.perf_data import TEXT_POKE, USER, PerfData
+from support.perf_data import MMAP, PID, TEXT_POKE, USER, PerfData
 
 
 def build_go(*flags):
@@ -105,6 +105,27 @@ def test_moved_text_keeps_its_names_in_samples():
         + data.sample(address, time=5)))
     assert [name for name, in export().execute("SELECT symbol FROM samples_view WHERE id")] == [
         "outer", "outer", "unknown", "unknown"]
+
+
+@pytest.mark.parametrize("kept", ["head", "tail"])
+def test_text_that_was_moved_before_the_recording(kept):
+    Path("big.s").write_text(".type big, @function; big: .fill 0x500000; .size big, . - big\n")
+    run("gcc", "-shared", "-nostdlib", "big.s", "-o", "big.so")
+    data, base, mib = PerfData(), 0x40000000, 1 << 20
+
+    def mapped(path, start, end):
+        body = data.pack("II3Q", PID, PID, base + start, end - start, start)
+        return data.sideband(MMAP, body + path + b"\0", 0, USER)
+
+    path = bytes(Path("big.so").resolve())
+    Path("perf.data").write_bytes(data.file(
+        (mapped(path, 0x1000, 2 * mib) if kept == "head" else b"")
+        + mapped(b"//anon", 2 * mib, 4 * mib)
+        + (mapped(path, 4 * mib, 6 * mib) if kept == "tail" else b"")
+        + mapped(b"//anon", 6 * mib, 8 * mib)
+        + data.sample(base + 3 * mib) + data.sample(base + 7 * mib)))
+    assert export().execute("SELECT symbol, dso_short_name FROM samples_view WHERE id"
+                            ).fetchall() == [("big", "big.so"), ("unknown", f"[JIT] tid {PID}")]
 
 
 def remove_dumps():

@@ -155,6 +155,35 @@ static struct dso_state *describe_kernel_map(struct dso_table *dsos, const struc
 	return dso;
 }
 
+static bool is_whole_huge_pages(const struct range *map)
+{
+	return (map->start | map->end) % HUGE_PAGE_SIZE == 0;
+}
+
+/*
+ * Text that was moved before the recording began is a hole next to what is left of the file's
+ * mapping. Returns @anonymous as moved text if @file would go on through it; otherwise empty.
+ */
+static struct range as_hole_in(const struct range *file, const struct range *anonymous)
+{
+	struct range text = { 0 };
+	struct dso_state *dso;
+	struct cursor code;
+	uint64_t first;
+
+	if (!file || !file->value || file->tag != MAP_CODE || !anonymous || anonymous->value ||
+	    !is_whole_huge_pages(anonymous))
+		return text;
+	dso = file->value;
+	dso__load(dso);
+	/* One segment must reach across the border, and through a hole that comes second. */
+	first = file->start < anonymous->start ? file->end - 1 : anonymous->end - 1;
+	code = elf_file__bytes_at(&dso->contents.binary, dso__address_of(dso, first + file->bias));
+	if (code.left < max(anonymous->end - first, 2))
+		return text;
+	return (struct range){ anonymous->start, anonymous->end, dso, file->bias, MAP_MOVED_TEXT };
+}
+
 /*
  * The part of the anonymous code @map that is moved text; empty if there is none. Unmapping is not
  * recorded, so a JIT that reuses the addresses of a library looks much the same. But a program
@@ -166,12 +195,12 @@ static struct range find_moved_text(const struct address_space *space, const str
 	struct range text = space->program_text;
 
 	if (old && old->value && old->tag != MAP_DATA && map->end <= old->end &&
-	    (map->start | map->end) % HUGE_PAGE_SIZE == 0)
+	    is_whole_huge_pages(map))
 		text = *old;
 	text.start = max(text.start, map->start);
 	text.end = min(text.end, map->end);
 	text.tag = MAP_MOVED_TEXT;
-	return text;
+	return text.start < text.end ? text : as_hole_in(find_map(space, map->start - 1), map);
 }
 
 static int put_user_map(struct address_space *space, const struct range *map)
@@ -182,7 +211,9 @@ static int put_user_map(struct address_space *space, const struct range *map)
 
 	if (!dso)
 		moved = find_moved_text(space, map);
-	else if (!space->program_text.value && map->tag == MAP_CODE && dso->type == DSO_FILE)
+	else
+		moved = as_hole_in(map, find_map(space, map->start - 1));
+	if (dso && !space->program_text.value && map->tag == MAP_CODE && dso->type == DSO_FILE)
 		space->program_text = *map;
 	err = put_map(space, map);
 	if (err || !moved.value || moved.start >= moved.end)
