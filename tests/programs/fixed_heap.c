@@ -3,6 +3,8 @@
  * A malloc to preload, which gives the same addresses in every run and under every tool.
  * A program that hashes by address then does the same work each time. One thread only.
  */
+#include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -50,6 +52,18 @@ void *realloc(void *old, size_t size)
 void free(void *block)
 {
 	(void)block;
+}
+
+/* The real one is an address too, and Python computes with it. */
+pthread_t pthread_self(void)
+{
+	return 1;
+}
+
+/* Valgrind keeps this signal for itself, and tells the program that it is ignored. */
+__attribute__((constructor)) static void ignore_last_signal(void)
+{
+	signal(SIGRTMAX, SIG_IGN);
 }
 
 /* Valgrind adds a library of its own to LD_PRELOAD, and programs copy their environment. */
