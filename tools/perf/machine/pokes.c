@@ -116,35 +116,38 @@ static uint64_t bits_within(uint64_t number, uint64_t start, uint64_t end)
 	return bits;
 }
 
+/* Returns whether any byte in [@start, @end) was written. With @erase, it forgets them too. */
+static bool visit_range(const struct pokes *pokes, uint64_t start, uint64_t end, bool erase)
+{
+	uint64_t first = start / LINE_SIZE, count = end / LINE_SIZE - first + 1;
+	/* Either the range or the set may be huge, so go through the smaller. */
+	bool by_slot = count > pokes->lines.capacity, found = false;
+
+	for (uint64_t i = 0; i < min(count, pokes->lines.capacity); i++) {
+		uint64_t number = by_slot ? pokes->lines.slots[i].first : first + i;
+		struct line *line = by_slot ? pokes->lines.slots[i].value :
+					      hash__find(&pokes->lines, number, 0);
+		uint64_t bits = line ? line->written & bits_within(number, start, end) : 0;
+
+		found |= bits != 0;
+		if (bits && erase)
+			line->written &= ~bits;
+	}
+	return found;
+}
+
 bool pokes__touch(const struct pokes *pokes, uint64_t address, size_t size)
 {
-	uint64_t end = range_end(address, size);
-
-	for (uint64_t number = address / LINE_SIZE; pokes && number <= end / LINE_SIZE; number++) {
-		const struct line *line = hash__find(&pokes->lines, number, 0);
-
-		if (line && line->written & bits_within(number, address, end))
-			return true;
-	}
-	return false;
+	return pokes && visit_range(pokes, address, range_end(address, size), false);
 }
 
 int pokes__erase(struct pokes **pokes, uint64_t start, uint64_t end)
 {
-	bool found = false;
-
-	if (!*pokes)
-		return 0;
-	hash__for_each(slot, &(*pokes)->lines)
-		if (((struct line *)slot->value)->written & bits_within(slot->first, start, end))
-			found = true;
-	if (!found)
+	if (!*pokes || !visit_range(*pokes, start, end, false))
 		return 0;
 	if (make_private(pokes))
 		return -ENOMEM;
-	hash__for_each(slot, &(*pokes)->lines)
-		((struct line *)slot->value)->written &= ~bits_within(slot->first, start, end);
-	return 1;
+	return visit_range(*pokes, start, end, true);
 }
 
 struct pokes *pokes__share(struct pokes *pokes)
