@@ -9,7 +9,8 @@
 // calls: has_data > skips_data 3
 // calls: has_data > leaf 3
 // calls: main > falls 3
-// calls: falls >> leaf 3
+// calls: falls > fallen_into 3
+// calls: fallen_into > leaf 3
 // calls: main > after 3
 #include "case.h"
 LEAF(leaf)

@@ -51,6 +51,7 @@ void call_stack__delete(struct call_stack *calls)
 				entry->child = NULL;
 	vector__for_each(entry, &calls->ahead.entries)
 		drop_entry(entry);
+	parking__remove_thread(&calls->scheduling);
 	parking__put(calls->parking);
 	stack__free(&calls->stack);
 	read_ahead__free(&calls->ahead);

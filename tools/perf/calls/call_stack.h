@@ -11,7 +11,7 @@
 #include "calls/call_context.h"
 
 /* The most branches that a stack reads ahead. */
-#define MAX_READ_AHEAD 16384
+#define MAX_READ_AHEAD (1 << 17)
 
 /* @sibling is NULL, or the stack of a thread of the same process, whose coroutines are shared. */
 struct call_stack *call_stack__new(struct call_context *context, struct thread *thread,

@@ -9,11 +9,12 @@
 
 #include "calls/interrupts.h"
 #include "calls/jumps.h"
+#include "calls/split_stack.h"
 #include "calls/unwind.h"
 
 /* All that a direct jump inside a function can have. */
 #define LOCAL_FLAGS (BRANCH | BRANCH_CONDITIONAL | BRANCH_IN_TX)
-#define LOCAL_TRAITS (TRAIT_FRAME_LIVE | TRAIT_TO_SETJMP)
+#define LOCAL_TRAITS (TRAIT_FRAME_LIVE | TRAIT_TO_SETJMP | TRAIT_TO_FRAME_USER)
 
 #define KERNEL_FLAGS (BRANCH_SYSCALL | BRANCH_INTERRUPT | BRANCH_VM_ENTRY | BRANCH_VM_EXIT)
 
@@ -23,8 +24,9 @@ static bool is_local_jump(const struct branch *branch)
 	       branch->source.symbol == branch->target.symbol && branch->flags;
 }
 
-/* Whether a return to @to ends the call at index @start in the ordinary way. */
-static bool return_matches(const struct call_stack *calls, size_t start, uint64_t to)
+/* Whether a return ends the call at index @start in the ordinary way. */
+static bool return_matches(const struct call_stack *calls, size_t start,
+			   const struct branch *branch)
 {
 	const struct frame *frame = &calls->stack.frames.items[start];
 
@@ -32,11 +34,15 @@ static bool return_matches(const struct call_stack *calls, size_t start, uint64_
 		return false;
 	/* After a switch, it may be another coroutine that returns to this same address. */
 	if (calls->switched)
-		return frame->return_to == to &&
-		       !parking__find(calls->parking, RESUME_BY_RETURN, to);
+		return frame->return_to == branch->to &&
+		       !parking__find(calls->parking, RESUME_BY_RETURN, branch->to);
+	if (frame->return_to == branch->to ||
+	    split_stack__is_body(frame, branch->to, branch->target))
+		return true;
 	/* The kernel gave a handler its return address, so any will do. */
-	return frame->return_to == to ||
-	       (frame->return_to == ANY_ADDRESS && !frame__is_call(frame - 1));
+	return !frame__is_call(frame - 1) &&
+	       (frame->return_to == ANY_ADDRESS ||
+		(frame[-1].kind == FRAME_SIGNAL && !unwind__was_mistaken(calls, branch->to)));
 }
 
 static int follow_return(struct call_stack *calls, const struct branch *branch)
@@ -45,7 +51,7 @@ static int follow_return(struct call_stack *calls, const struct branch *branch)
 	size_t start = stack__top_chain(stack);
 
 	stack->transfer.kind = TRANSFER_NONE;
-	if (likely(return_matches(calls, start, branch->to))) {
+	if (likely(return_matches(calls, start, branch))) {
 		calls->switched = false;
 		return stack__return(stack, start);
 	}
@@ -66,7 +72,7 @@ static int update_stack(struct call_stack *calls, const struct branch *branch)
 	if (branch__is_plain(branch, BRANCH_CALL))
 		return jumps__call(calls, branch);
 	if (branch__is_plain(branch, BRANCH_RETURN))
-		return follow_return(calls, branch);
+		return follow_return(calls, branch) ?: interrupts__after_return(calls, branch);
 
 	if (flags & BRANCH_TRACE_BEGIN)
 		return interrupts__resume(calls, branch);

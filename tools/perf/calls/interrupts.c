@@ -3,6 +3,9 @@
  * No trace announces a signal. We recognise one when the program resumes at the
  * start of a function, and not where it left off. The handler returns to a
  * trampoline that calls sigreturn, and then the program resumes once more.
+ *
+ * A handler may "inject" a call: it edits the saved registers, so that the program
+ * resumes in a function which later returns to the interrupted place. Go preempts so.
  */
 #include "calls/interrupts.h"
 
@@ -83,13 +86,12 @@ int interrupts__resume(struct call_stack *calls, const struct branch *branch)
 	/* The trampoline can be interrupted like any other code, before it calls sigreturn. */
 	bool after_sigreturn = stack__top(stack)->kind == FRAME_SIGNAL && !left.interrupted;
 	struct location site;
+	int err;
 
 	calls->departure = (struct departure){ 0 };
 	if (gap)
 		return unwind__after_gap(calls, branch->target, branch->to, gap);
 	if (after_sigreturn) {
-		int err;
-
 		left.ip = left.next_ip = stack__top(stack)->return_to;
 		err = stack__close_pseudo(stack);
 		if (err)
@@ -104,7 +106,25 @@ int interrupts__resume(struct call_stack *calls, const struct branch *branch)
 	if (!is_function_start(branch->target) && (after_sigreturn || !is_unknown(branch->target)))
 		return resume_elsewhere(calls, branch);
 	site = thread__resolve(stack->thread, ADDRESS_ANY, left.next_ip, NULL);
-	return enter_handler(calls, FRAME_SIGNAL, left.next_ip, site, branch);
+	err = enter_handler(calls, FRAME_SIGNAL, left.next_ip, site, branch);
+	/* This is the next signal's handler, or else an injected call, which returns there. */
+	if (!err && after_sigreturn && stack__top(stack)->return_to == ANY_ADDRESS)
+		stack__top(stack)->return_to = left.next_ip;
+	return err;
+}
+
+int interrupts__after_return(struct call_stack *calls, const struct branch *branch)
+{
+	struct stack *stack = &calls->stack;
+	const struct frame *top = stack->frames.count ? stack__top(stack) : NULL;
+
+	if (likely(!top || top->kind != FRAME_SIGNAL) || calls->ahead.entries.count)
+		return 0;
+	/* HotSpot returns to the instruction after the one that trapped. */
+	if (top->return_to == branch->to ||
+	    (is_generated(branch->target) && function_at(top->site) == function_at(branch->target)))
+		return stack__close_pseudo(stack);
+	return 0;
 }
 
 int interrupts__enter_kernel(struct call_stack *calls, const struct branch *branch)

@@ -10,6 +10,8 @@
 /* For a trace of user space alone, which ends and begins again around the kernel's work. */
 int interrupts__leave(struct call_stack *calls, const struct branch *branch);
 int interrupts__resume(struct call_stack *calls, const struct branch *branch);
+/* Follows each return: it may be that of a call which a signal handler injected. */
+int interrupts__after_return(struct call_stack *calls, const struct branch *branch);
 
 /* For a trace that includes the kernel. */
 int interrupts__enter_kernel(struct call_stack *calls, const struct branch *branch);

@@ -2,88 +2,26 @@
 /* Below, @arrival is the last branch of a transfer: the one that reaches a real function. */
 #include "calls/jumps.h"
 
+#include "calls/split_stack.h"
+#include "calls/tail_calls.h"
 #include "calls/unwind.h"
-
-/*
- * Tail calls nest, up to these lengths of a chain. An interpreter whose handlers
- * jump to one another would otherwise get a call path for every order of them.
- */
-#define MAX_CYCLING_CHAIN 8
-#define MAX_CHAIN 256
-
-/* The top frame is setjmp's. A longjmp will come back to its return address. */
-static int add_setjmp_site(struct stack *stack)
-{
-	size_t depth = stack__top_chain(stack);
-	struct setjmp_site site = { stack->frames.items[depth].return_to, depth };
-	const struct setjmp_site *known = stack->setjmp_sites.items;
-
-	if (site.return_to == ANY_ADDRESS || !depth)
-		return 0;
-	for (size_t i = stack->setjmp_sites.count; i-- && known[i].depth >= depth;)
-		if (known[i].return_to == site.return_to)
-			return 0;
-	return vector__push(&stack->setjmp_sites, site);
-}
-
-static int open_call(struct stack *stack, const struct frame *frame, const struct branch *arrival)
-{
-	int err;
-
-	if (unlikely(stack->frames.count >= MAX_CALL_DEPTH)) {
-		err = stack__report_error(stack, STACK_TOO_DEEP, arrival);
-		return err ?: stack__restart(stack, arrival->target, arrival->to);
-	}
-	err = stack__open(stack, frame, arrival->target, arrival->to);
-	if (!err && unlikely(arrival->traits & TRAIT_TO_SETJMP))
-		err = add_setjmp_site(stack);
-	return err;
-}
-
-/*
- * How many frames stay under a new tail call. If the function that jumps has an
- * earlier frame in the chain, the new call becomes a child of that one.
- */
-static size_t depth_for_tail_call(struct stack *stack)
-{
-	size_t top = stack->frames.count - 1, start = stack__top_chain(stack);
-	struct frame *frames = stack->frames.items;
-
-	frames[start].flat |= top - start >= MAX_CHAIN;
-	for (size_t i = start; i < top && !frames[start].flat; i++) {
-		if (frames[i].path->symbol != frames[top].path->symbol)
-			continue;
-		if (top - start <= MAX_CYCLING_CHAIN)
-			return i + 1;
-		frames[start].flat = true;
-	}
-	return (frames[start].flat ? start : top) + 1;
-}
 
 static int tail_call(struct stack *stack, const struct transfer *jump, const struct branch *arrival)
 {
-	struct frame frame = { .kind = FRAME_TAIL_CALL,
-			       .flags = CALL_IS_JUMP | CALL_NO_RETURN,
-			       .return_to = stack__top(stack)->return_to,
-			       .site = jump->site,
-			       .sample = jump->sample };
-
-	/* A jump inside the signal trampoline: there is no call for it to continue. */
-	if (!frame__is_call(stack__top(stack)))
-		return 0;
-	return stack__unwind(stack, depth_for_tail_call(stack)) ?:
-								  open_call(stack, &frame, arrival);
+	return tail_calls__enter(stack, jump->site, jump->sample, arrival);
 }
 
-/* A jump back into the middle of @function shows that its "tail calls" were its own code. */
-static int undo_tail_calls(struct stack *stack, const struct symbol *function)
+/* A direct jump into the middle of another function. */
+static int jump_inside(struct stack *stack, const struct transfer *jump,
+		       const struct branch *arrival)
 {
-	size_t start = stack__top_chain(stack);
+	size_t depth = tail_calls__find(stack, function_at(arrival->target));
 
-	for (size_t i = stack->frames.count; i-- > start;)
-		if (stack->frames.items[i].path->symbol == function)
-			return stack__unwind(stack, i + 1);
-	return 0;
+	/* If it goes back to a function that seemed to make tail calls, those were its own code. */
+	if (depth)
+		return stack__unwind(stack, depth);
+	/* Compiled code shares such tails, which need a frame only if they call. A JIT's are entries. */
+	return is_generated(arrival->target) ? tail_call(stack, jump, arrival) : 0;
 }
 
 /* Another coroutine has stopped in this same code, and goes on just after the jump. */
@@ -107,6 +45,13 @@ static int finish_jump(struct call_stack *calls, const struct transfer *jump,
 	/* "pop %reg; jmp *%reg" is a return. */
 	if ((jump->traits & TRAIT_AFTER_POP) && !calls->switched && arrival->to == top->return_to)
 		return stack__return(stack, stack__top_chain(stack));
+	if (indirect && is_generated(jump->site)) {
+		/* A JIT also returns by a jump, and moves the stack pointer within one stack. */
+		if (arrival->to == top->return_to || source == target)
+			calls->switched = false;
+		if (arrival->to == top->return_to && frame__is_call(top))
+			return stack__return(stack, stack__top_chain(stack));
+	}
 	if (indirect && calls->switched &&
 	    (source != target || is_inlined_switch(calls, jump, arrival)))
 		return unwind__nonlocal_jump(calls, arrival);
@@ -123,7 +68,21 @@ static int finish_jump(struct call_stack *calls, const struct transfer *jump,
 		return 0;
 	if (is_unknown(arrival->target) && !frame_live && arrival->to != top->return_to)
 		return tail_call(stack, jump, arrival);
-	return indirect ? unwind__nonlocal_jump(calls, arrival) : undo_tail_calls(stack, target);
+	return indirect ? unwind__nonlocal_jump(calls, arrival) : jump_inside(stack, jump, arrival);
+}
+
+static int finish_call(struct stack *stack, const struct transfer *call,
+		       const struct branch *arrival)
+{
+	struct frame frame = { .return_to = call->return_to,
+			       .site = call->site,
+			       .sample = call->sample };
+	size_t start = stack__top_chain(stack);
+
+	if (start &&
+	    split_stack__is_body(&stack->frames.items[start], arrival->to, arrival->target))
+		return split_stack__enter_body(stack, call->return_to);
+	return tail_calls__open_frame(stack, &frame, arrival);
 }
 
 /* The transfer has come out of its stubs, if it took any. */
@@ -131,9 +90,6 @@ static int finish_transfer(struct call_stack *calls, const struct branch *arriva
 {
 	struct stack *stack = &calls->stack;
 	struct transfer transfer = stack->transfer;
-	struct frame frame = { .return_to = transfer.return_to,
-			       .site = transfer.site,
-			       .sample = transfer.sample };
 
 	if (transfer.lazy) {
 		stack->transfer.lazy = false;
@@ -143,7 +99,7 @@ static int finish_transfer(struct call_stack *calls, const struct branch *arriva
 	}
 	stack->transfer.kind = TRANSFER_NONE;
 	if (transfer.kind == TRANSFER_CALL)
-		return open_call(stack, &frame, arrival);
+		return finish_call(stack, &transfer, arrival);
 	return finish_jump(calls, &transfer, arrival);
 }
 
@@ -171,8 +127,17 @@ static int follow_transfer(struct call_stack *calls, const struct branch *branch
 
 int jumps__call(struct call_stack *calls, const struct branch *branch)
 {
+	struct stack *stack = &calls->stack;
+	int err = stack->transfer.kind == TRANSFER_NONE ?
+			  tail_calls__resync(stack, branch->source) :
+			  0;
+
+	if (calls->switched && !is_generated(branch->source)) {
+		stack->frames.items[stack__top_chain(stack)].switched = stack->has_switched = true;
+		parking__add_thread(calls->parking, &calls->scheduling, stack);
+	}
 	calls->switched = false;
-	return follow_transfer(calls, branch, true);
+	return err ?: follow_transfer(calls, branch, true);
 }
 
 int jumps__jump(struct call_stack *calls, const struct branch *branch)

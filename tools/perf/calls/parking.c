@@ -7,9 +7,11 @@
 #define MAX_PARKED_STACKS (1 << 17)
 
 struct parking {
-	TAILQ_HEAD(, parked_stack) stacks; /* oldest first */
+	TAILQ_HEAD(parked_stacks, parked_stack) stacks; /* oldest first */
 	size_t count; /* of those */
 	size_t references; /* one for each thread of the process that has a call stack */
+	LIST_HEAD(, scheduling_thread) threads;
+	bool has_guessed;
 	struct hash queues; /* struct resume_queue, by key and kind; empty ones stay */
 	struct arena memory; /* of the queues */
 };
@@ -54,6 +56,37 @@ struct parked_stack *parking__oldest(const struct parking *parking)
 	return TAILQ_FIRST(&parking->stacks);
 }
 
+void parking__add_thread(struct parking *parking, struct scheduling_thread *thread,
+			 struct stack *stack)
+{
+	if (thread->stack)
+		return;
+	thread->stack = stack;
+	LIST_INSERT_HEAD(&parking->threads, thread, link);
+}
+
+void parking__remove_thread(struct scheduling_thread *thread)
+{
+	if (thread->stack)
+		LIST_REMOVE(thread, link);
+	thread->stack = NULL;
+}
+
+const struct scheduling_thread *parking__threads(const struct parking *parking)
+{
+	return LIST_FIRST(&parking->threads);
+}
+
+void parking__note_guess(struct parking *parking)
+{
+	parking->has_guessed = true;
+}
+
+bool parking__has_guessed(const struct parking *parking)
+{
+	return parking->has_guessed;
+}
+
 /* A @key of 0 is an unknown place, which no jump can be matched with. */
 static int add_point(struct parking *parking, struct parked_stack *parked, enum resume_kind kind,
 		     uint64_t key, size_t depth)
@@ -70,17 +103,28 @@ static int add_point(struct parking *parking, struct parked_stack *parked, enum 
 		TAILQ_INIT(queue);
 	}
 	point = &parked->points[parked->point_count++];
-	point->candidate = (struct candidate){ parked, depth, kind == RESUME_BY_RETURN };
+	point->candidate = (struct candidate){ .parked = parked, .depth = depth };
+	if (kind == RESUME_BY_RETURN || kind == RESUME_BY_JUMP)
+		point->candidate.action = ACTION_RETURN;
 	point->queue = queue;
 	TAILQ_INSERT_TAIL(queue, point, link);
 	return 0;
+}
+
+static size_t count_scheduler_calls(const struct stack *stack)
+{
+	size_t count = 0;
+
+	for (size_t i = stack->frames.count; (i = stack__scheduler_call(stack, i));)
+		count++;
+	return count;
 }
 
 /* Takes ownership of what @stack holds, also on failure. */
 static int park(struct parking *parking, struct stack *stack)
 {
 	const struct frame *top = stack__top(stack);
-	size_t most_points = stack->setjmp_sites.count + 2;
+	size_t most_points = stack->setjmp_sites.count + count_scheduler_calls(stack) + 2;
 	struct parked_stack *parked =
 		malloc(sizeof(*parked) + most_points * sizeof(struct resume_point));
 	int err;
@@ -93,6 +137,12 @@ static int park(struct parking *parking, struct stack *stack)
 	TAILQ_INSERT_TAIL(&parking->stacks, parked, link);
 	parking->count++;
 
+	for (size_t i = stack->frames.count; (i = stack__scheduler_call(stack, i));) {
+		err = add_point(parking, parked, RESUME_BY_JUMP, stack->frames.items[i].return_to,
+				i);
+		if (err)
+			return err;
+	}
 	err = add_point(parking, parked, RESUME_BY_RETURN, top->return_to, stack__top_chain(stack));
 	if (err)
 		return err;
@@ -128,6 +178,33 @@ static int end_stack(struct stack stack)
 	return err;
 }
 
+int parking__take_from_thread(struct parking *parking, struct stack *other, size_t depth,
+			      struct parked_stack **parked)
+{
+	struct stack taken = *other;
+	int err = 0;
+
+	*other = (struct stack){ .context = taken.context,
+				 .thread = taken.thread,
+				 .counts = taken.counts,
+				 .sample = taken.sample,
+				 .time = taken.time,
+				 .role = STACK_FINISHED };
+	for (size_t i = depth; !err && i < taken.frames.count; i++)
+		err = stack__open_copy(other, &taken.frames.items[i]);
+	if (err) {
+		stack__free(&taken);
+		return err;
+	}
+	other->frames.items[0].return_to = ANY_ADDRESS;
+	other->transfer = taken.transfer;
+	taken.transfer.kind = TRANSFER_NONE;
+	taken.transaction.open = false;
+	err = park(parking, &taken);
+	*parked = TAILQ_LAST(&parking->stacks, parked_stacks);
+	return err;
+}
+
 int parking__switch(struct parking *parking, struct stack *current, struct parked_stack *next)
 {
 	struct stack leaving = *current;
@@ -138,8 +215,9 @@ int parking__switch(struct parking *parking, struct stack *current, struct parke
 			  (struct stack){ .context = leaving.context, .comm = leaving.comm };
 	current->keeps_comm = leaving.keeps_comm;
 	current->thread = leaving.thread;
-	current->sample = leaving.sample;
-	current->time = leaving.time;
+	/* A thread that has read ahead may lag behind the one that parked the stack. */
+	current->sample = max(current->sample, leaving.sample);
+	current->time = max(current->time, leaving.time);
 	leaving.transaction.open = false;
 	if (leaving.role == STACK_FINISHED)
 		return end_stack(leaving);

@@ -12,14 +12,28 @@
 
 /* A stack and a depth in it, at which execution may go on after a non-local jump. */
 struct candidate {
-	struct parked_stack *parked; /* NULL for the thread's current stack */
+	/* At most one of these is not NULL. If both are, it is the thread's current stack. */
+	struct parked_stack *parked;
+	struct stack *other_thread; /* the current stack of another thread of the process */
+
 	size_t depth; /* how many of its frames stay open */
-	bool returns; /* the frame at index @depth returns normally, and is not skipped */
+	enum {
+		ACTION_UNWIND, /* the frames above are skipped */
+		ACTION_RETURN, /* likewise, but the frame at index @depth returns normally */
+		ACTION_ENTER, /* they are skipped, and the target's function is entered by a jump */
+	} action;
+};
+
+/* A thread that has called a scheduler, so that others may take over its frames. */
+struct scheduling_thread {
+	LIST_ENTRY(scheduling_thread) link;
+	struct stack *stack; /* its current one; NULL if the thread is not in the list */
 };
 
 /* How a parked stack could go on, and what the key of that resume point is. */
 enum resume_kind {
 	RESUME_BY_RETURN, /* of the function that switched; the key is its return address */
+	RESUME_BY_JUMP, /* from a scheduler; the key is the return address of its call */
 	RESUME_BY_LONGJMP, /* the key is the return address of a setjmp */
 	RESUME_IN_FUNCTION, /* the switch is inlined; the key is the top function's symbol */
 };
@@ -49,6 +63,23 @@ const struct resume_point *parking__find(const struct parking *parking, enum res
 					 uint64_t key);
 struct parked_stack *parking__oldest(const struct parking *parking);
 
+/* Does nothing if @thread is in the list already. It must be removed before it is freed. */
+void parking__add_thread(struct parking *parking, struct scheduling_thread *thread,
+			 struct stack *stack);
+void parking__remove_thread(struct scheduling_thread *thread);
+/* The first, or NULL. Its link leads to the others. */
+const struct scheduling_thread *parking__threads(const struct parking *parking);
+
+/* Some stack was chosen among several that fit, so any two may have been mistaken. */
+void parking__note_guess(struct parking *parking);
+bool parking__has_guessed(const struct parking *parking);
+
+/*
+ * Parks another thread's stack, which that thread has left by its call at index @depth.
+ * The thread goes on with copies of the frames from there up, as a tree of their own.
+ */
+int parking__take_from_thread(struct parking *parking, struct stack *other, size_t depth,
+			      struct parked_stack **parked);
 /* Parks what @current holds, and replaces it with @next, or with an empty stack if that is NULL. */
 int parking__switch(struct parking *parking, struct stack *current, struct parked_stack *next);
 /* Ends the calls of all parked stacks, unless another thread could still resume them. */

@@ -3,10 +3,14 @@
 
 #include <assert.h>
 
+/* The scheduler's own calls are no deeper than this. */
+#define MAX_SCHEDULER_DEPTH 64
+
 void stack__free(struct stack *stack)
 {
 	vector__free(&stack->frames);
 	vector__free(&stack->setjmp_sites);
+	vector__free(&stack->segments);
 	vector__free(&stack->suspended);
 	vector__free(&stack->transaction.closed);
 }
@@ -54,6 +58,7 @@ int stack__open_copy(struct stack *stack, const struct frame *frame)
 
 	if (!frame__is_call(frame))
 		return stack__open_pseudo(stack, frame->kind, frame->return_to, frame->site);
+	stack->has_switched |= copy.switched;
 	copy.flags |= CALL_NOT_SEEN;
 	copy.sample = stack->sample;
 	return stack__open(stack, &copy, start, frame->path->ip);
@@ -81,6 +86,10 @@ static int close_top(struct stack *stack, uint8_t flags)
 	else
 		stack->suspended.count--;
 	stack->frames.count = depth;
+	if (unlikely(depth < stack->undecided_depth)) {
+		stack->context->undecided_insns += stack->counts.insns - stack->undecided_since;
+		stack->undecided_depth = 0;
+	}
 	while (stack->setjmp_sites.count && vector__last(&stack->setjmp_sites)->depth > depth)
 		stack->setjmp_sites.count--;
 
@@ -118,9 +127,28 @@ int stack__restart(struct stack *stack, struct location at, uint64_t ip)
 	return stack__unwind(stack, 0) ?: stack__open_unseen(stack, at, ip, 0);
 }
 
+size_t stack__scheduler_call(const struct stack *stack, size_t below)
+{
+	for (size_t i = stack->has_switched ? below : 0;
+	     i-- > 1 && stack->frames.count - i <= MAX_SCHEDULER_DEPTH;)
+		if (stack->frames.items[i].switched)
+			return i;
+	return 0;
+}
+
+void stack__mark_undecided(struct stack *stack, size_t depth)
+{
+	assert(depth && depth <= stack->frames.count);
+	stack->frames.items[depth - 1].flags |= CALL_UNDECIDED;
+	if (!stack->undecided_depth)
+		stack->undecided_since = stack->counts.insns;
+	if (!stack->undecided_depth || depth < stack->undecided_depth)
+		stack->undecided_depth = depth;
+}
+
 int stack__report_error(struct stack *stack, enum stack_error error, const struct branch *branch)
 {
 	if (stack->frames.count)
-		stack__top(stack)->flags |= CALL_UNDECIDED;
+		stack__mark_undecided(stack, stack->frames.count);
 	return stack->context->error(stack->context, error, stack->thread, branch);
 }

@@ -44,6 +44,8 @@ struct frame {
 	uint8_t kind; /* enum frame_kind */
 	uint8_t flags; /* enum call_flag */
 	bool flat; /* on a chain's first frame: later tail calls are its children, not nested */
+	bool entered_inside; /* only in a tail call: it did not begin at its function's start */
+	bool switched; /* on a chain's first frame: it loaded the stack pointer, then made a call */
 };
 
 /* A call or a jump that may pass through stubs (PLT entries, thunks) before it has a target. */
@@ -66,6 +68,15 @@ struct setjmp_site {
 	size_t depth; /* that the caller is the top of */
 };
 
+/* A function whose body is running on a new segment of a split stack: see split_stack.h. */
+struct split_segment {
+	size_t depth; /* that the function is the top of */
+	uint64_t id; /* of its call; if that frame has another, the segment is gone */
+	const struct symbol *allocator; /* __morestack */
+	uint64_t body_returns_to, allocator_returns_to;
+	struct location site; /* of the call of the allocator */
+};
+
 /* What an abort of the hardware transaction would have to undo. */
 struct transaction {
 	bool open; /* if false, the rest is stale */
@@ -81,6 +92,8 @@ struct stack {
 
 	VECTOR(struct frame) frames;
 	VECTOR(struct setjmp_site) setjmp_sites; /* by depth; none is deeper than the stack */
+	VECTOR(struct split_segment) segments; /* by depth */
+	bool has_switched; /* if false, no frame has switched set */
 	struct transfer transfer; /* the one under way */
 	VECTOR(struct transfer) suspended; /* for each pseudo-frame, the one that it interrupted */
 	struct transaction transaction;
@@ -91,9 +104,12 @@ struct stack {
 	enum {
 		STACK_OF_THREAD, /* or of a coroutine whose start we did not see */
 		STACK_OF_COROUTINE,
-		STACK_FINISHED, /* a coroutine whose first function has returned */
+		STACK_FINISHED, /* it will not be resumed, as when its first function has returned */
 	} role;
-	bool guessed; /* it was once chosen among several that fit, so it may be the wrong one */
+
+	/* The outermost frame that is undecided: the depth that it tops, or 0 if there is none. */
+	size_t undecided_depth;
+	uint64_t undecided_since; /* counts.insns when that began */
 };
 
 /* The stack must not be empty. */
@@ -129,6 +145,11 @@ static inline struct symbol *function_at(struct location location)
 static inline bool is_unknown(struct location location)
 {
 	return !location.symbol || location.symbol->kind == SYMBOL_UNKNOWN;
+}
+
+static inline bool is_generated(struct location location)
+{
+	return location.symbol && location.symbol->dso->is_anonymous;
 }
 
 static inline bool is_function_start(struct location location)
@@ -205,5 +226,14 @@ int stack__return(struct stack *stack, size_t depth);
 /* Ends the stack, and begins a new one with a function that was entered before. */
 int stack__restart(struct stack *stack, struct location at, uint64_t ip);
 
+/*
+ * A goroutine sleeps by calling a function that switches to the scheduler's stack and calls
+ * on from there. This is the index of the innermost such frame that is under the index
+ * @below and near the top; 0 if there is none.
+ */
+size_t stack__scheduler_call(const struct stack *stack, size_t below);
+
+/* Flags the frame that tops @depth. Until it ends, the stack's work counts as undecided. */
+void stack__mark_undecided(struct stack *stack, size_t depth);
 /* Flags the top frame as undecided, and reports why. */
 int stack__report_error(struct stack *stack, enum stack_error error, const struct branch *branch);

@@ -15,6 +15,7 @@ struct departure {
 struct call_stack {
 	struct stack stack; /* the current one; if empty, the next branch opens a frame */
 	struct parking *parking; /* the other stacks of the process */
+	struct scheduling_thread scheduling;
 	bool switched; /* the stack pointer was loaded since the last call or return */
 	struct departure departure;
 	enum gap_certainty gap;

@@ -4,7 +4,9 @@
 
 #include "calls/stack.h"
 
-#define ROUTINE_TRAITS (TRAIT_INDIRECT | TRAIT_AFTER_POP | TRAIT_FRAME_LIVE | TRAIT_RESTORES_STACK)
+#define ROUTINE_TRAITS                                                                \
+	(TRAIT_INDIRECT | TRAIT_AFTER_POP | TRAIT_FRAME_LIVE | TRAIT_RESTORES_STACK | \
+	 TRAIT_TO_FRAME_USER)
 
 static enum rule_kind kind_of_jump(const struct branch *jump)
 {
@@ -12,7 +14,8 @@ static enum rule_kind kind_of_jump(const struct branch *jump)
 	bool may_be_call = !conditional && !(jump->traits & TRAIT_FRAME_LIVE);
 	bool starts_function = is_function_start(jump->target);
 
-	if (jump->source.symbol == jump->target.symbol && !(jump->traits & ~TRAIT_FRAME_LIVE))
+	if (jump->source.symbol == jump->target.symbol &&
+	    !(jump->traits & ~(TRAIT_FRAME_LIVE | TRAIT_TO_FRAME_USER)))
 		return jump->to > jump->from ? RULE_FORWARD : RULE_BACKWARD;
 	if (jump->traits & TRAIT_TO_STUB)
 		return may_be_call ? RULE_JUMP_TO_STUB : RULE_NONE;
@@ -23,6 +26,17 @@ static enum rule_kind kind_of_jump(const struct branch *jump)
 	return RULE_NONE;
 }
 
+static enum rule_kind kind_of_call(const struct branch *call)
+{
+	if (call->traits & TRAIT_TO_STUB)
+		return RULE_CALL_TO_STUB;
+	/* It may enter the body of a function with a split stack. */
+	if ((call->traits & TRAIT_INDIRECT) && call->target.offset && !is_unknown(call->target) &&
+	    !is_generated(call->target))
+		return RULE_NONE;
+	return RULE_CALL;
+}
+
 static enum rule_kind kind_of(const struct branch *branch)
 {
 	if (branch->traits & ~(ROUTINE_TRAITS | TRAIT_TO_STUB))
@@ -30,7 +44,7 @@ static enum rule_kind kind_of(const struct branch *branch)
 	if (branch->flags & BRANCH_RETURN)
 		return RULE_RETURN;
 	if (branch->flags & BRANCH_CALL)
-		return branch->traits & TRAIT_TO_STUB ? RULE_CALL_TO_STUB : RULE_CALL;
+		return kind_of_call(branch);
 	return kind_of_jump(branch);
 }
 

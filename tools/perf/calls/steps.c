@@ -272,7 +272,7 @@ INLINE bool open_call(struct stepper *stepper, struct step_rule *first, struct s
 	frame->skipped = (struct skipped_code){ 0 };
 	frame->kind = kind;
 	frame->flags = kind == FRAME_CALL ? 0 : CALL_IS_JUMP | CALL_NO_RETURN;
-	frame->flat = false;
+	frame->flat = frame->switched = frame->entered_inside = false;
 	stack__begin_call(stack, frame, path);
 	stepper->top = frame;
 	stepper->path = path->id;
@@ -352,10 +352,17 @@ static bool is_in_usual_state(const struct call_stack *calls)
 	       frame__is_call(stack__top(stack));
 }
 
-/* The bottom frame has no known caller, and a caller of setjmp has more to do when it ends. */
+/*
+ * The bottom frame has no known caller. There is more to do at the end of an undecided
+ * call, or of a caller of setjmp.
+ */
 static size_t least_depth(const struct stack *stack)
 {
-	return stack->setjmp_sites.count ? max(vector__last(&stack->setjmp_sites)->depth, 1) : 1;
+	size_t depth = max(stack->undecided_depth, 1);
+
+	if (stack->setjmp_sites.count)
+		depth = max(vector__last(&stack->setjmp_sites)->depth, depth);
+	return depth;
 }
 
 void call_stack__steps(struct call_stack *calls, struct step_rule *rules, struct known_calls *known,

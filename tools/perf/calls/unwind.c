@@ -1,148 +1,115 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Which stack and frame does a non-local jump go to? We go by its target. The
- * evidence, strongest first:
- *
- * 1. A parked stack was waiting to return there: a coroutine switch.
- * 2. A call of setjmp returned there before: a longjmp.
- * 3. A function starts there: a new coroutine.
- * 4. An open call has its landing pad there, or returns there: an exception.
- * 5. The function is on the stack, or a parked stack stopped in it.
+ * candidates.c says where a non-local jump may go, and this file takes it there.
  *
  * Several candidates can fit: coroutines that share a yield function, or setjmp
  * in recursion. The returns that follow tell them apart, so call_stack.c reads
  * ahead until only one candidate fits those, and then gives us the jump again.
+ * If it has to guess between two coroutines, a later return may still correct it.
  */
 #include "calls/unwind.h"
 
 #include <assert.h>
 
-/* The candidates that fit, which are considered in order of likelihood. */
-struct choice {
-	struct candidate best; /* the first; valid if count is not 0 */
-	size_t count; /* 0, 1, or 2 for any more */
-};
+#include "calls/candidates.h"
+#include "calls/split_stack.h"
+#include "calls/tail_calls.h"
 
-static bool fits_returns_ahead(const struct call_stack *calls, const struct candidate *candidate)
-{
-	const struct stack *stack = candidate->parked ? &candidate->parked->stack : &calls->stack;
-	size_t depth = candidate->depth;
-
-	vector__for_each(address, &calls->ahead.returns) {
-		if (!depth)
-			break;
-		depth = stack__chain_start(stack, depth - 1);
-		if (stack->frames.items[depth].return_to == ANY_ADDRESS)
-			break;
-		if (stack->frames.items[depth].return_to != *address)
-			return false;
-	}
-	return true;
-}
-
-static void consider(const struct call_stack *calls, struct choice *choice,
-		     struct candidate candidate)
-{
-	if (fits_returns_ahead(calls, &candidate) && !choice->count++)
-		choice->best = candidate;
-}
-
-static void consider_parked(const struct call_stack *calls, struct choice *choice,
-			    enum resume_kind kind, uint64_t key)
-{
-	for (const struct resume_point *point = parking__find(calls->parking, kind, key);
-	     point && choice->count < 2; point = TAILQ_NEXT(point, link))
-		consider(calls, choice, point->candidate);
-}
-
-static void consider_setjmp_sites(const struct call_stack *calls, struct choice *choice,
-				  uint64_t address)
-{
-	const struct setjmp_site *sites = calls->stack.setjmp_sites.items;
-
-	for (size_t i = calls->stack.setjmp_sites.count; i-- && choice->count < 2;)
-		if (sites[i].return_to == address)
-			consider(calls, choice, (struct candidate){ .depth = sites[i].depth });
-	consider_parked(calls, choice, RESUME_BY_LONGJMP, address);
-}
-
-/* Whether an exception that leaves @frame is caught, or cleaned up after, at @target. */
-static bool has_landing_pad(const struct frame *frame, struct location target)
-{
-	return function_at(frame->site) == function_at(target) &&
-	       dso__landing_pad(target.symbol->dso, location__address(frame->site)) ==
-		       location__address(target);
-}
-
-/* Landing pads come first, because one may lie just after a call that never returns. */
-static struct choice choose_open_call(const struct stack *stack, const struct branch *branch)
-{
-	for (size_t i = is_unknown(branch->target) ? 0 : stack->frames.count; i--;)
-		if (has_landing_pad(&stack->frames.items[i], branch->target))
-			return (struct choice){ { .depth = i }, 1 };
-	for (size_t i = branch->to == ANY_ADDRESS ? 0 : stack->frames.count; i--;)
-		if (stack->frames.items[i].kind == FRAME_CALL &&
-		    stack->frames.items[i].return_to == branch->to)
-			return (struct choice){ { .depth = i, .returns = true }, 1 };
-	return (struct choice){ 0 };
-}
-
-static struct choice choose_by_function(const struct call_stack *calls, const struct branch *branch)
-{
-	const struct symbol *function = function_at(branch->target);
-	const struct stack *stack = &calls->stack;
-	struct choice choice = { 0 };
-
-	if (calls->switched)
-		consider_parked(calls, &choice, RESUME_IN_FUNCTION, (uintptr_t)function);
-	if (choice.count)
-		return choice;
-	for (size_t i = stack->frames.count; i-- && choice.count < 2;)
-		if (function_at(stack->frames.items[i].site) == function)
-			consider(calls, &choice, (struct candidate){ .depth = i });
-	return choice;
-}
-
+/* If nothing fits all the returns that were read ahead, the choice is a guess from fewer. */
 static struct choice choose(const struct call_stack *calls, const struct branch *branch)
 {
-	struct choice choice = { 0 };
+	size_t returns = calls->ahead.returns.count;
+	struct choice choice = candidates__choose(calls, branch, returns);
 
-	consider_parked(calls, &choice, RESUME_BY_RETURN, branch->to);
-	if (!choice.count && stack__top(&calls->stack)->return_to != branch->to)
-		consider_setjmp_sites(calls, &choice, branch->to);
-	if (choice.count || is_function_start(branch->target))
+	if (choice.count || !returns)
 		return choice;
-	choice = choose_open_call(&calls->stack, branch);
-	if (choice.count || is_unknown(branch->target))
-		return choice;
-	return choose_by_function(calls, branch);
+	choice = candidates__choose(calls, branch, returns - 1);
+	if (!choice.count)
+		choice = candidates__choose(calls, branch, 0);
+	if (choice.count == 1) {
+		choice.second = choice.best;
+		choice.count = 2;
+	}
+	return choice;
 }
 
 bool unwind__is_decided(const struct call_stack *calls)
 {
-	assert(calls->ahead.entries.count);
-	return choose(calls, &calls->ahead.entries.items[0].branch).count < 2;
+	const struct read_ahead *ahead = &calls->ahead;
+
+	assert(ahead->entries.count);
+	return candidates__choose(calls, &ahead->entries.items[0].branch, ahead->returns.count)
+		       .count < 2;
+}
+
+/* The depth whose top is the innermost frame that differs between two candidates; 0 if none. */
+static size_t first_difference(const struct call_stack *calls, const struct choice *choice)
+{
+	const struct frame *best = candidate__stack(&choice->best, calls)->frames.items;
+	const struct frame *second = candidate__stack(&choice->second, calls)->frames.items;
+	size_t depth = choice->best.depth, other = choice->second.depth;
+
+	if (!depth || !other || best[depth - 1].path == second[other - 1].path)
+		return 0;
+	while (depth > 1 && other > 1 && best[depth - 1].return_to == second[other - 1].return_to) {
+		depth--;
+		other--;
+	}
+	return depth;
+}
+
+static int switch_to(struct call_stack *calls, const struct candidate *candidate)
+{
+	struct parked_stack *parked = candidate->parked;
+
+	if (candidate->other_thread) {
+		int err = parking__take_from_thread(calls->parking, candidate->other_thread,
+						    candidate->depth, &parked);
+
+		if (err)
+			return err;
+	}
+	return parked ? parking__switch(calls->parking, &calls->stack, parked) : 0;
+}
+
+static int go_to(struct call_stack *calls, const struct candidate *candidate,
+		 const struct branch *branch)
+{
+	struct stack *stack = &calls->stack;
+	bool skips = candidate->depth < stack->frames.count;
+	int err = switch_to(calls, candidate);
+
+	if (err)
+		return err;
+	assert(candidate->depth + (candidate->action == ACTION_RETURN) <= stack->frames.count);
+	if (candidate->action == ACTION_RETURN)
+		err = stack__return(stack, candidate->depth);
+	else
+		err = stack__unwind(stack, candidate->depth);
+	if (err)
+		return err;
+	if (!stack->frames.count)
+		return stack__open_unseen(stack, branch->target, branch->to, 0);
+	if (candidate->action != ACTION_ENTER)
+		return 0;
+	/* If frames were skipped, the jump was not made by the one that is now on top. */
+	return tail_calls__enter(stack, skips ? (struct location){ 0 } : branch->source,
+				 stack->sample, branch);
 }
 
 static int apply_choice(struct call_stack *calls, const struct choice *choice,
 			const struct branch *branch)
 {
-	const struct candidate *best = &choice->best;
+	size_t undecided = choice->count > 1 ? first_difference(calls, choice) : 0;
 	struct stack *stack = &calls->stack;
-	int err;
+	int err = go_to(calls, &choice->best, branch);
 
-	if (best->parked) {
-		err = parking__switch(calls->parking, stack, best->parked);
-		if (err)
-			return err;
-	}
-	assert(best->depth + best->returns <= stack->frames.count);
-	err = best->returns ? stack__return(stack, best->depth) : stack__unwind(stack, best->depth);
-	if (!err && !stack->frames.count)
-		err = stack__open_unseen(stack, branch->target, branch->to, 0);
 	if (err || choice->count == 1)
 		return err;
-	stack->guessed = true;
+	if (choice->best.parked || choice->best.other_thread)
+		parking__note_guess(calls->parking);
+	if (undecided && choice->best.action != ACTION_ENTER)
+		stack__mark_undecided(stack, min(undecided, stack->frames.count));
 	return stack__report_error(stack, STACK_AMBIGUOUS, branch);
 }
 
@@ -162,33 +129,87 @@ static int start_coroutine(struct call_stack *calls, const struct branch *branch
 	return stack__open(stack, &frame, branch->target, branch->to);
 }
 
-/*
- * A return shows that an earlier guess was wrong: the thread is really on the stack
- * @other, whose frame at index @depth returns. So the current stack is the one that
- * still waits. It takes over @other's frames from @depth on, and is parked.
- */
-static int swap_stacks(struct call_stack *calls, struct parked_stack *other, size_t depth)
+/* The index of a call of the same function as @ours that returns to @return_to; 0 if none. */
+static size_t find_twin(const struct stack *stack, const struct frame *ours, uint64_t return_to)
 {
-	struct stack *stack = &calls->stack;
-	int err = stack__return(stack, stack__top_chain(stack));
+	for (size_t i = stack->frames.count; i-- > 1;) {
+		const struct frame *frame = &stack->frames.items[i];
 
-	for (size_t i = depth; !err && i < other->stack.frames.count; i++)
-		err = stack__open_copy(stack, &other->stack.frames.items[i]);
-	if (err)
-		return err;
-	return parking__switch(calls->parking, stack, other) ?: stack__unwind(stack, depth);
+		if (frame->kind == FRAME_CALL && frame->return_to == return_to &&
+		    frame->path->symbol == ours->path->symbol)
+			return i;
+	}
+	return 0;
 }
 
-/* The oldest parked stack with a call, at any depth, that returns to @return_to. */
-static struct candidate find_parked_call(const struct call_stack *calls, uint64_t return_to)
+/* The stack that the thread is really on, if a return shows that an earlier guess was wrong. */
+static struct candidate find_mistaken_stack(const struct call_stack *calls, uint64_t return_to)
 {
+	const struct stack *stack = &calls->stack;
+	const struct frame *ours = &stack->frames.items[stack__top_chain(stack)];
+	size_t depth;
+
+	if (!parking__has_guessed(calls->parking) || ours == stack->frames.items ||
+	    !frame__is_call(ours) || ours->return_to == return_to)
+		return (struct candidate){ 0 };
 	for (struct parked_stack *parked = parking__oldest(calls->parking); parked;
-	     parked = TAILQ_NEXT(parked, link))
-		for (size_t i = parked->stack.frames.count; i-- > 1;)
-			if (parked->stack.frames.items[i].kind == FRAME_CALL &&
-			    parked->stack.frames.items[i].return_to == return_to)
-				return (struct candidate){ parked, i, true };
+	     parked = TAILQ_NEXT(parked, link)) {
+		depth = find_twin(&parked->stack, ours, return_to);
+		if (depth)
+			return (struct candidate){ .parked = parked, .depth = depth };
+	}
+	for (const struct scheduling_thread *thread = parking__threads(calls->parking); thread;
+	     thread = LIST_NEXT(thread, link)) {
+		depth = thread->stack == stack ? 0 : find_twin(thread->stack, ours, return_to);
+		if (depth)
+			return (struct candidate){ .other_thread = thread->stack, .depth = depth };
+	}
 	return (struct candidate){ 0 };
+}
+
+/* Two threads exchange their stacks, and keep what is each thread's own. */
+static void exchange(struct stack *a, struct stack *b)
+{
+	struct stack old_a = *a, old_b = *b;
+
+	*a = old_b;
+	*b = old_a;
+	a->thread = old_a.thread;
+	b->thread = old_b.thread;
+	a->transfer = old_a.transfer;
+	b->transfer = old_b.transfer;
+	a->sample = b->sample = max(old_a.sample, old_b.sample);
+	a->time = b->time = max(old_a.time, old_b.time);
+}
+
+/*
+ * The call that returns is its twin on the other stack, and ours is the one that is still
+ * open. So ours takes over the calls that the twin has open, and the stacks change places.
+ */
+static int swap_stacks(struct call_stack *calls, const struct candidate *twin,
+		       const struct branch *branch)
+{
+	const struct stack *other = candidate__stack(twin, calls);
+	struct stack *stack = &calls->stack;
+	int err = stack__unwind(stack, stack__top_chain(stack) + 1);
+
+	if (err)
+		return err;
+	stack__top(stack)->switched = other->frames.items[twin->depth].switched;
+	stack->has_switched |= other->has_switched;
+	err = stack__report_error(stack, STACK_AMBIGUOUS, branch);
+	for (size_t i = twin->depth + 1; !err && i < other->frames.count; i++)
+		err = stack__open_copy(stack, &other->frames.items[i]);
+	if (err)
+		return err;
+	if (twin->parked)
+		err = parking__switch(calls->parking, stack, twin->parked);
+	else
+		exchange(stack, twin->other_thread);
+	if (err)
+		return err;
+	stack__mark_undecided(stack, twin->depth + 1);
+	return stack__return(stack, twin->depth);
 }
 
 /* A return that no candidate fits. */
@@ -196,7 +217,6 @@ static int unmatched_return(struct call_stack *calls, const struct branch *branc
 {
 	struct stack *stack = &calls->stack;
 	size_t start = stack__top_chain(stack);
-	struct candidate other = { 0 };
 	int err;
 
 	/* The oldest frame that we know of returns, and its caller becomes the new bottom. */
@@ -209,29 +229,39 @@ static int unmatched_return(struct call_stack *calls, const struct branch *branc
 	/* A smashed return address: the frames stay, to show where it happened. */
 	if (!branch->target.symbol)
 		return stack__report_error(stack, STACK_UNMATCHED, branch);
-
-	if (stack->guessed && start && frame__is_call(&stack->frames.items[start]))
-		other = find_parked_call(calls, branch->to);
-	err = stack__report_error(stack, other.parked ? STACK_AMBIGUOUS : STACK_UNMATCHED, branch);
+	err = stack__report_error(stack, STACK_UNMATCHED, branch);
 	if (err)
 		return err;
-	if (other.parked)
-		return swap_stacks(calls, other.parked, other.depth);
 	err = stack__unwind(stack, start);
 	return err ?: unwind__after_gap(calls, branch->target, branch->to, TRAIT_AFTER_NO_CODE);
 }
 
+bool unwind__was_mistaken(const struct call_stack *calls, uint64_t return_to)
+{
+	return find_mistaken_stack(calls, return_to).depth;
+}
+
 int unwind__nonlocal_jump(struct call_stack *calls, const struct branch *branch)
 {
-	struct choice choice = choose(calls, branch);
 	bool is_return = (branch->flags & BRANCH_RETURN) && !(branch->traits & TRAIT_ACTS_AS_JUMP);
 	bool switched = calls->switched;
 	struct deferred deferred = { .sample = calls->stack.sample, .branch = *branch };
+	struct candidate twin = { 0 };
+	struct choice choice;
 
 	assert(!calls->ahead.entries.count);
+	if (split_stack__leaves_body(&calls->stack, branch)) {
+		calls->switched = false;
+		return split_stack__leave_body(&calls->stack, branch);
+	}
+	if (is_return && !switched)
+		twin = find_mistaken_stack(calls, branch->to);
+	if (twin.depth)
+		return swap_stacks(calls, &twin, branch);
+
+	choice = choose(calls, branch);
 	if (choice.count > 1 && !calls->must_decide)
 		return call_stack__start_read_ahead(calls, &deferred);
-
 	calls->switched = false;
 	if (choice.count)
 		return apply_choice(calls, &choice, branch);
@@ -266,7 +296,7 @@ int unwind__after_gap(struct call_stack *calls, struct location at, uint64_t ip,
 	if (depth) {
 		err = stack__unwind(stack, depth);
 		if (lost)
-			stack__top(stack)->flags |= CALL_UNDECIDED;
+			stack__mark_undecided(stack, depth);
 		return err;
 	}
 	/* After lost data, any parent would be invented. */
@@ -280,5 +310,8 @@ int unwind__after_gap(struct call_stack *calls, struct location at, uint64_t ip,
 	err = stack__unwind(stack, depth);
 	if (err)
 		return err;
-	return stack__open_unseen(stack, at, ip, depth ? CALL_UNDECIDED : 0);
+	err = stack__open_unseen(stack, at, ip, 0);
+	if (!err && depth)
+		stack__mark_undecided(stack, depth + 1);
+	return err;
 }

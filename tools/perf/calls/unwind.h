@@ -12,5 +12,7 @@
 int unwind__nonlocal_jump(struct call_stack *calls, const struct branch *branch);
 /* Whether the returns that were read ahead leave at most one candidate for the jump. */
 bool unwind__is_decided(const struct call_stack *calls);
+/* Whether a return to that address shows that the wrong coroutine was chosen earlier. */
+bool unwind__was_mistaken(const struct call_stack *calls, uint64_t return_to);
 /* Makes the stack fit the code at @ip, which executes after a stretch that we could not follow. */
 int unwind__after_gap(struct call_stack *calls, struct location at, uint64_t ip, uint16_t traits);

@@ -39,6 +39,8 @@ enum branch_trait {
 	TRAIT_AFTER_GAP = 1 << 9, /* some of the trace before it is missing */
 	TRAIT_AFTER_NO_CODE = 1 << 10, /* the flow comes from code that we could not read */
 	TRAIT_AFTER_POP = 1 << 11, /* an indirect jump straight after a pop: it may be a return */
+	TRAIT_TO_FRAME_USER =
+		1 << 12, /* the target starts by reading a local variable through rbp */
 };
 
 struct branch {

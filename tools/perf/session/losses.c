@@ -28,6 +28,7 @@ static const struct {
 	[LOSS_MISSING_FILES] = { "missing_files", NULL },
 	[LOSS_GAPS] = { "trace_gaps", "gaps in the branch trace" },
 	[LOSS_UNDECIDED] = { "undecided_calls", "calls that the trace does not decide" },
+	[LOSS_UNDECIDED_INSNS] = { "undecided_insns", NULL },
 };
 
 const char *loss_kind__name(enum loss_kind kind)

@@ -32,6 +32,7 @@ enum loss_kind {
 	/* Found while decoding. */
 	LOSS_GAPS,
 	LOSS_UNDECIDED,
+	LOSS_UNDECIDED_INSNS, /* reports give its share, so it has no warning here */
 
 	LOSS_KIND_COUNT,
 };

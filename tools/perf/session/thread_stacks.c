@@ -161,5 +161,6 @@ int thread_stacks__end(struct thread_stacks *stacks, uint64_t time)
 		if (err)
 			return err;
 	}
+	stacks->losses->counts[LOSS_UNDECIDED_INSNS] = stacks->context.undecided_insns;
 	return thread_stacks__release_samples(stacks);
 }

@@ -7,6 +7,7 @@
  *	retpoline	call 1f; <trap>; 1: mov %reg,(%rsp); ret	an indirect jump
  *	return thunk	call 1f; <trap>; 1: lea 8(%rsp),%rsp; ret	a return
  *	fenced thunk	lfence; jmp *%reg				an indirect jump
+ *	HotSpot's stub	mov $method,%rbx; jmp elsewhere			part of a call
  *	setjmp		reads (%rsp) and takes the address 8(%rsp) on entry
  *	stack switch	loads %rsp from anywhere but %rbp
  */
@@ -42,6 +43,8 @@ enum stack_use {
 	MOVES_STACK = 1 << 6, /* push, or sub from %rsp */
 	POPS = 1 << 7,
 	FENCES = 1 << 8, /* lfence, as the block's first instruction */
+	READS_LOCAL = 1 << 9, /* mov -N(%rbp),%reg */
+	LOADS_CONSTANT = 1 << 10, /* mov $N,%rbx */
 };
 
 static void scanner__start(struct scanner *scanner, const struct code *code, uint64_t address,
@@ -145,6 +148,12 @@ static enum stack_use stack_use(const struct scanner *scanner)
 			return is_register(from, ZYDIS_REGISTER_RBP) ? RESTORES_STACK : LOADS_STACK;
 		if (is_stack_slot(to, 0))
 			return REPLACES_RETURN;
+		if (from->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+		    from->mem.base == ZYDIS_REGISTER_RBP && from->mem.disp.value < 0)
+			return READS_LOCAL;
+		if (is_register(to, ZYDIS_REGISTER_RBX) &&
+		    from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+			return LOADS_CONSTANT;
 		return is_stack_slot(from, 0) ? READS_RETURN : USES_NOTHING;
 	case ZYDIS_MNEMONIC_LEA:
 		if (is_register(to, ZYDIS_REGISTER_RSP))
@@ -241,7 +250,12 @@ static void describe_branch(struct block *block, const struct scanner *scanner,
 			block->traits |= TRAIT_ACTS_AS_JUMP;
 		if (!body_insns)
 			block->entry_traits |= thunk_entry_traits(ending);
-	} else if (block->flags == BRANCH && !direct) {
+	} else if (block->flags == BRANCH && direct) {
+		if (last_use == LOADS_CONSTANT && body_insns == 1 && symbol->dso->is_anonymous &&
+		    block->start.offset && symbol->end &&
+		    (target < symbol->start || target >= symbol->end))
+			block->entry_traits |= TRAIT_TO_STUB;
+	} else if (block->flags == BRANCH) {
 		if (last_use == FENCES)
 			block->entry_traits |= TRAIT_TO_STUB;
 	} else if (block->flags == (BRANCH | BRANCH_RETURN)) {
@@ -302,6 +316,8 @@ struct block block__decode(const struct code *code, struct location start, uint6
 			continue;
 		body_insns++;
 		use = stack_use(&scanner);
+		if (use == READS_LOCAL && body_insns == 1 && !start.offset)
+			block.entry_traits |= TRAIT_TO_FRAME_USER;
 		if (!(early_uses & MOVES_STACK))
 			early_uses |= use;
 		if (use & (LOADS_STACK | RESTORES_STACK))

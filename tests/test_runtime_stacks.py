@@ -1,0 +1,123 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Call trees of runtimes that switch, cut and rebuild their stacks."""
+import os
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from support import (BTS, PROGRAMS, PT, ROOT, export, need, perf_db, record, run, scalar,
+                     sqlite_workload)
+from support.calls import AS_STATED, Case, Tree, assert_sound
+
+RUNTIMES = PROGRAMS / "runtimes"
+
+
+@pytest.fixture(autouse=True)
+def remove_perf_maps():
+    yield
+    if Path("trace.db").exists():
+        for pid in re.findall(r"\d+", perf_db("query", "SELECT DISTINCT pid FROM threads").stdout):
+            Path(f"/tmp/perf-{pid}.map").unlink(missing_ok=True)
+
+
+def assert_parents_made_their_calls(db, at_least):
+    """The call instruction, which the decoder found by itself, lies in the parent's function."""
+    checked, wrong = db.execute("""
+        SELECT count(*), group_concat(DISTINCT nullif(site.name, parent.name)) FROM calls c
+        JOIN samples s ON s.id = c.call_id JOIN symbols site ON site.id = s.symbol_id
+        JOIN call_paths p ON p.id = c.parent_call_path_id
+        JOIN symbols parent ON parent.id = p.symbol_id
+        WHERE c.id AND NOT c.flags & 5 AND s.branch_type = 3 AND site.name != 'unknown'
+        AND site.name NOT GLOB '*.cold*' AND site.name NOT GLOB '_dl_runtime_resolve*'
+        AND site.name NOT GLOB 'ld-linux*'""").fetchone()
+    assert wrong is None and checked > at_least
+
+
+def callers(tree, callee, among):
+    """For each call of `callee`, its nearest ancestor whose name matches `among`."""
+    return Counter(
+        next((found[0] for a in tree.ancestors(call) if (found := re.search(among, a.name))), None)
+        for call in tree.calls.values() if re.search(callee, call.name) and not call.flags & 1)
+
+
+def roots(db):
+    return {name for name, in db.execute(
+        "SELECT symbol FROM call_paths_view WHERE parent_id = 1 AND id > 1")}
+
+
+def undecided_share(db):
+    return scalar(db, "SELECT value FROM trace_info WHERE key = 'undecided_insns'") / scalar(
+        db, "SELECT total_insns FROM call_path_totals WHERE id = 1")
+
+
+def test_c():
+    record(*sqlite_workload(100))
+    assert_parents_made_their_calls(export(), 10_000)
+
+
+@pytest.fixture(scope="module")
+def go_program(tmp_path_factory):
+    need("go")
+    folder = tmp_path_factory.mktemp("go")
+    run("go", "build", "-o", folder / "program", RUNTIMES / "goroutines.go",
+        env={"GOCACHE": str(folder / "cache"), **os.environ})
+    return folder / "program"
+
+
+@pytest.mark.parametrize("event", [BTS, PT])
+def test_go(go_program, event):
+    record(go_program, event=event)
+    db = export()
+    assert_parents_made_their_calls(db, 10_000)
+    assert_sound(db)
+    if event == BTS:
+        return  # It has no times, so a goroutine may seem to wake up before it went to sleep.
+    tree = Tree(db)
+    ours = r"^main\.\w+$"
+    assert callers(tree, r"^main\.wait$", ours) == {"main.red": 40, "main.blue": 40}
+    assert callers(tree, r"^main\.redDone$", ours) == {"main.red": 40}
+    assert callers(tree, r"^main\.blueDone$", ours) == {"main.blue": 40}
+    assert callers(tree, r"^main\.deep$", ours) == {"main.red": 40, "main.deep": 1600}
+    assert callers(tree, r"^main\.leaf$", r"^main\.red$") == {"main.red": 40}
+    assert callers(tree, r"^main\.spun$", r".+") == {"main.spin": 1}
+    assert "main.spin" in callers(tree, r"^runtime\.asyncPreempt2$", ours)
+    assert not roots(db) & {"main.wait", "main.red", "main.blue", "main.spin"}
+    assert tree.depth() < 100
+
+
+def test_node():
+    need("node")
+    record("node", "--allow-natives-syntax", "--perf-basic-prof-only-functions",
+           "--interpreted-frames-native-stack", RUNTIMES / "throws.js",
+           env={name: value for name, value in os.environ.items() if not name.startswith("NODE_")})
+    db = export("--totals-only")
+    assert not [name for name in roots(db) if re.search("Builtin|throws.js|node:", name)]
+    assert undecided_share(db) < 0.01
+    outer = scalar(db, "SELECT name FROM functions_view WHERE name GLOB '*~outer *'")
+    db = export("--under", outer)
+    tree, ours = Tree(db), r"\w+(?= \S*throws\.js)"
+    assert_parents_made_their_calls(db, 1000)
+    assert callers(tree, r"\WafterCatch ", ours) == {"catcher": 6}
+    assert callers(tree, r"\WafterDeopt ", ours) == {"outer": 1}
+    assert any("Deoptimiz" in call.name for call in tree.calls.values())
+
+
+@pytest.mark.parametrize("mode", ["-joff", "-jon"])
+def test_luajit(mode):
+    need("luajit")
+    record("luajit", mode, RUNTIMES / "coroutines.lua")
+    db = export()
+    assert_sound(db)
+    assert len(roots(db)) <= 2, "the dynamic linker's start, and the program's"
+    assert callers(Tree(db), "^(__vdso_)?time$", "^lua_pcall$|^lua_resume$").keys() == {"lua_pcall"}
+    assert Tree(db).depth() < 60
+    assert scalar(db, "SELECT self_insns FROM functions_view WHERE name = 'luaL_openlibs'") < 1000
+
+
+def test_reports_say_how_much_is_undecided():
+    for name, expected in ("coroutine-mistaken.c", True), ("coroutine.c", False):
+        Case(ROOT / "tests/cases" / name).build(AS_STATED)
+        record(Path("prog").resolve())
+        assert (0 < undecided_share(export()) < 1) == expected
