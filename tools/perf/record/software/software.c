@@ -14,6 +14,9 @@
 #include "record/software/tracee.h"
 
 #define FLUSH_INTERVAL_MS 50
+/* After a round that read this much of the logs, the next one comes after a pause. */
+#define BUSY_LOG_BYTES (32 << 10)
+#define BUSY_PAUSE_NS 50000
 
 /* The engine loads the program itself, so it gets the command's own arguments. */
 static int start_engine(struct software *software, struct child *child, const char *program,
@@ -74,6 +77,23 @@ static int await_work(const struct software *software, const struct child *child
 	return ready;
 }
 
+/*
+ * When a socket wakes us, the kernel moves us to the sender's CPU, and we would take turns
+ * with the program. So while logs fill quickly, a timer wakes us. Reading them with no pause
+ * would take the cache lines from the engine as it writes them.
+ */
+static int await_round(struct software *software, const struct child *child)
+{
+	uint64_t read = software->log_bytes_read;
+
+	software->log_bytes_read = 0;
+	if (read < BUSY_LOG_BYTES)
+		return await_work(software, child);
+	if (read < LOG_CHUNK_SIZE / 2)
+		nanosleep(&(struct timespec){ .tv_nsec = BUSY_PAUSE_NS }, NULL);
+	return 0;
+}
+
 static bool is_traced(const struct software *software, pid_t pid)
 {
 	vector__for_each(tracee, &software->tracees)
@@ -100,7 +120,7 @@ static int serve_until_exit(struct software *software, struct child *child)
 	while (!err && !software->output.failure &&
 	       (!child->exited ||
 		(is_traced(software, child->pid) && rounds_after_exit++ < 1000))) {
-		err = child->exited ? 0 : await_work(software, child);
+		err = child->exited ? 0 : await_round(software, child);
 		if (err < 0)
 			break;
 		tsc_clock__refine(&software->clock);

@@ -61,7 +61,7 @@ struct software {
 	size_t jit_dumps_size; /* of all that the recording has */
 	size_t backlog_size; /* of all threads */
 	VECTOR(struct tracee *) tracees; /* those that have not ended, in no order */
-	uint64_t log_bytes_read; /* from all threads so far */
+	uint64_t log_bytes_read; /* from all threads, in this round */
 	pid_t command_pid; /* 0 until the command is started */
 	time_t started;
 	int32_t made_up_tids; /* how many were given to threads of other pid namespaces */
