@@ -16,6 +16,7 @@ libdebuginfod|libdebuginfod-dev|elfutils/debuginfod.h|-ldebuginfod|1
 libdeflate|libdeflate-dev|libdeflate.h|-ldeflate|1
 libiberty|libiberty-dev|libiberty/demangle.h|-liberty|1
 liblzma|liblzma-dev|lzma.h|-llzma|1
+zlib 1.2.9|zlib1g-dev|zlib.h|-lz|sizeof(&gzfwrite)
 libmd|libmd-dev|sha1.h|-lmd|1
 Zydis 4.0|libzydis-dev|Zydis/Zydis.h|-lZydis|sizeof(&ZydisDecoderDecodeOperands)
 libipt 2.0|libipt-dev|intel-pt.h|-lipt|sizeof(char[LIBIPT_VERSION_MAJOR - 2])

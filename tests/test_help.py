@@ -53,7 +53,7 @@ def complete(line):
     ("perf-db run --col", ["--columns"]),
     ("perf-db run --columns ", ["all", "branches"]),
     ("perf-db export -i ", []),
-    ("perf-db query --", ["--database", "--input", "--format", "--raw", "--help"]),
+    ("perf-db query --h", ["--hide", "--help"]),
     ("perf-db report -d x.db call", ["callers", "callees"]),
     ("perf-db report diff ", []),
     ("perf-db script -s export-to-s", ["export-to-sqlite.py"]),

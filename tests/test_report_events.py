@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Recordings of several sampled events, against their samples."""
 import json
+from collections import Counter
 
 import pytest
 
@@ -37,7 +38,26 @@ def test_the_totals_hold_the_first_event_that_has_samples(events):
                                    "WHERE event = ? GROUP BY 1", [event])) == periods(full, event)
     assert sum(row["self_period"] for row in rows("-n", 0)) == sum(periods(full, first).values())
     said = perf_db("report").stderr
-    assert f"this is {first}" in said and other in said
+    assert f"this is {first}; --event chooses {other}" in said
+    for database in "trace.db", "totals.db":
+        chosen = rows("-d", database, "-n", 0, "--event", other.split("/")[0])
+        assert sum(row["self_period"] for row in chosen) == sum(periods(full, other).values())
+    assert first in perf_db("report", "--event", "cycles", status=1).stderr
+
+
+@pytest.mark.parametrize("flags", [["-g"], []])
+def test_a_part_of_a_sampled_recording(flags):
+    db = sample(FAULTS, CLOCK, flags=flags)
+    start = scalar(db, "SELECT time FROM samples WHERE id = (SELECT max(id) / 4 FROM samples)")
+    shown = Counter()
+    for row in rows("-n", 0, "--event", CLOCK, "--time", f"{start // 10**9}.{start % 10**9:09},"):
+        shown[row["function"]] += row["self_period"]
+    assert +shown == dict(db.execute(
+        "SELECT symbol, sum(period) FROM samples_view v JOIN samples USING (id) "
+        "WHERE event = ? AND v.time >= ? GROUP BY 1", [CLOCK, start]))
+    tid = scalar(db, "SELECT max(tid) FROM threads")
+    assert sorted(map(str, rows("-n", 0, "--tid", tid))) == sorted(
+        str(row) for row in rows("-n", 0) if row["total_period"])
 
 
 def test_the_timeline_has_samples_with_a_data_address():

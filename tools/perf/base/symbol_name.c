@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/symbol_name.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -86,4 +87,18 @@ bool symbol_name__answers_to(const char *name, const char *wanted)
 	free(whole);
 	free(part);
 	return answers;
+}
+
+bool symbol_name__matches(const char *name, const char *glob)
+{
+	bool matches = !strcmp(glob, name) || !fnmatch(glob, name, 0);
+	char *bare = matches || !strpbrk(name, "(<[") ? NULL : bare_name(name);
+
+	/* The return type ends at one of the spaces. */
+	for (const char *start = bare; start && !matches; start = strchr(start, ' ')) {
+		start += strspn(start, " ");
+		matches = !fnmatch(glob, start, 0);
+	}
+	free(bare);
+	return matches;
 }

@@ -8,3 +8,5 @@
 char *symbol_name__abbreviate(const char *name);
 /* Whether @wanted is @name without its brackets, its return type or its outer scopes. */
 bool symbol_name__answers_to(const char *name, const char *wanted);
+/* Whether a shell pattern matches @name, whole or without its brackets and its return type. */
+bool symbol_name__matches(const char *name, const char *glob);

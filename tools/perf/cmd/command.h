@@ -22,6 +22,7 @@ enum exit_status {
 	STATUS_FAILED,
 	STATUS_USAGE,
 	STATUS_INCOMPLETE,
+	STATUS_GREW, /* "report diff --fail-above" */
 };
 
 /* What the shell offers for a value or an operand that has no fixed choices. */
@@ -67,7 +68,7 @@ struct option_group {
 
 struct command_action {
 	const char *name;
-	const char *operand; /* as in "FUNCTION" or "[FUNCTION]"; NULL if it takes none */
+	const char *operand; /* as in "FUNCTION" or "A [B]"; NULL if it takes none */
 	const char *help;
 	const void *data; /* for the command's own use */
 };

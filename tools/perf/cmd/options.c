@@ -248,6 +248,15 @@ static int refuse_action(const struct command *command, const char *name)
 	return command__misuse(command, "choose %s", wanted);
 }
 
+static int count_words(const char *text)
+{
+	int count = *text != '\0';
+
+	for (; *text; text++)
+		count += *text == ' ';
+	return count;
+}
+
 static int parser__take_action(const struct parser *parser, struct operands *operands)
 {
 	const struct command *command = parser->command;
@@ -263,7 +272,7 @@ static int parser__take_action(const struct parser *parser, struct operands *ope
 		return refuse_action(command, name);
 	operands->action = action;
 
-	if (operands->count > (action->operand ? 1 : 0))
+	if (operands->count > count_words(action->operand ?: ""))
 		return command__misuse(command, "unexpected '%s'",
 				       operands->words[operands->count - 1]);
 	if (!operands->count && action->operand && action->operand[0] != '[')

@@ -4,41 +4,62 @@
 
 #include "cmd/database_source.h"
 #include "cmd/format_options.h"
+#include "cmd/scope_options.h"
 #include "report/rows.h"
-
-static int query(struct database_source *source, const char *sql, enum listing_format format)
-{
-	struct error error = { 0 };
-	struct database database;
-	char *input = NULL;
-	size_t size;
-	int err = database__open(&database, source->path, &error);
-
-	database_source__release(source);
-	if (!err && !strcmp(sql, "-")) {
-		sql = getdelim(&input, &size, '\0', stdin) < 0 ? "" : input;
-		if (ferror(stdin))
-			err = error__from_errno(&error, "standard input");
-	}
-	if (!err)
-		err = rows__print_all(stdout, format, &database, sql);
-	if (err && ferror(stdout))
-		error__describe(&error, "standard output: %s", strerror(-err));
-	free(input);
-	database__close(&database);
-	return err ? command__fail(&error, err) : STATUS_DONE;
-}
+#include "report/scope/scope.h"
 
 struct query_request {
 	struct database_source source;
 	struct format_choice format;
+	struct scope scope;
 };
 
 static const struct option_group groups[] = {
 	{ database_source_options, .offset = offsetof(struct query_request, source) },
 	{ format_options, .offset = offsetof(struct query_request, format) },
+	{ part_options, offsetof(struct query_request, scope), .is_later = true,
+	  .heading =
+		  "With these, samples, calls, markers and the totals hold only a part of the trace:" },
+	{ frame_options, offsetof(struct query_request, scope), .is_later = true },
 	{},
 };
+
+static int answer(struct query_request *request, const char *sql, enum listing_format format)
+{
+	struct error error = {};
+	struct database database;
+	int status = database_source__resolve(&request->source, &query_command), err;
+
+	if (status)
+		return status;
+	err = database__open(&database, request->source.path, &error);
+	database_source__release(&request->source);
+	if (!err)
+		err = scope__apply(&request->scope, &database, SCOPE_TOTALS) ?: rows__print_all(stdout, format, &database, sql);
+	if (err && ferror(stdout))
+		error__describe(&error, "standard output: %s", strerror(-err));
+	database__close(&database);
+	return err ? command__fail(&error, err) : STATUS_DONE;
+}
+
+/* @sql is "-" for standard input. */
+static int query(struct query_request *request, char *sql, enum listing_format format)
+{
+	char *input = NULL, nothing[] = "";
+	struct error error = {};
+	size_t size;
+	int status;
+
+	if (!strcmp(sql, "-"))
+		sql = getdelim(&input, &size, '\0', stdin) < 0 ? nothing : input;
+	if (ferror(stdin))
+		status = command__fail(&error, error__from_errno(&error, "standard input"));
+	else
+		status = scope_options__take_comments(&request->scope, &query_command, &sql) ?:
+				 answer(request, sql, format);
+	free(input);
+	return status;
+}
 
 static int query_main(int argc, char **argv)
 {
@@ -47,14 +68,13 @@ static int query_main(int argc, char **argv)
 	struct operands operands;
 	int status = options__parse(&query_command, &request, argc, argv, &operands);
 
+	if (!status && (operands.count != 1 || !operands.words[0][0]))
+		status = command__misuse(&query_command, "give the SQL as one argument, in quotes");
 	if (!status)
-		status = format_choice__resolve(&request.format, &query_command, &format);
-	if (status)
-		return status;
-	if (operands.count != 1 || !operands.words[0][0])
-		return command__misuse(&query_command, "give the SQL as one argument, in quotes");
-	return database_source__resolve(&request.source, &query_command) ?:
-		       query(&request.source, operands.words[0], format);
+		status = format_choice__resolve(&request.format, &query_command, &format) ?:
+				 query(&request, operands.words[0], format);
+	scope__free(&request.scope);
+	return status;
 }
 
 const struct command query_command = {

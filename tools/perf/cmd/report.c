@@ -6,10 +6,13 @@
 #include "cmd/database_source.h"
 #include "cmd/format_options.h"
 #include "cmd/parse.h"
+#include "cmd/scope_options.h"
 #include "report/reports.h"
 #include "report/sink.h"
 
 #define MAX_DEPTH 1000000
+/* Inverting takes time for each frame of each stack, so it stops at the depth that is shown. */
+#define USUAL_INVERTED_DEPTH 1024
 
 struct report_kind {
 	int (*print)(struct report *report);
@@ -34,16 +37,22 @@ static const struct command_action reports[] = {
 	{ "callers", "FUNCTION", "who calls it, how often and at what cost",
 	  TEXT_REPORT(report__callers) },
 	{ "callees", "FUNCTION", "what it calls", TEXT_REPORT(report__callees) },
+	{ "calls", "FUNCTION", "its costliest calls, and how their costs are spread",
+	  TEXT_REPORT(report__calls) },
 	{ "loops", NULL, "the hottest loops, with their source lines", TEXT_REPORT(report__loops) },
 	{ "aborts", NULL, "which functions abort transactions, and why",
 	  TEXT_REPORT(report__aborts) },
 	{ "markers", NULL, "each marker, with its counters", TEXT_REPORT(report__markers) },
-	{ "diff", "OTHER.db", "what changed in OTHER.db, and where the runs part",
+	{ "diff", "[OTHER.db] [FUNCTION]",
+	  "what changed in OTHER.db, and where the runs part; with --call, how that call differs from the median",
 	  TEXT_REPORT(report__diff) },
 	{ "flamegraph", "[FUNCTION]", "one SVG with zoom and search, or folded stacks",
 	  FILE_REPORT(report__flamegraph) },
 	{ "timeline", NULL, "calls, threads and markers, as JSON for Perfetto",
 	  FILE_REPORT(report__timeline) },
+	{ "pprof", "[FUNCTION]", "a profile for 'go tool pprof'", FILE_REPORT(report__pprof) },
+	{ "callgrind", NULL, "a profile for KCachegrind and callgrind_annotate",
+	  FILE_REPORT(report__callgrind) },
 	{},
 };
 
@@ -78,6 +87,13 @@ static int take_percent(const struct option_value *value)
 	return STATUS_DONE;
 }
 
+static int take_growth(const struct option_value *value)
+{
+	return parse__percent(value->text, value->field) ?
+		       option__refuse(value, "a percentage, such as 2%") :
+		       STATUS_DONE;
+}
+
 static int take_duration(const struct option_value *value)
 {
 	struct report_options *options = value->field;
@@ -90,7 +106,10 @@ static int take_duration(const struct option_value *value)
 static const char *const metrics[] = { "insns", "branches", "time", "period", NULL };
 static const char *const sort_keys[] = { "self", "total", "calls", NULL };
 
-#define TABLES "top, callers, callees, loops, aborts, markers, diff"
+/* The reports that print rows; that show the costs of frames; and that show the call tree. */
+#define TABLES "top, callers, callees, calls, loops, aborts, markers, diff"
+#define OF_FRAMES "top, tree, callers, callees, diff, flamegraph, pprof, callgrind"
+#define TREES "tree, flamegraph, pprof"
 
 static const struct option_spec report_options[] = {
 	{ "--output", 'o', "FILE", "where to write (standard output)",
@@ -99,7 +118,7 @@ static const struct option_spec report_options[] = {
 	  TAKE_FLAG(struct request, options.sql) },
 	{ "--by", 0, "COST", "insns, branches, time or period",
 	  TAKE_WITH(take_metric, struct request, options.metric), .choices = metrics,
-	  .only = "top, tree, callers, callees, diff, flamegraph" },
+	  .only = OF_FRAMES ", calls" },
 	{ "--sort", 's', "KEY", "self (the default) or total; for top also calls",
 	  TAKE_WITH(take_keyword, struct request, options.sort), .choices = sort_keys,
 	  .only = "top, diff" },
@@ -109,11 +128,10 @@ static const struct option_spec report_options[] = {
 	{ "--dso", 0, "NAME", "only this program or library",
 	  TAKE_TEXT(struct request, options.dso), .only = "top, loops" },
 	{ "--percent-limit", 0, "P", "leave out smaller calls",
-	  TAKE_WITH(take_percent, struct request, options.percent_limit),
-	  .only = "tree, flamegraph" },
+	  TAKE_WITH(take_percent, struct request, options.percent_limit), .only = TREES },
 	{ "--depth", 0, "N", "leave out deeper calls",
 	  TAKE_WITH(option__take_u64, struct request, options.depth), .least = 1, .most = MAX_DEPTH,
-	  .only = "tree, flamegraph" },
+	  .only = TREES },
 	{ "--folded", 0, NULL, "write folded stacks", TAKE_FLAG(struct request, options.folded),
 	  .only = "flamegraph" },
 	{ "--min-duration", 0, "T",
@@ -122,31 +140,106 @@ static const struct option_spec report_options[] = {
 	{},
 };
 
+static const struct option_spec later_options[] = {
+	{ "--inverted", 0, NULL,
+	  "start from the functions that have the cost, and go to their callers",
+	  TAKE_FLAG(struct report_options, inverted), .only = "tree, flamegraph" },
+	{ "--diff", 0, "OTHER.db", "draw OTHER.db, coloured by what changed",
+	  TAKE_TEXT(struct report_options, other), .only = "flamegraph" },
+	{ "--fail-above", 0, "P",
+	  "exit with 4 if the whole cost, or FUNCTION's, grew by more than P percent",
+	  TAKE_WITH(take_growth, struct report_options, fail_above), .only = "diff" },
+	{ "--totals", 0, NULL, "in JSON, put the rows in an object with the totals",
+	  TAKE_FLAG(struct report_options, with_totals), .only = "diff" },
+	{},
+};
+
 static const struct option_group groups[] = {
 	{ database_source_options, .offset = offsetof(struct request, source) },
 	{ .options = report_options },
 	{ format_options, offsetof(struct request, format), .only = TABLES ", tree" },
+	{ later_options, offsetof(struct request, options), .is_later = true },
+	{ part_options, offsetof(struct request, options.scope),
+	  OF_FRAMES ", calls, aborts, markers, timeline", .is_later = true,
+	  .heading = "These choose a part of the trace, and combine:" },
+	{ frame_options, offsetof(struct request, options.scope), OF_FRAMES, .is_later = true,
+	  .heading =
+		  "These choose the frames of top, tree, callers, callees, diff and the files:" },
 	{},
 };
 
 static int request__answer(struct request *request)
 {
-	struct error error = { 0 };
+	struct error error = {};
 	struct database database;
+	struct report report = {};
 	struct sink sink;
 	int err = database__open(&database, request->options.database, &error) ?:
 			  sink__open(&sink, request->output, database.path, &error);
 
-	database_source__release(&request->source);
+	/* Early, in case a signal ends us; but "diff --call" opens it a second time. */
+	if (!request->options.scope.call)
+		database_source__release(&request->source);
 	if (!err) {
-		struct report report;
-
 		report__init(&report, &request->options, &database, sink.file);
 		question__warn_if_incomplete(&report.question);
+		if (request->options.sql)
+			scope_options__print_comments(sink.file, &request->options.scope);
 		err = sink__close(&sink, request->kind->print(&report), &error);
 	}
 	database__close(&database);
-	return err ? command__fail(&error, err) : STATUS_DONE;
+	if (err)
+		return command__fail(&error, err);
+	return report.grew_too_much ? STATUS_GREW : STATUS_DONE;
+}
+
+/* Takes diff's operands. Returns what is wrong with the request, or NULL. */
+static const char *complete_diff(struct report_options *options, const struct operands *operands)
+{
+	struct scope besides_call = options->scope;
+
+	besides_call.call = 0;
+	options->other = operands->words[0];
+	options->subject = operands->count > 1 ? operands->words[1] : NULL;
+	if (!options->other == !options->scope.call)
+		return "'diff' needs another database or --call, and not both";
+	if (options->scope.call && scope__picks_rows(&besides_call))
+		return "'diff --call' compares whole calls, and takes no other part of the trace";
+	if (options->sort && !strcmp(options->sort, "calls"))
+		return "'diff' sorts by self or total";
+	if (options->with_totals && options->format != LISTING_JSON)
+		return "--totals goes with --format json";
+	if (options->sql && !scope__is_whole(&options->scope))
+		return "'diff' has no SQL for a part of the trace, or for a choice of frames";
+	return NULL;
+}
+
+/* Fills in what follows from the options and operands together. Returns an exit status. */
+static int request__complete(struct request *request, const struct operands *operands)
+{
+	struct report_options *options = &request->options;
+	const char *fault = NULL;
+
+	request->kind = operands->action->data;
+	options->subject = operands->words[0];
+	if (options->inverted && (options->subject || options->depth == REPORT_DEFAULT))
+		options->scope.inverted_depth = max(options->depth, USUAL_INVERTED_DEPTH) + 1;
+	else if (options->inverted)
+		options->scope.inverted_depth = options->depth + 1;
+
+	if (format_choice__resolve(&request->format, &report_command, &options->format))
+		return STATUS_USAGE;
+	if (request->kind->print == report__diff)
+		fault = complete_diff(options, operands);
+	else if (options->other && (options->sql || options->scope.call))
+		fault = "--diff does not go with --sql or --call";
+	if (fault)
+		return command__misuse(&report_command, "%s", fault);
+	if (request->kind->is_file && !options->folded && !options->sql && !request->output &&
+	    isatty(STDOUT_FILENO))
+		return command__misuse(&report_command, "'%s' needs -o FILE",
+				       operands->action->name);
+	return STATUS_DONE;
 }
 
 static int request__find_databases(struct request *request)
@@ -155,11 +248,11 @@ static int request__find_databases(struct request *request)
 	int status = database_source__resolve(&request->source, &report_command);
 
 	options->database = request->source.path;
-	if (status || request->kind->print != report__diff)
+	if (status || !options->other)
 		return status;
-	request->other.recording = options->subject;
+	request->other.recording = options->other;
 	status = database_source__resolve(&request->other, &report_command);
-	options->subject = request->other.path;
+	options->other = request->other.path;
 	return status;
 }
 
@@ -168,26 +261,18 @@ static int report_main(int argc, char **argv)
 	struct request request = { .options = { .rows = REPORT_DEFAULT,
 						.depth = REPORT_DEFAULT,
 						.percent_limit = REPORT_DEFAULT,
+						.fail_above = REPORT_DEFAULT,
 						.min_duration = REPORT_DEFAULT } };
-	struct report_options *options = &request.options;
 	struct operands operands;
 	int status = options__parse(&report_command, &request, argc, argv, &operands);
 
 	if (!status)
-		status = format_choice__resolve(&request.format, &report_command, &options->format);
-	if (status)
-		return status;
-	request.kind = operands.action->data;
-	options->subject = operands.words[0];
-	if (request.kind->print == report__diff && options->sort && !strcmp(options->sort, "calls"))
-		return command__misuse(&report_command, "'diff' sorts by self or total");
-	if (request.kind->is_file && !options->folded && !options->sql && !request.output &&
-	    isatty(STDOUT_FILENO))
-		return command__misuse(&report_command, "'%s' needs -o FILE",
-				       operands.action->name);
-	status = request__find_databases(&request) ?: request__answer(&request);
+		status = request__complete(&request, &operands);
+	if (!status)
+		status = request__find_databases(&request) ?: request__answer(&request);
 	database_source__release(&request.source);
 	database_source__release(&request.other);
+	scope__free(&request.options.scope);
 	return status;
 }
 
@@ -200,7 +285,9 @@ const struct command report_command = {
 		"where several share the name.",
 	.examples = "perf-db report top --sort total\n"
 		    "perf-db report callers malloc\n"
-		    "perf-db report -d before.db diff after.db\n"
+		    "perf-db report calls handle_request\n"
+		    "perf-db report tree --call 4711 --hide 'std::*'\n"
+		    "perf-db report -d before.db diff after.db --fail-above 2%\n"
 		    "perf-db report flamegraph -o flame.svg\n"
 		    "perf-db report timeline --min-duration 10us -o timeline.json",
 	.groups = groups,

@@ -3,17 +3,47 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "report/draw/terminal.h"
 #include "report/rows.h"
+
+static const char *wanted_metric(const struct report_options *options)
+{
+	return options->scope.event && !options->metric ? "period" : options->metric;
+}
 
 void report__init(struct report *report, const struct report_options *options,
 		  struct database *database, FILE *out)
 {
 	*report = (struct report){ .options = options, .out = out };
 	report->question = (struct question){ .database = database,
-					      .wanted_metric = options->metric,
+					      .wanted_metric = wanted_metric(options),
 					      .sql_out = options->sql ? out : NULL };
+}
+
+int report__enter_scope(struct report *report, unsigned int needs)
+{
+	return scope__apply(&report->options->scope, report->question.database, needs);
+}
+
+int report__enter_totals(struct question *question, const struct scope *scope)
+{
+	int err = scope__apply(scope, question->database, SCOPE_TOTALS) ?:
+			  question__choose_metric(question);
+
+	return err ?: question__note_if_filtered(question);
+}
+
+int report__open_other(struct report *report, const char *path, struct database *other,
+		       struct question *question)
+{
+	int err = database__open(other, path, report->question.database->error);
+
+	*question = (struct question){ other, .wanted_metric = report->question.wanted_metric };
+	if (!err && strcmp(path, report->question.database->path) != 0)
+		question__warn_if_incomplete(question);
+	return err;
 }
 
 int64_t report__row_limit(const struct report *report, int64_t usual)
@@ -60,9 +90,10 @@ void report__introduce(struct report *report, const struct subject *subject)
 	struct quantity calls = quantity__count(subject->calls, "%s call, ", "%s calls, ");
 
 	if (report->options->format == LISTING_TABLE)
-		report__say(report, "%s: %s%s (%.2f%% of the trace, %.2f%% self)", subject->name,
+		report__say(report, "%s: %s%s (%.2f%% of %s, %.2f%% self)", subject->name,
 			    subject->calls ? calls.text : "",
 			    quantity__cost(&report->question, subject->total).text,
 			    100.0 * (double)subject->total / (double)report->question.whole,
+			    report->question.database->is_partial ? "this part" : "the trace",
 			    100.0 * (double)subject->self / (double)report->question.whole);
 }

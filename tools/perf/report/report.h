@@ -10,6 +10,7 @@
 #include "report/ask/subject.h"
 #include "report/draw/listing.h"
 #include "report/draw/quantity.h"
+#include "report/scope/scope.h"
 
 /* For a number that the user did not give. */
 #define REPORT_DEFAULT (-1)
@@ -17,18 +18,22 @@
 
 struct report_options {
 	const char *database;
-	const char *subject; /* a function's name, or diff's other database; or NULL */
+	const char *subject; /* a function's name, or NULL */
+	const char *other; /* the database to compare with, or NULL */
+	struct scope scope;
 	const char *dso; /* NULL for all */
 	const char
 		*metric; /* "insns", "branches", "time" or "period"; NULL for the best there is */
 	const char *sort; /* "self", "total" or "calls"; NULL for "self" */
 	enum listing_format format;
-	bool sql, folded;
+	bool sql, folded, inverted;
+	bool with_totals; /* diff's JSON is an object with the totals, and not only its rows */
 
-	/* These four may be REPORT_DEFAULT. */
+	/* These five may be REPORT_DEFAULT. */
 	int64_t rows; /* 0 for all */
 	int64_t depth;
 	double percent_limit;
+	double fail_above; /* percent */
 	int64_t min_duration;
 	bool duration_is_time; /* @min_duration came with a unit, and is in nanoseconds */
 };
@@ -38,10 +43,18 @@ struct report {
 	struct question question;
 	FILE *out;
 	int64_t rows_listed; /* by the last report__list() */
+	bool grew_too_much; /* the cost grew by more than the options' fail_above */
 };
 
 void report__init(struct report *report, const struct report_options *options,
 		  struct database *database, FILE *out);
+/* Applies the options' scope. A report starts with this or the next. */
+int report__enter_scope(struct report *report, unsigned int needs);
+/* Applies @scope to the database of @question, and chooses the metric. */
+int report__enter_totals(struct question *question, const struct scope *scope);
+/* Opens a second database for @question. Close it even after a failure. */
+int report__open_other(struct report *report, const char *path, struct database *other,
+		       struct question *question);
 /* The user's limit on rows, or else @usual. Either may be ALL_ROWS. */
 int64_t report__row_limit(const struct report *report, int64_t usual);
 /* Prints a question's rows, and finalizes @rows. Takes NULL, which --sql leaves. */

@@ -9,12 +9,15 @@ int report__top(struct report *report);
 int report__callers(struct report *report);
 int report__callees(struct report *report);
 int report__loops(struct report *report);
+int report__callgrind(struct report *report);
 int report__aborts(struct report *report);
 int report__markers(struct report *report);
 /* trees.c */
 int report__tree(struct report *report);
 int report__flamegraph(struct report *report);
+int report__pprof(struct report *report);
 /* Each of these has a file of its name. */
 int report__coverage(struct report *report);
+int report__calls(struct report *report);
 int report__diff(struct report *report);
 int report__timeline(struct report *report);

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The reports that are one table. */
+/* The reports that are the rows of one question. */
 #include "report/ask/events.h"
 #include "report/ask/functions.h"
+#include "report/draw/callgrind.h"
 #include "report/reports.h"
 
 int report__top(struct report *report)
 {
 	const struct report_options *options = report->options;
 	sqlite3_stmt *rows;
-	int err = question__choose_metric(&report->question);
+	int err = report__enter_totals(&report->question, &report->options->scope);
 
 	if (err)
 		return err;
@@ -39,7 +40,7 @@ static int list_neighbours(struct report *report, const struct subject *subject,
 static int report_neighbours(struct report *report, enum neighbours which)
 {
 	struct subject subject;
-	int err = question__choose_metric(&report->question);
+	int err = report__enter_totals(&report->question, &report->options->scope);
 
 	if (err)
 		return err;
@@ -63,7 +64,7 @@ int report__callees(struct report *report)
 int report__loops(struct report *report)
 {
 	sqlite3_stmt *rows;
-	int err = question__choose_metric(&report->question);
+	int err = report__enter_totals(&report->question, &report->options->scope);
 
 	if (err)
 		return err;
@@ -72,10 +73,24 @@ int report__loops(struct report *report)
 	return err ?: report__list(report, rows);
 }
 
+int report__callgrind(struct report *report)
+{
+	sqlite3_stmt *rows = NULL;
+	int err = report__enter_totals(&report->question, &report->options->scope) ?:
+			  functions__outline(&report->question, &rows);
+
+	if (rows)
+		err = callgrind__print(report->out, &report->question, rows);
+	sqlite3_finalize(rows);
+	return err;
+}
+
 int report__aborts(struct report *report)
 {
 	sqlite3_stmt *rows;
-	int err = events__aborts(&report->question, report__row_limit(report, ALL_ROWS), &rows);
+	int err = report__enter_scope(report, SCOPE_ROWS) ?:
+			  events__aborts(&report->question, report__row_limit(report, ALL_ROWS),
+					 &rows);
 
 	return err ?: report__list(report, rows);
 }
@@ -83,7 +98,9 @@ int report__aborts(struct report *report)
 int report__markers(struct report *report)
 {
 	sqlite3_stmt *rows;
-	int err = events__markers(&report->question, report__row_limit(report, ALL_ROWS), &rows);
+	int err = report__enter_scope(report, SCOPE_ROWS) ?:
+			  events__markers(&report->question, report__row_limit(report, ALL_ROWS),
+					  &rows);
 
 	return err ?: report__list(report, rows);
 }

@@ -81,9 +81,11 @@ int report__timeline(struct report *report)
 {
 	struct timeline_report state = {};
 	int64_t shortest;
-	int err = timeline__open(&state.timeline, &report->question) ?:
-			  choose_calls(&state.timeline, report->options, &shortest);
+	int err = report__enter_scope(report, SCOPE_ROWS);
 
+	if (!err)
+		err = timeline__open(&state.timeline, &report->question) ?:
+			      choose_calls(&state.timeline, report->options, &shortest);
 	if (err)
 		return err;
 	if (report->options->sql)

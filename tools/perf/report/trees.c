@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The reports that show the call tree. */
 #include "report/draw/flamegraph.h"
+#include "report/draw/pprof.h"
 #include "report/draw/tree.h"
 #include "report/reports.h"
 
@@ -11,19 +12,23 @@ static const struct call_graph_limits picture_limits = { .percent = 0.01,
 							 .by_name = true };
 static const struct call_graph_limits folded_limits = { .depth = 1024, .by_name = true };
 
-/* The report's options override @limits. Free the graph even after a failure. */
-static int load_graph(struct report *report, struct call_graph *graph,
-		      struct call_graph_limits limits)
+static struct call_graph_limits choose_limits(const struct report_options *options,
+					      struct call_graph_limits limits)
 {
-	const struct report_options *options = report->options;
-	int err = question__choose_metric(&report->question);
-
-	*graph = (struct call_graph){};
 	if (options->percent_limit != REPORT_DEFAULT)
 		limits.percent = options->percent_limit;
 	if (options->depth != REPORT_DEFAULT)
 		limits.depth = options->depth;
-	return err ?: call_graph__load(graph, &report->question, options->subject, limits);
+	return limits;
+}
+
+/* Free the graph even after a failure. */
+static int load_graph(const struct report_options *options, struct question *question,
+		      struct call_graph *graph, struct call_graph_limits limits)
+{
+	*graph = (struct call_graph){};
+	return report__enter_totals(question, &options->scope) ?:
+		       call_graph__load(graph, question, options->subject, limits);
 }
 
 static int print_tree(struct report *report, const struct call_graph *graph)
@@ -49,7 +54,8 @@ static int print_tree(struct report *report, const struct call_graph *graph)
 int report__tree(struct report *report)
 {
 	struct call_graph graph;
-	int err = load_graph(report, &graph, tree_limits);
+	int err = load_graph(report->options, &report->question, &graph,
+			     choose_limits(report->options, tree_limits));
 
 	if (!err && graph.frames.count)
 		err = print_tree(report, &graph);
@@ -57,27 +63,81 @@ int report__tree(struct report *report)
 	return err;
 }
 
-static int print_flamegraph(struct report *report, const struct call_graph *graph)
+static void note_limits(const struct question *question, const struct call_graph *graph)
 {
 	if (graph->too_deep)
 		notice("calls more than %lld deep count as their callers' own; see --depth",
 		       (long long)graph->limits.depth);
-	if (question__lacks_call_chains(&report->question))
+	if (question__lacks_call_chains(question))
 		notice("the samples have no call chains, so the graph is flat; record with -g");
+}
+
+static int print_flamegraph(struct report *report, const struct call_graph *graph,
+			    const struct call_graph *before)
+{
+	struct flamegraph flame = { &report->question, graph, before,
+				    report->options->scope.inverted_depth };
+
+	note_limits(&report->question, graph);
 	if (report->options->folded)
-		return flamegraph__print_folded(report->out, graph);
-	flamegraph__print_svg(report->out, &report->question, graph);
+		return flamegraph__print_folded(report->out, &flame);
+	flamegraph__print_svg(report->out, &flame);
 	return 0;
+}
+
+/* The picture is of the other database. All frames of this one are read, however small. */
+static int print_flamegraph_diff(struct report *report, struct call_graph_limits limits)
+{
+	const struct report_options *options = report->options;
+	struct call_graph_limits all = { .depth = limits.depth, .by_name = true };
+	struct call_graph before = {}, after = {};
+	struct question question;
+	struct database other;
+	int err = report__open_other(report, options->other, &other, &question);
+
+	if (!err)
+		err = load_graph(options, &report->question, &before,
+				 options->folded ? limits : all);
+	if (!err) {
+		question.wanted_metric = report->question.metric->name;
+		err = load_graph(options, &question, &after, limits);
+	}
+	if (!err)
+		err = call_graph__match(&before, &after) ?:
+							   print_flamegraph(report, &after, &before);
+	call_graph__free(&before);
+	call_graph__free(&after);
+	database__close(&other);
+	return err;
 }
 
 int report__flamegraph(struct report *report)
 {
+	const struct report_options *options = report->options;
+	struct call_graph_limits limits = choose_limits(options, options->folded ? folded_limits :
+										   picture_limits);
 	struct call_graph graph;
-	int err = load_graph(report, &graph,
-			     report->options->folded ? folded_limits : picture_limits);
+	int err;
 
+	if (options->other)
+		return print_flamegraph_diff(report, limits);
+	err = load_graph(options, &report->question, &graph, limits);
 	if (!err && graph.frames.count)
-		err = print_flamegraph(report, &graph);
+		err = print_flamegraph(report, &graph, NULL);
+	call_graph__free(&graph);
+	return err;
+}
+
+int report__pprof(struct report *report)
+{
+	struct call_graph graph;
+	int err = load_graph(report->options, &report->question, &graph,
+			     choose_limits(report->options, folded_limits));
+
+	if (!err && graph.frames.count) {
+		note_limits(&report->question, &graph);
+		err = pprof__print(report->out, &report->question, &graph);
+	}
 	call_graph__free(&graph);
 	return err;
 }

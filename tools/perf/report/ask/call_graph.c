@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "report/ask/base_name.h"
 
 #define MAX_FRAMES_LOADED 16000000
 /* Code with no symbol is named "[its dso]", which says more than "unknown". */
@@ -197,16 +198,25 @@ static int loader__name_frame(struct loader *loader, sqlite3_stmt *lookup, struc
 	function->name = found ? copy_column(arena, lookup, 0) : "[unknown]";
 	function->dso = copy_column(arena, found ? lookup : NULL, 1);
 	function->source = copy_column(arena, found ? lookup : NULL, 2);
-	if (!function->name || !function->dso || !function->source)
+	function->file = copy_column(arena, found ? lookup : NULL, 3);
+	if (!function->name || !function->dso || !function->source || !function->file)
 		return -ENOMEM;
+	if (found) {
+		const char *base = statement__text(lookup, 5);
+
+		function->line = sqlite3_column_int64(lookup, 4);
+		function->base_hash = hash__bytes(base, strlen(base));
+	}
 	return hash__put(&loader->functions, frame->symbol, 0, function);
 }
 
 static int loader__name_frames(struct loader *loader)
 {
-	static const struct function whole_trace = { "all", "", "" };
-	static const char sql[] = "SELECT " NAME_OR_DSO ", y.dso, " SOURCE_OF_F
-				  " FROM symbols_view y "
+	static const struct function whole_trace = { "all", "", "", .source = "" };
+	static const char sql[] =
+		"SELECT " NAME_OR_DSO ", y.dso, " SOURCE_OF_F
+		", f.file, f.line, iif(y.name = 'unknown', y.dso, " BASE_NAME(
+			"y.name") ") FROM symbols_view y "
 				  "LEFT JOIN functions f ON f.id = y.id WHERE y.id = ?";
 	struct call_graph *graph = loader->graph;
 	sqlite3_stmt *lookup;
@@ -262,7 +272,7 @@ static int loader__check_paths(struct loader *loader)
 		database__integer(database, &left_out,
 				  "SELECT value FROM trace_info WHERE key = 'call_paths_left_out'");
 
-	if (left_out)
+	if (left_out && !database->is_rebuilt)
 		warning("%s: its %lld cheapest call paths were left out of the export",
 			database->path, (long long)left_out);
 	if (!err && !loader->by_path.count)
@@ -311,6 +321,33 @@ int call_graph__load(struct call_graph *graph, struct question *question, const 
 	hash__free(&loader.by_path);
 	hash__free(&loader.by_parent_and_symbol);
 	hash__free(&loader.functions);
+	return err;
+}
+
+int call_graph__match(struct call_graph *a, struct call_graph *b)
+{
+	struct hash unmatched = {}; /* a's frames, by parent and name */
+	int err = 0;
+
+	/* Backwards, so that of siblings with one name, the first is kept. */
+	for (size_t i = a->frames.count - 1; !err && i > 0; i--) {
+		struct frame *frame = a->frames.items[i];
+
+		err = hash__put(&unmatched, (uintptr_t)frame->parent, frame->function->base_hash,
+				frame);
+	}
+	for (size_t i = 0; !err && i < b->frames.count; i++) {
+		struct frame *frame = b->frames.items[i];
+
+		if (frame->parent)
+			frame->match = hash__remove(&unmatched, (uintptr_t)frame->parent->match,
+						    frame->function->base_hash);
+		else
+			frame->match = a->frames.items[0];
+		if (frame->match)
+			frame->match->match = frame;
+	}
+	hash__free(&unmatched);
 	return err;
 }
 

@@ -10,7 +10,9 @@
 #include "report/ask/subject.h"
 
 struct function {
-	const char *name, *dso, *source; /* "" where unknown */
+	const char *name, *dso, *file, *source; /* "" where unknown; @source is "file:line" */
+	int64_t line;
+	uint64_t base_hash; /* of the name, less what differs from build to build */
 };
 
 /* The innermost entry of one call stack. Costs are in the question's metric. */
@@ -22,6 +24,8 @@ struct frame {
 	int64_t unshown; /* the part of the total that no child in the graph has */
 	int64_t start; /* the cost to its left, in a flame graph */
 	int64_t depth; /* 0 for the root */
+	struct frame
+		*match; /* after call_graph__match(): the same stack in the other graph, or NULL */
 };
 
 struct call_graph_limits {
@@ -42,4 +46,6 @@ struct call_graph {
 /* Needs the metric. @subject is a function's name, or NULL. Free the graph even after a failure. */
 int call_graph__load(struct call_graph *graph, struct question *question, const char *subject,
 		     struct call_graph_limits limits);
+/* Pairs the frames of two graphs that have the same functions on their stacks. */
+int call_graph__match(struct call_graph *a, struct call_graph *b);
 void call_graph__free(struct call_graph *graph);

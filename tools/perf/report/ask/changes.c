@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/ask/changes.h"
 
+#include <string.h>
+
+#include "report/ask/base_name.h"
+#include "report/ask/subject.h"
+
 static int choose_metrics(struct question *before, struct question *after)
 {
 	return question__choose_metric(before) ?: question__choose_metric(after);
@@ -26,6 +31,32 @@ static int choose_shared_metric(struct question *before, struct question *after)
 				 before->metric->name);
 }
 
+/* Copies the rows of a view from one connection to a TEMP table of the other. */
+static int copy_view(struct database *to, struct database *from, const char *view,
+		     const char *columns, const char *metric)
+{
+	char *names = sqlite3_mprintf(columns, metric, metric);
+	char *sql = sqlite3_mprintf("INSERT INTO temp.other_%s VALUES (?, ?, ?, ?, ?)", view);
+	sqlite3_stmt *row = NULL, *insert = NULL;
+	int err = names && sql ?
+			  database__execute(to, "CREATE TEMP TABLE other_%s (%s)", view, names) :
+			  -ENOMEM;
+
+	if (!err)
+		err = database__query(from, &row, "SELECT %s FROM %s", names, view) ?:
+			      database__prepare_temp(to, &insert, sql);
+	while (database__next_row(from, row, &err)) {
+		for (int i = 0; i < sqlite3_column_count(row); i++)
+			sqlite3_bind_value(insert, i + 1, sqlite3_column_value(row, i));
+		err = database__insert(to, insert, NULL, 0);
+	}
+	sqlite3_finalize(row);
+	sqlite3_finalize(insert);
+	sqlite3_free(names);
+	sqlite3_free(sql);
+	return err;
+}
+
 int changes__prepare(struct question *before, struct question *after)
 {
 	const char *path = after->database->path;
@@ -34,6 +65,10 @@ int changes__prepare(struct question *before, struct question *after)
 
 	if (err)
 		return err;
+	/* A scope's totals are TEMP tables of its connection, which ATTACH would not show. */
+	if (before->database->is_rebuilt)
+		return copy_view(before->database, after->database, "functions_view", "name, dso, calls, self_%s, total_%s", after->metric->name) ?:
+		       copy_view(before->database, after->database, "call_edges_view", "caller, callee, callee_dso, calls, total_%s", after->metric->name);
 	err = question__prepare(before, &attach, "ATTACH '%s%q' AS other",
 				path[0] == '/' ? "" : "./", path);
 	database__next_row(before->database, attach, &err);
@@ -41,26 +76,60 @@ int changes__prepare(struct question *before, struct question *after)
 	return err;
 }
 
-/* Functions are matched by name alone, since the two programs may be two files. */
+/*
+ * Functions are matched by base name alone, since the two programs may be two files. Where f calls
+ * its own clone, the edge is taken off again: it is in both totals, and "f.part.0" is no new call.
+ */
 int changes__list(struct question *before, const char *sort, int64_t limit, sqlite3_stmt **rows)
 {
+	const char *other = before->database->is_rebuilt ? "other_" : "other.";
+	int is_total = !strcmp(sort, "total");
+
 	return question__prepare(
 		before, rows,
-		"WITH both AS (\n"
-		"  SELECT name, dso, %s_$ AS old, 0 AS new, calls AS old_calls, 0 AS new_calls\n"
-		"  FROM main.functions_view\n"
-		"  UNION ALL SELECT name, dso, 0, %s_$, 0, calls FROM other.functions_view)\n"
-		"SELECT sum(new - old) AS change_$,\n"
-		"       round(100.0 * sum(new - old) / sum(old), 2) AS change_pct,\n"
-		"       sum(old) AS before_$, sum(new) AS after_$,\n"
-		"%s"
-		"       name AS function, group_concat(DISTINCT dso) AS dso\n"
-		"FROM both GROUP BY name, iif(name = 'unknown', dso, NULL)\n"
-		"HAVING sum(new - old) OR sum(new_calls - old_calls)\n"
-		"ORDER BY abs(change_$) DESC, name LIMIT %lld",
-		sort, sort,
+		"WITH costs(name, dso, caller, old, new, old_calls, new_calls) AS (\n"
+		"  SELECT name, dso, NULL, %s_$, 0, calls, 0 FROM functions_view\n"
+		"  UNION ALL SELECT name, dso, NULL, 0, %s_$, 0, calls FROM %sfunctions_view\n"
+		"  UNION ALL SELECT callee, callee_dso, caller, -total_$ * %d, 0,\n"
+		"    -calls * (callee GLOB '*.part.*'), 0 FROM call_edges_view WHERE callee != caller\n"
+		"  UNION ALL SELECT callee, callee_dso, caller, 0, -total_$ * %d,\n"
+		"    0, -calls * (callee GLOB '*.part.*') FROM %scall_edges_view WHERE callee != caller),\n"
+		"named AS (SELECT *, " BASE_NAME(
+			"name") " AS base FROM costs)\n"
+				"SELECT sum(new - old) AS change_$,\n"
+				"       round(100.0 * sum(new - old) / sum(old), 2) AS change_pct,\n"
+				"       sum(old) AS before_$, sum(new) AS after_$,\n"
+				"%s"
+				"       base AS function, group_concat(DISTINCT dso) AS dso\n"
+				"FROM named WHERE caller IS NULL OR (name != base AND\n"
+				"  (caller = base OR instr(caller, base || '.') = 1 OR instr(caller, base || ' [clone ') = 1))\n"
+				"GROUP BY base, iif(base = 'unknown', dso, NULL)\n"
+				"HAVING sum(new - old) OR sum(new_calls - old_calls)\n"
+				"ORDER BY abs(change_$) DESC, base LIMIT %lld",
+		sort, sort, other, is_total, is_total, other,
 		!question__is_sampled(before) ?
 			"       sum(old_calls) AS before_calls, sum(new_calls) AS after_calls,\n" :
 			"",
 		(long long)limit);
+}
+
+int changes__total_of(struct question *question, const char *function, int64_t *total)
+{
+	const char *metric = question->metric->name;
+	struct subject subject;
+	int err = subject__find(&subject, question, function);
+
+	*total = 0;
+	if (!err)
+		err = database__integer(
+			question->database, total,
+			"WITH named AS (SELECT *, " BASE_NAME(
+				"name") " AS base FROM functions_view), "
+					"family AS (SELECT * FROM named WHERE (base, dso) IN (SELECT base, dso FROM named WHERE id IN %s)) "
+					"SELECT sum(total_%s) - (SELECT coalesce(sum(total_%s), 0) FROM call_edges "
+					"WHERE caller_id != callee_id AND caller_id IN (SELECT id FROM family) "
+					"AND callee_id IN (SELECT id FROM family WHERE name != base)) FROM family",
+			subject.ids, metric, metric);
+	subject__free(&subject);
+	return err;
 }

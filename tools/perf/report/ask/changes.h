@@ -8,3 +8,5 @@
 int changes__prepare(struct question *before, struct question *after);
 /* @sort is "self" or "total". */
 int changes__list(struct question *before, const char *sort, int64_t limit, sqlite3_stmt **rows);
+/* The total cost of a function, named as a subject is, together with its clones. */
+int changes__total_of(struct question *question, const char *function, int64_t *total);

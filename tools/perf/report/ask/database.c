@@ -177,6 +177,58 @@ int database__integer(struct database *database, int64_t *value, const char *for
 	return err;
 }
 
+int database__text(struct database *database, char **text, const char *format, ...)
+{
+	sqlite3_stmt *row;
+	va_list arguments;
+	bool found;
+	int err;
+
+	va_start(arguments, format);
+	err = database__query_list(database, &row, format, arguments);
+	va_end(arguments);
+	found = database__next_row(database, row, &err);
+	*text = err ? NULL : sqlite3_mprintf("%s", found ? statement__text(row, 0) : "");
+	sqlite3_finalize(row);
+	return err || *text ? err : -ENOMEM;
+}
+
+int database__prepare_temp(struct database *database, sqlite3_stmt **statement, const char *sql)
+{
+	return sqlite3_prepare_v2(database->sqlite, sql, -1, statement, NULL) ?
+		       database__fail(database) :
+		       0;
+}
+
+int database__insert(struct database *database, sqlite3_stmt *statement, const int64_t *values,
+		     size_t count)
+{
+	int more;
+
+	for (size_t i = 0; i < count; i++)
+		sqlite3_bind_int64(statement, i + 1, values[i]);
+	more = database__step(database, statement);
+	sqlite3_reset(statement);
+	return min(more, 0);
+}
+
+int database__execute(struct database *database, const char *format, ...)
+{
+	sqlite3_stmt *statement = NULL;
+	va_list arguments;
+	char *sql;
+	int err;
+
+	va_start(arguments, format);
+	sql = sqlite3_vmprintf(format, arguments);
+	va_end(arguments);
+	err = sql ? database__prepare_temp(database, &statement, sql) : -ENOMEM;
+	database__next_row(database, statement, &err);
+	sqlite3_finalize(statement);
+	sqlite3_free(sql);
+	return err;
+}
+
 void database__describe_lack(struct database *database, const char *format, ...)
 {
 	struct error cause;
@@ -188,16 +240,52 @@ void database__describe_lack(struct database *database, const char *format, ...)
 	error__describe(database->error, "%s: %s", database->path, cause.message);
 }
 
+bool database__has_column(struct database *database, const char *table, const char *column)
+{
+	return !sqlite3_table_column_metadata(database->sqlite, "main", table, column, NULL, NULL,
+					      NULL, NULL, NULL);
+}
+
+bool database__has_table(struct database *database, const char *table)
+{
+	return database__has_column(database, table, NULL);
+}
+
 bool database__has_rows(struct database *database, const char *table)
 {
 	int64_t found;
 
-	if (sqlite3_table_column_metadata(database->sqlite, "main", table, NULL, NULL, NULL, NULL,
-					  NULL, NULL))
+	if (!database__has_table(database, table))
 		return false;
 	/* On failure say yes: the caller's own query will then fail, and report the cause. */
 	return database__integer(database, &found, "SELECT 1 FROM \"%w\" WHERE id > 0", table) ||
 	       found;
+}
+
+int database__is_filtered(struct database *database, bool *is_filtered)
+{
+	int64_t value = 0;
+	int err = 0;
+
+	/* The first release says only that rows were left out, and not which. */
+	if (database__has_table(database, "trace_info"))
+		err = database__integer(
+			database, &value,
+			"SELECT value FROM trace_info WHERE key IN ('filtered', 'narrowed') ORDER BY key");
+	*is_filtered = value;
+	return err;
+}
+
+int database__has_every_branch(struct database *database, bool *has_all)
+{
+	int64_t value;
+	int err = database__integer(
+		database, &value,
+		"SELECT value >= (SELECT total_branches FROM main.call_path_totals WHERE id = 1) AND value > 0 "
+		"AND NOT (SELECT value FROM trace_info WHERE key = 'narrowed') FROM trace_info WHERE key = 'branches'");
+
+	*has_all = value;
+	return err;
 }
 
 const char *statement__text(sqlite3_stmt *statement, int column)

@@ -13,6 +13,11 @@ struct database {
 	sqlite3 *sqlite; /* may be NULL after a failure to open */
 	const char *path;
 	struct error *error; /* where every failure is described */
+
+	/* Set by a scope (report/scope/scope.h). */
+	bool is_rebuilt; /* the totals are not the file's own */
+	bool is_partial; /* they cover only some calls, threads or time */
+	bool has_chosen_event;
 };
 
 /* Takes perf's own databases too. Close it even after a failure. */
@@ -35,8 +40,23 @@ int database__query(struct database *database, sqlite3_stmt **statement, const c
 /* The query's first value; 0 if it has no rows. */
 int database__integer(struct database *database, int64_t *value, const char *format, ...);
 
+/* The same as text, "" for NULL or no rows. Free it with sqlite3_free(); NULL after a failure. */
+int database__text(struct database *database, char **text, const char *format, ...);
+
+/* These may write, and are for TEMP tables only: the file is read-only. Each runs one statement. */
+int database__execute(struct database *database, const char *format, ...);
+int database__prepare_temp(struct database *database, sqlite3_stmt **statement, const char *sql);
+int database__insert(struct database *database, sqlite3_stmt *statement, const int64_t *values,
+		     size_t count);
+
+bool database__has_table(struct database *database, const char *table);
+bool database__has_column(struct database *database, const char *table, const char *column);
 /* False too if there is no such table. */
 bool database__has_rows(struct database *database, const char *table);
+/* Whether the export picked rows by time, thread, function or cost. */
+int database__is_filtered(struct database *database, bool *is_filtered);
+/* Whether samples has a row for each branch of a trace. */
+int database__has_every_branch(struct database *database, bool *has_all);
 
 /* Says "PATH: ...", where the database cannot answer a question. Evaluates to -ENODATA. */
 #define database__lacks(database, ...) (database__describe_lack(database, __VA_ARGS__), -ENODATA)

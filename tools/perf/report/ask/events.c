@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/ask/events.h"
 
+/* A part of a trace that has no such rows gets an empty table, and no advice on recording. */
+static bool lacks(const struct question *question, const char *table)
+{
+	return !question->sql_out && !question->database->is_partial &&
+	       !database__has_rows(question->database, table);
+}
+
 int events__aborts(struct question *question, int64_t limit, sqlite3_stmt **rows)
 {
 	*rows = NULL;
-	if (!question->sql_out && !database__has_rows(question->database, "transactions"))
+	if (lacks(question, "transactions"))
 		return database__lacks(
 			question->database,
 			"has no aborted transactions; they are recorded on a CPU with "
@@ -24,7 +31,7 @@ int events__aborts(struct question *question, int64_t limit, sqlite3_stmt **rows
 int events__markers(struct question *question, int64_t limit, sqlite3_stmt **rows)
 {
 	*rows = NULL;
-	if (!question->sql_out && !database__has_rows(question->database, "markers"))
+	if (lacks(question, "markers"))
 		return database__lacks(question->database,
 				       "has no markers; perf_db_mark() in a program and "
 				       "'perf-db mark' in a script add them");

@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "base/hash.h"
 #include "base/vector.h"
+#include "report/ask/base_name.h"
 
 /* The start and the end of tracing are samples too, with one address of 0. */
 #define REAL_BRANCH "ip != 0 AND to_ip != 0"
@@ -37,10 +38,12 @@ struct trace {
 static int trace__load_symbols(struct trace *trace)
 {
 	sqlite3_stmt *row;
-	int err = database__prepare(trace->database, &row,
-				    "SELECT id, name, dso GLOB '*.so' OR dso GLOB '*.so.*' OR "
-				    "dso GLOB '[[]*' OR name GLOB '*@plt' FROM symbols_view",
-				    NULL);
+	int err = database__prepare(
+		trace->database, &row,
+		"SELECT id, " BASE_NAME(
+			"name") ", dso GLOB '*.so' OR dso GLOB '*.so.*' OR "
+				"dso GLOB '[[]*' OR name GLOB '*@plt' FROM symbols_view",
+		NULL);
 
 	while (database__next_row(trace->database, row, &err)) {
 		struct symbol *symbol = arena__alloc(&trace->arena, sizeof(*symbol));

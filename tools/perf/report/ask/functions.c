@@ -106,3 +106,14 @@ int functions__loops(struct question *question, const char *dso, int64_t limit, 
 		"ORDER BY iterations DESC, id LIMIT %lld",
 		condition, (long long)limit);
 }
+
+int functions__outline(struct question *question, sqlite3_stmt **rows)
+{
+	return question__prepare(
+		question, rows,
+		"SELECT 0 AS is_edge, id, name, dso, file, line, calls, self_$ AS cost, id AS owner\n"
+		"FROM functions_view WHERE total_$ > 0 OR calls > 0\n"
+		"UNION ALL SELECT 1, f.id, name, dso, file, line, e.calls, e.total_$, e.caller_id\n"
+		"FROM call_edges e JOIN functions_view f ON f.id = e.callee_id WHERE e.total_$ > 0\n"
+		"ORDER BY owner, is_edge, 2");
+}

@@ -4,6 +4,17 @@
 
 #include "report/ask/subject.h"
 
+enum outline_column {
+	OUTLINE_IS_EDGE, /* then the function in the row is a callee of the last that was not */
+	OUTLINE_ID,
+	OUTLINE_NAME,
+	OUTLINE_DSO,
+	OUTLINE_FILE,
+	OUTLINE_LINE,
+	OUTLINE_CALLS,
+	OUTLINE_COST, /* a function's self, or an edge's total */
+};
+
 enum neighbours { CALLERS, CALLEES };
 
 /* @sort is "self", "total" or "calls". @dso may be NULL; "libc" will do for libc.so.6. */
@@ -13,5 +24,7 @@ int functions__top(struct question *question, const char *sort, const char *dso,
 int functions__check_edges(struct question *question);
 int functions__neighbours(struct question *question, const struct subject *subject,
 			  enum neighbours which, int64_t limit, sqlite3_stmt **rows);
+/* Each function, followed by its calls of others. The columns are an enum outline_column. */
+int functions__outline(struct question *question, sqlite3_stmt **rows);
 int functions__loops(struct question *question, const char *dso, int64_t limit,
 		     sqlite3_stmt **rows);

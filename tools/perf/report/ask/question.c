@@ -12,24 +12,18 @@ static const struct metric metrics[] = {
 	{ "time", "time", "%s", "a trace with timestamps, such as -e intel_pt//u" },
 };
 
-/*
- * The first release added up the periods of all events. Branches, markers and the counters read
- * with them are events too, but add no period.
- */
+/* The first release added up the periods of all events. */
 static int warn_of_mixed_events(struct database *database)
 {
 	int64_t events;
 	int err = database__integer(
 		database, &events,
-		"SELECT count(DISTINCT name) FROM selected_events WHERE id > 0 "
-		"AND name NOT GLOB 'branches*' AND name NOT GLOB '*perf_db*' "
-		"AND name != 'perf:perf_marker' AND name NOT GLOB '*/inherit/' "
-		"AND name NOT IN (SELECT counter FROM markers WHERE counter NOT NULL LIMIT 100)");
+		"SELECT count(DISTINCT name) FROM selected_events WHERE " ADDS_PERIOD);
 
 	if (!err && events > 1)
-		warning("%s: the periods of all its events are added together; "
-			"export it again to tell them apart",
-			database->path);
+		warning("%s: %s; --event chooses one", database->path,
+			database->is_partial ? "this is the first of its events" :
+					       "the periods of all its events are added together");
 	return err;
 }
 
@@ -38,6 +32,8 @@ static int say_which_event(struct database *database)
 	sqlite3_stmt *row;
 	int err;
 
+	if (database->has_chosen_event)
+		return 0;
 	if (!database__has_rows(database, "event_totals"))
 		return warn_of_mixed_events(database);
 	err = database__query(
@@ -46,7 +42,7 @@ static int say_which_event(struct database *database)
 		"WHERE name != value AND id IN (SELECT evsel_id FROM event_totals)) AS others "
 		"FROM trace_info WHERE key = 'period_event' AND others NOT NULL");
 	if (database__next_row(database, row, &err))
-		notice("%s: this is %s; the recording also has %s", database->path,
+		notice("%s: this is %s; --event chooses %s", database->path,
 		       statement__text(row, 0), statement__text(row, 1));
 	sqlite3_finalize(row);
 	return err;
@@ -111,6 +107,19 @@ void question__warn_if_incomplete(const struct question *question)
 	    incomplete)
 		warning("%s: its recording was cut short or damaged; this is what could be read",
 			database->path);
+}
+
+int question__note_if_filtered(const struct question *question)
+{
+	bool is_filtered = false;
+	int err = question->database->is_partial ?
+			  0 :
+			  database__is_filtered(question->database, &is_filtered);
+
+	if (is_filtered)
+		notice("%s: the export left rows out, but these totals are the whole trace's",
+		       question->database->path);
+	return err;
 }
 
 /* Replaces '$' before the arguments go in, so that a '$' in an argument stays as it is. */

@@ -15,6 +15,14 @@
 
 /* In SQL, "file:line" of the table that is called f. */
 #define SOURCE_OF_F "nullif(f.file, '') || ':' || f.line"
+/* In SQL, a row of samples that is a branch of a trace. */
+#define IS_TRACED_BRANCH \
+	"flags != 0 AND evsel_id IN (SELECT id FROM selected_events WHERE name GLOB 'branches*')"
+/* In SQL, a row of selected_events that is neither branches, a marker, nor a counter read with one. */
+#define ADDS_PERIOD                                                           \
+	"id > 0 AND name NOT GLOB 'branches*' AND name NOT GLOB '*perf_db*' " \
+	"AND name != 'perf:perf_marker' AND name NOT GLOB '*/inherit/' "      \
+	"AND name NOT IN (SELECT counter FROM main.markers WHERE counter NOT NULL LIMIT 100)"
 /* As a limit on the number of rows. */
 #define ALL_ROWS (-1)
 
@@ -43,6 +51,8 @@ bool question__is_timed(const struct question *question);
 /* Whether the metric comes from samples that have no call chains. */
 bool question__lacks_call_chains(const struct question *question);
 void question__warn_if_incomplete(const struct question *question);
+/* Says so if the totals cover more than the rows that the export kept. */
+int question__note_if_filtered(const struct question *question);
 
 /* Takes sqlite3_mprintf()'s format, in which '$' stands for the metric's name: "total_$". */
 int question__prepare(struct question *question, sqlite3_stmt **statement, const char *format, ...);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/symbol_name.h"
+#include "report/ask/base_name.h"
 #include "report/ask/near_names.h"
 
 /* What runs for glibc's strcmp is one of __strcmp_avx2, __strcmp_evex, __strcmp_sse42... */
@@ -71,9 +72,12 @@ static int select_by_name(struct subject *subject, struct question *question, co
 				    sqlite3_mprintf("(name = %Q OR " CPU_VARIANT ")%s", name, name,
 						    place));
 	err = select_where(subject, question, sqlite3_mprintf("name = %Q%s", name, place));
-	if (err || subject->count)
-		return err;
-	return select_by_short_name(subject, question, name, place);
+	if (!err && !subject->count)
+		err = select_by_short_name(subject, question, name, place);
+	if (!err && !subject->count)
+		err = select_where(subject, question,
+				   sqlite3_mprintf(BASE_NAME("name") " = %Q%s", name, place));
+	return err;
 }
 
 /* @at is the '@' in the subject's name, before a dso or a source file. */
@@ -91,7 +95,7 @@ static int select_by_name_and_place(struct subject *subject, struct question *qu
 	return err;
 }
 
-int subject__find(struct subject *subject, struct question *question, const char *wanted)
+int subject__look_for(struct subject *subject, struct question *question, const char *wanted)
 {
 	const char *at = strrchr(wanted, '@');
 	int err;
@@ -101,6 +105,13 @@ int subject__find(struct subject *subject, struct question *question, const char
 	err = select_by_name(subject, question, wanted, "");
 	if (!err && !subject->count && at)
 		err = select_by_name_and_place(subject, question, at);
+	return err;
+}
+
+int subject__find(struct subject *subject, struct question *question, const char *wanted)
+{
+	int err = subject__look_for(subject, question, wanted);
+
 	if (err)
 		return err;
 	if (!subject->count)

@@ -16,4 +16,6 @@ struct subject {
  * matches, the error suggests near names. Needs the metric. Free the subject even after a failure.
  */
 int subject__find(struct subject *subject, struct question *question, const char *wanted);
+/* The same, but it says nothing, and a count of 0 is no failure. */
+int subject__look_for(struct subject *subject, struct question *question, const char *wanted);
 void subject__free(struct subject *subject);

@@ -10,7 +10,9 @@ static int find_origin(struct timeline *timeline)
 {
 	struct database *database = timeline->question->database;
 
-	if (!database__has_rows(database, "samples"))
+	/* A call that overlaps a part of the trace may begin before that part's first sample. */
+	if (!database__has_rows(database, "samples") ||
+	    (timeline->has_calls && database->is_partial))
 		return database__integer(database, &timeline->origin,
 					 "SELECT min(call_time) FROM calls WHERE call_time > 0");
 	return database__integer(
@@ -26,10 +28,14 @@ int timeline__open(struct timeline *timeline, struct question *question)
 	int err;
 
 	*timeline = (struct timeline){ question,
-				       .has_calls = database__has_rows(database, "calls") };
+				       .has_calls = !database->has_chosen_event &&
+						    database__has_rows(database, "calls") };
 	if (!timeline->has_calls && !database__has_rows(database, "samples"))
-		return database__lacks(database, "has no calls and no samples; export it without "
-						 "--no-samples or --totals-only");
+		return database__lacks(
+			database,
+			database->is_partial ?
+				"nothing ran in that part of the trace" :
+				"has no calls and no samples; export it without --no-samples or --totals-only");
 	err = database__integer(database, &timed,
 				timeline->has_calls ?
 					"SELECT 1 FROM calls WHERE return_time > call_time" :
@@ -46,14 +52,14 @@ int timeline__open(struct timeline *timeline, struct question *question)
 	}
 	timeline->start = "c.call_id";
 	/* A call that was open when the trace ended has no sample for its return. */
-	timeline->end = "iif(c.return_id, c.return_id, (SELECT max(id) FROM samples))";
+	timeline->end = "iif(c.return_id, c.return_id, (SELECT max(id) FROM main.samples))";
 	return 0;
 }
 
 int timeline__fit_calls(const struct timeline *timeline, int64_t *count, int64_t *shortest)
 {
 	struct database *database = timeline->question->database;
-	int err = database__integer(database, count, "SELECT count(*) - 1 FROM calls");
+	int err = database__integer(database, count, "SELECT count(*) FROM calls WHERE id > 0");
 
 	*shortest = 0;
 	if (err || *count <= TIMELINE_MAX_CALLS)
@@ -78,7 +84,7 @@ int timeline__calls(const struct timeline *timeline, int64_t shortest, sqlite3_s
 		"SELECT t.pid, t.tid, %s AS start, y.name, y.dso,\n"
 		"       %s AS finish, c.id, c.parent_id\n"
 		"FROM calls c CROSS JOIN threads t ON t.id = c.thread_id\n"
-		"CROSS JOIN call_paths p ON p.id = c.call_path_id\n"
+		"CROSS JOIN main.call_paths p ON p.id = c.call_path_id\n"
 		"LEFT JOIN symbols_view y ON y.id = p.symbol_id\n"
 		"WHERE c.id > 0 AND finish - start >= %lld\n"
 		"ORDER BY t.pid, t.tid, start, finish DESC, c.call_id, c.call_path_id",

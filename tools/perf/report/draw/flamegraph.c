@@ -7,6 +7,7 @@
 #include "report/draw/flamegraph.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -46,34 +47,64 @@ static void print_colour(FILE *out, const struct function *function)
 	fprintf(out, "hsl(%d,85%%,%d%%)", base + (int)(bits % 44), 62 + (int)((bits >> 8) % 12));
 }
 
-static void print_frame(FILE *out, const struct question *question, const struct frame *frame,
+/* Red for a frame that grew and blue for one that shrank; the deeper, the greater the change. */
+static void print_change_colour(FILE *out, const struct frame *frame)
+{
+	double before = frame->match ? (double)frame->match->total : 0,
+	       after = (double)frame->total;
+	double change = before == after ? 0 : (after - before) / max(before, after);
+
+	if (change == 0)
+		fputs("hsl(0,0%,90%)", out);
+	else
+		fprintf(out, "hsl(%d,85%%,%.0f%%)", change > 0 ? 5 : 215, 90 - 30 * fabs(change));
+}
+
+static void print_change(FILE *out, const struct question *question, const struct frame *frame)
+{
+	int64_t before = frame->match ? frame->match->total : 0;
+
+	if (before)
+		fprintf(out, "; was %s, %+.2f%%", quantity__bare_cost(question, before).text,
+			100.0 * (double)(frame->total - before) / (double)before);
+	else
+		fputs("; new", out);
+}
+
+static void print_frame(FILE *out, const struct flamegraph *flame, const struct frame *frame,
 			int64_t whole, int64_t deepest)
 {
+	const struct question *question = flame->question;
 	const struct function *function = frame->function;
+	int64_t row = flame->inverted ? frame->depth : deepest - frame->depth;
 	double scale = 100.0 / (double)(whole ?: 1), share = (double)frame->total * scale;
 
 	fprintf(out,
 		"<svg x=\"%.4f%%\" y=\"%" PRId64 "\" width=\"%.4f%%\" height=\"%d\""
 		" data-start=\"%" PRId64 "\" data-cost=\"%" PRId64 "\"%s><title>",
-		(double)frame->start * scale, (deepest - frame->depth) * ROW_HEIGHT, share,
-		ROW_HEIGHT, frame->start, frame->total,
-		share < LABELLED_PERCENT ? " class=\"narrow\"" : "");
+		(double)frame->start * scale, row * ROW_HEIGHT, share, ROW_HEIGHT, frame->start,
+		frame->total, share < LABELLED_PERCENT ? " class=\"narrow\"" : "");
 	quote__xml(out, function->name);
 	fprintf(out, " (%s, %.2f%%", quantity__cost(question, frame->total).text, share);
 	if (frame->calls)
 		fputs(quantity__count(frame->calls, ", %s call", ", %s calls").text, out);
+	if (flame->before)
+		print_change(out, question, frame);
 	fputs(function->dso[0] ? ") in " : ")", out);
 	quote__xml(out, function->dso);
 	fputs("</title><rect width=\"100%\" height=\"100%\" fill=\"", out);
-	print_colour(out, function);
+	if (flame->before)
+		print_change_colour(out, frame);
+	else
+		print_colour(out, function);
 	fputs("\"/><text x=\"3\" y=\"13\">", out);
 	quote__xml(out, function->name);
 	fputs("</text></svg>\n", out);
 }
 
-void flamegraph__print_svg(FILE *out, const struct question *question,
-			   const struct call_graph *graph)
+void flamegraph__print_svg(FILE *out, const struct flamegraph *flame)
 {
+	const struct call_graph *graph = flame->graph;
 	const struct frame *root = graph->frames.items[0];
 	int64_t deepest = 0, bottom;
 
@@ -86,13 +117,14 @@ void flamegraph__print_svg(FILE *out, const struct question *question,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%" PRId64 "\">\n"
 		"<style>\n%s</style>\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
-		"<text id=\"heading\" x=\"50%%\" y=\"24\">Flame graph of %s</text>\n"
+		"<text id=\"heading\" x=\"50%%\" y=\"24\">%s graph of %s%s</text>\n"
 		"<svg id=\"frames\" x=\"1%%\" y=\"%d\" width=\"98%%\">\n",
-		NATURAL_WIDTH, bottom + FOOTER_HEIGHT, style, question->metric->unit,
-		HEADER_HEIGHT);
+		NATURAL_WIDTH, bottom + FOOTER_HEIGHT, style,
+		flame->inverted ? "Inverted flame" : "Flame", flame->question->metric->unit,
+		flame->before ? ": red grew, blue shrank" : "", HEADER_HEIGHT);
 	vector__for_each(frame, &graph->frames)
 		if ((*frame)->total || *frame == root)
-			print_frame(out, question, *frame, root->total, deepest);
+			print_frame(out, flame, *frame, root->total, deepest);
 	fprintf(out,
 		"</svg>\n"
 		"<foreignObject id=\"controls\" x=\"1%%\" y=\"%" PRId64
@@ -101,26 +133,43 @@ void flamegraph__print_svg(FILE *out, const struct question *question,
 		bottom, FOOTER_HEIGHT, flamegraph__script);
 }
 
-int flamegraph__print_folded(FILE *out, const struct call_graph *graph)
+enum folded_lines {
+	ONE_COST,
+	BEFORE_AND_AFTER, /* of the graph after */
+	ONLY_BEFORE, /* of the graph before: the stacks that are gone */
+};
+
+static int print_folded(FILE *out, const struct call_graph *graph, enum folded_lines lines)
 {
 	const char **stack = calloc(graph->frames.count, sizeof(*stack));
 	int err = stack ? 0 : -ENOMEM;
 
 	for (size_t i = 0; !err && i < graph->frames.count; i++) {
 		const struct frame *frame = graph->frames.items[i];
+		int64_t before = frame->match ? frame->match->unshown : 0;
 
 		stack[frame->depth] = frame->function->name;
-		if (!frame->unshown)
+		if ((!frame->unshown && !before) || (lines == ONLY_BEFORE && frame->match))
 			continue;
 		/* Leave out the root "all", except on the line for its own cost. */
 		for (int64_t j = frame->depth && !graph->subject.count; j <= frame->depth; j++) {
 			text__print_field(out, stack[j], ';');
 			fputc(j < frame->depth ? ';' : ' ', out);
 		}
-		fprintf(out, "%" PRId64 "\n", frame->unshown);
+		if (lines == BEFORE_AND_AFTER)
+			fprintf(out, "%" PRId64 " ", before);
+		fprintf(out, "%" PRId64 "%s\n", frame->unshown, lines == ONLY_BEFORE ? " 0" : "");
 		if (ferror(out) || interrupted())
 			err = interrupted() ? -EINTR : -EIO;
 	}
 	free(stack);
 	return err;
+}
+
+int flamegraph__print_folded(FILE *out, const struct flamegraph *flame)
+{
+	if (!flame->before)
+		return print_folded(out, flame->graph, ONE_COST);
+	return print_folded(out, flame->graph, BEFORE_AND_AFTER) ?:
+		       print_folded(out, flame->before, ONLY_BEFORE);
 }

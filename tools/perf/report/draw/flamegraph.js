@@ -5,7 +5,7 @@
 const LABELLED_PIXELS = 18;
 const HINT = "Click a frame to zoom. / searches, Esc resets.";
 
-// In depth-first order, so the root is first. It has the greatest y.
+// In depth-first order, so the root is first. It is at the bottom, or if inverted at the top.
 const frames = Array.from(document.getElementById("frames").children, (element) => ({
   element,
   start: Number(element.dataset.start),
@@ -41,7 +41,7 @@ function zoom(target) {
 
     element.classList.toggle("hidden", share <= 0);
     if (share > 0) {
-      element.classList.toggle("ancestor", frame.y > target.y);
+      element.classList.toggle("ancestor", Math.abs(frame.y - root.y) < Math.abs(target.y - root.y));
       element.classList.toggle("narrow", share * innerWidth < LABELLED_PIXELS);
       element.setAttribute("x", `${(100 * (left - target.start)) / target.cost}%`);
       element.setAttribute("width", `${100 * share}%`);

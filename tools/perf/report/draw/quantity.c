@@ -29,3 +29,9 @@ struct quantity quantity__cost(const struct question *question, int64_t cost)
 				question__is_timed(question) ? COLUMN_DURATION : COLUMN_COUNT,
 				cost);
 }
+
+struct quantity quantity__bare_cost(const struct question *question, int64_t cost)
+{
+	return quantity__styled("%s", question__is_timed(question) ? COLUMN_DURATION : COLUMN_COUNT,
+				cost);
+}

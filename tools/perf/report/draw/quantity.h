@@ -12,3 +12,5 @@ struct quantity {
 struct quantity quantity__count(int64_t count, const char *one, const char *many);
 /* In the question's metric: "1,234 instructions", or "1.23 ms". */
 struct quantity quantity__cost(const struct question *question, int64_t cost);
+/* The same, but a count has no unit. */
+struct quantity quantity__bare_cost(const struct question *question, int64_t cost);

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/ask/calls.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/vector.h"
+
+/* The first condition is what a compact database can use; the second has an index in a plain one. */
+#define OF_FUNCTIONS                                                               \
+	"call_path_id IN (SELECT id FROM main.call_paths WHERE symbol_id IN %s)\n" \
+	"  AND parent_call_path_id IN (SELECT parent_id FROM main.call_paths WHERE symbol_id IN %s)"
+#define LINEAR_BUCKETS 8
+
+/* How many calls have one cost. */
+struct tally {
+	int64_t cost, calls;
+};
+
+struct tallies {
+	struct tally *items;
+	size_t count, capacity;
+};
+
+static const char *cost_of_call(const struct question *question)
+{
+	if (question__is_timed(question))
+		return "return_time - call_time";
+	return strcmp(question->metric->name, "insns") != 0 ? "branch_count" : "insn_count";
+}
+
+int calls__choose_metric(struct question *question)
+{
+	struct database *database = question->database;
+	int err = question__choose_metric(question);
+
+	if (err)
+		return err;
+	if (!database__has_rows(database, "calls"))
+		return database__lacks(
+			database,
+			question__is_sampled(question) ?
+				"samples show no single calls; that takes a branch trace" :
+				"has no single calls; export it without --totals-only");
+	if (!question__is_sampled(question))
+		return 0;
+	if (question->wanted_metric)
+		return database__lacks(database,
+				       "a call has no period; choose another cost with --by");
+	/* Calls that come from probes have only their time. */
+	question->wanted_metric = "time";
+	return question__choose_metric(question);
+}
+
+int calls__costliest(struct question *question, const char *functions, int64_t limit,
+		     sqlite3_stmt **rows)
+{
+	return question__prepare(
+		question, rows,
+		"SELECT c.id, t.tid, insn_count AS insns, return_time - call_time AS time,\n"
+		"       branch_count AS branches,\n"
+		"       iif(call_time, printf('%%d.%%09d', call_time / 1000000000, call_time %% 1000000000), NULL) AS start,\n"
+		"       iif(p.id > 1, y.name, NULL) AS caller,\n"
+		"       nullif(rtrim(iif(flags & 1, 'no call, ', '') || iif(flags & 6 = 2, 'no return, ', '')\n"
+		"                    || iif(flags & 8, 'undecided', ''), ', '), '') AS flags\n"
+		"FROM (SELECT *, %s AS cost FROM calls WHERE " OF_FUNCTIONS "\n"
+		"      ORDER BY cost DESC, id LIMIT %lld) c\n"
+		"LEFT JOIN threads t ON t.id = c.thread_id\n"
+		"LEFT JOIN main.call_paths p ON p.id = c.parent_call_path_id\n"
+		"LEFT JOIN symbols y ON y.id = p.symbol_id ORDER BY cost DESC, c.id",
+		cost_of_call(question), functions, functions, (long long)limit);
+}
+
+/* Memory follows the number of different costs, which is far below that of calls. */
+static int tally_calls(struct question *question, const char *functions, struct tallies *tallies)
+{
+	struct hash positions = {}; /* by cost: one more than its index in @tallies */
+	sqlite3_stmt *row;
+	int err = database__query(question->database, &row,
+				  "SELECT %s FROM calls WHERE " OF_FUNCTIONS,
+				  cost_of_call(question), functions, functions);
+
+	while (database__next_row(question->database, row, &err)) {
+		int64_t cost = max(sqlite3_column_int64(row, 0), 0);
+		uintptr_t position = (uintptr_t)hash__find(&positions, cost, 0);
+
+		if (position && position <= tallies->count)
+			tallies->items[position - 1].calls++;
+		else
+			err = vector__push(tallies, (struct tally){ cost, 1 }) ?:
+				      hash__put(&positions, cost, 0, (void *)tallies->count);
+	}
+	sqlite3_finalize(row);
+	hash__free(&positions);
+	return err;
+}
+
+static int by_cost(const void *a, const void *b)
+{
+	return three_way(((const struct tally *)a)->cost, ((const struct tally *)b)->cost);
+}
+
+static int64_t percentile(const struct tallies *tallies, int64_t calls, int percent)
+{
+	int64_t rank = (calls * percent + 99) / 100;
+	size_t i = 0;
+
+	while ((rank -= tallies->items[i].calls) > 0)
+		i++;
+	return tallies->items[i].cost;
+}
+
+static int bit_count(int64_t number)
+{
+	return number ? 64 - __builtin_clzll(number) : 0;
+}
+
+/* Even steps for costs that are close together, and powers of two for those that are not. */
+static void make_buckets(struct distribution *spread)
+{
+	int bits = (bit_count(spread->most) - bit_count(spread->least)) / MAX_BUCKETS + 1;
+	int64_t step = (spread->most - spread->least) / LINEAR_BUCKETS;
+	bool is_linear = spread->most / 4 <= spread->least;
+
+	for (int64_t least = spread->least, most;; least = most + 1) {
+		if (is_linear)
+			most = least + min(step, spread->most - least);
+		else
+			most = min(INT64_MAX >> max(64 - bit_count(least) - bits, 0), spread->most);
+		spread->buckets[spread->bucket_count++] = (struct bucket){ .least = least,
+									   .most = most };
+		if (most == spread->most)
+			return;
+	}
+}
+
+int calls__distribution(struct question *question, const char *functions,
+			struct distribution *spread)
+{
+	struct tallies tallies = {};
+	int err = tally_calls(question, functions, &tallies);
+	struct bucket *bucket = spread->buckets;
+
+	*spread = (struct distribution){};
+	if (!err && tallies.count) {
+		vector__sort(&tallies, by_cost);
+		spread->least = tallies.items[0].cost;
+		spread->most = vector__last(&tallies)->cost;
+		make_buckets(spread);
+		vector__for_each(tally, &tallies) {
+			while (tally->cost > bucket->most)
+				bucket++;
+			bucket->calls += tally->calls;
+			spread->calls += tally->calls;
+		}
+		spread->median = percentile(&tallies, spread->calls, 50);
+		spread->p99 = percentile(&tallies, spread->calls, 99);
+	}
+	vector__free(&tallies);
+	return err;
+}
+
+int calls__median_like(struct question *question, int64_t call, int64_t *median)
+{
+	struct database *database = question->database;
+	struct distribution spread;
+	char function[32];
+	int64_t symbol;
+	int err = database__integer(
+		database, &symbol,
+		"SELECT p.symbol_id + 1 FROM calls c JOIN main.call_paths p ON p.id = c.call_path_id WHERE c.id = %lld",
+		(long long)call);
+
+	if (err)
+		return err;
+	if (symbol <= 0)
+		return database__lacks(
+			database, "has no call %lld; 'perf-db report calls FUNCTION' lists ids",
+			(long long)call);
+	snprintf(function, sizeof(function), "(%lld)", (long long)symbol - 1);
+	err = calls__distribution(question, function, &spread);
+	return err   ?:
+		       database__integer(
+			       database, median,
+			       "SELECT min(id) FROM calls WHERE id > 0 AND %s = %lld AND " OF_FUNCTIONS,
+			       cost_of_call(question), (long long)spread.median, function,
+			       function);
+}

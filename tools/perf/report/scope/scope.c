@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/scope/scope.h"
+
+#include "base/text.h"
+#include "report/scope/hidden_frames.h"
+#include "report/scope/path_costs.h"
+#include "report/scope/totals.h"
+
+/* Replaces @tree with @next, whose ids follow on. */
+static void advance(struct cost_tree *tree, struct cost_tree *next)
+{
+	cost_tree__free(tree);
+	*tree = *next;
+}
+
+static int hide_frames(struct cost_tree *tree, const struct scope *scope, struct database *database)
+{
+	struct cost_tree kept;
+	int err = cost_tree__init(&kept, tree->last_id) ?:
+			  hidden_frames__remove(&kept, tree, scope, database);
+
+	advance(tree, &kept);
+	if (!err && tree->nodes.count == 1)
+		return database__lacks(database, "--hide and --show leave no function");
+	return err;
+}
+
+static int invert(struct cost_tree *tree, int64_t depth)
+{
+	struct cost_tree inverted;
+	int err = cost_tree__init(&inverted, tree->last_id) ?:
+			  cost_tree__invert(&inverted, tree, depth);
+
+	advance(tree, &inverted);
+	if (!err)
+		cost_tree__add_up(tree);
+	return err;
+}
+
+/* Writes the tables, with the frames that the scope asks for. */
+static int write_totals(struct cost_tree *tree, const struct scope *scope,
+			struct database *database)
+{
+	int err = scope_totals__create(database) ?: scope_totals__add_paths(database, tree);
+
+	if (!err && (scope->hide.count || scope->show.count))
+		err = hide_frames(tree, scope, database);
+	if (err)
+		return err;
+	cost_tree__add_up(tree);
+	err = scope_totals__add_functions(database, tree);
+	if (!err && scope->inverted_depth)
+		err = invert(tree, scope->inverted_depth);
+	if (!err && scope__changes_frames(scope))
+		err = scope_totals__add_paths(database, tree);
+	return err ?: scope_totals__add_path_totals(database, tree);
+}
+
+static int make_totals(struct scope_rows *rows)
+{
+	struct cost_tree tree = {};
+	int64_t last_id;
+	int err = database__integer(rows->database, &last_id,
+				    "SELECT max(id) FROM main.call_paths");
+
+	if (!err)
+		err = cost_tree__init(&tree, last_id) ?: path_costs__load(&tree, rows);
+	if (!err) {
+		cost_tree__add_up(&tree);
+		if (scope__picks_rows(rows->scope) && !costs__any(cost_tree__root(&tree)->total))
+			err = scope_rows__fail_as_empty(rows);
+	}
+	if (!err)
+		err = write_totals(&tree, rows->scope, rows->database);
+	cost_tree__free(&tree);
+	return err;
+}
+
+/* A view in the file reads the file's tables. Its copy in TEMP reads those that hide them. */
+static int copy_views(struct database *database)
+{
+	VECTOR(char *) views = {};
+	sqlite3_stmt *row;
+	int err = database__query(database, &row,
+				  "SELECT sql FROM main.sqlite_schema WHERE type = 'view' "
+				  "AND name NOT IN (SELECT name FROM temp.sqlite_schema)");
+
+	/* Read them all first: the schema cannot change under a statement that reads it. */
+	while (database__next_row(database, row, &err)) {
+		const char *definition = text__after(statement__text(row, 0), "CREATE VIEW ");
+
+		if (definition)
+			err = vector__push(&views, sqlite3_mprintf("%s", definition));
+	}
+	sqlite3_finalize(row);
+	vector__for_each(view, &views) {
+		if (!err)
+			err = *view ? database__execute(database, "CREATE TEMP VIEW %s", *view) :
+				      -ENOMEM;
+		sqlite3_free(*view);
+	}
+	vector__free(&views);
+	return err;
+}
+
+static int warn_of_missing_costs(const struct scope *scope, struct database *database)
+{
+	bool is_filtered = false;
+	int64_t left_out = 0;
+	int err;
+
+	if (scope__picks_rows(scope))
+		err = database__is_filtered(database, &is_filtered);
+	else
+		err = database__integer(
+			database, &left_out,
+			"SELECT value FROM trace_info WHERE key = 'call_paths_left_out'");
+	if (is_filtered)
+		warning("%s: the export left rows out, so this may lack costs, or charge them to callers",
+			database->path);
+	if (left_out)
+		warning("%s: the export left out its %lld cheapest call paths; here their cost is their callers'",
+			database->path, (long long)left_out);
+	return err;
+}
+
+static int apply(struct scope_rows *rows, unsigned int needs)
+{
+	const struct scope *scope = rows->scope;
+	struct database *database = rows->database;
+	int err = warn_of_missing_costs(scope, database);
+
+	if (!err && ((needs & SCOPE_TOTALS) || scope->call))
+		err = make_totals(rows);
+	if (!err && (scope__picks_rows(scope) || scope->event))
+		err = scope_rows__hide_others(rows);
+	return err ?: copy_views(database);
+}
+
+int scope__apply(const struct scope *scope, struct database *database, unsigned int needs)
+{
+	struct scope_rows rows;
+	int err;
+
+	if (scope__is_whole(scope))
+		return 0;
+	err = scope_rows__init(&rows, scope, database) ?: database__execute(database, "BEGIN");
+	if (!err)
+		err = apply(&rows, needs) ?: database__execute(database, "COMMIT");
+	scope_rows__free(&rows);
+	database->is_rebuilt = true;
+	database->is_partial = scope__picks_rows(scope);
+	database->has_chosen_event = scope->event;
+	return err;
+}
