@@ -54,7 +54,7 @@ def complete(line):
     ("perf-db run --columns ", ["all", "branches"]),
     ("perf-db export -i ", []),
     ("perf-db query --h", ["--hide", "--help"]),
-    ("perf-db report -d x.db call", ["callers", "callees"]),
+    ("perf-db report -d x.db calle", ["callers", "callees"]),
     ("perf-db report diff ", []),
     ("perf-db script -s export-to-s", ["export-to-sqlite.py"]),
     ("perf-db record -- perf-db-e", ["perf-db-engine"]),

@@ -19,3 +19,18 @@ const struct command_action *command__find_action(const struct command *command,
 			return action;
 	return NULL;
 }
+
+bool command_action__is_among(const struct command_action *action, const char *only)
+{
+	if (!only)
+		return true;
+	while (*only) {
+		size_t length = strcspn(only, ", ");
+
+		if (length == strlen(action->name) && !strncmp(only, action->name, length))
+			return true;
+		only += length;
+		only += strspn(only, ", ");
+	}
+	return false;
+}

@@ -100,3 +100,5 @@ struct command {
 /* The letter by which @command knows @spec, or 0. */
 char command__letter_of(const struct command *command, const struct option_spec *spec);
 const struct command_action *command__find_action(const struct command *command, const char *name);
+/* @only is a list such as "top, diff", or NULL for all actions. */
+bool command_action__is_among(const struct command_action *action, const char *only);

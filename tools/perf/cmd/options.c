@@ -119,22 +119,6 @@ int option__take_u64(const struct option_value *value)
 	return take_number(value, value->field);
 }
 
-/* @only is a list such as "top, diff", or NULL for all actions. */
-static bool applies_to(const char *only, const struct command_action *action)
-{
-	if (!only)
-		return true;
-	while (*only) {
-		size_t length = strcspn(only, ", ");
-
-		if (length == strlen(action->name) && !strncmp(only, action->name, length))
-			return true;
-		only += length;
-		only += strspn(only, ", ");
-	}
-	return false;
-}
-
 /* For getopt_long(); also the number of colons after the option's letter. */
 static int argument_kind(const struct option_spec *spec)
 {
@@ -174,7 +158,8 @@ static void parser__init(struct parser *parser, const struct command *command, v
 			spec, only, .field = (char *)request + group->offset + spec->offset
 		};
 		add_long_names(&parser->all, spec, code);
-		if (!spec->is_later && !group->is_later && (!action || applies_to(only, action)))
+		if (!spec->is_later && !group->is_later &&
+		    (!action || command_action__is_among(action, only)))
 			add_long_names(&parser->preferred, spec, code);
 		if (command__letter_of(command, spec))
 			letter += sprintf(letter, "%c%.*s", spec->letter, argument_kind(spec),
@@ -278,7 +263,8 @@ static int parser__take_action(const struct parser *parser, struct operands *ope
 	if (!operands->count && action->operand && action->operand[0] != '[')
 		return command__misuse(command, "'%s' needs %s", name, action->operand);
 	for (size_t i = 0; i < parser->count; i++)
-		if (parser->options[i].given && !applies_to(parser->options[i].only, action))
+		if (parser->options[i].given &&
+		    !command_action__is_among(action, parser->options[i].only))
 			return command__misuse(command, "'%s' does not take %s", name,
 					       parser->options[i].spec->name);
 	return STATUS_DONE;

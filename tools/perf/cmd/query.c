@@ -18,8 +18,7 @@ static const struct option_group groups[] = {
 	{ database_source_options, .offset = offsetof(struct query_request, source) },
 	{ format_options, .offset = offsetof(struct query_request, format) },
 	{ part_options, offsetof(struct query_request, scope), .is_later = true,
-	  .heading =
-		  "With these, samples, calls, markers and the totals hold only a part of the trace:" },
+	  .heading = "With these, the tables and their totals hold only a part of the trace:" },
 	{ frame_options, offsetof(struct query_request, scope), .is_later = true },
 	{},
 };
@@ -35,7 +34,8 @@ static int answer(struct query_request *request, const char *sql, enum listing_f
 	err = database__open(&database, request->source.path, &error);
 	database_source__release(&request->source);
 	if (!err)
-		err = scope__apply(&request->scope, &database, SCOPE_TOTALS) ?: rows__print_all(stdout, format, &database, sql);
+		err = scope__apply(&request->scope, &database, SCOPE_TOTALS) ?:
+			      rows__print_all(stdout, format, &database, sql);
 	if (err && ferror(stdout))
 		error__describe(&error, "standard output: %s", strerror(-err));
 	database__close(&database);

@@ -24,6 +24,7 @@ struct request {
 	struct database_source source, other; /* the second is what diff compares with */
 	struct format_choice format;
 	const struct report_kind *kind;
+	bool shows_frames; /* the report takes --inline */
 	const char *output; /* NULL for standard output */
 };
 
@@ -39,6 +40,9 @@ static const struct command_action reports[] = {
 	{ "callees", "FUNCTION", "what it calls", TEXT_REPORT(report__callees) },
 	{ "calls", "FUNCTION", "its costliest calls, and how their costs are spread",
 	  TEXT_REPORT(report__calls) },
+	{ "lines", "[FUNCTION]", "the costliest source lines", TEXT_REPORT(report__lines) },
+	{ "annotate", "FUNCTION", "its source, with the counts of each line and branch",
+	  TEXT_REPORT(report__annotate) },
 	{ "loops", NULL, "the hottest loops, with their source lines", TEXT_REPORT(report__loops) },
 	{ "aborts", NULL, "which functions abort transactions, and why",
 	  TEXT_REPORT(report__aborts) },
@@ -50,6 +54,8 @@ static const struct command_action reports[] = {
 	  FILE_REPORT(report__flamegraph) },
 	{ "timeline", NULL, "calls, threads and markers, as JSON for Perfetto",
 	  FILE_REPORT(report__timeline) },
+	{ "coverage", NULL, "the lines, functions and branches that ran, in lcov's format",
+	  FILE_REPORT(report__coverage) },
 	{ "pprof", "[FUNCTION]", "a profile for 'go tool pprof'", FILE_REPORT(report__pprof) },
 	{ "callgrind", NULL, "a profile for KCachegrind and callgrind_annotate",
 	  FILE_REPORT(report__callgrind) },
@@ -107,7 +113,7 @@ static const char *const metrics[] = { "insns", "branches", "time", "period", NU
 static const char *const sort_keys[] = { "self", "total", "calls", NULL };
 
 /* The reports that print rows; that show the costs of frames; and that show the call tree. */
-#define TABLES "top, callers, callees, calls, loops, aborts, markers, diff"
+#define TABLES "top, callers, callees, calls, lines, loops, aborts, markers, diff"
 #define OF_FRAMES "top, tree, callers, callees, diff, flamegraph, pprof, callgrind"
 #define TREES "tree, flamegraph, pprof"
 
@@ -126,7 +132,7 @@ static const struct option_spec report_options[] = {
 	  TAKE_WITH(option__take_u64, struct request, options.rows), .most = INT64_MAX,
 	  .only = TABLES },
 	{ "--dso", 0, "NAME", "only this program or library",
-	  TAKE_TEXT(struct request, options.dso), .only = "top, loops" },
+	  TAKE_TEXT(struct request, options.dso), .only = "top, lines, loops, coverage" },
 	{ "--percent-limit", 0, "P", "leave out smaller calls",
 	  TAKE_WITH(take_percent, struct request, options.percent_limit), .only = TREES },
 	{ "--depth", 0, "N", "leave out deeper calls",
@@ -144,6 +150,8 @@ static const struct option_spec later_options[] = {
 	{ "--inverted", 0, NULL,
 	  "start from the functions that have the cost, and go to their callers",
 	  TAKE_FLAG(struct report_options, inverted), .only = "tree, flamegraph" },
+	{ "--asm", 0, NULL, "show instructions, even where there is source",
+	  TAKE_FLAG(struct report_options, disassemble), .only = "annotate" },
 	{ "--diff", 0, "OTHER.db", "draw OTHER.db, coloured by what changed",
 	  TAKE_TEXT(struct report_options, other), .only = "flamegraph" },
 	{ "--fail-above", 0, "P",
@@ -157,16 +165,29 @@ static const struct option_spec later_options[] = {
 static const struct option_group groups[] = {
 	{ database_source_options, .offset = offsetof(struct request, source) },
 	{ .options = report_options },
-	{ format_options, offsetof(struct request, format), .only = TABLES ", tree" },
+	{ format_options, offsetof(struct request, format), .only = TABLES ", tree, annotate" },
 	{ later_options, offsetof(struct request, options), .is_later = true },
 	{ part_options, offsetof(struct request, options.scope),
-	  OF_FRAMES ", calls, aborts, markers, timeline", .is_later = true,
+	  OF_FRAMES ", calls, lines, annotate, loops, aborts, markers, timeline", .is_later = true,
 	  .heading = "These choose a part of the trace, and combine:" },
 	{ frame_options, offsetof(struct request, options.scope), OF_FRAMES, .is_later = true,
-	  .heading =
-		  "These choose the frames of top, tree, callers, callees, diff and the files:" },
+	  .heading = "These choose the frames, in reports on functions or on the call tree:" },
 	{},
 };
+
+static int request__print(struct request *request, struct report *report)
+{
+	struct report_options *options = &request->options;
+	int err = 0;
+
+	question__warn_if_incomplete(&report->question);
+	if (request->shows_frames)
+		err = report__reveal_subject(report->question.database, options->subject,
+					     &options->scope);
+	if (!err && options->sql)
+		scope_options__print_comments(report->out, &options->scope);
+	return err ?: request->kind->print(report);
+}
 
 static int request__answer(struct request *request)
 {
@@ -182,10 +203,7 @@ static int request__answer(struct request *request)
 		database_source__release(&request->source);
 	if (!err) {
 		report__init(&report, &request->options, &database, sink.file);
-		question__warn_if_incomplete(&report.question);
-		if (request->options.sql)
-			scope_options__print_comments(sink.file, &request->options.scope);
-		err = sink__close(&sink, request->kind->print(&report), &error);
+		err = sink__close(&sink, request__print(request, &report), &error);
 	}
 	database__close(&database);
 	if (err)
@@ -221,6 +239,7 @@ static int request__complete(struct request *request, const struct operands *ope
 	const char *fault = NULL;
 
 	request->kind = operands->action->data;
+	request->shows_frames = command_action__is_among(operands->action, OF_FRAMES);
 	options->subject = operands->words[0];
 	if (options->inverted && (options->subject || options->depth == REPORT_DEFAULT))
 		options->scope.inverted_depth = max(options->depth, USUAL_INVERTED_DEPTH) + 1;

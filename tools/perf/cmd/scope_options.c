@@ -74,6 +74,8 @@ const struct option_spec part_options[] = {
 };
 
 const struct option_spec frame_options[] = {
+	{ "--inline", 0, NULL, "show inlined functions as frames",
+	  TAKE_FLAG(struct scope, inlines) },
 	{ "--hide", 0, "GLOB", "charge these functions, dsos or files to their callers",
 	  TAKE_WITH(take_glob, struct scope, hide) },
 	{ "--show", 0, "GLOB", "hide all but these; both may be given several times",

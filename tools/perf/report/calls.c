@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/ask/lines.h"
 #include "report/draw/histogram.h"
 #include "report/reports.h"
 
@@ -44,12 +45,28 @@ static int list_calls(struct report *report, const struct subject *subject)
 	return err ?: report__list(report, rows);
 }
 
+static int refuse_if_inlined(struct report *report)
+{
+	const char *name = report->options->subject;
+	bool is_inlined;
+	int err = code_subject__is_only_inlined(report->question.database, name, &is_inlined);
+
+	if (is_inlined)
+		return database__lacks(
+			report->question.database,
+			"'%s' was inlined, and so has no calls; see 'report callers' or 'report annotate'",
+			name);
+	return err;
+}
+
 int report__calls(struct report *report)
 {
 	struct subject subject;
-	int err = report__enter_scope(report, SCOPE_TOTALS) ?:
-							      calls__choose_metric(&report->question);
+	int err = refuse_if_inlined(report);
 
+	if (!err)
+		err = report__enter_scope(report, SCOPE_TOTALS) ?:
+			      calls__choose_metric(&report->question);
 	if (err)
 		return err;
 	err = subject__find(&subject, &report->question, report->options->subject) ?:

@@ -233,18 +233,21 @@ int report__diff(struct report *report)
 	const struct report_options *options = report->options;
 	struct database *database = report->question.database, other;
 	const char *other_path = options->other ?: database->path;
-	struct scope before = options->scope;
+	struct scope before, scope = options->scope;
 	struct question after;
 	struct comparison comparison = { report,
 					 { &report->question, &after },
 					 .labels = { database->path, other_path } };
 	int err = report__open_other(report, other_path, &other, &after);
 
+	if (!err && !options->sql)
+		err = report__reveal_subject(&other, options->subject, &scope);
+	before = scope;
 	if (!err && before.call)
 		err = choose_median(&comparison, &before);
 	if (!err)
 		err = scope__apply(&before, database, SCOPE_TOTALS) ?:
-			      scope__apply(&options->scope, &other, SCOPE_TOTALS);
+			      scope__apply(&scope, &other, SCOPE_TOTALS);
 	if (!err)
 		err = compare(&comparison);
 	database__close(&other);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/ask/lines.h"
 #include "report/draw/terminal.h"
 #include "report/rows.h"
 
@@ -20,6 +21,19 @@ void report__init(struct report *report, const struct report_options *options,
 	report->question = (struct question){ .database = database,
 					      .wanted_metric = wanted_metric(options),
 					      .sql_out = options->sql ? out : NULL };
+}
+
+int report__reveal_subject(struct database *database, const char *subject, struct scope *scope)
+{
+	int err;
+
+	if (!subject || scope->inlines)
+		return 0;
+	err = code_subject__is_only_inlined(database, subject, &scope->inlines);
+	if (scope->inlines)
+		notice("%s: '%s' was inlined, so this is shown as with --inline", database->path,
+		       subject);
+	return err;
 }
 
 int report__enter_scope(struct report *report, unsigned int needs)

@@ -26,7 +26,7 @@ struct report_options {
 		*metric; /* "insns", "branches", "time" or "period"; NULL for the best there is */
 	const char *sort; /* "self", "total" or "calls"; NULL for "self" */
 	enum listing_format format;
-	bool sql, folded, inverted;
+	bool sql, folded, inverted, disassemble;
 	bool with_totals; /* diff's JSON is an object with the totals, and not only its rows */
 
 	/* These five may be REPORT_DEFAULT. */
@@ -48,6 +48,8 @@ struct report {
 
 void report__init(struct report *report, const struct report_options *options,
 		  struct database *database, FILE *out);
+/* Turns on the scope's inlined frames if @subject, which may be NULL, was only ever inlined. */
+int report__reveal_subject(struct database *database, const char *subject, struct scope *scope);
 /* Applies the options' scope. A report starts with this or the next. */
 int report__enter_scope(struct report *report, unsigned int needs);
 /* Applies @scope to the database of @question, and chooses the metric. */

@@ -16,6 +16,9 @@ int report__markers(struct report *report);
 int report__tree(struct report *report);
 int report__flamegraph(struct report *report);
 int report__pprof(struct report *report);
+/* annotate.c */
+int report__lines(struct report *report);
+int report__annotate(struct report *report);
 /* Each of these has a file of its name. */
 int report__coverage(struct report *report);
 int report__calls(struct report *report);

@@ -64,8 +64,11 @@ int report__callees(struct report *report)
 int report__loops(struct report *report)
 {
 	sqlite3_stmt *rows;
-	int err = report__enter_totals(&report->question, &report->options->scope);
+	int err = report__enter_scope(report, SCOPE_TOTALS | SCOPE_LOOPS);
 
+	if (!err)
+		err = question__choose_metric(&report->question) ?:
+			      question__note_if_filtered(&report->question);
 	if (err)
 		return err;
 	err = functions__loops(&report->question, report->options->dso,

@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-/* Makes a condition to append to a WHERE clause, or NULL for no @dso. The caller frees it. */
-static int dso_condition(struct question *question, const char *dso, char **condition)
+int functions__dso_condition(struct question *question, const char *dso, char **condition)
 {
 	int64_t exact, library;
 	int err;
@@ -39,7 +38,7 @@ int functions__top(struct question *question, const char *sort, const char *dso,
 	else if (question__is_sampled(question))
 		return database__lacks(question->database,
 				       "samples do not count calls; that takes a branch trace");
-	err = dso_condition(question, dso, &condition);
+	err = functions__dso_condition(question, dso, &condition);
 	if (err)
 		return err;
 	return question__prepare(
@@ -92,7 +91,7 @@ int functions__loops(struct question *question, const char *dso, int64_t limit, 
 	if (question__is_sampled(question) && !database__has_rows(question->database, "loops"))
 		return database__lacks(question->database,
 				       "samples do not show loops; that takes a branch trace");
-	err = dso_condition(question, dso, &condition);
+	err = functions__dso_condition(question, dso, &condition);
 	if (err)
 		return err;
 	return question__prepare(

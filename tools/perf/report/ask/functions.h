@@ -17,6 +17,8 @@ enum outline_column {
 
 enum neighbours { CALLERS, CALLEES };
 
+/* Makes a condition to append to a WHERE clause, or NULL for no @dso. The caller frees it. */
+int functions__dso_condition(struct question *question, const char *dso, char **condition);
 /* @sort is "self", "total" or "calls". @dso may be NULL; "libc" will do for libc.so.6. */
 int functions__top(struct question *question, const char *sort, const char *dso, int64_t limit,
 		   sqlite3_stmt **rows);

@@ -70,8 +70,7 @@ int near_names__suggest(struct database *database, const char *wanted)
 	sqlite3_finalize(row);
 	sqlite3_str_appendall(names, sqlite3_str_length(names) ?
 					     "?" :
-					     "an inlined one has no calls of its own, and "
-					     "'report top -n 0' lists the rest");
+					     "'report top --inline -n 0' lists those that did");
 	database__describe_lack(database, "no function '%.200s' ran; %s", wanted,
 				sqlite3_str_value(names) ?: "");
 	sqlite3_free(sqlite3_str_finish(names));

@@ -2,7 +2,10 @@
 #include "report/scope/scope.h"
 
 #include "base/text.h"
+#include "report/ask/lines.h"
+#include "report/scope/code_costs.h"
 #include "report/scope/hidden_frames.h"
+#include "report/scope/inline_frames.h"
 #include "report/scope/path_costs.h"
 #include "report/scope/totals.h"
 
@@ -37,11 +40,26 @@ static int invert(struct cost_tree *tree, int64_t depth)
 	return err;
 }
 
-/* Writes the tables, with the frames that the scope asks for. */
+static int add_inlines(struct cost_tree *tree, struct database *database)
+{
+	struct cost_tree expanded;
+	bool is_estimate = false;
+	int err = cost_tree__init(&expanded, tree->last_id) ?:
+			  inline_frames__add(&expanded, tree, database, &is_estimate);
+
+	advance(tree, &expanded);
+	if (!err && is_estimate)
+		notice("%s: where a function has several call paths, or calls one callee from several inlined "
+		       "functions, its cost is shared among them by its averages",
+		       database->path);
+	return err;
+}
+
+/* Writes the totals, with the frames that the scope asks for. */
 static int write_totals(struct cost_tree *tree, const struct scope *scope,
 			struct database *database)
 {
-	int err = scope_totals__create(database) ?: scope_totals__add_paths(database, tree);
+	int err = scope->inlines ? add_inlines(tree, database) : 0;
 
 	if (!err && (scope->hide.count || scope->show.count))
 		err = hide_frames(tree, scope, database);
@@ -56,23 +74,45 @@ static int write_totals(struct cost_tree *tree, const struct scope *scope,
 	return err ?: scope_totals__add_path_totals(database, tree);
 }
 
-static int make_totals(struct scope_rows *rows)
+static int load_paths(struct cost_tree *tree, struct scope_rows *rows)
 {
-	struct cost_tree tree = {};
 	int64_t last_id;
 	int err = database__integer(rows->database, &last_id,
 				    "SELECT max(id) FROM main.call_paths");
 
 	if (!err)
-		err = cost_tree__init(&tree, last_id) ?: path_costs__load(&tree, rows);
-	if (!err) {
-		cost_tree__add_up(&tree);
-		if (scope__picks_rows(rows->scope) && !costs__any(cost_tree__root(&tree)->total))
-			err = scope_rows__fail_as_empty(rows);
-	}
-	if (!err)
-		err = write_totals(&tree, rows->scope, rows->database);
-	cost_tree__free(&tree);
+		err = cost_tree__init(tree, last_id) ?: path_costs__load(tree, rows);
+	if (err)
+		return err;
+	cost_tree__add_up(tree);
+	if (scope__picks_rows(rows->scope) && !costs__any(cost_tree__root(tree)->total))
+		return scope_rows__fail_as_empty(rows);
+	return scope_totals__create(rows->database) ?:
+						      scope_totals__add_paths(rows->database, tree);
+}
+
+/* Inlined frames can do without it, and then go by the whole trace's averages. */
+static int count_code(const struct scope_rows *rows, unsigned int needs)
+{
+	struct database *database = rows->database;
+	bool wants_lines = (needs & SCOPE_LINES) || rows->scope->inlines, possible;
+	int err = wants_lines ? lines__check(database) : 0;
+
+	if (!err && wants_lines && !rows->is_first_event)
+		err = database__lacks(
+			database,
+			"lines and inlined functions are counted only for its first event");
+	if (err || !scope__picks_rows(rows->scope) || !(wants_lines || (needs & SCOPE_LOOPS)))
+		return err;
+	err = code_costs__are_possible(rows, &possible);
+	if (!err && !possible && (needs & (SCOPE_LINES | SCOPE_LOOPS)))
+		err = database__lacks(
+			database,
+			"the lines and loops of a part are added up from every branch or sample; export it whole");
+	if (!err && possible && wants_lines)
+		err = code_costs__make_lines(rows);
+	if (!err && (needs & SCOPE_LOOPS))
+		err = code_costs__make_loops(rows);
 	return err;
 }
 
@@ -128,12 +168,19 @@ static int apply(struct scope_rows *rows, unsigned int needs)
 {
 	const struct scope *scope = rows->scope;
 	struct database *database = rows->database;
+	bool wants_totals = (needs & SCOPE_TOTALS) || scope->call;
+	struct cost_tree tree = {};
 	int err = warn_of_missing_costs(scope, database);
 
-	if (!err && ((needs & SCOPE_TOTALS) || scope->call))
-		err = make_totals(rows);
+	if (!err && wants_totals)
+		err = load_paths(&tree, rows);
 	if (!err && (scope__picks_rows(scope) || scope->event))
 		err = scope_rows__hide_others(rows);
+	if (!err)
+		err = count_code(rows, needs);
+	if (!err && wants_totals)
+		err = write_totals(&tree, scope, database);
+	cost_tree__free(&tree);
 	return err ?: copy_views(database);
 }
 
