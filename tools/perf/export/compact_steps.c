@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
-#define LEAST_BITS 13
+#define LEAST_BITS 14
 #define MOST_BITS 19
 /* A collision costs a mispredicted branch each time that it is met, so the table stays sparse. */
 #define SLOTS_PER_ENTRY 8
@@ -16,15 +16,15 @@ _Static_assert((int)MARK_OPENS == ROW_OPENS && (int)MARK_AFTER_STUB == ROW_AFTER
 /* Forgets every entry, and makes the table @bits large. */
 static int step_cache__reset(struct step_cache *cache, unsigned int bits)
 {
-	cache->count = 0;
-	if (cache->slots && bits == cache->bits) {
-		memset(cache->slots, 0, sizeof(*cache->slots) << bits);
-		return 0;
-	}
-	free(cache->slots);
-	cache->slots = calloc(1UL << bits, sizeof(*cache->slots));
+	/* The pages that a smaller table does not use are never touched. */
+	if (!cache->slots)
+		cache->slots = malloc(sizeof(*cache->slots) << MOST_BITS);
+	if (!cache->slots)
+		return -ENOMEM;
+	memset(cache->slots, 0, sizeof(*cache->slots) << bits);
 	cache->bits = bits;
-	return cache->slots ? 0 : -ENOMEM;
+	cache->count = 0;
+	return 0;
 }
 
 static inline uint64_t bytes_of(const struct step *step)

@@ -9,7 +9,7 @@
 #include "compact/format/format.h"
 
 #define MAX_VARINT_SIZE 10
-#define COMPRESSION_LEVEL 3
+#define COMPRESSION_LEVEL 1
 /* In a zstd frame's header, the byte after the magic number says whether a checksum follows. */
 #define FRAME_DESCRIPTOR_OFFSET 4
 #define FRAME_HAS_CHECKSUM 0x04

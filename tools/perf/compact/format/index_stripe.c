@@ -21,23 +21,6 @@ void key_set__start(struct key_set *set)
 	set->keys.count = 0;
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-	return three_way(*(const int64_t *)a, *(const int64_t *)b);
-}
-
-int key_set__finish(struct key_set *set)
-{
-	size_t kept = 0;
-
-	vector__sort(&set->keys, compare_keys);
-	vector__for_each(key, &set->keys)
-		if (!kept || *key != set->keys.items[kept - 1])
-			set->keys.items[kept++] = *key;
-	set->keys.count = kept;
-	return set->out_of_memory ? -ENOMEM : 0;
-}
-
 int index_stripe__encode(const struct index_pair *pairs, size_t count, struct packer *packer,
 			 struct stripe_summary *summary)
 {

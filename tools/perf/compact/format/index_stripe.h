@@ -29,16 +29,14 @@ static inline int64_t index__key(enum table_id table, size_t column, int64_t val
 
 #define RECENT_KEYS 4096
 
-/* Collects the distinct keys of one stripe. All zeros is a new one. */
+/* Collects the keys of one stripe. All zeros is a new one. */
 struct key_set {
-	VECTOR(int64_t) keys; /* may have repeats until key_set__finish() */
+	VECTOR(int64_t) keys; /* in no order, and with a few repeats */
 	int64_t recent[RECENT_KEYS]; /* a direct-mapped cache of those, or 0, which is no key */
-	bool out_of_memory;
+	bool out_of_memory; /* a key could not be added */
 };
 
 void key_set__start(struct key_set *set);
-/* Sorts the keys and drops the repeats. -ENOMEM if a key could not be added. */
-int key_set__finish(struct key_set *set);
 
 static inline void key_set__add(struct key_set *set, int64_t key)
 {

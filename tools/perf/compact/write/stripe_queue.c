@@ -34,6 +34,7 @@ struct stripe_queue {
 	struct directory directories[SEQUENCE_COUNT];
 	struct sorter index; /* of each key and blob id */
 	VECTOR(struct index_pair) index_stripe; /* the one that is being filled, at the end */
+	struct index_pair last_pair; /* the newest of the index; a repeat of it is dropped */
 	struct packer packer; /* for the index and the directories */
 
 	size_t ring_size;
@@ -60,7 +61,9 @@ static int stripe_job__encode(struct stripe_job *job)
 		return err;
 	if (stripe_job__implies_calls(job))
 		implied_calls__summarize(&job->samples, &job->summary, &job->implied, &job->keys);
-	return key_set__finish(&job->keys) ?: packer__finish(&job->packer, job->summary.blob);
+	if (job->keys.out_of_memory)
+		return -ENOMEM;
+	return packer__finish(&job->packer, job->summary.blob);
 }
 
 static void encode_stripe(void *context, struct job *queued, size_t worker)
@@ -224,6 +227,9 @@ static int add_to_index(void *context, const struct index_entry *entries, size_t
 	for (size_t i = 0; i < count && !err; i++) {
 		struct index_pair pair = { entries[i].key, entries[i].rowid };
 
+		if (pair.key == queue->last_pair.key && pair.blob == queue->last_pair.blob)
+			continue;
+		queue->last_pair = pair;
 		err = vector__push(&queue->index_stripe, pair);
 		if (queue->index_stripe.count == MAX_STRIPE_INDEX_ENTRIES)
 			err = stripe_queue__store_index_stripe(queue);
