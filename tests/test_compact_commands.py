@@ -171,6 +171,8 @@ def test_which_file_is_asked():
     assert "absent" in perf_db(*COUNT, "-i", "absent", status=1).stderr
     perf_db(*COUNT, "-i", DATA, "-d", DB, status=2)
     DATA.write_bytes(sampled(3))
+    assert "another name" in perf_db("report", "-o", DATA, "top", status=1).stderr
+    CACHE.unlink()
     export()
     assert perf_db(*COUNT).stderr == "" and counted("-i", DB) == 3
     DATA.write_bytes(sampled(5))

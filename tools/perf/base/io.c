@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/interrupt.h"
@@ -69,6 +70,14 @@ int io__write_at(int fd, const void *bytes, size_t size, uint64_t offset)
 	ssize_t done = transfer(fd, (char *)bytes, size, offset, true);
 
 	return done < 0 ? (int)done : 0;
+}
+
+bool io__is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
 }
 
 const char *io__temporary_folder(void)

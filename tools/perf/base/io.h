@@ -2,6 +2,7 @@
 /* Whole reads and writes. Each returns -errno on failure, and -EINTR once interrupted(). */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -14,6 +15,9 @@ int io__read_all_at(int fd, void *bytes, size_t size, uint64_t offset);
 
 int io__write(int fd, const void *bytes, size_t size);
 int io__write_at(int fd, const void *bytes, size_t size, uint64_t offset);
+
+/* Whether both paths lead to one file. False if either leads to none. */
+bool io__is_same_file(const char *a, const char *b);
 
 /* $TMPDIR, or /tmp. */
 const char *io__temporary_folder(void);

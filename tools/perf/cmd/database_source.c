@@ -224,6 +224,14 @@ int database_source__resolve(struct database_source *source, const struct comman
 	return database_source__use_recording(source);
 }
 
+int database_source__check_output(const struct database_source *source, const char *output)
+{
+	if (!source->recording || !io__is_same_file(source->recording, output))
+		return STATUS_DONE;
+	notice("%s: this is the input; the output needs another name", output);
+	return STATUS_FAILED;
+}
+
 void database_source__release(struct database_source *source)
 {
 	if (!source->folder[0])

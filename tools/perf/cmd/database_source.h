@@ -23,5 +23,7 @@ extern const struct option_spec database_source_options[];
 
 /* Sets the path, after an export if that is needed. Returns an exit status. */
 int database_source__resolve(struct database_source *source, const struct command *command);
+/* Refuses to let @output replace the recording. Returns an exit status. */
+int database_source__check_output(const struct database_source *source, const char *output);
 /* Removes a temporary database. A connection that is open goes on working. */
 void database_source__release(struct database_source *source);

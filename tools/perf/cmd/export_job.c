@@ -5,6 +5,7 @@
 
 #include "base/db_format.h"
 #include "base/interrupt.h"
+#include "base/io.h"
 #include "cmd/size_notice.h"
 #include "export/database_sink.h"
 #include "export/estimate.h"
@@ -46,14 +47,6 @@ static void check_disk(struct export_job *job, double needed)
 		fall_back_to_compact(job);
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
-}
-
 static int open_output(struct export_job *job, struct db_writer **writer)
 {
 	struct error *error = &job->input.error;
@@ -79,7 +72,7 @@ static int check_request(struct export_job *job, const struct source *source)
 {
 	const struct export_filter *filter = &job->filter;
 
-	if (is_same_file(source->path, job->db.path))
+	if (io__is_same_file(source->path, job->db.path))
 		return error__set(&job->input.error, -EINVAL,
 				  "%s: this is the %s; the database needs another name",
 				  job->db.path, source->database ? "input" : "recording");

@@ -267,6 +267,8 @@ static int request__find_databases(struct request *request)
 	int status = database_source__resolve(&request->source, &report_command);
 
 	options->database = request->source.path;
+	if (!status && request->output)
+		status = database_source__check_output(&request->source, request->output);
 	if (status || !options->other)
 		return status;
 	request->other.recording = options->other;
