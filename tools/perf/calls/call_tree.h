@@ -35,7 +35,7 @@ struct event_cost {
 	uint64_t samples, period;
 };
 
-#define RECENT_PATH_BITS 13
+#define RECENT_PATH_BITS 14
 
 struct call_tree {
 	VECTOR(struct call_path *) paths; /* the path with id N is at index N - 1 */

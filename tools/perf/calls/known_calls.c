@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "calls/known_calls.h"
 
+#define MISSES_PER_REVIEW (1 << 15)
+#define USEFUL_STEPS_PER_MISS 10
+#define FIRST_REST_STEPS (1 << 19)
+#define MAX_REST_DOUBLINGS 6
+
 /* The open calls of a known call, as its steps are read again. Entry 0 is its caller. */
 struct replay {
 	const struct call_tree *tree;
@@ -106,6 +111,21 @@ void known_calls__add(struct known_call_set *set, const struct seen_call *seen,
 		settle(*way, rules, tree);
 	free(*way);
 	*way = call;
+}
+
+bool known_calls__are_useful(struct known_calls *known, uint64_t sample)
+{
+	if (known->misses >= MISSES_PER_REVIEW) {
+		if (known->repeated_steps >= USEFUL_STEPS_PER_MISS * known->misses) {
+			known->poor_reviews = 0;
+		} else {
+			known->rest_until = sample +
+					    ((uint64_t)FIRST_REST_STEPS << known->poor_reviews);
+			known->poor_reviews += known->poor_reviews < MAX_REST_DOUBLINGS;
+		}
+		known->repeated_steps = known->misses = 0;
+	}
+	return sample >= known->rest_until;
 }
 
 void known_calls__settle(struct known_calls *known, struct step_rule *rules,

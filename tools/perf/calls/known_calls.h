@@ -38,6 +38,11 @@ struct known_call_set {
 /* All zeros is an empty one. */
 struct known_calls {
 	struct known_call_set sets[1 << KNOWN_CALL_SET_BITS];
+
+	/* In a large program, few calls repeat, and looking them up costs more than it saves. */
+	uint64_t repeated_steps, misses; /* since the last review */
+	uint64_t rest_until; /* the sample id before which they are not used */
+	unsigned int poor_reviews; /* in a row */
 };
 
 /* It reads four tokens, which may lie past the call's end. */
@@ -65,11 +70,17 @@ static inline struct known_call *known_calls__find(struct known_calls *known,
 
 		if (call->caller == caller && call->count <= count &&
 		    call->tokens[call->count - 1] == tokens[call->count - 1] &&
-		    !memcmp(call->tokens, tokens, call->count * sizeof(*tokens)))
+		    !memcmp(call->tokens, tokens, call->count * sizeof(*tokens))) {
+			known->repeated_steps += call->count;
 			return call;
+		}
 	}
+	known->misses++;
 	return NULL;
 }
+
+/* Whether to use them for the steps from @sample on. The result does not depend on it. */
+bool known_calls__are_useful(struct known_calls *known, uint64_t sample);
 
 /* A call that has just been followed step by step. */
 struct seen_call {

@@ -134,6 +134,11 @@ int jit_code__on_mmap(struct jit_code *jit, struct thread *thread, const struct 
 	return 0;
 }
 
+uint64_t jit_code__next_time(const struct jit_code *jit)
+{
+	return jit->waiting.count ? vector__last(&jit->waiting)->function->time : END_OF_TIME;
+}
+
 int jit_code__advance(struct jit_code *jit, uint64_t time)
 {
 	while (jit->waiting.count && vector__last(&jit->waiting)->function->time <= time) {

@@ -32,4 +32,6 @@ struct jit_code {
 int jit_code__on_mmap(struct jit_code *jit, struct thread *thread, const struct record *record);
 /* Adds the functions up to @time. Before each, it delivers the trace that comes before it. */
 int jit_code__advance(struct jit_code *jit, uint64_t time);
+/* When the next function will be added; END_OF_TIME if none is waiting. */
+uint64_t jit_code__next_time(const struct jit_code *jit);
 void jit_code__free(struct jit_code *jit);

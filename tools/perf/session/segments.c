@@ -16,7 +16,6 @@
 
 #include <assert.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Chunks start small, since many streams soon reach their horizon, and double as they fill. */
 #define MIN_CHUNK_TOKENS (1 << 12)
@@ -36,6 +35,8 @@
 #define PLANNED_FILL 0.7
 #define MAX_FAILED_JOINS 4
 #define WAITS_BEFORE_SPLIT 3
+/* With this many workers there are cores to spare, so a long stream is cut without delay. */
+#define SPARE_WORKERS 4
 
 struct segment {
 	struct decode_job job;
@@ -157,7 +158,8 @@ static void wait_for(struct segments *segments, struct segment *segment)
 	struct decode_pool *decoders = &segments->pool->decoders;
 
 	segments->waits = decode_pool__is_done(decoders, &segment->job) ? 0 : segments->waits + 1;
-	if (segments->token_limit >= USUAL_CHUNK_TOKENS && segments->waits >= WAITS_BEFORE_SPLIT)
+	if (segments->token_limit >= USUAL_CHUNK_TOKENS &&
+	    (segments->waits >= WAITS_BEFORE_SPLIT || decoders->worker_count >= SPARE_WORKERS))
 		segments->wanted_later = min(segments->wanted_later + 1,
 					     decoders->worker_count + 1);
 	decode_pool__finish(decoders, &segment->job);

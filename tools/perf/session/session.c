@@ -35,6 +35,7 @@ struct session {
 	struct sideband sideband;
 	struct jit_code jit;
 	uint64_t time; /* of the latest record */
+	size_t changes_done; /* the records so far that changed maps or threads */
 	struct crash crash; /* its thread is NULL if there was none */
 };
 
@@ -226,16 +227,32 @@ void session__delete(struct session *session)
 	free(session);
 }
 
+/*
+ * How far the trace may be decoded while the records before that are delivered. If records
+ * come out of order, this is in the past, and so each of them stops the decoding.
+ */
+static uint64_t find_horizon(const struct session *session)
+{
+	const struct recording_info *info = recording__info(session->recording);
+	uint64_t horizon = min(jit_code__next_time(&session->jit), END_OF_TIME - 1);
+
+	if (!info->change_times || info->damage)
+		return 0;
+	if (session->changes_done < info->change_count)
+		horizon = min(horizon, info->change_times[session->changes_done]);
+	return horizon;
+}
+
 static int deliver_record(struct session *session, const struct record *record)
 {
 	struct session_sink *sink = session->output.sink;
 	/* The items of a trace with no clock are at END_OF_TIME - 1. They follow every record. */
-	uint64_t horizon = min(record->time, END_OF_TIME - 1);
-	int err = jit_code__advance(&session->jit, horizon);
+	uint64_t time = min(record->time, END_OF_TIME - 1);
+	int err = jit_code__advance(&session->jit, time);
 
 	if (err)
 		return err;
-	err = streams__deliver_until(&session->traced.streams, horizon, horizon);
+	err = streams__deliver_until(&session->traced.streams, time, find_horizon(session));
 	if (err)
 		return err;
 	err = thread_stacks__release_samples(&session->stacks);
@@ -244,7 +261,10 @@ static int deliver_record(struct session *session, const struct record *record)
 	session->time = max(session->time, record->time);
 	if (record->kind == RECORD_SAMPLE)
 		return recorded_samples__deliver(&session->recorded, record);
-	err = traced_samples__stop_decoding(&session->traced);
+	if (record__changes_machine(record)) {
+		session->changes_done++;
+		err = traced_samples__stop_decoding(&session->traced);
+	}
 	if (!err && sink->record)
 		err = sink->record(sink, record);
 	if (err)

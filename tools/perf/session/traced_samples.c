@@ -264,6 +264,7 @@ static void deliver_steps(struct delivery *delivery, struct token_cursor *cursor
 	struct traced_samples *traced = delivery->traced;
 	struct output *output = traced->output;
 	struct step_batch *batch = &output->batch.steps;
+	struct known_calls *known = &traced->counts.known;
 	const struct tick *tick = cursor->tick;
 	uint64_t first_id = output->sample_id + 1 - batch->count;
 	const uint32_t *before;
@@ -271,8 +272,9 @@ static void deliver_steps(struct delivery *delivery, struct token_cursor *cursor
 	/* Going on until nothing moves keeps the segments the same wherever a span ends. */
 	do {
 		before = cursor->next;
-		call_stack__steps(delivery->calls, traced->counts.rules, &traced->counts.known,
-				  cursor, batch, first_id);
+		call_stack__steps(delivery->calls, traced->counts.rules,
+				  known_calls__are_useful(known, first_id) ? known : NULL, cursor,
+				  batch, first_id);
 	} while (cursor->next != before && cursor->next < cursor->end &&
 		 batch->count < BATCH_STEPS);
 	output->sample_id = first_id + batch->count - 1;

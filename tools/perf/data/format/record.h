@@ -135,3 +135,13 @@ struct record {
 		} text_poke;
 	};
 };
+
+/* Whether it changes maps or threads, or says which thread a CPU has. */
+static inline bool record__changes_machine(const struct record *record)
+{
+	enum record_kind kind = record->kind;
+
+	return kind == RECORD_MMAP || kind == RECORD_COMM || kind == RECORD_FORK ||
+	       kind == RECORD_EXIT || kind == RECORD_SWITCH || kind == RECORD_ITRACE_START ||
+	       kind == RECORD_KSYMBOL || kind == RECORD_TEXT_POKE;
+}

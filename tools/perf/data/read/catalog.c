@@ -235,6 +235,13 @@ int catalog__finish(struct catalog *catalog)
 	info->tracing.format_count = catalog->formats.count;
 	info->aux_queues = catalog->queues.items;
 	info->aux_queue_count = catalog->queues.count;
+	if (info->aux_queue_count) {
+		change_times__finish(&catalog->changes);
+		info->change_times = catalog->changes.times.items;
+		info->change_count = catalog->changes.times.count;
+	} else {
+		change_times__free(&catalog->changes);
+	}
 	return 0;
 }
 
@@ -248,6 +255,7 @@ void catalog__free(struct catalog *catalog)
 	vector__free(&catalog->formats);
 	vector__free(&catalog->buffers);
 	vector__free(&catalog->queues);
+	change_times__free(&catalog->changes);
 	truncations__free(&catalog->truncations);
 	arena__free(&catalog->arena);
 }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "data/read/change_times.h"
 #include "data/read/events.h"
 #include "data/read/recording_info.h"
 #include "data/read/truncation.h"
@@ -33,6 +34,7 @@ struct catalog {
 	VECTOR(struct indexed_buffer) buffers; /* catalog__finish() moves them to @queues */
 	VECTOR(struct aux_queue) queues;
 	struct truncations truncations;
+	struct change_times changes;
 	uint64_t bytes_charged; /* at most CATALOG_SIZE_MAX */
 	bool has_rounds; /* a FINISHED_ROUND record was seen */
 	bool is_directory; /* the header says that the records are in several files */

@@ -200,6 +200,7 @@ int first_pass__read(struct catalog *catalog, struct stream unread)
 	int status;
 
 	while ((status = stream__next(&pass.stream, &raw)) > 0) {
+		change_times__add(&catalog->changes, &catalog->events, &raw);
 		if (raw.type == PERF_RECORD_AUX)
 			status = add_truncation(catalog, &raw);
 		else

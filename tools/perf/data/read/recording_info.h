@@ -54,6 +54,9 @@ struct recording_info {
 	const struct aux_queue *aux_queues;
 	size_t aux_queue_count;
 	uint64_t aux_size; /* of all buffers */
+	/* With a trace: when each record that changes maps or threads is, ascending. May be NULL. */
+	const uint64_t *change_times;
+	size_t change_count;
 
 	/* These change while records are read. */
 	const char *damage; /* describes the first found, with its offset; NULL if none was */
