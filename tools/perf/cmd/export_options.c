@@ -86,7 +86,7 @@ const struct option_spec database_options[] = {
 const struct option_spec size_options[] = {
 	{ "--compact", 0, NULL,
 	  "compress samples and calls, to a few hundredths of their size or less; other tools need perf-db's SQLite extension to read those two",
-	  TAKE_FLAG(struct export_job, db.compact) },
+	  TAKE_FLAG(struct export_job, db.compact), .is_later = true },
 	{ "--columns", 0, "SET",
 	  "all, or branches: samples without period, weight, transaction and data source (all)",
 	  TAKE_WITH(take_columns, struct export_job, db.branch_columns), .choices = column_sets },

@@ -124,11 +124,20 @@ static int print_source(struct report *report, struct annotation *annotation, sq
 {
 	struct database *database = report->question.database;
 	struct source source = {};
+	bool hides_headers = false, hid_any = false;
 	int err = 0;
 
 	while (database__next_row(database, rows, &err)) {
 		const char *path = statement__text(rows, ANNOTATION_FILE);
 
+		/* They would scroll the user's own lines away, and those have their cost as "inlined". */
+		if (!source.path)
+			hides_headers = report->options->format == LISTING_TABLE &&
+					!source_file__is_system(path);
+		if (hides_headers && *path && source_file__is_system(path)) {
+			hid_any = true;
+			continue;
+		}
 		if (!source.path || strcmp(path, source.path) != 0) {
 			err = source__open(&source, rows);
 			if (err)
@@ -138,6 +147,10 @@ static int print_source(struct report *report, struct annotation *annotation, sq
 		}
 		err = add_source_line(&source, annotation, rows);
 	}
+	if (!err && hid_any)
+		report__say(
+			report,
+			"Lines of system headers are left out; 'report lines' and --format csv have them.");
 	source__close(&source);
 	return err;
 }

@@ -26,10 +26,14 @@ struct block {
 struct blocks {
 	struct block *items; /* by dso and address */
 	size_t count, capacity;
-	struct arena memory; /* of their code */
+	struct arena memory; /* of their code, and of the tallies */
 };
 
-enum { DSO, ADDRESS, INSNS, FLAGS, COUNT, PERIOD };
+/* The samples that have the same place, flags and count of instructions. */
+struct tally {
+	int64_t symbol, offset, insns, flags;
+	int64_t count, period;
+};
 
 int code_costs__are_possible(const struct scope_rows *rows, bool *possible)
 {
@@ -120,13 +124,13 @@ static int64_t insns_up_to(const struct block *block, uint64_t address)
 }
 
 /* A block counts as executed when its first instruction is. */
-static void add_branches(const struct blocks *blocks, sqlite3_stmt *row)
+static void add_branches(const struct blocks *blocks, const struct tally *tally, int64_t dso,
+			 uint64_t address)
 {
-	int64_t insns = sqlite3_column_int64(row, INSNS), count = sqlite3_column_int64(row, COUNT);
-	int flags = sqlite3_column_int(row, FLAGS);
+	int64_t insns = tally->insns, count = tally->count, flags = tally->flags;
 	/* An interrupt comes before the instruction at its address. */
-	uint64_t last = (uint64_t)sqlite3_column_int64(row, ADDRESS) - !!(flags & FLAG_ASYNC);
-	struct block *block = find_block(blocks, sqlite3_column_int64(row, DSO), last);
+	uint64_t last = address - !!(flags & FLAG_ASYNC);
+	struct block *block = find_block(blocks, dso, last);
 
 	if (!block)
 		return;
@@ -141,32 +145,79 @@ static void add_branches(const struct blocks *blocks, sqlite3_stmt *row)
 	}
 }
 
-static int add_samples(const struct scope_rows *rows, const struct blocks *blocks)
+/* With a hash, which is many times quicker than the sort of a GROUP BY. */
+static int tally_samples(const struct scope_rows *rows, struct hash *tallies, struct arena *memory)
 {
-	bool has_period = database__has_column(rows->database, "samples", "period");
+	bool has_period = *rows->events &&
+			  database__has_column(rows->database, "samples", "period");
 	sqlite3_stmt *row;
 	int err = database__query(
 		rows->database, &row,
-		"SELECT y.dso_id, y.sym_start + sym_offset, insn_count, flags, count, period FROM ("
-		"SELECT symbol_id, sym_offset, insn_count, flags, count(*) AS count, sum(%s) AS period FROM temp.samples "
-		"WHERE " IS_TRACED_BRANCH
-		" OR (flags = 0 AND evsel_id IN (%s)) GROUP BY 1, 2, 3, 4) "
-		"CROSS JOIN main.symbols y ON y.id = symbol_id",
+		"SELECT symbol_id, sym_offset, insn_count, flags, %s FROM temp.samples "
+		"WHERE " IS_TRACED_BRANCH " OR (flags = 0 AND evsel_id IN (%s))",
 		has_period ? "period" : "0", rows->events);
 
 	while (database__next_row(rows->database, row, &err)) {
-		struct block *block;
+		struct tally key = { sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
+				     sqlite3_column_int64(row, 2),
+				     .flags = sqlite3_column_int64(row, 3) };
+		/* The flags have 16 bits, and ids of symbols and counts of instructions 32. */
+		struct tally *tally = hash__find_or_add(tallies,
+							(uint64_t)key.symbol << 32 ^ key.insns,
+							(uint64_t)key.offset << 16 ^ key.flags,
+							memory, sizeof(key));
 
-		if (sqlite3_column_int(row, FLAGS)) {
-			add_branches(blocks, row);
-			continue;
+		if (!tally) {
+			err = -ENOMEM;
+			break;
 		}
-		block = find_block(blocks, sqlite3_column_int64(row, DSO),
-				   sqlite3_column_int64(row, ADDRESS));
-		if (block)
-			cost__add(&block->period, sqlite3_column_int64(row, PERIOD));
+		if (!tally->count)
+			*tally = key;
+		tally->count++;
+		cost__add(&tally->period, sqlite3_column_int64(row, 4));
 	}
 	sqlite3_finalize(row);
+	return err;
+}
+
+static int add_tally(struct database *database, sqlite3_stmt *symbol, const struct blocks *blocks,
+		     const struct tally *tally)
+{
+	struct block *block;
+	uint64_t address;
+	int64_t dso;
+	int err = 0;
+
+	sqlite3_reset(symbol);
+	sqlite3_bind_int64(symbol, 1, tally->symbol);
+	if (!database__next_row(database, symbol, &err))
+		return err;
+	dso = sqlite3_column_int64(symbol, 0);
+	address = (uint64_t)sqlite3_column_int64(symbol, 1) + tally->offset;
+	if (tally->flags) {
+		add_branches(blocks, tally, dso, address);
+		return 0;
+	}
+	block = find_block(blocks, dso, address);
+	if (block)
+		cost__add(&block->period, tally->period);
+	return 0;
+}
+
+static int add_samples(const struct scope_rows *rows, struct blocks *blocks)
+{
+	struct hash tallies = {};
+	sqlite3_stmt *symbol = NULL;
+	int err =
+		tally_samples(rows, &tallies, &blocks->memory) ?:
+			database__query(rows->database, &symbol,
+					"SELECT dso_id, sym_start FROM main.symbols WHERE id = ?");
+
+	hash__for_each(slot, &tallies)
+		if (!err)
+			err = add_tally(rows->database, symbol, blocks, slot->value);
+	sqlite3_finalize(symbol);
+	hash__free(&tallies);
 	return err;
 }
 
