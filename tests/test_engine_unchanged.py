@@ -53,6 +53,36 @@ def test_stock_perf_follows_the_vdso(program, event):
     assert branches(db) == stock_branches()
 
 
+@both_events
+def test_a_jump_that_is_patched_while_others_run_it(program, event):
+    counts = record(program, "patched_while_running", event=event).stdout.split()
+    db = export("--totals-only")
+    assert [calls_of(db, "first_callee"), calls_of(db, "second_callee")] == list(map(int, counts))
+    assert db.execute(GAPS).fetchall() == []
+
+
+def test_a_full_code_cache_is_flushed(program):
+    # The cache is small where address space is limited.
+    db = same_as_untraced("sh", "-c", f"ulimit -v 4000000; exec {program} much_code")
+    assert scalar(db, "SELECT self_branches FROM functions_view WHERE name = 'much_code'") in range(
+        600_000, 600_005)
+
+
+@both_events
+def test_a_thread_that_is_killed_in_its_code_keeps_its_trace(program, event):
+    record(program, "killed_while_running", event=event, status=137)
+    db = export("--totals-only")
+    assert calls_of(db, "counted") > 99_000 and db.execute(GAPS).fetchall() == []
+
+
+def test_times_are_those_of_the_monotonic_clock(program):
+    lines = record(program, "print_clock").stdout.splitlines()
+    times = export().execute("SELECT call_time FROM calls_view WHERE symbol = 'counted'").fetchall()
+    assert len(times) == 5
+    for (time,), (before, after) in zip(sorted(times), map(str.split, lines)):
+        assert int(before) - 50_000 < time < int(after) + 50_000
+
+
 def test_a_program_with_address_sanitizer():
     sanitized = compile_program("engine_cases.c", "-D_GNU_SOURCE", "-O1", "-fsanitize=address")
     assert calls_of(same_as_untraced(sanitized, "threads", 5), "counted") == 15

@@ -216,6 +216,85 @@ static void rewritten_through_alias(void)
 				   mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_SHARED, fd, 0));
 }
 
+KEEP static void first_callee(void)
+{
+	count++;
+}
+
+KEEP static void second_callee(void)
+{
+	version++;
+}
+
+static void *run_until_stopped(void *code)
+{
+	while (!finished_runs)
+		((void (*)(void))code)();
+	return NULL;
+}
+
+/* Changes the target of a jump while others run it, as a JIT does. Prints how often each ran. */
+static void patched_while_running(void)
+{
+	static _Alignas(PAGE) char code[PAGE] = "\x90\x90\x90\xe9";
+	_Atomic int *distance = (_Atomic int *)(code + 4);
+	const char *callees[] = { (char *)first_callee, (char *)second_callee };
+	pthread_t runners[RUNNERS];
+
+	mprotect(code, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
+	*distance = (int)(callees[0] - (code + 8));
+	for (int i = 0; i < RUNNERS; i++)
+		pthread_create(&runners[i], NULL, run_until_stopped, code);
+	for (int next = 1; next <= 300; next++) {
+		usleep(50);
+		*distance = (int)(callees[next % 2] - (code + 8));
+	}
+	finished_runs = 1;
+	for (int i = 0; i < RUNNERS; i++)
+		pthread_join(runners[i], NULL);
+	printf("%d %d\n", count, version);
+}
+
+/* Its translation is several times the size of a small code cache. */
+KEEP static void much_code(void)
+{
+	for (int round = 0; round < 3; round++)
+		__asm__ volatile("stc; .rept 400000; jc 1f; nop; 1: cmc; .endr" ::: "cc");
+}
+
+static void *count_for_ever(void *unused)
+{
+	for (;;)
+		counted();
+	return unused;
+}
+
+static void killed_while_running(void)
+{
+	pthread_t other;
+
+	pthread_create(&other, NULL, count_for_ever, NULL);
+	while (count < 100000)
+		sched_yield();
+	raise(SIGKILL);
+}
+
+static void print_clock(void)
+{
+	for (int i = 0; i < 5; i++) {
+		struct timespec before, after;
+
+		usleep(20000);
+		clock_gettime(CLOCK_MONOTONIC, &before);
+		getppid();
+		counted();
+		getppid();
+		clock_gettime(CLOCK_MONOTONIC, &after);
+		printf("%ld%09ld %ld%09ld\n", before.tv_sec, before.tv_nsec, after.tv_sec,
+		       after.tv_nsec);
+	}
+}
+
 static void *count_once(void *unused)
 {
 	counted();
@@ -303,11 +382,23 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} cases[] = {
-		CASE(real_machine),  CASE(much_memory),	       CASE(own_gs),
-		CASE(shared_memory), CASE(failing_execs),      CASE(closed_descriptors),
-		CASE(turns),	     CASE(rewritten_in_place), CASE(rewritten_through_alias),
-		CASE(short_threads), CASE(without_ptrace),     CASE(strict_filter),
+		CASE(real_machine),
+		CASE(much_memory),
+		CASE(own_gs),
+		CASE(shared_memory),
+		CASE(failing_execs),
+		CASE(closed_descriptors),
+		CASE(turns),
+		CASE(rewritten_in_place),
+		CASE(rewritten_through_alias),
+		CASE(short_threads),
+		CASE(without_ptrace),
+		CASE(strict_filter),
 		CASE(endless_loop),
+		CASE(patched_while_running),
+		CASE(much_code),
+		CASE(killed_while_running),
+		CASE(print_clock),
 	};
 
 	arguments = argv + 2;

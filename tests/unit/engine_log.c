@@ -12,7 +12,7 @@
 #define CODE_START 0x10000
 #define CODE_SIZE 0x8000
 
-static const struct tsc_clock one_tick_a_nanosecond = {
+static const struct calibration one_tick_a_nanosecond = {
 	.segments = { { .rate = 1LL << TSC_RATE_SHIFT } },
 	.count = 1,
 };
@@ -159,23 +159,23 @@ static void test_garbage(const char *event_name, uint64_t last)
 #ifdef __x86_64__
 static void test_clock(void)
 {
-	struct tsc_clock clock;
+	struct calibration clock;
 	uint64_t early, early_time;
 
-	tsc_clock__start(&clock);
-	tsc_clock__refine(&clock);
+	calibration__start(&clock);
+	calibration__refine(&clock);
 	early = __builtin_ia32_rdtsc();
-	early_time = tsc_clock__convert(&clock, early);
+	early_time = calibration__convert(&clock, early);
 	for (int i = 0; i < 30; i++) {
 		uint64_t before = monotonic_now(), tsc = __builtin_ia32_rdtsc();
-		uint64_t after = monotonic_now(), time = tsc_clock__convert(&clock, tsc);
+		uint64_t after = monotonic_now(), time = calibration__convert(&clock, tsc);
 
 		CHECK(time + 1000000 > before && time < after + 1000000);
-		tsc_clock__refine(&clock);
-		CHECK(tsc_clock__convert(&clock, tsc << 8 >> 8) == time);
+		calibration__refine(&clock);
+		CHECK(calibration__convert(&clock, tsc << 8 >> 8) == time);
 		usleep(1000);
 	}
-	CHECK(clock.count > 2 && tsc_clock__convert(&clock, early) == early_time);
+	CHECK(clock.count > 2 && calibration__convert(&clock, early) == early_time);
 }
 #endif
 

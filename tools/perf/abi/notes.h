@@ -10,6 +10,8 @@
 #define FEATURE_PERF_DB_NOTES 250
 
 #define NOTE_ENGINE "engine" /* "software", or absent */
+/* Present if each thread's PT has a sync wherever it starts to run code that has changed. */
+#define NOTE_SYNCS_FOR_CODE "syncs-for-code"
 #define NOTE_CRASH_SIGNAL "crash.signal"
 #define NOTE_CRASH_ADDRESS "crash.address"
 #define NOTE_CRASH_PID "crash.pid"

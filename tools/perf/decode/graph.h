@@ -45,7 +45,7 @@ struct node {
 	uint32_t edge; /* of that branch; valid if next[1] is not 0 */
 	uint8_t kind; /* enum node_kind */
 	uint8_t insns;
-	bool is_generated;
+	bool may_be_stale; /* see pt_block__may_be_stale() */
 };
 
 struct graph {

@@ -49,6 +49,7 @@ struct trace_config {
 
 	/* Intel PT only. */
 	bool has_branches; /* false with branch=0 */
+	bool syncs_for_code; /* a PSB comes before a thread runs code that has changed */
 	struct pt_filters filters;
 	uint32_t mtc_shift; /* an MTC packet holds the crystal clock's bits from this one up */
 	uint32_t tsc_ctc_numerator, tsc_ctc_denominator; /* TSC ticks per crystal tick; or 0 */

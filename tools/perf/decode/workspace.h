@@ -9,8 +9,11 @@
 #include "decode/x86/code_cache.h"
 #include "machine/edge_table.h"
 
+struct trace_config;
+
 struct workspace {
 	struct code_view view;
+	const struct trace_config *config; /* of the PT decoder that last used it, or NULL */
 	struct edge_table *edges; /* shared by all workspaces */
 	uint32_t edge_epoch; /* that the numbers in the graphs belong to */
 	struct graph *graph; /* of the thread that it looks at; NULL before the first */

@@ -172,6 +172,8 @@ static int prepare(struct session *session)
 	err = trace_format__read(&session->format, info, &options->itrace, session->error);
 	if (err)
 		return err;
+	session->format.config.syncs_for_code = recording__note(session->recording,
+								NOTE_SYNCS_FOR_CODE);
 	has_trace = session->format.type != AUXTRACE_NONE;
 	session->stacks.traced_until = traced_until(session, info);
 	session->machines.tracks_cpus = has_trace;

@@ -413,6 +413,7 @@ static int decode(struct trace_decoder *decoder, struct workspace *workspace, ui
 	int err = 0;
 
 	flow->workspace = workspace;
+	workspace->config = flow->config;
 	flow->chunk = chunk;
 	flow->horizon = horizon;
 	decoder->stopped = false;

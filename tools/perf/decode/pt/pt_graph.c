@@ -45,7 +45,7 @@ uint32_t pt_graph__node(struct workspace *workspace, const struct position *at)
 		.return_to = pt_block__pushes_return(block) ? at->ip + block->size : 0,
 		.kind = kind_of(block),
 		.insns = block->insns,
-		.is_generated = pt_block__is_generated(block),
+		.may_be_stale = pt_block__may_be_stale(block, workspace->config),
 	};
 	if (vector__push(&graph->nodes, node) || memo__put(&graph->by_position, slot))
 		return 0;

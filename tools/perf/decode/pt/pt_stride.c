@@ -99,7 +99,7 @@ static enum outcome add_node(struct builder *builder)
 		return UNUSUAL;
 
 	if (stride->edges_before_time == STRIDE_KEEPS_TIME &&
-	    (needs_packet(&node) || node.is_generated))
+	    (needs_packet(&node) || node.may_be_stale))
 		stride->edges_before_time = stride->edge_count;
 	if (node.return_to)
 		stride->pushes[stride->push_count++] = node.return_to;

@@ -206,8 +206,9 @@ void pt_walk__fault(struct pt_walk *walk, enum trace_fault fault)
 
 static bool needs_new_time(const struct pt_walk *walk, const struct block *block)
 {
-	return !block->size || pt_block__is_generated(block) || pt_block__needs_packet(block) ||
-	       contains_fup(walk, block) || disables_at(walk, direct_target(&walk->flow, block));
+	return !block->size || pt_block__may_be_stale(block, walk->flow.config) ||
+	       pt_block__needs_packet(block) || contains_fup(walk, block) ||
+	       disables_at(walk, direct_target(&walk->flow, block));
 }
 
 /* Only the block's branch has the new time. Samples of earlier instructions keep the old one. */

@@ -71,12 +71,16 @@ static inline bool pt_block__pushes_return(const struct block *block)
 	       (block->displacement || (block->traits & TRAIT_INDIRECT));
 }
 
-/* Generated code must be read at the new time: a record before then may replace its bytes. */
-static inline bool pt_block__is_generated(const struct block *block)
+/*
+ * Generated code must be read at the new time, since a record before then may replace its
+ * bytes. But where syncs mark that, it ran before the new time, and must keep its old bytes.
+ */
+static inline bool pt_block__may_be_stale(const struct block *block,
+					  const struct trace_config *config)
 {
 	const struct dso *dso = block->start.symbol->dso;
 
-	return dso->is_written && !dso->is_kernel;
+	return dso->is_written && !dso->is_kernel && !config->syncs_for_code;
 }
 
 static inline void pt_walk__set_goal(struct pt_walk *walk, enum pt_goal goal, uint64_t ip)

@@ -29,7 +29,7 @@ struct encoder {
 
 struct encoder_setup {
 	struct output *output;
-	const struct tsc_clock *clock;
+	const struct calibration *clock;
 	const struct mapped_code *code;
 	size_t *backlog_size; /* of all threads */
 	int32_t tid;

@@ -106,6 +106,8 @@ int output__open(struct output *output, const struct record_options *options,
 	if (!output->failure)
 		output->failure = writer__note(output->writer, NOTE_ENGINE, "software",
 					       strlen("software"));
+	if (!output->failure)
+		output->failure = writer__note_number(output->writer, NOTE_SYNCS_FOR_CODE, 1);
 	if (options->last) {
 		output->branches_per_chunk = max(options->last / CHUNKS_PER_RING,
 						 CHUNK_BRANCHES_MIN);

@@ -42,7 +42,7 @@ static inline size_t put_last_outcomes(uint8_t **out, uint64_t entries)
 	return 0;
 }
 
-void packer__pack(struct pt_writer *pt, const struct tsc_clock *clock, struct log_bytes *bytes)
+void packer__pack(struct pt_writer *pt, const struct calibration *clock, struct log_bytes *bytes)
 {
 	const uint8_t *at = bytes->at, *end = bytes->end;
 	const uint8_t *batch_end = at + min(end - at, BATCH_SIZE);
@@ -68,7 +68,7 @@ void packer__pack(struct pt_writer *pt, const struct tsc_clock *clock, struct lo
 		if (likely((uint8_t)word == LOG_TARGET)) {
 			out = pt_put_ip(out, PT_TIP, log_word__target(word), &last_ip);
 		} else if ((uint8_t)word == LOG_TIME) {
-			trace_buffer__set_time(pt->buffer, tsc_clock__convert(clock, word >> 8));
+			trace_buffer__set_time(pt->buffer, calibration__convert(clock, word >> 8));
 			out = pt_put_time(out, pt->buffer->time);
 		} else {
 			break;

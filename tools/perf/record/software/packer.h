@@ -4,10 +4,10 @@
 
 #include "record/software/pt_writer.h"
 #include "record/software/thread_log.h"
-#include "record/software/tsc_clock.h"
+#include "record/software/calibration.h"
 
 /*
  * Takes entries from @bytes up to the first message, or as many as the room that is
  * reserved in the buffer allows. An entry that is cut short ends it as a message does.
  */
-void packer__pack(struct pt_writer *pt, const struct tsc_clock *clock, struct log_bytes *bytes);
+void packer__pack(struct pt_writer *pt, const struct calibration *clock, struct log_bytes *bytes);

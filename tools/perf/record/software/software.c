@@ -123,7 +123,7 @@ static int serve_until_exit(struct software *software, struct child *child)
 		err = child->exited ? 0 : await_round(software, child);
 		if (err < 0)
 			break;
-		tsc_clock__refine(&software->clock);
+		calibration__refine(&software->clock);
 		err = serve_all(software);
 		if (child__take_signals(child) && !err)
 			err = snapshot(software);
@@ -162,7 +162,7 @@ static int run(struct software *software, const char *program, int *status)
 	if (err)
 		return finish_tracees(software, err);
 	software->command_pid = child.pid;
-	tsc_clock__refine(&software->clock);
+	calibration__refine(&software->clock);
 
 	err = finish_tracees(software, serve_until_exit(software, &child));
 	if (!err && !software->ran && !software->output.failure)
@@ -197,7 +197,7 @@ int software__record(const struct record_options *options, const struct trace_ev
 	err = program__check(program, error);
 	if (err)
 		return err;
-	tsc_clock__start(&software.clock);
+	calibration__start(&software.clock);
 	err = output__open(&software.output, options, event, error);
 	if (err)
 		return err;

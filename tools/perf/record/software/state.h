@@ -55,7 +55,7 @@ struct software {
 	const char *engine; /* the path of its program */
 	struct output output;
 	struct binaries binaries;
-	struct tsc_clock clock;
+	struct calibration clock;
 	struct hash code_files; /* see struct mapped_code */
 	int vdso; /* a file with the vdso's image; -1 until one is mapped */
 	size_t jit_dumps_size; /* of all that the recording has */

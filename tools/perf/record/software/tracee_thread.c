@@ -47,7 +47,7 @@ struct tracee_thread *tracee__add_thread(struct tracee *tracee, int32_t own_tid)
 
 uint64_t tracee__time_of(const struct tracee *tracee, const struct engine_message *message)
 {
-	return tsc_clock__convert(&tracee->software->clock, message->tsc);
+	return calibration__convert(&tracee->software->clock, message->tsc);
 }
 
 uint64_t tracee_thread__split(struct tracee_thread *thread, uint64_t time)

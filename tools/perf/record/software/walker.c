@@ -160,7 +160,7 @@ SPECIALIZED void take_time(struct walker *walker, uint64_t tsc, unsigned int *ou
 {
 	if (output == WALK_SILENTLY)
 		return;
-	trace_buffer__set_time(walker->pt->buffer, tsc_clock__convert(walker->clock, tsc));
+	trace_buffer__set_time(walker->pt->buffer, calibration__convert(walker->clock, tsc));
 	flush_outcomes(walker, outcomes, output);
 	if (output == WALK_TO_PT)
 		pt_writer__time(walker->pt);

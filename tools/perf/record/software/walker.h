@@ -9,14 +9,14 @@
 #include "record/software/code_graph.h"
 #include "record/software/pt_writer.h"
 #include "record/software/thread_log.h"
-#include "record/software/tsc_clock.h"
+#include "record/software/calibration.h"
 
 /* What the walker writes for the branches that it follows. */
 enum walk_output { WALK_SILENTLY, WALK_TO_BTS, WALK_TO_PT };
 
 struct walker {
 	struct code_graph graph;
-	const struct tsc_clock *clock;
+	const struct calibration *clock;
 	struct pt_writer *pt; /* with its buffer, where both formats go */
 
 	/* The block that the thread runs next. NULL outside its code, and once the walk is lost. */

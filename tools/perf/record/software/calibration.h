@@ -21,19 +21,19 @@ struct tsc_segment {
 	int64_t rate; /* nanoseconds for each tick, shifted left by TSC_RATE_SHIFT */
 };
 
-struct tsc_clock {
+struct calibration {
 	struct tsc_segment segments[TSC_SEGMENTS_MAX]; /* each about as long as all before it */
-	size_t count; /* 0 until the first tsc_clock__refine() */
+	size_t count; /* 0 until the first calibration__refine() */
 };
 
 uint64_t monotonic_now(void);
 
-void tsc_clock__start(struct tsc_clock *clock);
+void calibration__start(struct calibration *clock);
 /* Call it once before the first conversion, and then often: it is cheap when nothing is due. */
-void tsc_clock__refine(struct tsc_clock *clock);
+void calibration__refine(struct calibration *clock);
 
 /* Only the low 56 bits of @tsc count, since a log has no more. */
-static inline uint64_t tsc_clock__convert(const struct tsc_clock *clock, uint64_t tsc)
+static inline uint64_t calibration__convert(const struct calibration *clock, uint64_t tsc)
 {
 	const struct tsc_segment *segment = clock->segments + clock->count;
 	int64_t ticks;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "record/software/tsc_clock.h"
+#include "record/software/calibration.h"
 
 #include <time.h>
 
@@ -45,13 +45,13 @@ static int64_t rate_of(int64_t nanoseconds, uint64_t ticks)
 	return (int64_t)((double)nanoseconds / (double)ticks * (double)(1ULL << TSC_RATE_SHIFT));
 }
 
-void tsc_clock__start(struct tsc_clock *clock)
+void calibration__start(struct calibration *clock)
 {
 	clock->segments[0] = read_both_clocks();
 	clock->count = 0;
 }
 
-static void measure_first_rate(struct tsc_clock *clock)
+static void measure_first_rate(struct calibration *clock)
 {
 	struct tsc_segment *first = clock->segments, now;
 
@@ -64,7 +64,7 @@ static void measure_first_rate(struct tsc_clock *clock)
 	clock->count = 2;
 }
 
-void tsc_clock__refine(struct tsc_clock *clock)
+void calibration__refine(struct calibration *clock)
 {
 	const struct tsc_segment *first = clock->segments;
 	struct tsc_segment now;
@@ -81,7 +81,7 @@ void tsc_clock__refine(struct tsc_clock *clock)
 	/* The new segment makes up for the error so far by the time that the next one is due. */
 	now = read_both_clocks();
 	elapsed = (int64_t)(now.nanoseconds - first->nanoseconds);
-	behind = (int64_t)(now.nanoseconds - tsc_clock__convert(clock, now.tsc));
+	behind = (int64_t)(now.nanoseconds - calibration__convert(clock, now.tsc));
 	now.nanoseconds -= behind;
 	now.rate = rate_of(max(elapsed + behind, elapsed / 2), now.tsc - first->tsc);
 	clock->segments[clock->count++] = now;
