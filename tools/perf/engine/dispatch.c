@@ -108,6 +108,8 @@ static int run_cache(struct thread *thread, uint32_t offset)
 	thread->slots.r11 = thread->registers.general[R11];
 	__atomic_store_n(&thread->in_cache, true, __ATOMIC_SEQ_CST);
 	exit_number = cache_run(thread);
+	if (thread->registers.rflags & FLAG_ALIGNMENT_CHECK)
+		stop_checking_alignment();
 	__atomic_store_n(&thread->in_cache, false, __ATOMIC_RELEASE);
 	return exit_number;
 }

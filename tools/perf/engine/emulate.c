@@ -17,8 +17,8 @@
 enum trap_number { TRAP_BREAKPOINT = 3, TRAP_PROTECTION = 13, TRAP_PAGE_FAULT = 14 };
 enum page_fault_bit { FAULT_PRESENT = 1, FAULT_USER = 4, FAULT_FETCH = 16 };
 
-/* The flags that popf changes in user space, but for two that the engine cannot run with. */
-#define POPF_FLAGS 0x204cd5UL
+/* The flags that popf changes in user space, but for the trap flag. */
+#define POPF_FLAGS 0x244cd5UL
 
 void emulate__fetch_fault(struct thread *thread, uint64_t address)
 {
@@ -96,7 +96,7 @@ static void emulate_popf(struct thread *thread, const struct exit *exit)
 
 	if (!user__read(&flags, registers->general[RSP], sizeof(flags))) {
 		deliver__raise(thread, &thread->signals.copy_fault);
-	} else if (flags & (FLAG_TRAP | FLAG_ALIGNMENT_CHECK)) {
+	} else if (flags & FLAG_TRAP) {
 		thread__give_up(thread, OBSTACLE_INSTRUCTION);
 	} else {
 		registers->rflags = (registers->rflags & ~POPF_FLAGS) | (flags & POPF_FLAGS);

@@ -86,7 +86,9 @@ static void emit_version_check(struct emitter *out, const uint32_t *version, uin
 static void emit_bytes_check(struct emitter *out, const uint8_t *bytes, unsigned int size,
 			     uint32_t stale)
 {
-	unsigned int step = size < sizeof(uint32_t) ? 1 : sizeof(uint32_t);
+	/* Java sets this flag for a moment, to find out what CPU it has. */
+	bool must_align = out->thread->registers.rflags & FLAG_ALIGNMENT_CHECK;
+	unsigned int step = must_align || size < sizeof(uint32_t) ? 1 : sizeof(uint32_t);
 
 	emit_constant(out, RCX, out->pc);
 	for (unsigned int done = 0; done < size; done += step) {

@@ -16,6 +16,12 @@ extern const uint8_t cache_entering[], cache_entering_end[];
 /* Makes cache_run() return NO_EXIT. The thread must be in rcx. */
 extern const uint8_t cache_abandon[];
 
+/* The program may have set this flag, and the engine's C code makes unaligned accesses. */
+static inline void stop_checking_alignment(void)
+{
+	__builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() & ~FLAG_ALIGNMENT_CHECK);
+}
+
 /* A system call that may block. It returns RESTART instead if there is a request. */
 long interruptible_call(struct thread *thread, long number, const uint64_t args[6]);
 /* From the look at the requests to the instruction, which the kernel goes back to on a restart. */

@@ -126,7 +126,7 @@ bool context__return(struct thread *thread)
 	context__get_registers(&context, registers);
 	registers->rflags = (flags & ~RESTORABLE_FLAGS) | (registers->rflags & RESTORABLE_FLAGS);
 	actions__set_stack(thread, context.uc_stack);
-	if (registers->rflags & (FLAG_TRAP | FLAG_ALIGNMENT_CHECK))
+	if (registers->rflags & FLAG_TRAP)
 		thread__give_up(thread, OBSTACLE_INSTRUCTION);
 
 	*context__mask(&context) = masks__adopt(thread, *context__mask(&context));

@@ -89,6 +89,9 @@ static void on_signal_in_block(struct thread *thread, siginfo_t *info, ucontext_
 	recover__at_offset(thread, rip - (uint64_t)thread->cache.code);
 	if (!is_fault(info)) {
 		note_signal(thread, info, context);
+	} else if (info->si_signo == SIGBUS && info->si_code == BUS_ADRALN) {
+		/* The access may be ours. If it is the program's, it faults again untraced. */
+		thread__give_up(thread, OBSTACLE_INSTRUCTION);
 	} else if (info->si_signo != SIGSEGV || !log__is_guard(thread, (uint64_t)info->si_addr)) {
 		if ((uint64_t)info->si_addr == rip)
 			info->si_addr = (void *)thread->registers.rip;
@@ -136,6 +139,7 @@ void handler__on_signal(int number __attribute__((unused)), siginfo_t *info, voi
 	const struct cache *cache = &thread->cache;
 	uint64_t rip = context->uc_mcontext.gregs[REG_RIP];
 
+	stop_checking_alignment();
 	if (is_between(rip, cache->code + cache->blocks, cache->code + cache->size) ||
 	    is_between(rip, cache->code + cache->time_routine, cache->code + cache->trampoline)) {
 		on_signal_in_block(thread, info, context);
