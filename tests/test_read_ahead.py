@@ -2,10 +2,10 @@
 """After an ambiguous jump, calls and samples wait for the returns that decide it."""
 import pytest
 
-from support import BTS, PT, ROOT, compile_program, export, record, scalar
+from support import BTS, PT, compile_program, export, record, scalar
 from support.calls import Tree, assert_sound
 
-BUILD_FLAGS = "-O1", "-pthread", "-Wl,-z,lazy", f"-I{ROOT / 'include'}"
+BUILD_FLAGS = "-O1", "-pthread", "-Wl,-z,lazy"
 
 
 def trace(what, event, *flags):

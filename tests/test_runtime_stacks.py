@@ -57,6 +57,13 @@ def test_c():
     assert_parents_made_their_calls(export(), 10_000)
 
 
+@pytest.mark.parametrize("name", ["exception-library.cc", "coroutine-throw.cc", "panic.rs"])
+def test_cpp_and_rust(name):
+    Case(ROOT / "tests/cases" / name).build(AS_STATED)
+    record(Path("prog").resolve())
+    assert_parents_made_their_calls(export(), 500)
+
+
 @pytest.fixture(scope="module")
 def go_program(tmp_path_factory):
     need("go")

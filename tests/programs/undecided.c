@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "perf_db.h"
+#include "../../include/perf_db.h"
 
 #define KEEP __attribute__((noinline))
 

@@ -20,7 +20,7 @@ static int jump_inside(struct stack *stack, const struct transfer *jump,
 	/* If it goes back to a function that seemed to make tail calls, those were its own code. */
 	if (depth)
 		return stack__unwind(stack, depth);
-	/* Compiled code shares such tails, which need a frame only if they call. A JIT's are entries. */
+	/* In a JIT's code this enters a function. Elsewhere it needs a frame only if it makes a call. */
 	return is_generated(arrival->target) ? tail_call(stack, jump, arrival) : 0;
 }
 
@@ -128,16 +128,20 @@ static int follow_transfer(struct call_stack *calls, const struct branch *branch
 int jumps__call(struct call_stack *calls, const struct branch *branch)
 {
 	struct stack *stack = &calls->stack;
-	int err = stack->transfer.kind == TRANSFER_NONE ?
-			  tail_calls__resync(stack, branch->source) :
-			  0;
 
+	if (stack->transfer.kind == TRANSFER_NONE) {
+		int err = tail_calls__resync(stack, branch->source);
+
+		if (err)
+			return err;
+	}
+	/* This may be a goroutine's call of its scheduler. */
 	if (calls->switched && !is_generated(branch->source)) {
 		stack->frames.items[stack__top_chain(stack)].switched = stack->has_switched = true;
 		parking__add_thread(calls->parking, &calls->scheduling, stack);
 	}
 	calls->switched = false;
-	return err ?: follow_transfer(calls, branch, true);
+	return follow_transfer(calls, branch, true);
 }
 
 int jumps__jump(struct call_stack *calls, const struct branch *branch)

@@ -15,6 +15,8 @@
 #include "calls/split_stack.h"
 #include "calls/tail_calls.h"
 
+#define EAGER_RETURNS 64
+
 /* If nothing fits all the returns that were read ahead, the choice is a guess from fewer. */
 static struct choice choose(const struct call_stack *calls, const struct branch *branch)
 {
@@ -36,10 +38,13 @@ static struct choice choose(const struct call_stack *calls, const struct branch 
 bool unwind__is_decided(const struct call_stack *calls)
 {
 	const struct read_ahead *ahead = &calls->ahead;
+	size_t returns = ahead->returns.count;
 
 	assert(ahead->entries.count);
-	return candidates__choose(calls, &ahead->entries.items[0].branch, ahead->returns.count)
-		       .count < 2;
+	/* Each test goes through all the returns, so with many it is made ever more rarely. */
+	if (returns > EAGER_RETURNS && (returns & (returns - 1)))
+		return false;
+	return candidates__choose(calls, &ahead->entries.items[0].branch, returns).count < 2;
 }
 
 /* The depth whose top is the innermost frame that differs between two candidates; 0 if none. */
