@@ -5,6 +5,7 @@ A test that skips because a tool broke would otherwise pass for ever.
 """
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ def conditions():
         "not root": os.geteuid() != 0,
         "old kernel": linux < (6, 12),
         "trace hardware": any(Path("/sys/bus/event_source/devices").glob("intel_[bp]t*")),
+        "no micromamba": not shutil.which("micromamba"),
         "no corpus": os.environ.get("PERF_DB_CORPUS") == "",
     }
 

@@ -76,6 +76,9 @@ const struct option_spec recorder_options[] = {
 	  TAKE_TEXT(struct record_options, counters) },
 	{ "--markers-in", 0, "FILE", "also look for markers in this program or library",
 	  TAKE_WITH(take_word, struct record_options, marker_files) },
+	{ "--language", 0, NULL,
+	  "make Python 3.12 and later, Node and Java name their functions, for 'report --language'",
+	  TAKE_FLAG(struct record_options, names_language), .is_later = true },
 	{ "--no-buildid-cache", 'N', NULL, "don't keep copies of the binaries",
 	  TAKE_FLAG(struct record_options, no_cache) },
 	{ "--quiet", 'q', NULL, "don't say which engine records",
@@ -153,6 +156,8 @@ int record_options__set_command(struct record_options *options, const struct com
 	options->command = operands->words;
 	if (!options->command[0] && !options->attaches)
 		return command__misuse(command, "no command to record");
+	if (options->names_language && !options->command[0])
+		return command__misuse(command, "--language needs a command to run");
 	if (options->core && !options->command[0])
 		return command__misuse(command, "--core needs a command to run");
 	if (options->core && perf_flags__have(options, "--switch-output"))

@@ -252,6 +252,8 @@ static int request__complete(struct request *request, const struct operands *ope
 		fault = complete_diff(options, operands);
 	else if (options->other && (options->sql || options->scope.call))
 		fault = "--diff does not go with --sql or --call";
+	if (options->scope.language && options->scope.inlines)
+		fault = "--language does not go with --inline";
 	if (fault)
 		return command__misuse(&report_command, "%s", fault);
 	if (request->kind->is_file && !options->folded && !options->sql && !request->output &&

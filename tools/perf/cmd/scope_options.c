@@ -76,6 +76,9 @@ const struct option_spec part_options[] = {
 const struct option_spec frame_options[] = {
 	{ "--inline", 0, NULL, "show inlined functions as frames",
 	  TAKE_FLAG(struct scope, inlines) },
+	{ "--language", 0, NULL,
+	  "show only the functions of Python, JavaScript or Java; see 'record --language'",
+	  TAKE_FLAG(struct scope, language) },
 	{ "--hide", 0, "GLOB", "charge these functions, dsos or files to their callers",
 	  TAKE_WITH(take_glob, struct scope, hide) },
 	{ "--show", 0, "GLOB", "hide all but these; both may be given several times",
@@ -116,6 +119,8 @@ void scope_options__print_comments(FILE *out, const struct scope *scope)
 	print_text(out, "--event", scope->event);
 	if (scope->inlines)
 		fputs(COMMENT "--inline\n", out);
+	if (scope->language)
+		fputs(COMMENT "--language\n", out);
 	vector__for_each(glob, &scope->hide)
 		print_text(out, "--hide", *glob);
 	vector__for_each(glob, &scope->show)

@@ -9,6 +9,7 @@
 #include "record/launch/counters.h"
 #include "record/launch/private_output.h"
 #include "record/launch/program.h"
+#include "record/launch/runtimes.h"
 #include "record/software/software.h"
 
 #define DEFAULT_EVENT "intel_pt//u"
@@ -124,6 +125,8 @@ int record__run(const struct record_options *options, int *status, struct error 
 			error, -EINVAL,
 			"--last and --core need a branch trace: intel_pt//u or intel_bts//u");
 	err = private_output__prepare(options->output, error);
+	if (!err && options->names_language)
+		err = runtimes__ask_for_names();
 	if (err)
 		return err;
 	if (options->engine == CHOOSE_SOFTWARE)

@@ -27,7 +27,7 @@ int report__reveal_subject(struct database *database, const char *subject, struc
 {
 	int err;
 
-	if (!subject || scope->inlines)
+	if (!subject || scope->inlines || scope->language)
 		return 0;
 	err = code_subject__is_only_inlined(database, subject, &scope->inlines);
 	if (scope->inlines)

@@ -30,6 +30,7 @@ struct record_options {
 	const char *core; /* where to write a core after a crash, or NULL; implies @last */
 	const char *counters; /* events to read at each marker, separated by commas; or NULL */
 	struct words marker_files; /* to search for markers, besides the command */
+	bool names_language; /* make Python, Node and Java name their functions */
 	bool quiet;
 	bool no_cache; /* don't copy binaries to the build-id cache */
 

@@ -14,7 +14,7 @@
 #include "report/ask/database.h"
 
 /* In SQL, "file:line" of the table that is called f. */
-#define SOURCE_OF_F "nullif(f.file, '') || ':' || f.line"
+#define SOURCE_OF_F "nullif(f.file, '') || coalesce(':' || f.line, '')"
 /* In SQL, a row of samples that is a branch of a trace. */
 #define IS_TRACED_BRANCH \
 	"flags != 0 AND evsel_id IN (SELECT id FROM selected_events WHERE name GLOB 'branches*')"

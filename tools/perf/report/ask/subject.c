@@ -9,6 +9,8 @@
 
 /* What runs for glibc's strcmp is one of __strcmp_avx2, __strcmp_evex, __strcmp_sse42... */
 #define CPU_VARIANT "name GLOB '__%q_[aes][vs][xes]*'"
+/* A method without its class or package, and perhaps without its parameters. */
+#define DOTTED_NAME "(name GLOB '*.%q' OR substr(name, 1, instr(name, '(') - 1) GLOB '*.%q')"
 
 /* Makes the subject the rows of functions_view that meet @condition. Frees @condition. */
 static int select_where(struct subject *subject, struct question *question, char *condition)
@@ -77,6 +79,9 @@ static int select_by_name(struct subject *subject, struct question *question, co
 	if (!err && !subject->count)
 		err = select_where(subject, question,
 				   sqlite3_mprintf(BASE_NAME("name") " = %Q%s", name, place));
+	if (!err && !subject->count && !strpbrk(name, "*?["))
+		err = select_where(subject, question,
+				   sqlite3_mprintf(DOTTED_NAME "%s", name, name, place));
 	return err;
 }
 

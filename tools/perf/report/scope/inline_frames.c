@@ -10,6 +10,7 @@
 #include "report/scope/inline_frames.h"
 
 #include "base/interrupt.h"
+#include "report/scope/totals.h"
 
 /* Past these, the smallest images are dropped, and deeper copies stand beside their parents. */
 #define MAX_IMAGES 16
@@ -64,8 +65,6 @@ struct expander {
 
 /* All copies of a function get one symbol: its own if it was also called, or else a new one. */
 static const char *const make_symbols[] = {
-	"CREATE TEMP TABLE symbols (id INTEGER PRIMARY KEY, dso_id, sym_start, sym_end, binding, name)",
-	"INSERT INTO temp.symbols SELECT id, dso_id, sym_start, sym_end, binding, name FROM main.symbols",
 	"CREATE TEMP TABLE copies AS SELECT i.id, i.name, y.dso_id, decl_file, decl_line, NULL AS symbol "
 	"FROM main.inlines i JOIN main.symbols y ON y.id = i.symbol_id",
 	"CREATE INDEX temp.symbols_idx ON symbols (name, dso_id)",
@@ -331,7 +330,7 @@ int inline_frames__add(struct cost_tree *expanded, const struct cost_tree *tree,
 {
 	struct expander expander = { expanded, database,
 				     .images = calloc(tree->nodes.count, sizeof(struct images)) };
-	int err = expander.images ? 0 : -ENOMEM;
+	int err = expander.images ? scope_totals__own_symbols(database) : -ENOMEM;
 
 	for (size_t i = 0; !err && i < ARRAY_SIZE(make_symbols); i++)
 		err = database__execute(database, "%s", make_symbols[i]);

@@ -26,6 +26,7 @@ struct scope {
 	const char *event; /* a sampled event, with or without its modifiers */
 
 	bool inlines; /* inlined functions get frames */
+	bool language; /* only the functions of Python, JavaScript or Java; not with @inlines */
 	struct glob_list hide, show;
 	int64_t inverted_depth; /* above 0: the tree goes from callees to callers, and this deep */
 };
@@ -44,7 +45,8 @@ static inline bool scope__picks_rows(const struct scope *scope)
 
 static inline bool scope__changes_frames(const struct scope *scope)
 {
-	return scope->inlines || scope->hide.count || scope->show.count || scope->inverted_depth;
+	return scope->inlines || scope->language || scope->hide.count || scope->show.count ||
+	       scope->inverted_depth;
 }
 
 static inline bool scope__is_whole(const struct scope *scope)

@@ -6,6 +6,7 @@
 #include "report/scope/code_costs.h"
 #include "report/scope/hidden_frames.h"
 #include "report/scope/inline_frames.h"
+#include "report/scope/language_frames.h"
 #include "report/scope/path_costs.h"
 #include "report/scope/totals.h"
 
@@ -25,6 +26,16 @@ static int hide_frames(struct cost_tree *tree, const struct scope *scope, struct
 	advance(tree, &kept);
 	if (!err && tree->nodes.count == 1)
 		return database__lacks(database, "--hide and --show leave no function");
+	return err;
+}
+
+static int keep_language(struct cost_tree *tree, struct database *database)
+{
+	struct cost_tree kept;
+	int err = cost_tree__init(&kept, tree->last_id) ?:
+			  language_frames__keep(&kept, tree, database);
+
+	advance(tree, &kept);
 	return err;
 }
 
@@ -59,8 +70,12 @@ static int add_inlines(struct cost_tree *tree, struct database *database)
 static int write_totals(struct cost_tree *tree, const struct scope *scope,
 			struct database *database)
 {
-	int err = scope->inlines ? add_inlines(tree, database) : 0;
+	int err = 0;
 
+	if (scope->language)
+		err = keep_language(tree, database);
+	else if (scope->inlines)
+		err = add_inlines(tree, database);
 	if (!err && (scope->hide.count || scope->show.count))
 		err = hide_frames(tree, scope, database);
 	if (err)

@@ -50,6 +50,19 @@ int scope_totals__create(struct database *database)
 	return err;
 }
 
+int scope_totals__own_symbols(struct database *database)
+{
+	int err = database__execute(
+		database,
+		"CREATE TEMP TABLE symbols (id INTEGER PRIMARY KEY, dso_id, sym_start, sym_end, binding, name)");
+
+	if (err)
+		return err;
+	return database__execute(
+		database,
+		"INSERT INTO temp.symbols SELECT id, dso_id, sym_start, sym_end, binding, name FROM main.symbols");
+}
+
 int scope_totals__add_paths(struct database *database, const struct cost_tree *tree)
 {
 	sqlite3_stmt *insert;

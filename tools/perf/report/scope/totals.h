@@ -7,6 +7,8 @@
 
 /* Creates the four tables, empty; and "definitions", which has the file and line of each function. */
 int scope_totals__create(struct database *database);
+/* Hides the file's symbols with a copy, to which functions can be added. */
+int scope_totals__own_symbols(struct database *database);
 /* The paths alone, so that rows of calls and samples can still be joined to theirs. */
 int scope_totals__add_paths(struct database *database, const struct cost_tree *tree);
 /* These two need the tree's totals. */
