@@ -5,24 +5,34 @@
 const LABELLED_PIXELS = 18;
 const HINT = "Click a frame to zoom. / searches, Esc resets.";
 
+/** @type {(parent: ParentNode, selector: string) => Element} */
+const part = (parent, selector) => /** @type {Element} */ (parent.querySelector(selector));
+
 // In depth-first order, so the root is first. It is at the bottom, or if inverted at the top.
-const frames = Array.from(document.getElementById("frames").children, (element) => ({
+const boxes = Array.from(part(document, "#frames").querySelectorAll("svg"), (element) => ({
   element,
   start: Number(element.dataset.start),
   cost: Number(element.dataset.cost),
   y: Number(element.getAttribute("y")),
-  name: element.querySelector("text").textContent,
+  name: String(part(element, "text").textContent),
 }));
-const root = frames[0];
+const root = boxes[0];
 let focused = root;
 
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Element} parent
+ * @param {Tag} tag
+ * @param {object} properties
+ * @param {string} style
+ */
 function addControl(parent, tag, properties, style) {
   const element = document.createElementNS("http://www.w3.org/1999/xhtml", tag);
   Object.assign(element, properties).style.cssText = style;
-  return parent.appendChild(element);
+  return /** @type {HTMLElementTagNameMap[Tag]} */ (parent.appendChild(element));
 }
 
-const panel = addControl(document.getElementById("controls"), "div", {}, "font: 12px sans-serif");
+const panel = addControl(part(document, "#controls"), "div", {}, "font: 12px sans-serif");
 const details = addControl(panel, "div", { id: "details", textContent: HINT },
   "margin: 6px 0; overflow: hidden; white-space: nowrap; text-overflow: ellipsis");
 const searchBox = addControl(panel, "input",
@@ -31,9 +41,10 @@ const resetButton = addControl(panel, "button", { id: "reset", textContent: "Res
   "margin: 0 8px");
 const matched = addControl(panel, "span", { id: "matched" }, "");
 
+/** @param {typeof root} target */
 function zoom(target) {
   focused = target;
-  for (const frame of frames) {
+  for (const frame of boxes) {
     const left = Math.max(frame.start, target.start);
     const right = Math.min(frame.start + frame.cost, target.start + target.cost);
     const share = (right - left) / target.cost;
@@ -50,6 +61,7 @@ function zoom(target) {
 }
 
 // C++ names are full of punctuation, so the text itself always matches too.
+/** @type {(text: string) => (name: string) => boolean} */
 function matcher(text) {
   try {
     const pattern = new RegExp(text);
@@ -59,12 +71,13 @@ function matcher(text) {
   }
 }
 
+/** @param {string} text */
 function search(text) {
   const matches = matcher(text);
   let cost = 0;
   let countedUpTo = 0;
 
-  for (const frame of frames) {
+  for (const frame of boxes) {
     const match = text !== "" && matches(frame.name);
 
     frame.element.classList.toggle("match", match);
@@ -83,10 +96,10 @@ function reset() {
   zoom(root);
 }
 
-for (const frame of frames) {
+for (const frame of boxes) {
   frame.element.onclick = () => zoom(frame);
   frame.element.onmouseenter = () => {
-    details.textContent = frame.element.querySelector("title").textContent;
+    details.textContent = part(frame.element, "title").textContent;
   };
   frame.element.onmouseleave = () => (details.textContent = HINT);
 }

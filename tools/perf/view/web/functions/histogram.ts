@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// How much a function's calls cost, and the costliest of them or of one bar.
+import { Bucket, Calls, Metric, Query, Row, rowsOf } from "../api";
+import { cost, costWithUnit, counted, oddities, shortCost, UNDECIDED } from "../format";
+import { withCall } from "../selection";
+import { go, pair } from "../state";
+import { link } from "../ui/controls";
+import { div, element, span } from "../ui/dom";
+import { Grid } from "../ui/grid";
+import { emptyMessage, Region } from "../ui/region";
+import { hideTooltip, showTooltip } from "../ui/tooltip";
+
+const LISTED_CALLS = 50;
+
+function describe(metric: Metric, { least, most }: Bucket): string {
+  return `${least === most ? "" : `${cost(metric, least)} to `}${costWithUnit(metric, most)}`;
+}
+
+// Heights are logarithmic, so that one call in a million still has a bar to click.
+function bar(answer: Calls, bucket: Bucket, tallest: number): HTMLElement {
+  const isChosen = pair("bucket")?.[0] === bucket.least;
+  const calls = counted(bucket.calls, "call");
+  const range = describe(answer.metric, bucket);
+  const filling = span("");
+
+  filling.style.height = `${(100 * Math.log1p(bucket.calls)) / Math.log1p(tallest)}%`;
+  return element("button", {
+    disabled: !bucket.calls,
+    attributes: { "aria-label": `${calls} of ${range}`, "aria-pressed": String(isChosen) },
+    onclick: () => {
+      hideTooltip();
+      go({ bucket: !isChosen && `${bucket.least},${bucket.most}` });
+    },
+    onmousemove: (event) => showTooltip(event, calls, [["Each", range]]),
+    onmouseleave: hideTooltip,
+  }, filling);
+}
+
+export class Histogram {
+  private readonly grid = new Grid<Row>("Costliest calls", {
+    choose: (row) => go(withCall(Number(row.id))),
+  });
+  private readonly region = new Region("calls", (answer) => this.show(answer));
+  readonly root = this.region.root;
+
+  ask(query: Query): void {
+    const [least, most] = pair("bucket") ?? [];
+
+    this.region.ask({ ...query, least, most, limit: LISTED_CALLS });
+  }
+
+  explainAbsence(): void {
+    this.region.say("This trace has no single calls. To see how they differ, record every " +
+      "branch with perf-db run, and leave out --totals-only.");
+  }
+
+  private show(answer: Calls): Node {
+    const { metric, buckets } = answer;
+    const tallest = Math.max(...buckets.map((bucket) => bucket.calls));
+    const figure = (label: string, value: number): Node =>
+      span("", span("muted", `${label} `), cost(metric, value));
+
+    if (!answer.calls) return emptyMessage("It has no calls in this selection.");
+    this.grid.show([
+      {
+        title: pair("bucket") ? "Calls of this bar" : "Costliest calls", width: 116,
+        cell: (row) => link(`#${row.id}`, withCall(Number(row.id))),
+      },
+      {
+        title: "Caller", width: "minmax(60px, 1fr)",
+        cell: (row) => element("span", { title: oddities(Number(row.flags)).join(". ") },
+          Boolean(Number(row.flags) & UNDECIDED) && span("tag undecided", "undecided"),
+          span("name", String(row.caller ?? ""))),
+      },
+      { title: "Thread", width: 64, isNumber: true, cell: (row) => span("muted", `${row.tid}`) },
+      { title: "Cost", width: 92, isNumber: true, cell: (row) => cost(metric, Number(row[metric])) },
+    ], rowsOf(answer.costliest));
+    return div("histogram",
+      div("figures", element("h3", {}, "Cost of a call"), figure("median", answer.median),
+        figure("p99", answer.p99), figure("max", answer.most)),
+      div("bars", ...buckets.map((bucket) => bar(answer, bucket, tallest))),
+      div("scale", span("", shortCost(metric, answer.least)), span("", "calls, on a log scale"),
+        span("", shortCost(metric, answer.most))),
+      this.grid.root);
+  }
+}

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The table of functions, beside the details of the chosen one.
+import { Functions, Name, rowsOf } from "../api";
+import { cost, count } from "../format";
+import { keyOfRow, searchMatcher, withFunction } from "../selection";
+import { amend, go, isSet, selection, text } from "../state";
+import { div, span } from "../ui/dom";
+import { Column, Grid, nameCell, shareCell } from "../ui/grid";
+import { Pane, Region } from "../ui/region";
+import { Details } from "./details";
+
+const LIMIT = 10000;
+const SORTS = ["self", "total", "calls", "function"] as const;
+
+type Sort = typeof SORTS[number];
+
+interface Listed extends Name {
+  key: string;
+  self: number;
+  total: number;
+  calls: number;
+}
+
+// A "-" before the name reverses the usual order: the most first, or names from A.
+function chosenSort(): { by: Sort; isReversed: boolean } {
+  return {
+    by: SORTS.find((sort) => sort === text("sort").replace(/^-/, "")) ?? "self",
+    isReversed: text("sort").startsWith("-"),
+  };
+}
+
+function sortControl(column: Sort): Column<Listed>["sort"] {
+  const { by, isReversed } = chosenSort();
+
+  return {
+    order: by !== column ? "none" : isReversed === (by === "function") ? "descending" : "ascending",
+    choose: () => go({ sort: by === column && !isReversed ? `-${column}` : column }),
+  };
+}
+
+export class FunctionsPane implements Pane {
+  private readonly grid = new Grid<Listed>("Functions", {
+    choose: ({ key }) => go(withFunction(key)),
+  });
+  private readonly region = new Region("functions", (answer) => this.show(answer));
+  private readonly details: Details;
+  readonly root: HTMLElement;
+  private answer: Functions | null = null;
+  private functions: Listed[] = [];
+
+  constructor(hasCalls: boolean) {
+    this.details = new Details(hasCalls);
+    this.root = div("pane functions", this.region.root, this.details.root);
+  }
+
+  update(): void {
+    const { by } = chosenSort();
+
+    this.region.ask({ ...selection(), sort: by === "function" ? "self" : by, limit: LIMIT });
+    this.details.update();
+    this.follow();
+  }
+
+  private show(answer: Functions): Node {
+    this.answer = answer;
+    this.functions = rowsOf(answer.functions).map((row) => ({
+      key: keyOfRow(row, String(row.function)),
+      name: String(row.function),
+      dso: row.dso as string | null,
+      self: Number(row[`self_${answer.metric}`]),
+      total: Number(row[`total_${answer.metric}`]),
+      calls: Number(row.calls ?? 0),
+    }));
+    if (this.functions.length === LIMIT) {
+      answer.notes.push(`Only the costliest ${count(LIMIT)} functions are listed.`);
+    }
+    this.grid.root.scrollTop = 0;
+    if (!isSet("function") && this.functions.length) amend({ function: this.functions[0].key });
+    this.follow();
+    return this.grid.root;
+  }
+
+  private follow(): void {
+    if (!this.answer) return;
+
+    const { metric, whole } = this.answer;
+    const { by, isReversed } = chosenSort();
+    const matches = searchMatcher();
+    const rows = this.functions.filter(({ name }) => !matches || matches(name)).sort(
+      (a, b) => (by === "function" ? a.name.localeCompare(b.name) : b[by] - a[by]));
+
+    if (isReversed) rows.reverse();
+    this.grid.show([
+      {
+        title: "Function", width: "minmax(140px, 1fr)", sort: sortControl("function"),
+        cell: (row) => nameCell(row.name, row.dso, span("library", row.dso)),
+      },
+      {
+        title: "Self", width: 96, isNumber: true, sort: sortControl("self"),
+        cell: (row) => cost(metric, row.self),
+      },
+      { title: "", width: 60, isNumber: true, cell: (row) => shareCell(row.self, whole) },
+      {
+        title: "Total", width: 60, isNumber: true, sort: sortControl("total"),
+        cell: (row) => shareCell(row.total, whole),
+      },
+      this.functions.some((row) => row.calls) && {
+        title: "Calls", width: 84, isNumber: true, sort: sortControl("calls"),
+        cell: (row) => count(row.calls),
+      },
+    ], rows, rows.findIndex(({ key }) => key === text("function")));
+  }
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A function's source or instructions, with what each line cost.
+import { Query, Row, Source } from "../api";
+import { baseName, count, METRIC_NAMES } from "../format";
+import { isSet } from "../state";
+import { toggle } from "../ui/controls";
+import { div, element, fill, span } from "../ui/dom";
+import { Grid, shareCell } from "../ui/grid";
+import { emptyMessage, Region } from "../ui/region";
+
+const CONTEXT_LINES = 6;
+// Enough to make C and its relatives easier to read: comments, literals and keywords.
+const TOKEN = new RegExp([
+  /(\/\/.*|\/\*.*?(?:\*\/|$)|^\s*\*(?: .*|\/|$)|\s# .*)/,
+  /("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|\b\d\w*)/,
+  /\b(if|else|for|while|do|switch|case|default|break|continue|return|goto|try|catch|throw)\b/,
+].map((pattern) => pattern.source).join("|"));
+const TOKEN_CLASSES = ["", "comment", "literal", "keyword"];
+
+// A line, or the name of the file or function in which the next ones lie.
+type Entry = Row | string;
+
+function highlighted(code: string): HTMLElement {
+  return element("code", {}, ...code.split(TOKEN).map(
+    (part, i) => part && span(TOKEN_CLASSES[i % TOKEN_CLASSES.length], part)));
+}
+
+function placeOf(line: Row): string {
+  return String(line.file ?? line.function ?? "");
+}
+
+function withHeadings(lines: Row[]): Entry[] {
+  return lines.flatMap((line, i): Entry[] => {
+    if (i === 0) return [line];
+    if (placeOf(line) !== placeOf(lines[i - 1])) return [placeOf(line), line];
+    return Number(line.line) > Number(lines[i - 1].line) + 1 ? ["⋯", line] : [line];
+  });
+}
+
+export class AnnotatedSource {
+  private readonly grid = new Grid<Entry>("Source", {
+    attributes: (entry): Record<string, string> => (entry === this.hottest ? { "data-match": "" } : {}),
+  });
+  private readonly place = element("h3", {}, "Source");
+  private readonly region = new Region("source", (answer) => this.show(answer),
+    () => fill(this.place, "Source"));
+  readonly root = div("source", div("figures", this.place,
+    toggle("Instructions", "Show the instructions in place of the source", "disassemble")),
+  this.region.root);
+  private hottest: Row | null = null;
+
+  ask(query: Query): void {
+    this.region.ask({ ...query, disassemble: isSet("disassemble") });
+  }
+
+  private show({ lines }: Source): Node {
+    if (!lines.length) return emptyMessage("None of its code ran in this selection.");
+
+    const metric = "period" in lines[0] ? "period" : "insns";
+    const costOf = (line: Row): number => Number(line[metric]);
+    const whole = lines.reduce((sum, line) => sum + costOf(line), 0);
+    const entries = withHeadings(lines);
+    const longest = lines.reduce((most, line) =>
+      Math.max(most, String(line.text).replace(/\t/g, "    ").length), 0);
+    const figure = (title: string, key: string) => lines.some((line) => line[key]) && {
+      title, width: 88, isNumber: true,
+      cell: (entry: Entry) => typeof entry !== "string" && entry[key] !== null &&
+        span("muted", count(Number(entry[key]))),
+    };
+    const hottest = lines.reduce((best, line) => (costOf(line) > costOf(best) ? line : best));
+
+    this.hottest = hottest;
+    this.place.title = placeOf(lines[0]);
+    fill(this.place, "file" in lines[0] ? baseName(placeOf(lines[0])) : "Disassembly");
+    this.grid.show([
+      {
+        title: "Share", width: 60, isNumber: true,
+        cell: (entry) => typeof entry !== "string" && costOf(entry) > 0 &&
+          Object.assign(shareCell(costOf(entry), whole),
+            { title: `${count(costOf(entry))} ${METRIC_NAMES[metric]}` }),
+      },
+      metric === "period" ? figure("Period", metric) : figure("Executions", "executions"),
+      figure("Inlined", `inlined_${metric}`),
+      {
+        title: "file" in lines[0] ? "Line" : "Address", width: "file" in lines[0] ? 52 : 72,
+        isNumber: true,
+        cell: (entry) => typeof entry !== "string" && span("muted", `${entry.line ?? entry.address}`),
+      },
+      {
+        title: "", width: `minmax(${longest * 7 + 20}px, 1fr)`,
+        cell: (entry) => (typeof entry === "string" ? span("muted", entry) :
+          Object.assign(highlighted(String(entry.text)),
+            { title: entry.taken ? `Branches taken: ${entry.taken}` : "" })),
+      },
+    ], entries);
+    // The grid has no size until it is on the page.
+    queueMicrotask(() => this.grid.scrollTo(entries.indexOf(hottest), CONTEXT_LINES));
+    return this.grid.root;
+  }
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What choosing a call, a range, a thread or a function does to the state.
+import { Axis, Name, Query, Row, Thread, Trace } from "./api";
+import { Change, isSet, Key, text, texts } from "./state";
+
+export interface Range {
+  from: number;
+  to: number;
+}
+
+// These belong to one selection, and mean nothing in the next.
+const LEFT_BEHIND: Change = { call: null, exact: null, focus: null, bucket: null };
+
+export const WHOLE_TRACE: Change = { ...LEFT_BEHIND, from: null, to: null, tid: null };
+
+// Without a view, the timeline goes to the call.
+export function withCall(id: number | string): Change {
+  return { ...WHOLE_TRACE, call: id, view: null };
+}
+
+export function withRange(range: Range | null): Change {
+  return { ...LEFT_BEHIND, from: range && Math.floor(range.from), to: range && Math.ceil(range.to) };
+}
+
+export function withThreads(tids: number[]): Change {
+  return { ...LEFT_BEHIND, tid: tids };
+}
+
+export function chosenRange(): Range | null {
+  const [from, to] = [parseFloat(text("from")), parseFloat(text("to"))];
+
+  return from <= to ? { from, to } : null;
+}
+
+export function chosenThreads(): number[] {
+  return texts("tid").map(Number);
+}
+
+export function isPartChosen(): boolean {
+  return isSet("call") || isSet("from") || isSet("to") || isSet("tid");
+}
+
+export function chosenAxis(trace: Trace): Axis | undefined {
+  return trace.axes.find((axis) => axis.name === text("axis")) ?? trace.axes[0];
+}
+
+export function threadName(thread: Thread): string {
+  return `${thread.comm ?? "thread"} ${thread.tid}`;
+}
+
+// How the address names a function. The id of an inlined one changes with the selection.
+export function functionKey(id: number, { name, dso, inlined }: Name): string {
+  return inlined ? `${name}@${dso ?? ""}` : String(id);
+}
+
+// A table does not say which functions are inlined, so with inlined frames any may be.
+export function keyOfRow(row: Row, name: string): string {
+  return functionKey(Number(row.id), { name, dso: row.dso as string, inlined: isSet("inline") });
+}
+
+export function withFunction(key: string): Change {
+  return { pane: "functions", function: key, bucket: null };
+}
+
+export function functionQuery(key: Key): Query {
+  return /^-?\d+$/.test(text(key)) ? { fn: text(key) } : { name: text(key).replace(/@$/, "") };
+}
+
+// C++ names are full of punctuation, so the text itself matches as well as its pattern.
+export function searchMatcher(): ((name: string) => boolean) | null {
+  const wanted = text("search").trim().toLowerCase();
+  const contains = (name: string): boolean => name.toLowerCase().includes(wanted);
+
+  if (!wanted) return null;
+  try {
+    const pattern = new RegExp(text("search").trim(), "i");
+
+    return (name) => contains(name) || pattern.test(name);
+  } catch {
+    return contains;
+  }
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Finds what is at a point of the tracks, or next to a call.
+import { Call, Lane, Slice, Timeline } from "../api";
+import { costWithUnit, count, oddities, position } from "../format";
+import { withCall, withFunction, withRange, withThreads } from "../selection";
+import { Change } from "../state";
+import { Point } from "../ui/surface";
+import { Fact } from "../ui/tooltip";
+import { Box } from "./paint";
+import { lanesOf, positionOf, Scene } from "./scene";
+import { HEADING, ROW, Track } from "./track";
+
+// How many pixels the mouse may be beside something thin.
+const REACH = 4;
+
+export interface Hit extends Box {
+  title: string;
+  facts: Fact[];
+  note?: string;
+  // What a click on it does.
+  change?: Change;
+}
+
+class Finder {
+  private readonly at: number;
+  private readonly pixel: number;
+
+  constructor(private readonly scene: Scene, private readonly answer: Timeline,
+    private readonly track: Track, x: number, private readonly y: number) {
+    this.at = positionOf(scene, x);
+    this.pixel = positionOf(scene, x + 1) - this.at;
+  }
+
+  find(lane: Lane): Hit | undefined {
+    return this.call(lane) ?? this.syscall(lane) ?? this.marker(lane) ?? this.sample(lane) ??
+      this.gap(lane);
+  }
+
+  // Each item begins with its start, and then its end if it has one.
+  private nearest<Item extends [number, ...unknown[]]>(items: Item[] | undefined, hasEnd: boolean,
+    top: number, height = ROW): [Item, Box] | undefined {
+    let best: [Item, Box] | undefined;
+    let least = REACH * this.pixel;
+
+    if (this.y < top || this.y >= top + height) return undefined;
+    for (const item of items ?? []) {
+      const [from, to] = [item[0], item[hasEnd ? 1 : 0] as number];
+      const distance = Math.max(0, from - this.at, this.at - to);
+
+      if (distance < least) {
+        best = [item, { from, to, y: top, height: height - 1 }];
+        least = distance;
+      }
+    }
+    return best;
+  }
+
+  private place({ from, to }: Box, others = 0): Fact[] {
+    const axis = this.scene.axis.name;
+
+    return [
+      to > from && [axis === "time" ? "Duration" : "Length", costWithUnit(axis, to - from)],
+      ["At", position(axis, from, this.pixel)],
+      others > 0 && ["Nearby", `${count(others)} more`],
+    ];
+  }
+
+  private call(lane: Lane): Hit | undefined {
+    const { rowHeight } = this.track;
+    const top = this.track.callTop(lane.lane ?? 0, 0);
+    const depth = Math.floor((this.y - top) / rowHeight);
+    const found = this.nearest(lane.calls.filter((slice) => slice[2] === depth), true,
+      top + depth * rowHeight, rowHeight);
+
+    if (!found) return undefined;
+
+    const [[, , , fn, id, flags], box] = found;
+    const { name, dso } = this.answer.names[fn];
+
+    return {
+      ...box, title: name, facts: [...this.place(box), ["Library", dso], ["Call", `#${id}`]],
+      note: oddities(flags).join(". "), change: withCall(id),
+    };
+  }
+
+  private syscall(lane: Lane): Hit | undefined {
+    const found = this.nearest(lane.syscalls, true, this.track.eventTop("syscalls"));
+
+    if (!found) return undefined;
+
+    const [[, , name, result, path], box] = found;
+
+    return {
+      ...box, title: name, note: "System call",
+      facts: [["Path", path], ["Result", `${result ?? "never returned"}`], ...this.place(box)],
+      change: { ...withThreads([this.track.thread.tid]), ...withRange(box) },
+    };
+  }
+
+  private marker(lane: Lane): Hit | undefined {
+    const found = this.nearest(lane.markers, false, this.track.eventTop("markers"));
+
+    return found && {
+      ...found[1], title: found[0][1], facts: this.place(found[1], found[0][2] - 1), note: "Marker",
+    };
+  }
+
+  private sample(lane: Lane): Hit | undefined {
+    const found = this.nearest(lane.samples, false, this.track.eventTop("samples"));
+
+    if (!found) return undefined;
+
+    const [[, fn, samples], box] = found;
+    const { name, dso } = this.answer.names[fn];
+
+    return {
+      ...box, title: name, facts: [...this.place(box, samples - 1), ["Library", dso]],
+      note: "Sample", change: withFunction(String(fn)),
+    };
+  }
+
+  private gap(lane: Lane): Hit | undefined {
+    const found = this.nearest(lane.gaps, true, this.track.top + HEADING,
+      this.track.height - HEADING);
+
+    return found && {
+      ...found[1], title: `Gap: ${found[0][2]}`, facts: this.place(found[1], found[0][4] - 1),
+      note: found[0][3],
+    };
+  }
+}
+
+export function hitAt(scene: Scene, point: Point): Hit | null {
+  const y = point.y + scene.scrollTop;
+  const track = scene.tracks.find(({ top, height }) => top <= y && y < top + height);
+
+  if (!track || !scene.latest) return null;
+
+  const finder = new Finder(scene, scene.latest, track, point.x, y);
+
+  return lanesOf(scene.latest, track).map((lane) => finder.find(lane)).find(Boolean) ?? null;
+}
+
+// The call to which an arrow key leads: the caller, the longest callee, or the next on its row.
+export function callBeside(answer: Timeline, call: Call | null, key: string): number | undefined {
+  const lanes = answer.tracks.filter(({ thread }) => !call || thread === call.thread);
+  const lane = lanes.find(({ calls }) => calls.some((slice) => slice[4] === call?.id)) ?? lanes[0];
+  const row = (depth: number): Slice[] =>
+    (lane?.calls ?? []).filter((slice) => slice[2] === depth).sort((a, b) => a[4] - b[4]);
+  const longest = (slices: Slice[]): number | undefined =>
+    slices.sort((a, b) => b[1] - b[0] - (a[1] - a[0]))[0]?.[4];
+
+  if (!call) return longest(row(0));
+  switch (key) {
+  case "ArrowUp":
+    return call.stack[call.stack.length - 1]?.id;
+  case "ArrowDown":
+    return longest(row(call.depth + 1).filter(([start, end]) =>
+      start >= call.start && end <= call.end));
+  case "ArrowLeft":
+    return row(call.depth).filter(([start]) => start < call.start).pop()?.[4];
+  default:
+    return row(call.depth).find(([start]) => start > call.start)?.[4];
+  }
+}

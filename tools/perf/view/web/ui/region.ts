@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A part of the page that shows the answer to one question, or why there is none.
+import { Answer, AnswerTo, ask, Costs, encode, Query, Topic } from "../api";
+import { sentence } from "../format";
+import { amend } from "../state";
+import { button, Child, div, fill, span } from "./dom";
+
+export interface Pane {
+  readonly root: HTMLElement;
+  // Follows the state. Called only while the pane is on show.
+  update(): void;
+}
+
+export function emptyMessage(message: string): HTMLElement {
+  const box = div("empty", sentence(message));
+
+  box.setAttribute("role", "status");
+  return box;
+}
+
+export function notesOf(answer: Answer & Partial<Costs>): Child[] {
+  return [
+    answer.estimated && div("note estimated",
+      span("", "Estimated from stacks at even steps, since the selection is large."),
+      button("Count exactly", "Read every branch of the selection", () => amend({ exact: true }))),
+    ...answer.notes.map((note) => div("note", sentence(note))),
+  ];
+}
+
+export class Region<T extends Topic> {
+  readonly root: HTMLElement;
+  private readonly body = div("body");
+  private readonly notes = div("notes");
+  private question: string | null = null;
+  private request = new AbortController();
+
+  // `show` gives the element that holds the answer. It may be the same one each time.
+  constructor(private readonly topic: T, private readonly show: (answer: AnswerTo<T>) => Node,
+    private readonly onFailure?: () => void) {
+    this.root = div(`region ${topic}-region`, this.body, this.notes);
+  }
+
+  // Does nothing if that is the question on show, and drops any other that is under way.
+  async ask(query: Query, body?: string): Promise<void> {
+    const question = `${encode(query)} ${body}`;
+
+    if (question === this.question) return;
+    this.forget();
+    this.question = question;
+    this.root.setAttribute("aria-busy", "true");
+
+    const { signal } = this.request;
+
+    try {
+      const answer = await ask(this.topic, query, signal, body);
+
+      if (!signal.aborted) this.finish(this.show(answer), notesOf(answer));
+    } catch (error) {
+      if (signal.aborted) return;
+      this.onFailure?.();
+      this.finish(emptyMessage((error as Error).message), []);
+    }
+  }
+
+  // Drops the question, and shows a message in place of its answer.
+  say(message: string): void {
+    this.forget();
+    this.finish(emptyMessage(message), []);
+  }
+
+  forget(): void {
+    this.request.abort();
+    this.request = new AbortController();
+    this.question = null;
+    this.root.removeAttribute("aria-busy");
+  }
+
+  private finish(content: Node, notes: Child[]): void {
+    if (this.body.firstChild !== content) fill(this.body, content);
+    fill(this.notes, ...notes);
+    this.root.removeAttribute("aria-busy");
+  }
+}

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Light or dark, and the colours that canvases take from the style sheet.
+
+const NAMES = ["panel", "raised", "line", "text", "muted", "accent", "wash", "veil", "frame-text",
+  "faded", "syscall", "marker", "danger", "doubt", "outline", "mono", "frame-tone"] as const;
+// Hues that stay apart from each other, and from the colours of system calls and gaps.
+const HUES = [212, 172, 36, 262, 140, 14, 192, 322];
+const HUE_SPREAD = 22;
+const STORAGE_KEY = "theme";
+
+type Theme = Record<typeof NAMES[number], string>;
+
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+const listeners: (() => void)[] = [];
+const frameColours = new Map<string, string>();
+const libraryHues = new Map<string, number>();
+const hatchings = new Map<string, CanvasPattern>();
+let current: Theme;
+
+export function theme(): Theme {
+  return current;
+}
+
+export function onThemeChange(listener: () => void): void {
+  listeners.push(listener);
+}
+
+function apply(name: string | null): void {
+  document.documentElement.dataset.theme = name ?? (prefersDark.matches ? "dark" : "light");
+
+  const style = getComputedStyle(document.documentElement);
+
+  current = Object.fromEntries(
+    NAMES.map((key) => [key, style.getPropertyValue(`--${key}`).trim()])) as Theme;
+  frameColours.clear();
+  listeners.forEach((listener) => listener());
+}
+
+export function startTheme(): void {
+  prefersDark.onchange = () => apply(localStorage.getItem(STORAGE_KEY));
+  apply(localStorage.getItem(STORAGE_KEY));
+}
+
+export function toggleTheme(): void {
+  const other = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
+
+  localStorage.setItem(STORAGE_KEY, other);
+  apply(other);
+}
+
+// Libraries get their hues in the order in which they are first asked for.
+export function libraryHue(dso: string): number {
+  const hue = libraryHues.get(dso) ?? HUES[libraryHues.size % HUES.length];
+
+  libraryHues.set(dso, hue);
+  return hue;
+}
+
+function hash(text: string): number {
+  let sum = 0x811c9dc5;
+
+  for (let i = 0; i < text.length; i++) sum = Math.imul(sum ^ text.charCodeAt(i), 0x1000193);
+  return sum >>> 0;
+}
+
+// The library gives the hue and the name varies it, so a function looks the same in every pane.
+export function frameColour(name: string, dso: string): string {
+  const key = `${dso}/${name}`;
+  let colour = frameColours.get(key);
+
+  if (!colour) {
+    const [saturation, lightness] = current["frame-tone"].split(" ").map(Number);
+    const vary = (shift: number): number => ((hash(name) >>> shift) & 255) / 127.5 - 1;
+
+    colour = `hsl(${libraryHue(dso) + HUE_SPREAD * vary(8)} ${saturation + 8 * vary(16)}% ` +
+      `${lightness + 4 * vary(24)}%)`;
+    frameColours.set(key, colour);
+  }
+  return colour;
+}
+
+// Diagonal stripes, for what the trace could not decide or did not record.
+export function hatching(colour: string): CanvasPattern {
+  let pattern = hatchings.get(colour);
+
+  if (!pattern) {
+    const tile = Object.assign(document.createElement("canvas"), { width: 6, height: 6 });
+    const context = tile.getContext("2d") as CanvasRenderingContext2D;
+
+    context.strokeStyle = colour;
+    context.lineWidth = 1.5;
+    context.stroke(new Path2D("M-1 7L7 -1M-1 1L1 -1M5 7L7 5"));
+    pattern = context.createPattern(tile, "repeat") as CanvasPattern;
+    hatchings.set(colour, pattern);
+  }
+  return pattern;
+}
