@@ -19,6 +19,7 @@ liblzma|liblzma-dev|lzma.h|-llzma|1
 zlib 1.2.9|zlib1g-dev|zlib.h|-lz|sizeof(&gzfwrite)
 libmd|libmd-dev|sha1.h|-lmd|1
 Zydis 4.0|libzydis-dev|Zydis/Zydis.h|-lZydis|sizeof(&ZydisDecoderDecodeOperands)
+libseccomp|libseccomp-dev|seccomp.h|-lseccomp|1
 libipt 2.0|libipt-dev|intel-pt.h|-lipt|sizeof(char[LIBIPT_VERSION_MAJOR - 2])
 libtraceevent 1.3|libtraceevent-dev|traceevent/event-parse.h|-ltraceevent|sizeof(&tep_set_loglevel)'
 

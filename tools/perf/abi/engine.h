@@ -75,11 +75,16 @@ struct engine_log {
  */
 enum engine_message_type {
 	/* In the log. */
-	ENGINE_RESUME, /* the thread enters its code; @value: rax, so a system call's result */
+	/*
+	 * The thread enters its code. @value: rax, so a system call's result. @number: 1 if a
+	 * signal is about to end the process, else 0.
+	 */
+	ENGINE_RESUME,
 	ENGINE_AT, /* it has come this far */
 	/*
 	 * Leaves by the system call or software interrupt at @address, which counts as
-	 * run. @number: the system call's, or -1; payload: its six arguments.
+	 * run. @number: the system call's, or -1; payload: its six arguments, and then
+	 * the paths among them, each with a NUL.
 	 */
 	ENGINE_SYSCALL,
 	ENGINE_INTERRUPT, /* leaves before @address has run; @number: the signal, or 0 */
@@ -96,6 +101,7 @@ enum engine_message_type {
 	 */
 	ENGINE_CODE,
 	/* The following may also come while the thread is outside its code. */
+	ENGINE_REMARK, /* @number: an enum remark_type, with its payload; see abi/remark.h */
 	ENGINE_NAME, /* payload: the new name of thread @number */
 	/* Unless ENGINE_RESUME follows, the payload's path runs untraced. @number: why. */
 	ENGINE_UNTRACED_EXEC,

@@ -34,6 +34,8 @@ struct call_stack *call_stack__new(struct call_context *context, struct thread *
 /* The entry will never be replayed, so a child has nothing more to wait for. */
 static void drop_entry(const struct deferred *entry)
 {
+	if (entry->kind == DEFERRED_PLACE)
+		free(entry->request);
 	if (entry->kind != DEFERRED_FORK || !entry->child)
 		return;
 	entry->child->parent = NULL;
@@ -104,6 +106,39 @@ static int replay_fork(struct call_stack *parent, struct call_stack *child)
 	return err;
 }
 
+/* Whether the thread's last branch left it waiting in the kernel. */
+static bool is_blocked(const struct call_stack *calls)
+{
+	const struct symbol *top = stack__top(&calls->stack)->path->symbol;
+
+	if (calls->gap == GAP_CERTAIN)
+		return false;
+	return (calls->departure.ip && !calls->departure.interrupted) ||
+	       (top && top->dso->is_kernel);
+}
+
+static int answer_request(const struct call_stack *calls, struct place_request *request)
+{
+	const struct stack *stack = &calls->stack;
+	struct stack_place place = { .time = stack->time,
+				     .in_kernel = stack->frames.count && is_blocked(calls) };
+	int err;
+
+	for (size_t i = stack->frames.count; !place.path && i--;) {
+		const struct frame *frame = &stack->frames.items[i];
+		const struct symbol *function = frame->path->symbol;
+
+		if (request->skips_kernel &&
+		    (function ? function->dso->is_kernel : is_kernel_address(frame->path->ip)))
+			continue;
+		place.path = frame->path;
+		place.call_id = frame->id;
+	}
+	err = request->answer(request, &place);
+	free(request);
+	return err;
+}
+
 static int apply(struct call_stack *calls, const struct deferred *entry)
 {
 	struct call_context *context = calls->stack.context;
@@ -112,6 +147,8 @@ static int apply(struct call_stack *calls, const struct deferred *entry)
 
 	if (entry->kind == DEFERRED_FORK)
 		return entry->child ? replay_fork(calls, entry->child) : 0;
+	if (entry->kind == DEFERRED_PLACE)
+		return answer_request(calls, entry->request);
 	if (entry->kind == DEFERRED_TRANSACTION) {
 		set_transaction(&calls->stack, entry->begins);
 		return 0;
@@ -245,6 +282,20 @@ int call_stack__defer_sample(struct call_stack *calls, uint64_t sample)
 	return defer(calls, &(struct deferred){ .kind = DEFERRED_SAMPLE, .sample = sample }) ?: 1;
 }
 
+int call_stack__find_place(struct call_stack *calls, struct place_request *request)
+{
+	int err = apply_or_defer(calls,
+				 &(struct deferred){ .kind = DEFERRED_PLACE, .request = request });
+
+	/* Requests may keep coming with no branch between them. */
+	return err || calls->ahead.entries.count < MAX_READ_AHEAD ? err : call_stack__decide(calls);
+}
+
+struct thread *call_stack__thread(const struct call_stack *calls)
+{
+	return calls->stack.thread;
+}
+
 const struct call_path *call_stack__path(const struct call_stack *calls)
 {
 	return calls->stack.frames.count ? stack__top(&calls->stack)->path : NULL;
@@ -275,17 +326,6 @@ int call_stack__inherit(struct call_stack *child, struct call_stack *parent)
 	child->parent = parent;
 	child->waiting_ancestors = parent->parent ? parent->waiting_ancestors + 1 : 1;
 	return defer(parent, &(struct deferred){ .kind = DEFERRED_FORK, .child = child });
-}
-
-/* Whether the thread's last branch left it waiting in the kernel. */
-static bool is_blocked(const struct call_stack *calls)
-{
-	const struct symbol *top = stack__top(&calls->stack)->path->symbol;
-
-	if (calls->gap == GAP_CERTAIN)
-		return false;
-	return (calls->departure.ip && !calls->departure.interrupted) ||
-	       (top && top->dso->is_kernel);
 }
 
 int call_stack__end(struct call_stack *calls, uint64_t time)

@@ -13,6 +13,20 @@
 /* The most branches that a stack reads ahead. */
 #define MAX_READ_AHEAD (1 << 17)
 
+/* Where a thread is, between two of its branches. */
+struct stack_place {
+	const struct call_path *path; /* of the innermost open call; NULL if there is none */
+	uint64_t call_id;
+	uint64_t time; /* of the last branch */
+	bool in_kernel; /* the thread has entered it on purpose, and has not come back */
+};
+
+/* The start of a block from malloc(). */
+struct place_request {
+	int (*answer)(struct place_request *request, const struct stack_place *place);
+	bool skips_kernel; /* the innermost call of the program is wanted */
+};
+
 /* @sibling is NULL, or the stack of a thread of the same process, whose coroutines are shared. */
 struct call_stack *call_stack__new(struct call_context *context, struct thread *thread,
 				   struct call_stack *sibling);
@@ -29,6 +43,8 @@ int call_stack__branch(struct call_stack *calls, const struct branch *branch, ui
  * -ENOMEM. If so, the context's correct_path() will give the final one.
  */
 int call_stack__defer_sample(struct call_stack *calls, uint64_t sample);
+/* Answers the request once the stack no longer reads ahead of this place, and frees it. */
+int call_stack__find_place(struct call_stack *calls, struct place_request *request);
 /* Stops reading ahead, and decides from what has been read so far. */
 int call_stack__decide(struct call_stack *calls);
 /* The path of the innermost open call; NULL before the first branch. */
@@ -44,5 +60,6 @@ int call_stack__inherit(struct call_stack *child, struct call_stack *parent);
  * If the thread was blocked in the kernel, its calls last until @time.
  */
 int call_stack__end(struct call_stack *calls, uint64_t time);
+struct thread *call_stack__thread(const struct call_stack *calls);
 /* The time of the last branch that was followed. */
 uint64_t call_stack__time(const struct call_stack *calls);

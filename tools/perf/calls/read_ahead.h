@@ -12,6 +12,7 @@ enum deferred_kind {
 	DEFERRED_BRANCH,
 	DEFERRED_SAMPLE, /* a sample that is no branch, and needs a call path */
 	DEFERRED_TRANSACTION,
+	DEFERRED_PLACE,
 	DEFERRED_FORK,
 	DEFERRED_PARENT, /* only first: there is no jump, and the stack waits for its parent's */
 };
@@ -21,6 +22,7 @@ struct deferred {
 	uint64_t sample; /* the id, for a branch or a sample */
 	union {
 		struct branch branch;
+		struct place_request *request;
 		bool begins; /* a transaction */
 		struct call_stack *child; /* NULL if it has been deleted */
 	};

@@ -18,8 +18,10 @@ static void resume(struct thread *thread)
 	struct engine_message message = { .type = ENGINE_RESUME,
 					  .value = thread->registers.general[RAX] };
 
-	if (!thread->log.inside)
-		log__post(thread, message, NULL);
+	if (thread->log.inside)
+		return;
+	message.number = deliver__will_kill(thread);
+	log__post(thread, message, NULL);
 }
 
 static void answer_requests(struct thread *thread)

@@ -152,6 +152,24 @@ static int on_marker(struct session_sink *sink, const struct sample *sample,
 	return exporter_of(sink)->err;
 }
 
+static int on_remark(struct session_sink *sink, const struct remark *remark)
+{
+	remark_rows__send(exporter_of(sink), remark);
+	return exporter_of(sink)->err;
+}
+
+static int on_syscall(struct session_sink *sink, const struct syscall *call)
+{
+	remark_rows__send_syscall(exporter_of(sink), call);
+	return exporter_of(sink)->err;
+}
+
+static int on_last_stack(struct session_sink *sink, const struct last_stack *last)
+{
+	remark_rows__send_last_stack(exporter_of(sink), last);
+	return exporter_of(sink)->err;
+}
+
 struct switched_thread {
 	int64_t thread_id, comm_id;
 	bool traced; /* it is named, and is not the idle thread */
@@ -274,6 +292,9 @@ int export__session(struct session *session, const struct export_filter *filter,
 				  .branches = takes_batches ? on_branches : NULL,
 				  .call = filter->no_calls ? NULL : on_call,
 				  .takes_implied_calls = sink->branches && keeps_all,
+				  .remark = on_remark,
+				  .syscall = on_syscall,
+				  .last_stack = on_last_stack,
 				  .context_switch = on_context_switch,
 				  .error = on_error,
 				  .mmap = on_mmap,
@@ -307,6 +328,9 @@ int export__session(struct session *session, const struct export_filter *filter,
 	hash__free(&exporter.edges.origins);
 	hash__free(&exporter.comm_threads);
 	hash__free(&exporter.marker_values);
+	vector__free(&exporter.syscall_totals);
+	hash__free(&exporter.syscall_totals_by_key);
+	hash__free(&exporter.needed_paths);
 	arena__free(&exporter.memory);
 	return exporter.err;
 }

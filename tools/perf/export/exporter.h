@@ -119,7 +119,10 @@ struct exporter {
 	VECTOR(struct kept_mmap) mmaps;
 	struct hash comm_threads; /* the pairs of comm id and thread id that have a row */
 	struct hash marker_values; /* each counter's last value, by thread id and hash of name */
-	struct arena memory; /* holds the marker values */
+	VECTOR(struct syscall_total *) syscall_totals;
+	struct hash syscall_totals_by_key; /* by call path id and name */
+	struct hash needed_paths; /* the ids that a database of totals must not leave out */
+	struct arena memory; /* holds the marker values and the totals of system calls */
 };
 
 #define INTEGER(number) value__integer(number)
@@ -228,6 +231,14 @@ void branch_rows__send(struct exporter *exporter, const struct branch_batch *bat
 void sample_details__send(struct exporter *exporter, const struct sample *sample);
 void sample_details__send_marker(struct exporter *exporter, const struct sample *sample,
 				 const struct marker *marker);
+
+/* remark_rows.c */
+void remark_rows__send(struct exporter *exporter, const struct remark *remark);
+void remark_rows__send_syscall(struct exporter *exporter, const struct syscall *call);
+void remark_rows__send_last_stack(struct exporter *exporter, const struct last_stack *last);
+void remark_rows__send_totals(struct exporter *exporter);
+/* Like entities__path(), for a row that a database of totals has too. */
+int64_t remark_rows__path(struct exporter *exporter, const struct call_path *path);
 
 /* source_rows.c: the cost by line and by inlined copy. */
 void source_rows__add_sample(struct exporter *exporter, const struct sample *sample);

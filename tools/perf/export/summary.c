@@ -73,7 +73,7 @@ static void send_paths(struct exporter *exporter, const struct totals *totals)
 				   self->time,	self->period, total->branches, total->insns,
 				   total->time, total->period };
 
-		if (weight_of(total) < least) {
+		if (weight_of(total) < least && !hash__find(&exporter->needed_paths, path->id, 0)) {
 			exporter->paths_left_out++;
 			continue;
 		}
@@ -259,6 +259,7 @@ void summary__send(struct exporter *exporter)
 	rows__flush(exporter, BATCH_KINDS - 1);
 	if (options->calls || options->call_chains)
 		send_totals(exporter);
+	remark_rows__send_totals(exporter);
 	send_mmaps(exporter);
 	if (crash)
 		send_crash(exporter, crash);

@@ -217,6 +217,24 @@ static const struct table tables[COMPACT_TABLE_COUNT] = {
 		NAMED("folded_names"),
 		COLUMNS(ID, BIG("symbol_id"), TEXT("name")),
 	},
+	[TABLE_SYSCALLS] = {
+		NAMED("syscalls"), .large = true,
+		COLUMNS(ID, BIG("thread_id"), BIG("time"), BIG("duration"), INT("number"),
+			TEXT("name"), BIG("arg0"), BIG("arg1"), BIG("arg2"), BIG("arg3"),
+			BIG("arg4"), BIG("arg5"), TEXT("path"), TEXT("path2"), BIG("result"),
+			TEXT("error"), BIG("call_path_id"), BIG("call_id"), BIG("sample_id")),
+	},
+	[TABLE_SYSCALL_TOTALS] = {
+		NAMED("syscall_totals"),
+		COLUMNS(ID, BIG("call_path_id"), TEXT("name"), BIG("calls"), BIG("errors"),
+			BIG("time")),
+	},
+	[TABLE_LAST_STACKS] = {
+		NAMED("last_stacks"),
+		COLUMNS(ID, BIG("thread_id"), BIG("time"), BIG("call_path_id"), BIG("call_id"),
+			TEXT("thread_name"), BIG("last_branch_time"), BOOL("in_kernel"),
+			BIG("syscall_id"), BOOL("exited")),
+	},
 
 	[TABLE_COMPACT_BLOBS] = {
 		NAMED("compact_blobs"),

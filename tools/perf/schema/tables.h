@@ -57,6 +57,9 @@ enum table_id {
 	TABLE_LINES,
 	TABLE_BLOCKS,
 	TABLE_FOLDED_NAMES, /* id, symbol_id, name */
+	TABLE_SYSCALLS,
+	TABLE_SYSCALL_TOTALS, /* id, call_path_id, name, calls, errors, time */
+	TABLE_LAST_STACKS,
 	TABLE_COUNT,
 
 	/* Only a compact database has this one, and scripts never see it: id, data. */

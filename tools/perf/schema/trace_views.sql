@@ -113,6 +113,15 @@ CREATE VIEW markers_view AS
 SELECT m.id, m.time, t.pid, t.tid, m.text, m.counter, m.value, m.delta, m.sample_id
 FROM markers m LEFT JOIN threads t ON t.id = m.thread_id;
 
+CREATE VIEW syscalls_view AS
+SELECT s.id, s.time, t.pid, t.tid, s.duration, s.number, s.name,
+       s.arg0, s.arg1, s.arg2, s.arg3, s.arg4, s.arg5, s.path, s.path2, s.result, s.error,
+       y.name AS symbol, y.dso, s.call_path_id, s.call_id, s.sample_id, s.thread_id
+FROM syscalls s
+LEFT JOIN threads t ON t.id = s.thread_id
+LEFT JOIN call_paths p ON p.id = s.call_path_id AND p.id > 0
+LEFT JOIN symbols_view y ON y.id = p.symbol_id;
+
 CREATE VIEW crash_view AS
 SELECT c.id, c.signal, c.fault_address, c.thread_id, t.pid, t.tid, c.ip,
        y.name AS symbol, y.dso, c.file, c.line,

@@ -185,5 +185,7 @@ int recorded_samples__deliver(struct recorded_samples *recorded, const struct re
 	err = follow_sched_switch(recorded, &sample);
 	if (err)
 		return err;
-	return deliver(recorded, &sample);
+	err = deliver(recorded, &sample);
+	return err || !sample.tracepoint ? err :
+					   remarks__take_tracepoint(recorded->remarks, &sample);
 }

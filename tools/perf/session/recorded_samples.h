@@ -6,7 +6,7 @@
 #include "session/losses.h"
 #include "session/marker.h"
 #include "session/probe_calls.h"
-#include "session/thread_stacks.h"
+#include "session/remarks.h"
 #include "session/trace_format.h"
 
 struct recorded_samples {
@@ -16,6 +16,7 @@ struct recorded_samples {
 	struct machines *machines;
 	const struct trace_format *format;
 	struct thread_stacks *stacks;
+	struct remarks *remarks;
 	struct call_context *calls; /* NULL if samples need no call path */
 	bool paths_from_chains; /* otherwise a path is just the sample's own function */
 

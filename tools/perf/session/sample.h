@@ -2,6 +2,7 @@
 /* What a session delivers. A pointer to one of these is valid only during the sink's callback. */
 #pragma once
 
+#include "abi/syscall_args.h"
 #include "base/value.h"
 #include "calls/step_batch.h"
 #include "data/format/record.h"
@@ -92,4 +93,40 @@ struct marker {
 	const char *text;
 	const struct named_value *counters; /* integers: the thread's counts so far */
 	size_t counter_count;
+};
+
+/* See abi/remark.h. */
+struct remark {
+	uint32_t type; /* enum remark_type */
+	const void *payload; /* as the recording has it, so it may be of any size */
+	size_t size;
+	struct thread *thread;
+	uint64_t time;
+	uint64_t sample_id; /* of the last sample before it, of any thread */
+	const struct call_path *path; /* of the innermost open call; NULL if that is not known */
+	uint64_t call_id; /* of that call, or 0 */
+};
+
+struct syscall {
+	struct thread *thread;
+	uint64_t time, duration;
+	int64_t number, result;
+	bool has_duration, has_result;
+	const char *name; /* lasts as long as the session */
+	uint64_t args[SYSCALL_ARGS_MAX];
+	size_t arg_count;
+	char *paths[2]; /* text, or NULL */
+	uint64_t sample_id, call_id; /* these and @path are as in a remark */
+	const struct call_path *path;
+};
+
+/* Where a thread is when it exits, or when the recording ends. */
+struct last_stack {
+	struct thread *thread;
+	uint64_t time;
+	const struct call_path *path; /* may be NULL */
+	uint64_t call_id;
+	uint64_t last_branch_time; /* 0 if it is not known */
+	bool in_kernel, exits;
+	bool in_syscall; /* the one that the sink has just had */
 };

@@ -2,7 +2,8 @@
 /*
  * The parts of a session. An arrow is a call, and all report to output.h and losses.h:
  *
- *	a sample record ---> recorded_samples ---> call_chain, marker, probe_calls
+ *	a sample record ---> recorded_samples ---> call_chain, marker, probe_calls, remarks
+ *	a remark ----------> remarks ------------> thread_stacks, syscalls
  *	another record ----> sideband -----------> machines, thread_stacks, probe_calls
  *	before each record > traced_samples -----> streams, thread_stacks
  */
@@ -29,6 +30,7 @@ struct session {
 	struct machines machines;
 	struct trace_format format;
 	struct thread_stacks stacks;
+	struct remarks remarks;
 	struct trace_gaps gaps;
 	struct traced_samples traced;
 	struct recorded_samples recorded;
@@ -89,6 +91,8 @@ static void connect_parts(struct session *session)
 	session->stacks.output = &session->output;
 	session->stacks.losses = &session->losses;
 
+	remarks__init(&session->remarks, &session->stacks);
+
 	session->gaps.stacks = &session->stacks;
 	session->gaps.machines = &session->machines;
 
@@ -105,6 +109,7 @@ static void connect_parts(struct session *session)
 	session->recorded.losses = &session->losses;
 	session->recorded.machines = &session->machines;
 	session->recorded.stacks = &session->stacks;
+	session->recorded.remarks = &session->remarks;
 	session->recorded.format = &session->format;
 	session->recorded.calls = options->calls || options->call_chains ?
 					  &session->stacks.context :
@@ -122,6 +127,7 @@ static void connect_parts(struct session *session)
 	session->sideband.machines = &session->machines;
 	session->sideband.streams = &session->traced.streams;
 	session->sideband.stacks = &session->stacks;
+	session->sideband.remarks = &session->remarks;
 	session->sideband.gaps = &session->gaps;
 }
 
@@ -223,6 +229,7 @@ void session__delete(struct session *session)
 	trace_gaps__free(&session->gaps);
 	trace_format__free(&session->format);
 	thread_stacks__free(&session->stacks);
+	remarks__free(&session->remarks);
 	recorded_samples__free(&session->recorded);
 	machines__free(&session->machines);
 	jit_code__free(&session->jit);
@@ -245,6 +252,13 @@ static uint64_t find_horizon(const struct session *session)
 	return horizon;
 }
 
+static int deliver_remark(struct session *session, const struct record *record)
+{
+	struct thread *thread = machine__thread(session->machines.host, record->pid, record->tid);
+
+	return thread ? remarks__take_record(&session->remarks, thread, record) : -ENOMEM;
+}
+
 static int deliver_record(struct session *session, const struct record *record)
 {
 	struct session_sink *sink = session->output.sink;
@@ -263,6 +277,8 @@ static int deliver_record(struct session *session, const struct record *record)
 	session->time = max(session->time, record->time);
 	if (record->kind == RECORD_SAMPLE)
 		return recorded_samples__deliver(&session->recorded, record);
+	if (record->kind == RECORD_REMARK)
+		return deliver_remark(session, record);
 	if (record__changes_machine(record)) {
 		session->changes_done++;
 		err = traced_samples__stop_decoding(&session->traced);
@@ -327,6 +343,9 @@ int session__deliver(struct session *session, struct session_sink *sink)
 	if (err)
 		return err;
 	err = traced_samples__end(&session->traced);
+	if (err)
+		return err;
+	err = remarks__end(&session->remarks, session->time);
 	if (err)
 		return err;
 	err = thread_stacks__end(&session->stacks, session->time);

@@ -117,7 +117,8 @@ static int apply_exit(const struct sideband *sideband, struct machine *machine,
 
 	if (err || !thread)
 		return err;
-	return end_calls(sideband, thread, record->time);
+	err = remarks__end_thread(sideband->remarks, thread, record->time);
+	return err ?: end_calls(sideband, thread, record->time);
 }
 
 static int apply_switch(const struct sideband *sideband, struct machine *machine,

@@ -8,6 +8,7 @@
 #include "session/jit_code.h"
 #include "session/losses.h"
 #include "session/probe_calls.h"
+#include "session/remarks.h"
 #include "session/streams.h"
 #include "session/trace_gaps.h"
 
@@ -18,6 +19,7 @@ struct sideband {
 	struct machines *machines;
 	struct streams *streams;
 	struct thread_stacks *stacks;
+	struct remarks *remarks;
 	struct trace_gaps *gaps;
 	struct jit_code *jit;
 	struct probe_calls *probes; /* may be NULL */

@@ -15,12 +15,16 @@ struct session_sink {
 	/* A call has ended. If this is NULL, batches hold no calls either. */
 	int (*call)(struct session_sink *sink, const struct call *call);
 	bool takes_implied_calls; /* its batches leave most calls out: see calls/segment.h */
+	/* These three may come late: see session/remarks.h. A system call is no remark here. */
+	int (*remark)(struct session_sink *sink, const struct remark *remark);
+	int (*syscall)(struct session_sink *sink, const struct syscall *call);
+	int (*last_stack)(struct session_sink *sink, const struct last_stack *last);
 	int (*context_switch)(struct session_sink *sink, const struct context_switch *event);
 	int (*error)(struct session_sink *sink, const struct trace_error *error);
 	/* @thread is NULL for a mapping of the kernel. */
 	int (*mmap)(struct session_sink *sink, struct thread *thread, const struct record *record,
 		    struct dso *dso);
-	/* Every record but the samples, before it takes effect. */
+	/* Every record but the samples and remarks, before it takes effect. */
 	int (*record)(struct session_sink *sink, const struct record *record);
 	/* Now and then: how much of the input is done, from 0 to 1. */
 	void (*progress)(struct session_sink *sink, double done);

@@ -64,7 +64,8 @@ void thread_stacks__free(struct thread_stacks *stacks)
 	loops__free(&stacks->context.loops);
 }
 
-static struct call_stack *find(const struct thread_stacks *stacks, const struct thread *thread)
+struct call_stack *thread_stacks__find(const struct thread_stacks *stacks,
+				       const struct thread *thread)
 {
 	if (thread->machine->pid != HOST_PID || thread->index >= stacks->by_thread.count)
 		return NULL;
@@ -73,7 +74,7 @@ static struct call_stack *find(const struct thread_stacks *stacks, const struct 
 
 struct call_stack *thread_stacks__get(struct thread_stacks *stacks, struct thread *thread)
 {
-	struct call_stack *calls = find(stacks, thread);
+	struct call_stack *calls = thread_stacks__find(stacks, thread);
 
 	assert(thread->machine->pid == HOST_PID);
 	if (calls)
@@ -81,7 +82,8 @@ struct call_stack *thread_stacks__get(struct thread_stacks *stacks, struct threa
 	while (stacks->by_thread.count <= thread->index)
 		if (vector__push(&stacks->by_thread, NULL))
 			return NULL;
-	calls = call_stack__new(&stacks->context, thread, find(stacks, thread->leader));
+	calls = call_stack__new(&stacks->context, thread,
+				thread_stacks__find(stacks, thread->leader));
 	stacks->by_thread.items[thread->index] = calls;
 	return calls;
 }
@@ -94,7 +96,7 @@ int thread_stacks__release_samples(struct thread_stacks *stacks)
 int thread_stacks__hold(struct thread_stacks *stacks, const struct sample *sample,
 			const struct marker *marker, bool traced)
 {
-	struct call_stack *calls = traced ? find(stacks, sample->thread) : NULL;
+	struct call_stack *calls = traced ? thread_stacks__find(stacks, sample->thread) : NULL;
 	int waits = calls ? call_stack__defer_sample(calls, sample->id) : 0;
 	struct held_samples *held = &stacks->held;
 	int err;
@@ -114,7 +116,7 @@ int thread_stacks__hold(struct thread_stacks *stacks, const struct sample *sampl
 void thread_stacks__mark_gap(struct thread_stacks *stacks, const struct thread *thread,
 			     enum gap_certainty certainty)
 {
-	struct call_stack *calls = find(stacks, thread);
+	struct call_stack *calls = thread_stacks__find(stacks, thread);
 
 	if (calls)
 		call_stack__mark_gap(calls, certainty);
@@ -122,9 +124,9 @@ void thread_stacks__mark_gap(struct thread_stacks *stacks, const struct thread *
 
 int thread_stacks__fork(struct thread_stacks *stacks, struct thread *parent, struct thread *child)
 {
-	struct call_stack *from = find(stacks, parent), *to;
+	struct call_stack *from = thread_stacks__find(stacks, parent), *to;
 
-	if (!from || find(stacks, child))
+	if (!from || thread_stacks__find(stacks, child))
 		return 0;
 	to = thread_stacks__get(stacks, child);
 	return to ? call_stack__inherit(to, from) : -ENOMEM;
@@ -144,17 +146,23 @@ int thread_stacks__end_thread(struct thread_stacks *stacks, const struct thread 
 {
 	int err = 0;
 
-	if (find(stacks, thread))
+	if (thread_stacks__find(stacks, thread))
 		err = end_stack(stacks, &stacks->by_thread.items[thread->index], time);
 	/* The thread's last branches may have left samples that were waiting for its stack. */
 	return err ?: thread_stacks__release_samples(stacks);
 }
 
-int thread_stacks__end(struct thread_stacks *stacks, uint64_t time)
+uint64_t thread_stacks__end_time(const struct thread_stacks *stacks, uint64_t time)
 {
 	vector__for_each(calls, &stacks->by_thread)
 		if (*calls)
 			time = max(time, call_stack__time(*calls));
+	return time;
+}
+
+int thread_stacks__end(struct thread_stacks *stacks, uint64_t time)
+{
+	time = thread_stacks__end_time(stacks, time);
 	vector__for_each(calls, &stacks->by_thread) {
 		int err = end_stack(stacks, calls, time);
 

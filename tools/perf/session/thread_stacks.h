@@ -20,6 +20,9 @@ struct thread_stacks {
 int thread_stacks__init(struct thread_stacks *stacks);
 void thread_stacks__free(struct thread_stacks *stacks);
 
+/* NULL if the thread has none. */
+struct call_stack *thread_stacks__find(const struct thread_stacks *stacks,
+				       const struct thread *thread);
 /* Finds or makes the stack of a thread of the host. NULL when out of memory. */
 struct call_stack *thread_stacks__get(struct thread_stacks *stacks, struct thread *thread);
 
@@ -62,5 +65,7 @@ int thread_stacks__fork(struct thread_stacks *stacks, struct thread *parent, str
 /* Ends the open calls of a thread that exits or calls exec. */
 int thread_stacks__end_thread(struct thread_stacks *stacks, const struct thread *thread,
 			      uint64_t time);
+/* When the recording ends, if its last record has that @time. */
+uint64_t thread_stacks__end_time(const struct thread_stacks *stacks, uint64_t time);
 /* Ends all that are still open when the recording does, whose last record has that time. */
 int thread_stacks__end(struct thread_stacks *stacks, uint64_t time);

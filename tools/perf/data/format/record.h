@@ -73,6 +73,7 @@ enum record_kind {
 	RECORD_UNTHROTTLE,
 	RECORD_KSYMBOL,
 	RECORD_TEXT_POKE, /* in user mode: code that the software engine saw generated */
+	RECORD_REMARK, /* see abi/remark.h */
 };
 
 struct record {
@@ -133,6 +134,10 @@ struct record {
 			const uint8_t *bytes; /* the new code */
 			size_t size;
 		} text_poke;
+		struct {
+			uint16_t type, size;
+			const void *payload;
+		} remark;
 	};
 };
 

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
+#include "abi/remark.h"
+
 #define KSYMBOL_REMOVED 1
 #define MMAP2_IDENTITY_SIZE 24
 
@@ -115,6 +117,19 @@ static void parse_text_poke(struct cursor *body, struct record *record)
 	record->text_poke.bytes = cursor__take(body, record->text_poke.size);
 }
 
+/* Returns false if the record is a real READ. */
+static bool parse_remark(struct cursor *body, struct record *record)
+{
+	take_task(body, record);
+	if (cursor__u64(body) || cursor__u32(body) != REMARK_MAGIC)
+		return false;
+	record->remark.type = cursor__u16(body);
+	record->remark.size = cursor__u16(body);
+	record->remark.payload = cursor__take(body, record->remark.size);
+	cursor__take(body, min(body->left, -(size_t)record->remark.size % 8));
+	return true;
+}
+
 /* Parses any record but a sample. Returns its kind, or -1 for a type that perf-db does not use. */
 static int parse_sideband(const struct parser *parser, uint16_t type, struct cursor *body,
 			  struct record *record)
@@ -166,6 +181,8 @@ static int parse_sideband(const struct parser *parser, uint16_t type, struct cur
 	case PERF_RECORD_TEXT_POKE:
 		parse_text_poke(body, record);
 		return RECORD_TEXT_POKE;
+	case PERF_RECORD_READ:
+		return parse_remark(body, record) ? RECORD_REMARK : -1;
 	default:
 		return -1;
 	}

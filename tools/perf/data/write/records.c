@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "abi/remark.h"
 #include "data/write/layout.h"
 
 #define WRITABLE_SAMPLE_FIELDS                                                               \
@@ -24,6 +25,7 @@ static const uint32_t record_types[] = {
 	[RECORD_LOST] = PERF_RECORD_LOST,
 	[RECORD_LOST_SAMPLES] = PERF_RECORD_LOST_SAMPLES,
 	[RECORD_TEXT_POKE] = PERF_RECORD_TEXT_POKE,
+	[RECORD_REMARK] = PERF_RECORD_READ,
 };
 
 /* Two 32-bit fields as one word; @low comes first in the file. */
@@ -124,6 +126,13 @@ static void put_sideband(struct byte_buffer *out, const struct record *record,
 		byte_buffer__u64(out, record->text_poke.address);
 		byte_buffer__u32(out, record->text_poke.size << 16);
 		byte_buffer__put(out, record->text_poke.bytes, record->text_poke.size);
+		break;
+	case RECORD_REMARK:
+		byte_buffer__u64(out, pair(record->pid, record->tid));
+		byte_buffer__u64(out, 0);
+		byte_buffer__u32(out, REMARK_MAGIC);
+		byte_buffer__u32(out, (uint32_t)record->remark.size << 16 | record->remark.type);
+		byte_buffer__put(out, record->remark.payload, record->remark.size);
 		break;
 	default: /* LOST and LOST_SAMPLES */
 		put_if(out, record->kind == RECORD_LOST, layout__event_id(event));

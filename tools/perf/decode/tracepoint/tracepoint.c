@@ -80,6 +80,19 @@ static const char *format_array(struct arena *arena, const struct tep_format_fie
 	return text;
 }
 
+bool tracepoint_field__integers(const struct tracepoint_field *field, const void *raw,
+				size_t raw_size, uint64_t *values, size_t count)
+{
+	struct cursor bytes = locate(field->format, raw, raw_size);
+	size_t size = bytes.left / count;
+
+	if (bytes.overrun || (size != sizeof(uint32_t) && size != sizeof(uint64_t)))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		values[i] = take_integer(&bytes, size, field->format->flags & TEP_FIELD_IS_SIGNED);
+	return true;
+}
+
 static int decode_field(struct arena *arena, const struct tracepoint_field *field,
 			struct cursor bytes, struct value *value)
 {

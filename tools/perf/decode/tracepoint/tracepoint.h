@@ -64,6 +64,10 @@ int tracepoint__decode(const struct tracepoint *tracepoint, const void *raw, siz
 const void *tracepoint_field__bytes(const struct tracepoint_field *field, const void *raw,
 				    size_t raw_size, size_t *size);
 
+/* Reads a field as @count integers of equal size. Returns false if it cannot be one of that. */
+bool tracepoint_field__integers(const struct tracepoint_field *field, const void *raw,
+				size_t raw_size, uint64_t *values, size_t count);
+
 /*
  * What "perf script" shows after the event's name. These are bytes, not text: see text__print().
  * They last until the set next prints. NULL when out of memory.

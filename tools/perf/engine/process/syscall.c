@@ -6,7 +6,6 @@
 #include <linux/prctl.h>
 #include <linux/seccomp.h>
 
-#include "engine/core/log.h"
 #include "engine/core/requests.h"
 #include "engine/core/switch.h"
 #include "engine/process/clone.h"
@@ -16,6 +15,7 @@
 #include "engine/process/names.h"
 #include "engine/process/own_file.h"
 #include "engine/process/seccomp.h"
+#include "engine/process/syscall_log.h"
 #include "engine/process/threads.h"
 #include "engine/signal/actions.h"
 #include "engine/signal/context.h"
@@ -195,12 +195,8 @@ static long perform(struct thread *thread, long number, uint64_t args[6])
 
 static void log_call(struct thread *thread, int number, const uint64_t args[6])
 {
-	struct engine_message message = { .type = ENGINE_SYSCALL,
-					  .number = number,
-					  .payload_size = 6 * sizeof(*args) };
-
 	thread__save_for_core(thread);
-	log__post(thread, message, args);
+	syscall_log__enter(thread, number, args);
 }
 
 /* A signal that is pending belongs before the call, since the call changes the mask. */

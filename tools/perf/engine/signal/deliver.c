@@ -40,6 +40,12 @@ static bool is_fatal(const struct thread *thread, const struct action *action)
 	       (signal->forced || thread->process->pid != 1);
 }
 
+bool deliver__will_kill(struct thread *thread)
+{
+	return thread__is_asked(thread, REQUEST_SIGNAL) &&
+	       is_fatal(thread, &thread->process->actions[thread->signals.pending.info.si_signo]);
+}
+
 bool deliver__in_handler(struct thread *thread, ucontext_t *context)
 {
 	struct signals *signals = &thread->signals;

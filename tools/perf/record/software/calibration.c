@@ -45,6 +45,11 @@ static int64_t rate_of(int64_t nanoseconds, uint64_t ticks)
 	return (int64_t)((double)nanoseconds / (double)ticks * (double)(1ULL << TSC_RATE_SHIFT));
 }
 
+uint64_t calibration__now(const struct calibration *clock)
+{
+	return clock->count ? calibration__convert(clock, read_tsc()) : 0;
+}
+
 void calibration__start(struct calibration *clock)
 {
 	clock->segments[0] = read_both_clocks();

@@ -31,6 +31,8 @@ uint64_t monotonic_now(void);
 void calibration__start(struct calibration *clock);
 /* Call it once before the first conversion, and then often: it is cheap when nothing is due. */
 void calibration__refine(struct calibration *clock);
+/* The present, as the trace would have it. */
+uint64_t calibration__now(const struct calibration *clock);
 
 /* Only the low 56 bits of @tsc count, since a log has no more. */
 static inline uint64_t calibration__convert(const struct calibration *clock, uint64_t tsc)

@@ -6,7 +6,7 @@
  * Records cannot be dropped by age, since a mapping made at the start may still
  * be in use. A sweep goes through them, newest first, and drops:
  *  - those of a thread or process that no longer has a ring;
- *  - a marker from before its thread's oldest chunk;
+ *  - a marker or a remark from before its thread's oldest chunk;
  *  - a mapping or code that was replaced before any kept chunk could have used it.
  */
 #include "record/software/flight.h"
@@ -164,6 +164,9 @@ static size_t find_attachment(struct record *record, void **pointer)
 	case RECORD_SAMPLE:
 		*pointer = &record->sample.raw;
 		return record->sample.raw_size;
+	case RECORD_REMARK:
+		*pointer = &record->remark.payload;
+		return record->remark.size;
 	default:
 		return 0;
 	}
@@ -248,7 +251,7 @@ static int is_obsolete(struct sweep *sweep, const struct ring_list *rings, struc
 		return 1;
 	if (record->kind == RECORD_MMAP || record->kind == RECORD_TEXT_POKE)
 		return is_replaced(sweep, rings, record);
-	if (record->kind == RECORD_SAMPLE)
+	if (record->kind == RECORD_SAMPLE || record->kind == RECORD_REMARK)
 		return !ring || (ring->oldest && record->time < ring->oldest->chunk.start_time);
 	if (record->tid != record->pid)
 		return !ring;

@@ -13,12 +13,20 @@
 #include "record/software/channel.h"
 #include "record/software/encoder.h"
 
+/* The system call that a thread is in. */
+struct open_syscall {
+	VECTOR(uint8_t) remark; /* a struct syscall_remark and what follows it; empty if none */
+	uint64_t address; /* of its instruction */
+	bool is_announced; /* the recording says that it is under way */
+};
+
 struct tracee_thread {
 	struct tracee *tracee;
 	int32_t tid, own_tid;
 	struct thread_log log; /* closed once the thread has ended */
 	struct encoder encoder;
 	uint64_t split_at; /* the time of the newest split of its trace */
+	struct open_syscall syscall;
 	/* The program that it is trying to run untraced, and why; or NULL. */
 	char *untraced_path;
 	enum engine_obstacle obstacle;

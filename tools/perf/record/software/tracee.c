@@ -8,6 +8,7 @@
 #include "record/software/tracee_crash.h"
 #include "record/software/tracee_maps.h"
 #include "record/software/tracee_notes.h"
+#include "record/software/tracee_syscall.h"
 #include "record/software/tracee_thread.h"
 
 int tracee__add(struct software *software, struct tracee **added)
@@ -45,7 +46,9 @@ void tracee__finish(struct tracee *tracee)
 {
 	if (!tracee->ended_cleanly)
 		tracee__save_names(tracee);
-	end_threads_but(tracee, 0, 0);
+	/* If it was killed or lives on, threads that wait have done so until now. */
+	end_threads_but(tracee, 0,
+			tracee->ended_cleanly ? 0 : calibration__now(&tracee->software->clock));
 	vector__free(&tracee->threads);
 	tracee__forget_jit_dump(tracee);
 	mapped_code__clear(&tracee->code);
@@ -72,17 +75,22 @@ int tracee__catch_up(struct tracee *tracee)
 void tracees__cut(struct software *software)
 {
 	vector__for_each(tracee, &software->tracees)
-		vector__for_each(thread, &(*tracee)->threads)
+		vector__for_each(thread, &(*tracee)->threads) {
+			tracee_syscall__announce(*thread, 0);
 			trace_buffer__cut(&(*thread)->encoder.buffer);
+		}
 }
 
 int tracees__save(struct software *software)
 {
+	uint64_t now = calibration__now(&software->clock);
 	int err = 0;
 
 	vector__for_each(tracee, &software->tracees) {
 		if (!err)
 			err = tracee__catch_up(*tracee);
+		vector__for_each(thread, &(*tracee)->threads)
+			tracee_syscall__announce(*thread, now);
 		tracee__save_names(*tracee);
 	}
 	tracees__cut(software);
@@ -141,7 +149,10 @@ static int begin_program(struct tracee *tracee, const struct question *question,
 	int err;
 
 	if (tracee->threads.count) {
+		vector__for_each(thread, &tracee->threads)
+			tracee_syscall__end_exec(*thread, time);
 		time = end_threads_but(tracee, 1, time);
+		tracee_syscall__leave(tracee->threads.items[0], time);
 		encoder__restart(&tracee->threads.items[0]->encoder);
 		mapped_code__clear(&tracee->code);
 		tracee->has_markers = tracee->ended_cleanly = false;

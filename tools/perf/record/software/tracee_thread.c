@@ -3,6 +3,7 @@
 
 #include "abi/notes.h"
 #include "record/launch/program.h"
+#include "record/software/tracee_syscall.h"
 
 /* Above the highest id that the kernel gives a thread. */
 #define FIRST_MADE_UP_TID (1 << 22)
@@ -50,30 +51,6 @@ uint64_t tracee__time_of(const struct tracee *tracee, const struct engine_messag
 	return calibration__convert(&tracee->software->clock, message->tsc);
 }
 
-uint64_t tracee_thread__split(struct tracee_thread *thread, uint64_t time)
-{
-	uint64_t earliest = thread->tracee->software->output.floor + 1;
-
-	thread->split_at = encoder__split(&thread->encoder, max(time, earliest));
-	return thread->split_at;
-}
-
-static void write_record(const struct tracee_thread *thread, struct record *record)
-{
-	record->misc = PERF_RECORD_MISC_USER;
-	record->time = thread->split_at;
-	record->cpu = NO_CPU;
-	record->pid = thread->tracee->pid;
-	record->tid = record->tid ?: thread->tid;
-	output__record(&thread->tracee->software->output, record);
-}
-
-void tracee_thread__emit(struct tracee_thread *thread, uint64_t time, struct record record)
-{
-	tracee_thread__split(thread, time);
-	write_record(thread, &record);
-}
-
 static void report_gap(struct tracee_thread *thread, uint64_t time, enum untraced_reason reason)
 {
 	struct record record = { .kind = RECORD_AUX };
@@ -97,20 +74,23 @@ void tracee_thread__end(struct tracee_thread *thread, uint64_t time)
 	if (thread->untraced_path) {
 		warning("%s runs untraced: %s", thread->untraced_path,
 			obstacle__describe(thread->obstacle));
+		tracee_syscall__end_exec(thread, 0);
 		report_gap(thread, 0, UNTRACED_PROGRAM);
 		forget_untraced_exec(thread);
 	}
 	/* A thread that was killed in its code has left no last address to sync at. */
 	encoder__restart(&thread->encoder);
+	tracee_syscall__leave(thread, time);
 	tracee_thread__split(thread, time);
 	encoder__finish(&thread->encoder);
-	write_record(thread, &exit_record);
+	tracee_thread__write(thread, &exit_record);
 
 	vector__for_each(slot, &tracee->threads)
 		if (*slot == thread) {
 			*slot = tracee->threads.items[--tracee->threads.count];
 			break;
 		}
+	vector__free(&thread->syscall.remark);
 	thread_log__close(&thread->log);
 	free(thread);
 }
@@ -198,6 +178,10 @@ static int take_sideband(struct tracee_thread *thread, const struct message *mes
 	case ENGINE_CODE:
 		take_code(thread, message, time);
 		return 0;
+	case ENGINE_REMARK:
+		tracee_thread__remark(thread, time, message->header.number, message->payload,
+				      message->header.payload_size);
+		return 0;
 	case ENGINE_NAME:
 		take_name(thread, message, time);
 		return 0;
@@ -207,9 +191,11 @@ static int take_sideband(struct tracee_thread *thread, const struct message *mes
 		thread->untraced_path = strdup(message->payload);
 		return thread->untraced_path ? 0 : -ENOMEM;
 	case ENGINE_LET_GO:
+		tracee_syscall__leave(thread, time);
 		report_gap(thread, time, UNTRACED_LET_GO);
 		return 1;
 	case ENGINE_THREAD_EXIT:
+		tracee_syscall__leave(thread, time);
 		tracee_thread__split(thread, time);
 		return 1;
 	default:
@@ -224,8 +210,12 @@ static int take_message(struct tracee_thread *thread, const struct message *mess
 	struct encoder *encoder = &thread->encoder;
 	int err = encoder__arrive(encoder, message);
 
+	if (!err && message->header.type == ENGINE_SYSCALL)
+		err = tracee_syscall__enter(thread, message, time);
 	if (err)
 		return err;
+	if (message->header.type == ENGINE_RESUME)
+		tracee_syscall__resume(thread, &message->header, time);
 	/* From here on it may run code that another thread has mapped. */
 	if (thread->split_at < thread->tracee->mapped_at && time > thread->tracee->mapped_at)
 		tracee_thread__split(thread, time);

@@ -2,7 +2,7 @@
 /* One traced thread: its log becomes its trace, and the records that belong to it. */
 #pragma once
 
-#include "record/software/state.h"
+#include "record/software/thread_records.h"
 
 struct tracee_thread *tracee__find_thread(const struct tracee *tracee, int32_t own_tid);
 /* It has no log yet, and no record. NULL when out of memory. */
@@ -15,7 +15,3 @@ int tracee__read_logs(struct tracee *tracee);
 int tracee__start_counting(struct tracee *tracee);
 
 uint64_t tracee__time_of(const struct tracee *tracee, const struct engine_message *message);
-/* Splits its trace at about @time, and returns the exact time: see encoder__split(). */
-uint64_t tracee_thread__split(struct tracee_thread *thread, uint64_t time);
-/* Writes a record, for itself unless record.tid is set, between its trace so far and the rest. */
-void tracee_thread__emit(struct tracee_thread *thread, uint64_t time, struct record record);

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A remark is what the software engine knows about one place in a thread's trace, and
+ * branches cannot tell. Its time puts it exactly between two of the thread's branches.
+ *
+ * Stock perf refuses a record of an unknown type, and shows every sample. So a remark is
+ * stored as a PERF_RECORD_READ, which perf skips. After that record's pid, tid and a count
+ * of 0 come REMARK_MAGIC as a u32, the type and the payload's size as u16, and the payload.
+ */
+#pragma once
+
+#define REMARK_MAGIC 0x4b4d5250
+
+/* Recordings hold these numbers, so new ones go at the end. A reader skips what it does not know. */
+enum remark_type {
+	REMARK_SYSCALL = 1, /* struct syscall_remark */
+};
+
+enum syscall_state {
+	SYSCALL_RETURNED,
+	SYSCALL_UNDER_WAY, /* a later remark with the same start says more, if there is one */
+	SYSCALL_LEFT, /* the thread's trace ends in it */
+};
+
+/*
+ * It stands before the thread's next branch. @arg_count arguments of 8 bytes follow it, and
+ * then the paths, each with a NUL.
+ */
+struct syscall_remark {
+	unsigned long long start; /* the remark's own time is the end */
+	long long result; /* if it has returned */
+	int number;
+	unsigned char state, arg_count;
+	unsigned short reserved;
+};
+
+/* The result of a call that is made again after a signal handler, as the kernel numbers it. */
+#define SYSCALL_RESTARTS (-512)
+/* A longer path is cut, and "..." is added. */
+#define SYSCALL_PATH_MAX 2000

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "session/remarks.h"
+
+#include <string.h>
+
+#include "abi/remark.h"
+
+/* The types of remarks that the session makes itself. A recording's types have 16 bits. */
+enum { TRACEPOINT_SYSCALL = UINT16_MAX + 1, THREAD_EXITS, TRACE_ENDS };
+
+struct waiting_remark {
+	struct place_request request; /* first, since the stack frees it */
+	struct remarks *remarks;
+	struct remark remark;
+	_Alignas(8) char payload[];
+};
+
+static int deliver(struct remarks *remarks, const struct remark *remark,
+		   const struct stack_place *place)
+{
+	struct session_sink *sink = remarks->output->sink;
+
+	switch (remark->type) {
+	case REMARK_SYSCALL:
+		return syscalls__take_remark(&remarks->syscalls, remark);
+	case TRACEPOINT_SYSCALL:
+		return syscalls__take_tracepoint(&remarks->syscalls, remark);
+	case THREAD_EXITS:
+	case TRACE_ENDS:
+		return syscalls__end_thread(&remarks->syscalls, remark, place,
+					    remark->type == THREAD_EXITS);
+	default:
+		return sink->remark ? sink->remark(sink, remark) : 0;
+	}
+}
+
+static int take_place(struct place_request *request, const struct stack_place *place)
+{
+	struct waiting_remark *waiting = container_of(request, struct waiting_remark, request);
+
+	if (place->path) {
+		waiting->remark.path = place->path;
+		waiting->remark.call_id = place->call_id;
+	}
+	return deliver(waiting->remarks, &waiting->remark, place);
+}
+
+static int place(struct remarks *remarks, struct remark remark)
+{
+	struct call_stack *calls = thread_stacks__find(remarks->stacks, remark.thread);
+	struct waiting_remark *waiting;
+
+	remark.sample_id = remarks->output->sample_id;
+	if (!calls)
+		return deliver(remarks, &remark, &(struct stack_place){ 0 });
+	waiting = malloc(sizeof(*waiting) + remark.size);
+	if (!waiting)
+		return -ENOMEM;
+	if (remark.size)
+		remark.payload = memcpy(waiting->payload, remark.payload, remark.size);
+	waiting->request = (struct place_request){
+		.answer = take_place, .skips_kernel = remark.type == TRACEPOINT_SYSCALL
+	};
+	waiting->remarks = remarks;
+	waiting->remark = remark;
+	return call_stack__find_place(calls, &waiting->request);
+}
+
+void remarks__init(struct remarks *remarks, struct thread_stacks *stacks)
+{
+	remarks->stacks = stacks;
+	remarks->output = stacks->output;
+	syscalls__init(&remarks->syscalls, stacks->output);
+}
+
+void remarks__free(struct remarks *remarks)
+{
+	syscalls__free(&remarks->syscalls);
+}
+
+int remarks__take_record(struct remarks *remarks, struct thread *thread,
+			 const struct record *record)
+{
+	return place(remarks, (struct remark){ .type = record->remark.type,
+					       .payload = record->remark.payload,
+					       .size = record->remark.size,
+					       .thread = thread,
+					       .time = record->time });
+}
+
+/* The part of a sample's path that is the program's; NULL if there is none. */
+static const struct call_path *user_path(const struct call_path *path)
+{
+	while (path && path->parent &&
+	       (path->symbol ? path->symbol->dso->is_kernel :
+			       !path->ip || is_kernel_address(path->ip)))
+		path = path->parent;
+	return path && path->parent ? path : NULL;
+}
+
+int remarks__take_tracepoint(struct remarks *remarks, const struct sample *sample)
+{
+	struct syscall_tracepoint fields;
+
+	if (!remarks->output->sink->syscall || !syscall_tracepoint__read(&fields, sample))
+		return 0;
+	return place(remarks, (struct remark){ .type = TRACEPOINT_SYSCALL,
+					       .payload = &fields,
+					       .size = sizeof(fields),
+					       .thread = sample->thread,
+					       .time = sample->time,
+					       .path = user_path(sample->path) });
+}
+
+int remarks__end_thread(struct remarks *remarks, struct thread *thread, uint64_t time)
+{
+	return place(remarks,
+		     (struct remark){ .type = THREAD_EXITS, .thread = thread, .time = time });
+}
+
+int remarks__end(struct remarks *remarks, uint64_t time)
+{
+	struct remark end = { .type = TRACE_ENDS,
+			      .time = thread_stacks__end_time(remarks->stacks, time) };
+	int err = 0;
+
+	for (size_t i = 0; !err && i < remarks->stacks->by_thread.count; i++) {
+		const struct call_stack *calls = remarks->stacks->by_thread.items[i];
+
+		end.thread = calls ? call_stack__thread(calls) : NULL;
+		if (calls)
+			err = place(remarks, end);
+	}
+	for (size_t i = 0; !err && i < remarks->syscalls.threads.count; i++) {
+		end.thread = remarks->syscalls.threads.items[i]->call.thread;
+		if (!thread_stacks__find(remarks->stacks, end.thread))
+			err = place(remarks, end);
+	}
+	return err;
+}
