@@ -26,18 +26,23 @@ def _stepper():
     return compile_program("single_step.c", output=Path(_folder.name) / "single_step")
 
 
-def single_step(program):
-    """The addresses that the CPU runs, the code at each, and where each can fall through to."""
+def disassemble(program):
+    """The code at each address, and where each can fall through to."""
     need("objdump")
+    listing = run("objdump", "-d", "--no-show-raw-insn", program).stdout
+    code = {int(at, 16): text for at, text in re.findall(r"^ +(\w+):\t(.*)$", listing, re.M)}
+    return code, {at: after for at, after in zip(code, list(code)[1:])
+                  if not code[at].startswith("call")}
+
+
+def single_step(program):
+    """The addresses that the CPU runs, and what disassemble() gives."""
     steps = [int(line, 16) for line in run(_stepper(), program, status=None).stdout.split()]
     if not steps:
         pytest.skip("ptrace is forbidden here")
-    listing = run("objdump", "-d", "--no-show-raw-insn", program).stdout
-    code = {int(at, 16): text for at, text in re.findall(r"^ +(\w+):\t(.*)$", listing, re.M)}
+    code, following = disassemble(program)
     path = [at for before, at in zip([None] + steps, steps)
             if at != before or not code[at].startswith("rep")]
-    following = {at: after for at, after in zip(code, list(code)[1:])
-                 if not code[at].startswith("call")}
     return path, code, following
 
 

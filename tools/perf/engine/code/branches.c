@@ -22,6 +22,8 @@
 #define BOTH (SPILLED_RCX | SPILLED_R10)
 #define JRCXZ 0xe3
 #define JMP_SHORT 0xeb
+#define CACHE_LINE_SIZE 64
+#define PREFETCH_DISTANCE 1024
 
 _Static_assert(offsetof(struct open_call, inverted_pc) == 8 &&
 		       offsetof(struct open_call, next) == 16 &&
@@ -40,7 +42,7 @@ static void emit_advance(struct emitter *out, uint8_t size)
 	emit_8(out, size);
 }
 
-/* Makes rcx 0 if the cursor is past the one in @due. */
+/* Makes rcx 0 if the cursor is past the one in @due: it is the top byte of their difference. */
 static void emit_due_check(struct emitter *out, const uint32_t *due)
 {
 	emit(out, "\x8b\x0d"); /* mov due, %ecx */
@@ -75,6 +77,18 @@ static void emit_lookup(struct emitter *out, const uint32_t *pads, enum exit_kin
 	emit(out, "\x49\x8d\x0c\x0a"); /* lea (%r10,%rcx), %rcx */
 }
 
+/*
+ * The recorder's core has read these lines of the log, so a store to one would wait for it.
+ * There is a time for every few lines, which makes this a cheap place to ask for them early.
+ */
+static void emit_log_prefetch(struct emitter *out)
+{
+	for (int ahead = 0; ahead <= LOG_BYTES_PER_TIME; ahead += CACHE_LINE_SIZE) {
+		emit(out, "\x41\x0f\x0d\x8b"); /* prefetchw distance(%r11) */
+		emit_32(out, PREFETCH_DISTANCE + ahead);
+	}
+}
+
 /* recover.c relies on this starting with the three stores. */
 static void emit_time_routine(struct emitter *out)
 {
@@ -84,6 +98,7 @@ static void emit_time_routine(struct emitter *out)
 	emit_store(out, RCX, &slots->after_time);
 	emit_store(out, RAX, &slots->rax);
 	emit_store(out, RDX, &slots->rdx);
+	emit_log_prefetch(out);
 	emit(out, "\x0f\x31"); /* rdtsc */
 	emit_log_byte(out, LOG_TIME);
 	emit(out, "\x41\x89\x43\x01" /* mov %eax, 1(%r11) */

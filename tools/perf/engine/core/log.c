@@ -5,7 +5,7 @@
 
 #include "engine/core/recorder.h"
 
-/* The same for a message, which lets a decoder start there. */
+/* After this much of the log, a call or return also posts a message, where a decoder can start. */
 #define BYTES_PER_MESSAGE (64 << 10)
 /* With less room than this, a message starts the next chunk, which is cheaper than a fault. */
 #define ROOM_MIN 2048
