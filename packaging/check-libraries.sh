@@ -18,6 +18,7 @@ libiberty|libiberty-dev|libiberty/demangle.h|-liberty|1
 liblzma|liblzma-dev|lzma.h|-llzma|1
 zlib 1.2.9|zlib1g-dev|zlib.h|-lz|sizeof(&gzfwrite)
 libmd|libmd-dev|sha1.h|-lmd|1
+libmicrohttpd 0.9.71|libmicrohttpd-dev|microhttpd.h|-lmicrohttpd|sizeof(enum MHD_Result)
 Zydis 4.0|libzydis-dev|Zydis/Zydis.h|-lZydis|sizeof(&ZydisDecoderDecodeOperands)
 libseccomp|libseccomp-dev|seccomp.h|-lseccomp|1
 libipt 2.0|libipt-dev|intel-pt.h|-lipt|sizeof(char[LIBIPT_VERSION_MAJOR - 2])

@@ -12,7 +12,7 @@ root=debian/perf-db
 home=$root/usr/libexec/perf-db
 
 # The engine is static, and so needs no package.
-set -- $home/perf-db
+set -- $home/perf-db $home/perf-db-view
 [ ! -e $home/perf-db-python ] || set -- "$@" $home/perf-db-python $home/scripts/python/*.so
 strip --strip-unneeded --remove-section=.comment "$@"
 gzip -9n $root/usr/share/man/man1/*.1

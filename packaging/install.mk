@@ -13,7 +13,7 @@ VERSION = $(shell sed -n 's/^\#define PERF_DB_VERSION "\(.*\)"/\1/p' tools/perf/
 HOME_DIR = $(DESTDIR)$(libexecdir)/perf-db
 COMPLETION = $(DESTDIR)$(datadir)/bash-completion/completions/perf-db
 # The program, and what it looks for beside itself. A build without a feature lacks its part.
-RUNTIME = perf-db perf-db-engine perf-db-python perf-db-sqlite.so scripts
+RUNTIME = perf-db perf-db-engine perf-db-python perf-db-view perf-db-sqlite.so scripts
 BUILT_RUNTIME = $(notdir $(wildcard $(addprefix $(O)/,$(RUNTIME))))
 REMOVE_RUNTIME = rm -rf $(foreach name,$(RUNTIME),'$(HOME_DIR)/$(name)')
 

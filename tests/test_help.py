@@ -8,7 +8,7 @@ import pytest
 
 from support import BUILD, PERF_DB, ROOT, need, perf_db, run
 
-COMMANDS = "run record export script query report crash mark profile".split()
+COMMANDS = "run record export script query report view crash mark profile".split()
 
 
 def test_man_pages_have_every_word_of_the_help():

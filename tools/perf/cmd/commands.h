@@ -16,6 +16,7 @@ extern const struct command export_command;
 extern const struct command script_command;
 extern const struct command query_command;
 extern const struct command report_command;
+extern const struct command view_command;
 extern const struct command crash_command;
 extern const struct command mark_command;
 extern const struct command profile_command;

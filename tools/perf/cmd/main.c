@@ -12,8 +12,17 @@
 #include "cmd/man_page.h"
 
 static const struct command *const commands[] = {
-	&run_command,	 &record_command, &export_command, &script_command,  &query_command,
-	&report_command, &crash_command,  &mark_command,   &profile_command, NULL,
+	&run_command,
+	&record_command,
+	&export_command,
+	&script_command,
+	&query_command,
+	&report_command,
+	&view_command,
+	&crash_command,
+	&mark_command,
+	&profile_command,
+	NULL,
 };
 
 static const struct command *find_command(const char *name)

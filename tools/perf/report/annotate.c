@@ -9,6 +9,7 @@
 #include "report/draw/annotation.h"
 #include "report/reports.h"
 #include "source/source_file.h"
+#include "source/source_path.h"
 
 /* Lines that never ran are shown where no more than this many lie between two that did. */
 #define LONGEST_GAP_SHOWN 24
@@ -42,7 +43,7 @@ static void warn_if_changed(const char *path, const struct database *database)
 }
 
 /* Opens the file of a row of lines__annotation(). One that cannot be read has empty lines. */
-static int source__open(struct source *source, sqlite3_stmt *row)
+static int source__open(struct source *source, const struct report *report, sqlite3_stmt *row)
 {
 	const char *path = statement__text(row, ANNOTATION_FILE);
 	int64_t longest_gap = source->path ? LONGEST_GAP_IN_HEADERS : LONGEST_GAP_SHOWN;
@@ -50,8 +51,9 @@ static int source__open(struct source *source, sqlite3_stmt *row)
 
 	source__close(source);
 	*source = (struct source){ strdup(path), .line = 1, .longest_gap = longest_gap };
-	if (!*path || source_file__read(statement__text(row, ANNOTATION_BUILD_ID), path,
-					&source->text, &size)) {
+	if (!*path || (report->options->distrusts_paths && source_path__is_suspect(path)) ||
+	    source_file__read(statement__text(row, ANNOTATION_BUILD_ID), path, &source->text,
+			      &size)) {
 		source->text = NULL;
 		size = 0;
 	}
@@ -139,7 +141,7 @@ static int print_source(struct report *report, struct annotation *annotation, sq
 			continue;
 		}
 		if (!source.path || strcmp(path, source.path) != 0) {
-			err = source__open(&source, rows);
+			err = source__open(&source, report, rows);
 			if (err)
 				break;
 			warn_if_changed(path, database);
@@ -224,7 +226,7 @@ static int survey(struct report *report, sqlite3_stmt *rows, int64_t *whole, boo
 
 	while (database__next_row(report->question.database, rows, &err)) {
 		if (!source.path)
-			err = source__open(&source, rows);
+			err = source__open(&source, report, rows);
 		sum += sqlite3_column_double(rows, ANNOTATION_COST);
 	}
 	*whole = sum > 0 && sum < 9e18 ? (int64_t)sum : 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "report/ask/lines.h"
+#include "report/ask/calls.h"
 #include "report/draw/histogram.h"
 #include "report/reports.h"
 
@@ -30,39 +30,21 @@ static int describe_costs(struct report *report, const struct subject *subject)
 static int list_calls(struct report *report, const struct subject *subject)
 {
 	sqlite3_stmt *rows;
-	bool is_filtered;
-	int err = database__is_filtered(report->question.database, &is_filtered);
+	int err = calls__warn_if_filtered(report->question.database);
 
-	if (is_filtered)
-		warning("%s: the export left calls out; these are the ones that it kept",
-			report->question.database->path);
 	if (!err && !report->options->sql)
 		err = describe_costs(report, subject);
 	if (err)
 		return err;
-	err = calls__costliest(&report->question, subject->ids,
+	err = calls__costliest(&report->question, subject->ids, NULL,
 			       report__row_limit(report, USUAL_ROWS), &rows);
 	return err ?: report__list(report, rows);
-}
-
-static int refuse_if_inlined(struct report *report)
-{
-	const char *name = report->options->subject;
-	bool is_inlined;
-	int err = code_subject__is_only_inlined(report->question.database, name, &is_inlined);
-
-	if (is_inlined)
-		return database__lacks(
-			report->question.database,
-			"'%s' was inlined, and so has no calls; see 'report callers' or 'report annotate'",
-			name);
-	return err;
 }
 
 int report__calls(struct report *report)
 {
 	struct subject subject;
-	int err = refuse_if_inlined(report);
+	int err = calls__check_not_inlined(report->question.database, report->options->subject);
 
 	if (!err)
 		err = report__enter_scope(report, SCOPE_TOTALS) ?:

@@ -27,6 +27,7 @@ struct report_options {
 	const char *sort; /* "self", "total" or "calls"; NULL for "self" */
 	enum listing_format format;
 	bool sql, folded, inverted, disassemble;
+	bool distrusts_paths; /* a file that the trace names is read only if it looks like source */
 	bool with_totals; /* diff's JSON is an object with the totals, and not only its rows */
 
 	/* These five may be REPORT_DEFAULT. */

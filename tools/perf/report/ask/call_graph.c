@@ -12,8 +12,6 @@
 #include "report/ask/base_name.h"
 
 #define MAX_FRAMES_LOADED 16000000
-/* Code with no symbol is named "[its dso]", which says more than "unknown". */
-#define NAME_OR_DSO "iif(y.name = 'unknown', '[' || trim(y.dso, '[]') || ']', y.name)"
 
 enum { PATH_ID, PATH_PARENT, PATH_SYMBOL, PATH_IS_ROOT, PATH_CALLS, PATH_SELF, PATH_TOTAL };
 

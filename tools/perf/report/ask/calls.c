@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/vector.h"
+#include "report/ask/lines.h"
 
 /* The first condition is what a compact database can use; the second has an index in a plain one. */
 #define OF_FUNCTIONS                                                               \
@@ -52,9 +53,38 @@ int calls__choose_metric(struct question *question)
 	return question__choose_metric(question);
 }
 
-int calls__costliest(struct question *question, const char *functions, int64_t limit,
-		     sqlite3_stmt **rows)
+int calls__check_not_inlined(struct database *database, const char *name)
 {
+	bool is_inlined;
+	int err = code_subject__is_only_inlined(database, name, &is_inlined);
+
+	if (is_inlined)
+		return database__lacks(
+			database,
+			"'%s' was inlined, and so has no calls; see 'report callers' or 'report annotate'",
+			name);
+	return err;
+}
+
+int calls__warn_if_filtered(struct database *database)
+{
+	bool is_filtered;
+	int err = database__is_filtered(database, &is_filtered);
+
+	if (is_filtered)
+		warning("%s: the export left calls out; these are the ones that it kept",
+			database->path);
+	return err;
+}
+
+int calls__costliest(struct question *question, const char *functions, const struct bucket *range,
+		     int64_t limit, sqlite3_stmt **rows)
+{
+	char within[80] = "";
+
+	if (range)
+		snprintf(within, sizeof(within), " AND cost BETWEEN %lld AND %lld",
+			 (long long)range->least, (long long)range->most);
 	return question__prepare(
 		question, rows,
 		"SELECT c.id, t.tid, insn_count AS insns, return_time - call_time AS time,\n"
@@ -63,12 +93,12 @@ int calls__costliest(struct question *question, const char *functions, int64_t l
 		"       iif(p.id > 1, y.name, NULL) AS caller,\n"
 		"       nullif(rtrim(iif(flags & 1, 'no call, ', '') || iif(flags & 6 = 2, 'no return, ', '')\n"
 		"                    || iif(flags & 8, 'undecided', ''), ', '), '') AS flags\n"
-		"FROM (SELECT *, %s AS cost FROM calls WHERE " OF_FUNCTIONS "\n"
+		"FROM (SELECT *, %s AS cost FROM calls WHERE " OF_FUNCTIONS "%s\n"
 		"      ORDER BY cost DESC, id LIMIT %lld) c\n"
 		"LEFT JOIN threads t ON t.id = c.thread_id\n"
 		"LEFT JOIN main.call_paths p ON p.id = c.parent_call_path_id\n"
 		"LEFT JOIN symbols y ON y.id = p.symbol_id ORDER BY cost DESC, c.id",
-		cost_of_call(question), functions, functions, (long long)limit);
+		cost_of_call(question), functions, functions, within, (long long)limit);
 }
 
 /* Memory follows the number of different costs, which is far below that of calls. */

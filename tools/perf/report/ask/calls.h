@@ -21,8 +21,12 @@ struct distribution {
 
 /* As question__choose_metric(), among those that calls have. Fails if there are no calls. */
 int calls__choose_metric(struct question *question);
-int calls__costliest(struct question *question, const char *functions, int64_t limit,
-		     sqlite3_stmt **rows);
+/* Fails for a function that was only ever inlined. */
+int calls__check_not_inlined(struct database *database, const char *name);
+int calls__warn_if_filtered(struct database *database);
+/* Among those whose cost @range takes, unless that is NULL. */
+int calls__costliest(struct question *question, const char *functions, const struct bucket *range,
+		     int64_t limit, sqlite3_stmt **rows);
 int calls__distribution(struct question *question, const char *functions,
 			struct distribution *spread);
 /* The id of the first call that has the median cost, among those of the same function as @call. */

@@ -17,6 +17,7 @@ struct database {
 	/* Set by a scope (report/scope/scope.h). */
 	bool is_rebuilt; /* the totals are not the file's own */
 	bool is_partial; /* they cover only some calls, threads or time */
+	bool is_estimate; /* they come from a sample of the calls */
 	bool has_chosen_event;
 };
 

@@ -43,13 +43,14 @@ int functions__top(struct question *question, const char *sort, const char *dso,
 		return err;
 	return question__prepare(
 		question, rows,
-		"SELECT round(100.0 * self_$ / whole, 2) AS self_pct, self_$,\n"
+		"SELECT %sround(100.0 * self_$ / whole, 2) AS self_pct, self_$,\n"
 		"       round(100.0 * total_$ / whole, 2) AS total_pct, total_$,\n"
 		"       %sname AS function, dso, " SOURCE_OF_F " AS source\n"
 		"FROM functions_view f,\n"
 		"     (SELECT total_$ AS whole FROM call_path_totals WHERE id = 1)\n"
 		"WHERE (total_$ > 0 OR calls > 0)%z\n"
 		"ORDER BY %s DESC, f.id LIMIT %lld",
+		question->lists_ids ? "f.id, " : "",
 		question__is_sampled(question) ? "" : "calls, ", condition, key, (long long)limit);
 }
 
@@ -70,16 +71,17 @@ int functions__neighbours(struct question *question, const struct subject *subje
 	return question__prepare(
 		question, rows,
 		"WITH subject AS %s\n"
-		"SELECT round(100.0 * sum(e.total_$) /\n"
+		"SELECT %sround(100.0 * sum(e.total_$) /\n"
 		"             (SELECT sum(total_$) FROM functions WHERE id IN subject), 2)"
 		" AS share_pct,\n"
 		"       sum(e.total_$) AS total_$, %sf.name AS %s, f.dso,\n"
 		"       " SOURCE_OF_F " AS source\n"
 		"FROM call_edges e JOIN functions_view f ON f.id = e.%s_id\n"
 		"WHERE e.%s_id IN subject\n"
-		"GROUP BY f.id ORDER BY 2 DESC, f.id LIMIT %lld",
-		subject->ids, question__is_sampled(question) ? "" : "sum(e.calls) AS calls, ",
-		listed, listed, given, (long long)limit);
+		"GROUP BY f.id ORDER BY sum(e.total_$) DESC, f.id LIMIT %lld",
+		subject->ids, question->lists_ids ? "f.id, " : "",
+		question__is_sampled(question) ? "" : "sum(e.calls) AS calls, ", listed, listed,
+		given, (long long)limit);
 }
 
 int functions__loops(struct question *question, const char *dso, int64_t limit, sqlite3_stmt **rows)

@@ -12,6 +12,14 @@ static const struct metric metrics[] = {
 	{ "time", "time", "%s", "a trace with timestamps, such as -e intel_pt//u" },
 };
 
+/* The first release has no event_totals to tell by. */
+const char *question__sampled_events(struct database *database)
+{
+	if (database__has_table(database, "event_totals"))
+		return "id IN (SELECT evsel_id FROM event_totals)";
+	return ADDS_PERIOD;
+}
+
 /* The first release added up the periods of all events. */
 static int warn_of_mixed_events(struct database *database)
 {

@@ -15,6 +15,8 @@
 
 /* In SQL, "file:line" of the table that is called f. */
 #define SOURCE_OF_F "nullif(f.file, '') || coalesce(':' || f.line, '')"
+/* In SQL, the name of y, a row of symbols_view. "[its dso]" says more than "unknown". */
+#define NAME_OR_DSO "iif(y.name = 'unknown', '[' || trim(y.dso, '[]') || ']', y.name)"
 /* In SQL, a row of samples that is a branch of a trace. */
 #define IS_TRACED_BRANCH \
 	"flags != 0 AND evsel_id IN (SELECT id FROM selected_events WHERE name GLOB 'branches*')"
@@ -37,12 +39,15 @@ struct question {
 	struct database *database;
 	const char *wanted_metric; /* a metric's name; NULL for the most exact that the trace has */
 	FILE *sql_out; /* unless NULL, queries are printed here, and their statements are NULL */
+	bool lists_ids; /* a list of functions starts with a column of their ids */
 
 	/* Valid after question__choose_metric(). */
 	const struct metric *metric;
 	int64_t whole; /* above 0 */
 };
 
+/* A condition on selected_events: those that were sampled. It needs the table of markers. */
+const char *question__sampled_events(struct database *database);
 /* Fails, saying what to do, if the database has no totals or lacks the wanted metric. */
 int question__choose_metric(struct question *question);
 /* Whether the metric comes from samples, which count no calls. */

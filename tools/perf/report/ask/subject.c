@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/symbol_name.h"
+#include "base/text.h"
 #include "report/ask/base_name.h"
 #include "report/ask/near_names.h"
 
@@ -102,10 +103,12 @@ static int select_by_name_and_place(struct subject *subject, struct question *qu
 
 int subject__look_for(struct subject *subject, struct question *question, const char *wanted)
 {
-	const char *at = strrchr(wanted, '@');
+	const char *at = strrchr(wanted, '@'), *id = text__after(wanted, SUBJECT_BY_ID);
 	int err;
 
 	*subject = (struct subject){ .name = wanted };
+	if (id && *id && !id[strspn(id, "0123456789")])
+		return select_where(subject, question, sqlite3_mprintf("id = %s", id));
 	/* The '@' may be part of the name, as in "malloc@plt". */
 	err = select_by_name(subject, question, wanted, "");
 	if (!err && !subject->count && at)

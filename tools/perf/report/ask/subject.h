@@ -4,6 +4,9 @@
 
 #include "report/ask/question.h"
 
+/* Before a number, this names the function that has that id. */
+#define SUBJECT_BY_ID "#"
+
 struct subject {
 	const char *name; /* as the user gave it */
 	char *ids; /* SQL to follow IN: a query for the ids of the functions */

@@ -21,9 +21,13 @@ struct glob_list {
 struct scope {
 	uint64_t call; /* an id of calls: that call, and what it called */
 	uint64_t from_time, to_time; /* 0 for no bound */
+	uint64_t from_sample,
+		to_sample; /* ids of samples, in place of the times; both or neither */
 	struct id_list tids, pids;
 	const char *comm; /* a name, or several with commas between them */
 	const char *event; /* a sampled event, with or without its modifiers */
+	/* Above 0: where the part has more calls than this, its totals may be estimated. */
+	int64_t estimate_above;
 
 	bool inlines; /* inlined functions get frames */
 	bool language; /* only the functions of Python, JavaScript or Java; not with @inlines */
@@ -39,8 +43,8 @@ static inline bool scope__has_time(const struct scope *scope)
 /* Whether its costs must be added up from rows. Those of an event have totals of their own. */
 static inline bool scope__picks_rows(const struct scope *scope)
 {
-	return scope->call || scope__has_time(scope) || scope->tids.count || scope->pids.count ||
-	       scope->comm;
+	return scope->call || scope__has_time(scope) || scope->to_sample || scope->tids.count ||
+	       scope->pids.count || scope->comm;
 }
 
 static inline bool scope__changes_frames(const struct scope *scope)

@@ -118,18 +118,11 @@ static int choose_time(struct scope_rows *rows)
 			      from, to);
 }
 
-/* A condition on selected_events. The first release has no event_totals to tell by. */
-static const char *sampled_events(struct database *database)
-{
-	if (database__has_table(database, "event_totals"))
-		return "id IN (SELECT evsel_id FROM event_totals)";
-	return ADDS_PERIOD;
-}
-
 /* The name of the event that the user means, or else of the first. "" if none is sampled. */
 static int name_event(struct scope_rows *rows, char **name)
 {
-	const char *wanted = rows->scope->event, *sampled = sampled_events(rows->database);
+	const char *wanted = rows->scope->event,
+		   *sampled = question__sampled_events(rows->database);
 	struct database *database = rows->database;
 	char *choices = NULL;
 	int err;
