@@ -88,17 +88,20 @@ unsigned int text__control_code(const unsigned char *character)
 void text__print_field(FILE *out, const char *text, char separator)
 {
 	const unsigned char *in = (const unsigned char *)text, *end = in + strlen(text);
+	const unsigned char *unwritten = in;
 
 	while (in < end) {
 		size_t length = text__character_size(in, end - in);
 
 		if (!length || text__control_code(in) || *in == (unsigned char)separator) {
+			fwrite_unlocked(unwritten, 1, in - unwritten, out);
 			fprintf(out, "\\x%02x", *in++);
+			unwritten = in;
 		} else {
-			fwrite_unlocked(in, 1, length, out);
 			in += length;
 		}
 	}
+	fwrite_unlocked(unwritten, 1, end - unwritten, out);
 }
 
 void text__print(FILE *out, const char *text)

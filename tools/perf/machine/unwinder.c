@@ -117,6 +117,23 @@ static uint64_t evaluate(struct evaluation *evaluation, struct unwind_expression
 	return pop(evaluation);
 }
 
+static enum unwind_state follow_offsets(const struct unwinder *unwinder,
+					const struct unwind_offsets *offsets, uint64_t *caller)
+{
+	uint64_t cfa = unwinder->registers[offsets->cfa_register] + offsets->cfa;
+
+	caller[DWARF_SP] = cfa;
+	for (uint32_t left = offsets->saved_set; left; left &= left - 1) {
+		int number = __builtin_ctz(left);
+
+		if (!unwinder->read(unwinder->memory, cfa + offsets->saved[number],
+				    &caller[number]) &&
+		    number == DWARF_IP)
+			return UNWIND_LACKS_MEMORY;
+	}
+	return UNWIND_AT_CALLER;
+}
+
 /* Fills @caller, which starts as a copy of the registers, and returns the state that follows. */
 static enum unwind_state follow_rule(const struct unwinder *unwinder,
 				     const struct unwind_rule *rule, uint64_t *caller)
@@ -125,6 +142,8 @@ static enum unwind_state follow_rule(const struct unwinder *unwinder,
 
 	if (!rule->saved[DWARF_IP].count)
 		return UNWIND_COMPLETE;
+	if (rule->offsets.are_whole_rule && !rule->is_signal_frame)
+		return follow_offsets(unwinder, &rule->offsets, caller);
 	evaluation.unwinder = unwinder;
 	evaluation.cfa = 0;
 	caller[DWARF_SP] = evaluation.cfa = evaluate(&evaluation, rule->cfa);
@@ -173,24 +192,32 @@ static enum unwind_state undo_call(const struct unwinder *unwinder, uint64_t *ca
 }
 
 static enum unwind_state find_caller(const struct unwinder *unwinder, struct location at,
-				     uint64_t *caller)
+				     const struct unwind_rule *rule, uint64_t *caller)
 {
-	const struct unwind_rule *rule;
-
 	if (!at.symbol)
 		return unwinder->state == UNWIND_AT_CALLER ? UNWIND_LOST :
 							     undo_call(unwinder, caller);
-	rule = dso__unwind_rule(at.symbol->dso, location__address(at));
 	return rule ? follow_rule(unwinder, rule, caller) : follow_frame_pointer(unwinder, caller);
 }
 
+const struct unwind_rule *location__unwind_rule(struct location at)
+{
+	return at.symbol ? dso__unwind_rule(at.symbol->dso, location__address(at)) : NULL;
+}
+
 bool unwinder__step(struct unwinder *unwinder, struct location at)
+{
+	return unwinder__step_by(unwinder, at, location__unwind_rule(at));
+}
+
+bool unwinder__step_by(struct unwinder *unwinder, struct location at,
+		       const struct unwind_rule *rule)
 {
 	uint64_t caller[DWARF_REGISTER_COUNT];
 	enum unwind_state state;
 
 	memcpy(caller, unwinder->registers, sizeof(caller));
-	state = find_caller(unwinder, at, caller);
+	state = find_caller(unwinder, at, rule, caller);
 	if (state == UNWIND_AT_CALLER && !caller[DWARF_IP])
 		state = UNWIND_COMPLETE;
 	/* A caller's frame lies above. Only the innermost may have its return address elsewhere. */

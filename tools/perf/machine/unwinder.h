@@ -38,3 +38,7 @@ static inline uint64_t unwinder__address(const struct unwinder *unwinder)
 
 /* Goes on to the caller. @at is the location of unwinder__address(). False if there is none. */
 bool unwinder__step(struct unwinder *unwinder, struct location at);
+/* The same in two parts, for a caller that keeps the rules of frequent locations. */
+const struct unwind_rule *location__unwind_rule(struct location at);
+bool unwinder__step_by(struct unwinder *unwinder, struct location at,
+		       const struct unwind_rule *rule);

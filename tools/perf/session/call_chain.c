@@ -19,21 +19,22 @@ void call_chain__free(struct call_chain *chain)
 	vector__free(&chain->frames);
 }
 
-static struct location resolve(const struct resolver *resolver, enum address_kind kind, uint64_t ip)
+/* The result is valid until the next call. */
+static struct cached_location *resolve(const struct resolver *resolver, enum address_kind kind,
+				       uint64_t ip)
 {
 	uint64_t generation = resolver->generation;
 	struct cached_location *slot =
 		&resolver->chain->cache[kind][hash__mix(ip, generation) % LOCATION_CACHE_SIZE];
 
-	if (!generation)
-		return thread__resolve(resolver->thread, kind, ip, NULL);
-	if (likely(slot->ip == ip && slot->generation == generation))
-		return slot->location;
+	if (likely(slot->ip == ip && slot->generation == generation && generation))
+		return slot;
 	slot->ip = ip;
+	slot->rule = NULL;
 	slot->location = thread__resolve(resolver->thread, kind, ip, NULL);
 	/* An unmapped address is not cached: mapping it later would not change the generation. */
 	slot->generation = slot->location.symbol ? generation : 0;
-	return slot->location;
+	return slot;
 }
 
 static struct resolver resolver_for(struct call_chain *chain, const struct thread *thread)
@@ -46,7 +47,7 @@ static struct resolver resolver_for(struct call_chain *chain, const struct threa
 static int add_frame(const struct resolver *resolver, enum address_kind kind, uint64_t ip,
 		     bool follows_call)
 {
-	struct chain_frame frame = { ip, resolve(resolver, kind, ip), follows_call };
+	struct chain_frame frame = { ip, resolve(resolver, kind, ip)->location, follows_call };
 
 	return vector__push(&resolver->chain->frames, frame);
 }
@@ -106,15 +107,18 @@ static int add_unwound_frames(const struct resolver *resolver, struct unwinder *
 
 	for (size_t count = 0; has_caller && count < MAX_UNWOUND_FRAMES; count++) {
 		uint64_t ip = unwinder->registers[DWARF_IP];
-		struct chain_frame *frame;
+		struct cached_location *at =
+			resolve(resolver, ADDRESS_USER, unwinder__address(unwinder));
+		struct chain_frame frame = { .ip = at->ip, .location = at->location };
 
-		if (add_frame(resolver, ADDRESS_USER, unwinder__address(unwinder), false))
-			return -ENOMEM;
-		frame = vector__last(&resolver->chain->frames);
-		has_caller = unwinder__step(unwinder, frame->location);
+		if (!at->rule)
+			at->rule = location__unwind_rule(at->location);
+		has_caller = unwinder__step_by(unwinder, at->location, at->rule);
 		/* A handler returns to the start of a function, which made no call: name that. */
 		if (unwinder->state == UNWIND_AT_INTERRUPTED)
-			frame->location = resolve(resolver, ADDRESS_USER, ip);
+			frame.location = resolve(resolver, ADDRESS_USER, ip)->location;
+		if (vector__push(&resolver->chain->frames, frame))
+			return -ENOMEM;
 	}
 	return 0;
 }

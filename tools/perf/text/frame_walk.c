@@ -14,6 +14,15 @@ static const struct inlined_copy *innermost_copy(const struct frame_walk *walk)
 	return dso__inlined_at(at.symbol->dso, location__address(at) - walk->frame->follows_call);
 }
 
+struct frame_walk frame_walk__at(const struct sample *sample, const struct chain_options *options,
+				 size_t index)
+{
+	struct frame_walk walk = { .sample = sample, .options = options, .frame = &sample->chain[index] };
+
+	walk.copy = innermost_copy(&walk);
+	return walk;
+}
+
 bool frame_walk__next(struct frame_walk *walk)
 {
 	size_t next = walk->frame ? walk->frame - walk->sample->chain + 1 : 0;
@@ -25,8 +34,7 @@ bool frame_walk__next(struct frame_walk *walk)
 	}
 	if (next >= min(walk->sample->chain_size, walk->options->max_stack))
 		return false;
-	walk->frame = &walk->sample->chain[next];
-	walk->copy = innermost_copy(walk);
+	*walk = frame_walk__at(walk->sample, walk->options, next);
 	return true;
 }
 

@@ -23,6 +23,9 @@ struct frame_walk {
 
 /* Goes to the next frame, innermost first. False when there is none. */
 bool frame_walk__next(struct frame_walk *walk);
+/* A walk that has just reached frame @index of the chain. */
+struct frame_walk frame_walk__at(const struct sample *sample, const struct chain_options *options,
+				 size_t index);
 /* NULL where perf would know no symbol. */
 const char *frame_walk__name(const struct frame_walk *walk);
 struct source_line frame_walk__source_line(const struct frame_walk *walk);

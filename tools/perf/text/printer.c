@@ -11,6 +11,7 @@
 #include "decode/tracepoint/tracepoint.h"
 #include "text/branch_code.h"
 #include "text/describe.h"
+#include "text/frame_cache.h"
 
 #define SYNTH_WIDTH 34
 #define INDENT_PER_CALL 4
@@ -29,6 +30,7 @@ struct printer {
 	int data_source_width; /* of the longest so far; as in perf, the column only grows */
 	int call_width; /* of the "callindent" column */
 	struct phrase phrase; /* scratch space */
+	struct frame_cache frames;
 };
 
 static bool shows_chain(const struct printer *printer, const struct sample *sample)
@@ -134,14 +136,50 @@ static void print_frame(struct printer *printer, const struct frame_walk *walk)
 	fputs(walk->copy ? " (inlined)\n" : "\n", printer->out);
 }
 
+/* Prints the frame that @walk has reached, after the functions that are inlined in it. */
+static void print_inlined_frames(struct printer *printer, struct frame_walk walk)
+{
+	do
+		print_frame(printer, &walk);
+	while (walk.copy && frame_walk__next(&walk));
+}
+
+/* Out of memory, it leaves @slot without a text. */
+static void make_frame_text(struct printer *printer, struct frame_walk walk,
+			    struct frame_text *slot)
+{
+	FILE *out = printer->out;
+
+	printer->out = open_memstream(&slot->text, &slot->size);
+	if (printer->out) {
+		print_inlined_frames(printer, walk);
+		fclose(printer->out);
+	}
+	printer->out = out;
+}
+
+static void print_chain(struct printer *printer, const struct sample *sample)
+{
+	const struct chain_options *options = &printer->options->chains;
+
+	fputc_unlocked('\n', printer->out);
+	for (size_t i = 0; i < min(sample->chain_size, options->max_stack); i++) {
+		struct frame_key key = { sample->event, sample->chain[i], sample->chain_is_unwound };
+		struct frame_text *slot = frame_cache__slot(&printer->frames, &key);
+
+		if (slot && !slot->text)
+			make_frame_text(printer, frame_walk__at(sample, options, i), slot);
+		if (slot && slot->text)
+			fwrite_unlocked(slot->text, 1, slot->size, printer->out);
+		else
+			print_inlined_frames(printer, frame_walk__at(sample, options, i));
+	}
+}
+
 static void print_ip(struct printer *printer, const struct sample *sample)
 {
 	if (shows_chain(printer, sample)) {
-		struct frame_walk walk = { .sample = sample, .options = &printer->options->chains };
-
-		fputc('\n', printer->out);
-		while (frame_walk__next(&walk))
-			print_frame(printer, &walk);
+		print_chain(printer, sample);
 	} else if (printer->shown & SHOW_IP) {
 		fputc(' ', printer->out);
 		print_location(printer, sample->ip, sample->at);
@@ -469,5 +507,7 @@ int printer__print(struct session *session, struct text_options *options, FILE *
 		return err;
 	for (size_t i = 0; (event = session__event(session, i)); i++)
 		printer.event_width = max(printer.event_width, (int)strlen(event->name));
-	return session__deliver(session, &printer.sink);
+	err = session__deliver(session, &printer.sink);
+	frame_cache__free(&printer.frames);
+	return err;
 }

@@ -207,7 +207,7 @@ int first_pass__read(struct catalog *catalog, struct stream unread)
 			status = raw.type < TOOL_ATTR ? 0 : add_record(&pass, &raw);
 		if (status == -EBADMSG)
 			source__damaged(unread.scanner.source, raw.position,
-					"a record makes no sense");
+					"a malformed record");
 		else if (status)
 			break;
 	}

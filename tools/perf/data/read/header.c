@@ -117,7 +117,7 @@ static int read_event(const struct header *header, struct cursor entry)
 
 	if (err == -EBADMSG) {
 		source__damaged(header->source, header->origin + header->attrs.offset,
-				"an event's ids lie outside the file, says the table");
+				"an event's ids lie outside the file, according to its entry");
 		err = 0;
 	}
 	if (!err)
@@ -167,7 +167,7 @@ static int read_feature(const struct header *header, unsigned int feature,
 		return err;
 	source__damaged(header->source, header->origin + section.offset,
 			err == -E2BIG ? "a feature section is too large" :
-					"a feature section makes no sense");
+					"a malformed feature section");
 	return 0;
 }
 

@@ -11,6 +11,7 @@
 
 int merger__add_input(struct merger *merger, struct stream stream)
 {
+	merger->source = stream.scanner.source;
 	return vector__push(&merger->inputs, (struct merger_input){ .stream = stream });
 }
 
@@ -77,7 +78,7 @@ static int read_one(struct merger *merger, struct raw_record *raw)
 	return order__add(&merger->order, raw);
 }
 
-int merger__next(struct merger *merger, const struct raw_record **raw)
+static int next_in_order(struct merger *merger, const struct raw_record **raw)
 {
 	while (!(*raw = order__take(&merger->order))) {
 		int status;
@@ -92,6 +93,31 @@ int merger__next(struct merger *merger, const struct raw_record **raw)
 	merger->catalog->info.late_records += (*raw)->time < merger->time;
 	merger->time = (*raw)->time;
 	return 1;
+}
+
+static int read_large_sample(struct merger *merger, const struct raw_record *head)
+{
+	struct raw_record *whole = &merger->large_sample;
+
+	*whole = *head;
+	whole->size += head->unread_size;
+	whole->unread_size = 0;
+	if (vector__reserve(&merger->large_body, whole->size))
+		return -ENOMEM;
+	whole->body = merger->large_body.items;
+	return source__read(merger->source, whole->position + RECORD_HEADER_SIZE,
+			    merger->large_body.items, whole->size);
+}
+
+int merger__next(struct merger *merger, const struct raw_record **raw)
+{
+	int status = next_in_order(merger, raw);
+
+	if (status <= 0 || likely(!(*raw)->unread_size))
+		return status;
+	status = read_large_sample(merger, *raw);
+	*raw = &merger->large_sample;
+	return status ?: 1;
 }
 
 int merger__split_record(struct merger *merger, const struct raw_record *raw, size_t swallowed_size)
@@ -125,5 +151,6 @@ void merger__free(struct merger *merger)
 	vector__for_each(input, &merger->inputs)
 		stream__free(&input->stream);
 	vector__free(&merger->inputs);
+	vector__free(&merger->large_body);
 	order__free(&merger->order);
 }

@@ -22,6 +22,9 @@ struct merger {
 	struct catalog *catalog; /* the counts in its info are updated as records are read */
 	struct order order;
 	struct raw_record last_read; /* returned directly if it is not to be sorted */
+	struct source *source;
+	struct raw_record large_sample; /* the last one returned, with its whole body */
+	VECTOR(uint8_t) large_body;
 	bool sorts; /* if false, records keep the order of the file */
 	bool uses_rounds; /* there is one file, and it has FINISHED_ROUND records */
 	size_t current; /* the input being read; valid while @turn_left is not 0 */

@@ -12,6 +12,7 @@ struct raw_record {
 	uint64_t position; /* in the source; for a compressed record, that of its container */
 	uint16_t type, misc;
 	uint16_t size; /* of the body */
+	uint16_t unread_size; /* of the rest of a large sample's body, which is still in the file */
 	bool swapped; /* the body is big-endian */
 	bool was_split; /* it came out of merger__split_record(), and is not split again */
 	/* Valid after events__identify(). */

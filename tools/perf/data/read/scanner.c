@@ -19,6 +19,7 @@
 
 #define WINDOW_SIZE (256 << 10)
 #define SHORT_READ_SIZE 4096
+#define LARGE_SAMPLE_SIZE 4096
 /* A header, and the word after it, where a payload's size is. */
 #define PEEK_SIZE 16
 #define SMALL_RECORD_SIZE 512
@@ -44,12 +45,9 @@ static inline bool in_window(const struct scanner *scanner, uint64_t at, size_t 
 	       at + size <= scanner->window_start + scanner->window_size;
 }
 
-static void move_window(struct scanner *scanner, uint64_t at, size_t size)
+static void fill_window(struct scanner *scanner, uint64_t at, size_t wanted)
 {
-	/* After skipping trace data, read little: more trace data probably follows soon. */
-	size_t wanted = in_window(scanner, at, 0) ? WINDOW_SIZE : max(size, SHORT_READ_SIZE);
-
-	assert(size <= WINDOW_SIZE);
+	assert(wanted <= WINDOW_SIZE);
 	scanner->window_start = at;
 	scanner->window_size = min(wanted, scanner->end - at);
 	if (!scanner->err)
@@ -57,6 +55,13 @@ static void move_window(struct scanner *scanner, uint64_t at, size_t size)
 					    scanner->window_size);
 	if (interrupted())
 		scanner->err = -EINTR;
+}
+
+static void move_window(struct scanner *scanner, uint64_t at, size_t size)
+{
+	/* After skipping trace data, read little: more trace data probably follows soon. */
+	fill_window(scanner, at,
+		    in_window(scanner, at, 0) ? WINDOW_SIZE : max(size, SHORT_READ_SIZE));
 }
 
 /* The @size bytes at @at, valid until the window moves. */
@@ -191,6 +196,34 @@ static bool is_useful_in_part(uint32_t type)
 	return type == TOOL_AUXTRACE || type == TOOL_COMPRESSED || type == TOOL_COMPRESSED2;
 }
 
+/* False, with no effect, if the sample's size is in doubt. */
+static bool take_sample_head(struct scanner *scanner, struct perf_event_header header,
+			     struct raw_record *raw)
+{
+	uint64_t start = scanner->at, end = start + header.size;
+
+	if (end + PEEK_SIZE > scanner->end)
+		return false;
+	memcpy(scanner->sample_head, view(scanner, start + RECORD_HEADER_SIZE, SAMPLE_HEAD_SIZE),
+	       SAMPLE_HEAD_SIZE);
+	if (!in_window(scanner, end, RECORD_HEADER_SIZE + SAMPLE_HEAD_SIZE))
+		fill_window(scanner, end, RECORD_HEADER_SIZE + SAMPLE_HEAD_SIZE);
+	if (!can_end_at(scanner, end))
+		return false;
+	scanner->at = end;
+	scanner->payload_size = 0;
+	*raw = (struct raw_record){
+		.body = scanner->sample_head,
+		.position = start,
+		.type = header.type,
+		.misc = header.misc,
+		.size = SAMPLE_HEAD_SIZE,
+		.unread_size = header.size - RECORD_HEADER_SIZE - SAMPLE_HEAD_SIZE,
+		.swapped = scanner->swapped,
+	};
+	return true;
+}
+
 /* Advances by one record, or past bytes that are not one; then it returns false. */
 static bool take_record(struct scanner *scanner, struct raw_record *raw)
 {
@@ -209,10 +242,14 @@ static bool take_record(struct scanner *scanner, struct raw_record *raw)
 	if (unlikely(!record_header__is_possible(extent.header))) {
 		if (skip_text_lines(scanner))
 			return false;
-		source__damaged(scanner->source, start, "bytes that are no record");
+		source__damaged(scanner->source, start, "unrecognised bytes in place of a record");
 		scanner->at = search(scanner, start + 1, scanner->end, AFTER_DAMAGE);
 		return false;
 	}
+	if (unlikely(extent.header.size >= LARGE_SAMPLE_SIZE) &&
+	    extent.header.type == PERF_RECORD_SAMPLE &&
+	    take_sample_head(scanner, extent.header, raw))
+		return true;
 	end = start + extent.header.size + extent.payload_size;
 	if (likely(can_end_at(scanner, end))) {
 		scanner->at = end;

@@ -5,6 +5,12 @@
 #include "data/read/raw_record.h"
 #include "data/source.h"
 
+/*
+ * Most of a large sample is a stack dump, which costs more to copy than to unwind. So the scanner
+ * reads only this much of one, which has its id and its time.
+ */
+#define SAMPLE_HEAD_SIZE 64
+
 /* To start one, set the first four fields and zero the rest. */
 struct scanner {
 	struct source *source;
@@ -19,6 +25,7 @@ struct scanner {
 	uint8_t *window; /* the read buffer; NULL before the first record */
 	uint64_t window_start; /* the position of its first byte */
 	size_t window_size; /* how many of its bytes are valid */
+	uint8_t sample_head[SAMPLE_HEAD_SIZE]; /* the body of the last record, if it is a large sample */
 	int err; /* a failed read or an interrupt; it ends the scan */
 };
 

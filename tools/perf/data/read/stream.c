@@ -130,7 +130,7 @@ static bool take_unpacked(struct stream *stream, struct raw_record *raw)
 					  !record_header__is_possible(header)) {
 			if (!unpacker->searching)
 				source__damaged(stream->scanner.source, unpacker->position,
-						"bytes that are no record, compressed");
+						"unrecognised bytes in the compressed record");
 			unpacker->searching = true;
 			continue;
 		}

@@ -31,7 +31,17 @@ struct unwind_expression {
 	size_t count;
 };
 
+/* Nearly every rule is only offsets. Following those is many times quicker than evaluating it. */
+struct unwind_offsets {
+	bool are_whole_rule; /* if false, the rest means nothing */
+	uint8_t cfa_register;
+	uint32_t saved_set; /* a bit for each register that is saved in memory */
+	int32_t cfa; /* from that register */
+	int32_t saved[DWARF_REGISTER_COUNT]; /* from the CFA */
+};
+
 struct unwind_rule {
+	struct unwind_offsets offsets;
 	/* The canonical frame address: the caller's stack pointer, before its call. */
 	struct unwind_expression cfa;
 	/* Where each register was saved. An empty one is unchanged; for the ip, there is no caller. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "machine/elf/unwind_table.h"
 
+#include <dwarf.h>
+
 /* Out of memory, the expression stays empty, which ends the unwinding there. */
 static struct unwind_expression keep(struct arena *arena, const Dwarf_Op *ops, size_t count)
 {
@@ -9,6 +11,40 @@ static struct unwind_expression keep(struct arena *arena, const Dwarf_Op *ops, s
 	for (size_t i = 0; copy && i < count; i++)
 		copy[i] = (struct unwind_operation){ ops[i].atom, ops[i].number, ops[i].number2 };
 	return (struct unwind_expression){ copy, copy ? count : 0 };
+}
+
+static bool is_cfa_and(struct unwind_expression expression, uint8_t opcode)
+{
+	return expression.count == 2 && expression.operations[0].opcode == DW_OP_call_frame_cfa &&
+	       expression.operations[1].opcode == opcode;
+}
+
+static bool take_offset(int32_t *offset, uint64_t operand)
+{
+	*offset = (int32_t)operand;
+	return *offset == (int64_t)operand;
+}
+
+/* False if the rule needs more than offsets. */
+static bool find_offsets(const struct unwind_rule *rule, struct unwind_offsets *offsets)
+{
+	const struct unwind_operation *cfa = rule->cfa.operations;
+
+	if (rule->cfa.count != 1 || cfa->opcode != DW_OP_bregx ||
+	    cfa->first >= DWARF_REGISTER_COUNT || !take_offset(&offsets->cfa, cfa->second))
+		return false;
+	offsets->cfa_register = cfa->first;
+	for (int number = 0; number < DWARF_REGISTER_COUNT; number++) {
+		struct unwind_expression saved = rule->saved[number];
+
+		if (!saved.count || (number == DWARF_SP && is_cfa_and(saved, DW_OP_stack_value)))
+			continue;
+		if (!is_cfa_and(saved, DW_OP_plus_uconst) ||
+		    !take_offset(&offsets->saved[number], saved.operations[1].first))
+			return false;
+		offsets->saved_set |= 1U << number;
+	}
+	return true;
 }
 
 static bool read_rule(struct arena *arena, Dwarf_CFI *cfi, uint64_t address,
@@ -26,6 +62,7 @@ static bool read_rule(struct arena *arena, Dwarf_CFI *cfi, uint64_t address,
 	for (int number = 0; rule->cfa.count && number < DWARF_REGISTER_COUNT; number++)
 		if (!dwarf_frame_register(row, number, room, &ops, &count))
 			rule->saved[number] = keep(arena, ops, count);
+	rule->offsets.are_whole_rule = find_offsets(rule, &rule->offsets);
 	free(row);
 	return true;
 }
