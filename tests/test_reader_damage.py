@@ -88,6 +88,18 @@ def test_a_false_count_loses_only_its_sample(field, count):
     assert reading.column() == [1, 3] and "does not fit" in reading.damage
 
 
+@either_mode
+@pytest.mark.parametrize("excess", [0, 24, 8192 + 16 + SIZE])
+def test_large_samples_are_sorted_and_survive_a_false_size(mode, excess):
+    data = PerfData(Event(pd.USUAL | pd.STACK_USER))
+    samples = [data.sample(n, n, data.words(8192) + b"s" * 8192 + data.words(8192))
+               for n in [*range(41, 81), *range(1, 41)]]
+    samples[50] = overwritten(samples[50], 6, struct.pack("<H", len(samples[50]) + excess))
+    reading = Reading(mode(data, b"".join(samples)))
+    assert sorted(reading.column()) == [*range(1, 81)] and bool(reading.damage) == bool(excess)
+    assert excess or reading.column() == [*range(1, 81)]
+
+
 def test_a_name_without_an_end_and_a_sample_without_an_event():
     data = PerfData(Event(flags={}), Event(id=2))
     assert Reading(data.file(data.record(pd.COMM, b"x" * 24))).damage

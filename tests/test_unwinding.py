@@ -21,16 +21,18 @@ def chains(lines):
             for chain in "\n".join(lines).split("\n\n") if chain.strip()]
 
 
-def in_main(all_chains):
-    return [chain for chain in all_chains if any(frame[1] == "main" for frame in chain)]
+def reaches_main(chain):
+    return any(frame[1] == "main" for frame in chain)
 
 
 @pytest.mark.parametrize("flags", [[], ["-O0"]])
 def test_frames_are_those_of_stock_perf(flags):
     sample(*flags)
-    ours, stock = (in_main(chains(lines)) for lines in both("-F", "ip,sym", "--no-inline"))
-    assert len(ours) == len(stock) > 20
-    for our_chain, stock_chain in zip(ours, stock):
+    ours, stock = (chains(lines) for lines in both("-F", "ip,sym", "--no-inline"))
+    # Stock gives up in an epilogue whose rule puts a register below the stack pointer.
+    pairs = [pair for pair in zip(ours, stock, strict=True) if reaches_main(pair[1])]
+    assert len(pairs) > max(20, 0.9 * sum(map(reaches_main, ours)))
+    for our_chain, stock_chain in pairs:
         assert [frame[0] for frame in our_chain] == [frame[0] for frame in stock_chain]
     assert {"compare", "handler", "realigned", "read_clock", "deep"} <= {
         frame[1] for chain in ours for frame in chain}

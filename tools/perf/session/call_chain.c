@@ -107,8 +107,8 @@ static int add_unwound_frames(const struct resolver *resolver, struct unwinder *
 
 	for (size_t count = 0; has_caller && count < MAX_UNWOUND_FRAMES; count++) {
 		uint64_t ip = unwinder->registers[DWARF_IP];
-		struct cached_location *at =
-			resolve(resolver, ADDRESS_USER, unwinder__address(unwinder));
+		struct cached_location *at = resolve(resolver, ADDRESS_USER,
+						     unwinder__address(unwinder));
 		struct chain_frame frame = { .ip = at->ip, .location = at->location };
 
 		if (!at->rule)

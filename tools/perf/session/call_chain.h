@@ -11,7 +11,8 @@ struct cached_location {
 	uint64_t ip;
 	uint64_t generation; /* of the address space in which @location holds; 0 for none */
 	struct location location;
-	const struct unwind_rule *rule; /* of @location; NULL if it has none, or was not needed yet */
+	const struct unwind_rule
+		*rule; /* of @location; NULL if it has none, or was not needed yet */
 };
 
 /* All zeros is a new one. */

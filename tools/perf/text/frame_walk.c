@@ -17,7 +17,9 @@ static const struct inlined_copy *innermost_copy(const struct frame_walk *walk)
 struct frame_walk frame_walk__at(const struct sample *sample, const struct chain_options *options,
 				 size_t index)
 {
-	struct frame_walk walk = { .sample = sample, .options = options, .frame = &sample->chain[index] };
+	struct frame_walk walk = { .sample = sample,
+				   .options = options,
+				   .frame = &sample->chain[index] };
 
 	walk.copy = innermost_copy(&walk);
 	return walk;

@@ -164,7 +164,8 @@ static void print_chain(struct printer *printer, const struct sample *sample)
 
 	fputc_unlocked('\n', printer->out);
 	for (size_t i = 0; i < min(sample->chain_size, options->max_stack); i++) {
-		struct frame_key key = { sample->event, sample->chain[i], sample->chain_is_unwound };
+		struct frame_key key = { sample->event, sample->chain[i],
+					 sample->chain_is_unwound };
 		struct frame_text *slot = frame_cache__slot(&printer->frames, &key);
 
 		if (slot && !slot->text)

@@ -206,8 +206,7 @@ int first_pass__read(struct catalog *catalog, struct stream unread)
 		else
 			status = raw.type < TOOL_ATTR ? 0 : add_record(&pass, &raw);
 		if (status == -EBADMSG)
-			source__damaged(unread.scanner.source, raw.position,
-					"a malformed record");
+			source__damaged(unread.scanner.source, raw.position, "a malformed record");
 		else if (status)
 			break;
 	}

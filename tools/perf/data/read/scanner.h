@@ -25,7 +25,8 @@ struct scanner {
 	uint8_t *window; /* the read buffer; NULL before the first record */
 	uint64_t window_start; /* the position of its first byte */
 	size_t window_size; /* how many of its bytes are valid */
-	uint8_t sample_head[SAMPLE_HEAD_SIZE]; /* the body of the last record, if it is a large sample */
+	uint8_t sample_head
+		[SAMPLE_HEAD_SIZE]; /* the body of the last record, if it is a large sample */
 	int err; /* a failed read or an interrupt; it ends the scan */
 };
 
