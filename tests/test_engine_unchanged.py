@@ -34,7 +34,7 @@ def same_as_untraced(*command, event=PT, flags=(), **options):
 @pytest.mark.parametrize("case, calls", [
     ("real_machine", 1), ("much_memory", 1), ("own_gs", 1), ("shared_memory", 2),
     ("failing_execs", 1), ("closed_descriptors", 1), ("turns", 1000), ("rewritten_in_place", 120),
-    ("rewritten_through_alias", 120), ("short_threads", 300)])
+    ("rewritten_through_alias", 120), ("short_threads", 300), ("patched_through_proc", 1)])
 def test_the_program_cannot_tell(program, case, calls, event):
     assert calls_of(same_as_untraced(program, case, event=event), "counted") == calls
 
@@ -107,6 +107,21 @@ def test_a_strict_filter_lets_the_program_go_and_says_so(program, event):
     db = export()
     (kind, message), = db.execute(GAPS)
     assert kind == "untraced" and "run on untraced" in message and calls_of(db, "counted") == 1
+
+
+@pytest.mark.parametrize("case", ["unaligned_access", "legacy_fork"])
+def test_what_the_engine_cannot_follow_runs_on_untraced(program, case):
+    status = run(program, case, status=None).returncode
+    assert "runs on untraced" in record(program, case, status=128 - status if status else 0).stderr
+    db = export()
+    assert [kind for kind, _ in db.execute(GAPS)] == ["untraced"] and calls_of(db, "counted") == 1
+
+
+def test_a_debugger_can_stop_its_child(program):
+    need("gdb")
+    done = record("gdb", "-batch", "-nx", "-ex", "break counted", "-ex", "run own_gs", program,
+                  flags=["--last", 1000])
+    assert "Breakpoint 1, " in done.stdout and "started by a debugger" in done.stderr
 
 
 def test_an_untraced_program_leaves_a_row():

@@ -372,6 +372,58 @@ KEEP static void endless_loop(void)
 		rounds++;
 }
 
+KEEP static int patched_answer(void)
+{
+	__asm__ volatile(".skip 8, 0x90");
+	return 1;
+}
+
+static void patched_through_proc(void)
+{
+	int (*volatile answer)(void) = patched_answer;
+	int fd = open("/proc/self/mem", O_RDWR);
+
+	printf("%d\n", answer());
+	printf("%zd\n", pwrite(fd, "\xb8\2\0\0\0\xc3", 6, (off_t)answer));
+	printf("%d\n", answer());
+	counted();
+}
+
+static void check_alignment(int on)
+{
+	unsigned long flags = __builtin_ia32_readeflags_u64() & ~0x40000UL;
+
+	__builtin_ia32_writeeflags_u64(on ? flags | 0x40000 : flags);
+}
+
+static void on_unaligned(int number)
+{
+	check_alignment(0);
+	_exit(number != SIGBUS);
+}
+
+static void unaligned_access(void)
+{
+	static long words[2];
+
+	signal(SIGBUS, on_unaligned);
+	counted();
+	check_alignment(1);
+	__asm__ volatile("incl 1(%0)" : : "r"(words) : "memory");
+	abort();
+}
+
+static void legacy_fork(void)
+{
+	int child = 2, status = 1;
+
+	counted();
+	__asm__ volatile("int $0x80" : "+a"(child) : : "memory");
+	if (child)
+		wait(&status);
+	_exit(child && status);
+}
+
 int main(int argc, char **argv)
 {
 #define CASE(name)          \
@@ -399,6 +451,9 @@ int main(int argc, char **argv)
 		CASE(much_code),
 		CASE(killed_while_running),
 		CASE(print_clock),
+		CASE(patched_through_proc),
+		CASE(unaligned_access),
+		CASE(legacy_fork),
 	};
 
 	arguments = argv + 2;

@@ -13,7 +13,8 @@ enum engine_obstacle {
 
 	/* While it runs. */
 	OBSTACLE_SECCOMP, /* its filter could deny one of the engine's system calls */
-	OBSTACLE_INSTRUCTION, /* a far branch, the trap flag, or an encoding that is unknown */
+	OBSTACLE_DEBUGGER, /* its parent is to debug it, and would see the engine */
+	OBSTACLE_INSTRUCTION, /* such as a far branch, or an encoding that is unknown */
 	OBSTACLE_SYSTEM_CALL, /* it turns off what the engine needs, such as rdtsc */
 	OBSTACLE_RESOURCES, /* no memory or descriptor is left for the engine */
 	OBSTACLE_NO_RECORDER,

@@ -9,6 +9,7 @@
 #include "engine/core/switch.h"
 #include "engine/core/user.h"
 #include "engine/process/syscall.h"
+#include "engine/process/threads.h"
 #include "engine/signal/deliver.h"
 
 /* See include/perf_db.h. */
@@ -16,6 +17,18 @@
 
 enum trap_number { TRAP_BREAKPOINT = 3, TRAP_PROTECTION = 13, TRAP_PAGE_FAULT = 14 };
 enum page_fault_bit { FAULT_PRESENT = 1, FAULT_USER = 4, FAULT_FETCH = 16 };
+
+/* The numbers of system calls under int $0x80. */
+enum legacy_number {
+	LEGACY_EXIT = 1,
+	LEGACY_WRITE = 4,
+	LEGACY_TIME = 13,
+	LEGACY_GETPID = 20,
+	LEGACY_GETUID = 24,
+	LEGACY_GETPPID = 64,
+	LEGACY_GETTID = 224,
+	LEGACY_EXIT_GROUP = 252,
+};
 
 /* The flags that popf changes in user space, but for the trap flag. */
 #define POPF_FLAGS 0x244cd5UL
@@ -115,6 +128,36 @@ static void log_software_interrupt(struct thread *thread)
 	log__post(thread, message, args);
 }
 
+/*
+ * The engine stands in only for the 64-bit calls that concern processes, code and signals. Any
+ * 32-bit one but these few might go behind its back.
+ */
+static void emulate_legacy_call(struct thread *thread, const struct exit *exit)
+{
+	struct registers *registers = &thread->registers;
+	int number = registers->general[RAX];
+
+	switch (number) {
+	case LEGACY_EXIT:
+	case LEGACY_EXIT_GROUP:
+		log_software_interrupt(thread);
+		threads__exit(thread, number == LEGACY_EXIT ? SYS_exit : SYS_exit_group,
+			      (int)registers->general[RBX]);
+	case LEGACY_WRITE:
+	case LEGACY_TIME:
+	case LEGACY_GETPID:
+	case LEGACY_GETUID:
+	case LEGACY_GETPPID:
+	case LEGACY_GETTID:
+		log_software_interrupt(thread);
+		registers->general[RAX] = legacy_call(registers);
+		registers->rip += exit->length;
+		break;
+	default:
+		thread__give_up(thread, OBSTACLE_INSTRUCTION);
+	}
+}
+
 void emulate__instruction(struct thread *thread, const struct exit *exit, uint64_t operand)
 {
 	struct registers *registers = &thread->registers;
@@ -127,9 +170,7 @@ void emulate__instruction(struct thread *thread, const struct exit *exit, uint64
 		syscall__run(thread, exit->length);
 		break;
 	case INSTRUCTION_LEGACY_SYSCALL:
-		log_software_interrupt(thread);
-		registers->general[RAX] = legacy_call(registers);
-		registers->rip += exit->length;
+		emulate_legacy_call(thread, exit);
 		break;
 	case INSTRUCTION_BREAKPOINT:
 		if (raise_trap(thread, SIGTRAP, TRAP_BREAKPOINT)) {

@@ -3,6 +3,7 @@
 
 #include "engine/core/recorder.h"
 #include "engine/core/switch.h"
+#include "engine/process/own_memory.h"
 
 static long close_around(unsigned int socket, unsigned int first, unsigned int last, long flags)
 {
@@ -27,5 +28,7 @@ long descriptors__call(struct thread *thread, long number, const uint64_t args[6
 		recorder__move_socket(thread->process);
 	if (number == SYS_close && (int)first == thread->name_fd)
 		thread->name_fd = NO_FD;
+	if (number == SYS_close)
+		own_memory__before_close(first);
 	return interruptible_call(thread, number, args);
 }

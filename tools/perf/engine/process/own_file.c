@@ -16,19 +16,27 @@ void own_file__note(int fd)
 		    sizeof(engine.program_path) - 1);
 }
 
-bool own_file__is_named(const struct thread *thread, uint64_t path)
+bool own_file__is_in_proc(const struct thread *thread, uint64_t path, const char *name)
 {
 	char text[PROC_PATH_MAX];
-	const char *rest;
+	const char *rest, *after_self;
 
-	if (!engine.program_path[0] || !path || !user__read_string(text, path, sizeof(text)))
+	if (!path || !user__read_string(text, path, sizeof(text)))
 		return false;
 	rest = text__after(text, "/proc/");
 	if (!rest)
 		return false;
-	if (text__equal(rest, "self/exe") || text__equal(rest, "thread-self/exe"))
-		return true;
-	return text__take_number(&rest) == thread->process->pid && text__equal(rest, "/exe");
+	after_self = text__after(rest, "self") ?: text__after(rest, "thread-self");
+	if (after_self)
+		rest = after_self;
+	else if (text__take_number(&rest) != thread->process->pid)
+		return false;
+	return *rest == '/' && text__equal(rest + 1, name);
+}
+
+bool own_file__is_named(const struct thread *thread, uint64_t path)
+{
+	return engine.program_path[0] && own_file__is_in_proc(thread, path, "exe");
 }
 
 long own_file__read_link(uint64_t buffer, int size)

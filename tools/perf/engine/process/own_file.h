@@ -6,7 +6,9 @@
 
 /* Notes the path of the program that is being loaded. */
 void own_file__note(int fd);
-/* Whether the string at @path in the program's memory is a name such as /proc/self/exe. */
+/* Whether the string at @path in the program's memory is /proc/self/@name, or the same by pid. */
+bool own_file__is_in_proc(const struct thread *thread, uint64_t path, const char *name);
+/* Whether it is a name such as /proc/self/exe. */
 bool own_file__is_named(const struct thread *thread, uint64_t path);
 /* The program's readlink() of such a name. */
 long own_file__read_link(uint64_t buffer, int size);

@@ -5,6 +5,7 @@
 #include <linux/personality.h>
 #include <linux/prctl.h>
 #include <linux/seccomp.h>
+#include <sys/ptrace.h>
 
 #include "engine/core/requests.h"
 #include "engine/core/switch.h"
@@ -14,6 +15,7 @@
 #include "engine/process/mappings.h"
 #include "engine/process/names.h"
 #include "engine/process/own_file.h"
+#include "engine/process/own_memory.h"
 #include "engine/process/seccomp.h"
 #include "engine/process/syscall_log.h"
 #include "engine/process/threads.h"
@@ -60,6 +62,8 @@ static enum engine_obstacle find_obstacle(long number, const uint64_t args[6])
 	if (number == SYS_seccomp)
 		return obstacle_in_seccomp(first == SECCOMP_SET_MODE_STRICT && !args[1] && !args[2],
 					   first == SECCOMP_SET_MODE_FILTER, args[2]);
+	if (number == SYS_ptrace && args[0] == PTRACE_TRACEME)
+		return OBSTACLE_DEBUGGER;
 	if (number == SYS_personality && first != PERSONALITY_QUERY && first & READ_IMPLIES_EXEC)
 		return OBSTACLE_SYSTEM_CALL;
 	return OBSTACLE_NONE;
@@ -79,8 +83,10 @@ static long open_file(struct thread *thread, long number, uint64_t args[6], int 
 	long fd = flags & O_NOFOLLOW ? interruptible_call(thread, number, args) :
 				       call_with_path(thread, number, args, path_index);
 
-	if (fd >= 0 && (flags & O_ACCMODE) != O_RDONLY)
+	if (fd >= 0 && (flags & O_ACCMODE) != O_RDONLY) {
 		names__after_open(thread, args[path_index], fd);
+		own_memory__after_open(thread, args[path_index], fd);
+	}
 	return fd;
 }
 
@@ -113,6 +119,8 @@ static long call_and_watch(struct thread *thread, long number, const uint64_t ar
 {
 	long result = interruptible_call(thread, number, args);
 
+	if (result > 0)
+		own_memory__after_call(thread, number, args, result);
 	if (number == SYS_write && result > 0)
 		names__after_write(thread, args[0], args[1], result);
 	else if (number == SYS_prctl && (int)args[0] == PR_SET_NAME && !result)

@@ -68,9 +68,11 @@ const char *obstacle__describe(enum engine_obstacle obstacle)
 		return "the software engine needs /proc, which is not mounted there";
 	case OBSTACLE_SECCOMP:
 		return "its seccomp filter could deny a system call that the software engine needs";
+	case OBSTACLE_DEBUGGER:
+		return "it is started by a debugger, whose breakpoints would not work";
 	case OBSTACLE_INSTRUCTION:
-		return "it uses a far branch, the trap flag, or an instruction that the software "
-		       "engine does not know";
+		return "it uses a far branch, the trap flag, alignment checks, int $0x80, or an "
+		       "instruction that the software engine does not know";
 	case OBSTACLE_SYSTEM_CALL:
 		return "it turns off something that the software engine needs";
 	case OBSTACLE_RESOURCES:
