@@ -194,6 +194,28 @@ def test_writer_checks_what_it_is_given():
     assert contents(open_db())["ptwrite"] == [(1, -2, 0)]
 
 
+def test_the_writer_takes_no_batch_after_their_end():
+    traced(BTS)
+    done = script("""
+        from array import array
+        import perf_db
+        perf_db_export_mode = perf_db_export_calls = True
+        db = perf_db.create("trace.db")
+        def call_return_table_batch(rows): db.append("calls", rows)
+
+        def batches_end():
+            db.end_batches()
+            db.end_batches()
+
+        def trace_end():
+            try:
+                db.append("call_paths", array("q", range(4)))
+            except OSError as error:
+                print(error.strerror)
+    """)
+    assert done.stdout == "trace.db: call_paths cannot take rows after the end of the batches\n"
+
+
 def test_example_export():
     traced(BTS)
     rows = list(csv.DictReader(perf_db("script", "-s", "export-calls-to-csv").stdout.splitlines()))

@@ -42,6 +42,9 @@ class Writer:
     def append(self, __table: str, __rows: Union[memoryview, array[int]]) -> None:
         """Whole rows of a bulk table, as 64-bit integers."""
 
+    def end_batches(self) -> None:
+        """Optional. Starts to index the bulk tables, which then take no more rows."""
+
     def finish(self) -> None: ...
     def close(self) -> None: ...
 

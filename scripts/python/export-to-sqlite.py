@@ -70,6 +70,7 @@ def call_return_table(*row: int) -> None: db.insert("calls", row)
 def sample_table_batch(rows: memoryview) -> None: db.append("samples", rows)
 def call_path_table_batch(rows: memoryview) -> None: db.append("call_paths", rows)
 def call_return_table_batch(rows: memoryview) -> None: db.append("calls", rows)
+def batches_end() -> None: db.end_batches()
 
 
 def synth_data(sample_id: int, config: int, raw: bytes, *_: object) -> None:

@@ -24,7 +24,6 @@
 #include "db/btree.h"
 
 #include <assert.h>
-#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 

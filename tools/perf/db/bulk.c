@@ -212,11 +212,17 @@ int bulk__append(struct bulk *bulk, enum table_id id, const int64_t *rows, size_
 	return 0;
 }
 
-/* SQLite would convert a value of another type than its column's. */
-static bool has_column_types(const struct table *schema, const struct value *row)
+/* SQLite would convert a value of another type than its column's, and we sort only integers. */
+static bool bulk_table__can_encode(const struct bulk_table *table, const struct value *row)
 {
-	for (size_t i = 0; i < schema->arity; i++)
-		if (schema->columns[i].type != VALUE_NULL && schema->columns[i].type != row[i].type)
+	const struct table_column *columns = schema__table(table->id)->columns;
+
+	for (size_t i = 0; i < table->arity; i++)
+		if (columns[i].type != VALUE_NULL && row[i].type != VALUE_NULL &&
+		    columns[i].type != row[i].type)
+			return false;
+	vector__for_each(index, &table->indexes)
+		if (row[index->column].type != VALUE_INTEGER)
 			return false;
 	return true;
 }
@@ -227,7 +233,7 @@ int bulk__insert(struct bulk *bulk, enum table_id id, const struct value *row)
 	int64_t rowid = row[0].integer;
 	size_t size = 0;
 
-	if (rowid > table->tree.last_rowid && has_column_types(schema__table(id), row))
+	if (rowid > table->tree.last_rowid && bulk_table__can_encode(table, row))
 		size = cell__put_values(btree__next_cell(&table->tree), row, table->arity);
 	if (!size)
 		return spool__add(&bulk->leftovers, id, row);

@@ -25,12 +25,16 @@ struct cell_layout {
 		uint8_t offset; /* of those, in the record */
 	} fields[CELL_HEADER_ROOM];
 
-	/* The same fields, as byte shuffles of two neighbouring values. Empty without AVX2. */
-	size_t pair_count;
-	struct cell_pair {
-		uint8_t shuffle[16] __attribute__((aligned(16)));
-		size_t pick, offset; /* of the first value, and of the bytes in the record */
-	} pairs[CELL_HEADER_ROOM];
+	/*
+	 * The same fields in chunks of up to 16 bytes, or none if they are written one by one.
+	 * A chunk is made from two pairs of neighbouring values, each by one byte shuffle.
+	 */
+	size_t chunk_count;
+	struct cell_chunk {
+		uint8_t shuffles[2][16];
+		uint8_t picks[2]; /* the position in the row of each pair's first value */
+		uint8_t offset; /* of the chunk, in the record */
+	} chunks[CELL_HEADER_ROOM];
 };
 
 /* Finds a layout that holds all the rows. Each stores row[0], its id, and each row[picks[i]]. */

@@ -60,20 +60,20 @@ static int spool__put_value(struct spool *spool, const struct value *value)
 	return spool__put(spool, &value->integer, sizeof(value->integer));
 }
 
-static struct value take_value(struct cursor *cursor)
+static void take_value(struct cursor *cursor, struct value *value)
 {
-	struct value value = { .type = cursor__u8(cursor) };
-	uint64_t number = cursor__u64(cursor);
+	uint64_t number;
 
-	if (value.type == VALUE_TEXT) {
-		value.text = cursor__take(cursor, number);
-	} else if (value.type == VALUE_BLOB) {
-		value.blob.bytes = cursor__take(cursor, number);
-		value.blob.size = number;
+	value->type = cursor__u8(cursor);
+	number = cursor__u64(cursor);
+	if (value->type == VALUE_TEXT) {
+		value->text = cursor__take(cursor, number);
+	} else if (value->type == VALUE_BLOB) {
+		value->blob.bytes = cursor__take(cursor, number);
+		value->blob.size = number;
 	} else {
-		value.integer = number;
+		value->integer = number;
 	}
-	return value;
 }
 
 int spool__add(struct spool *spool, enum table_id table, const struct value *row)
@@ -99,7 +99,7 @@ static int spool__replay_block(const struct spool *spool, spool_consumer *consum
 		struct value row[TABLE_MAX_ARITY];
 
 		for (size_t i = 0; i < arity; i++)
-			row[i] = take_value(&cursor);
+			take_value(&cursor, &row[i]);
 		err = interrupted() ? -EINTR : consume(context, table, row);
 	}
 	return err;

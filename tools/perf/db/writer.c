@@ -171,7 +171,10 @@ static int db_writer__add_bulk_rows(struct db_writer *writer, enum table_id tabl
 	size_t arity = schema__table(table)->arity;
 	int err = 0;
 
-	assert(!writer->finisher);
+	if (writer->finisher)
+		return error__set(&writer->cause, -EINVAL,
+				  "%s cannot take rows after the end of the batches",
+				  schema__table(table)->name);
 	for (size_t i = 0; i < count && !err; i++)
 		err = db_writer__check_id(writer, table, rows[i * arity]);
 	if (!err)
@@ -354,7 +357,9 @@ int db_writer__end_bulk_tables(struct db_writer *writer)
 {
 	int err = db_writer__may_continue(writer);
 
-	return db_writer__check(writer, err ?: db_writer__start_finisher(writer, writer->threaded));
+	if (!err && !writer->finisher)
+		err = db_writer__start_finisher(writer, writer->threaded);
+	return db_writer__check(writer, err);
 }
 
 static int db_writer__finish_pages(struct db_writer *writer)

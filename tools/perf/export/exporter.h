@@ -22,7 +22,8 @@
 
 struct batch {
 	enum table_id table;
-	int64_t *rows; /* room for @limit rows of @arity values */
+	int64_t *rows; /* room for @limit rows of @arity values: @own_rows, or the sink's memory */
+	int64_t *own_rows;
 	size_t arity, limit;
 	size_t count; /* below @limit: a full batch is sent at once */
 };

@@ -20,7 +20,8 @@ int rows__init(struct exporter *exporter)
 		batch->arity = schema__table(batch->table)->arity;
 		assert(schema__table(batch->table)->bulk);
 		batch->limit = exporter->sink->unbatched ? 1 : BATCH_ROWS;
-		batch->rows = calloc(batch->limit * batch->arity, sizeof(*batch->rows));
+		batch->own_rows = calloc(batch->limit * batch->arity, sizeof(*batch->rows));
+		batch->rows = batch->own_rows;
 		if (!batch->rows)
 			return -ENOMEM;
 	}
@@ -30,7 +31,7 @@ int rows__init(struct exporter *exporter)
 void rows__free(struct exporter *exporter)
 {
 	for (int kind = 0; kind < BATCH_KINDS; kind++)
-		free(exporter->batches[kind].rows);
+		free(exporter->batches[kind].own_rows);
 }
 
 void rows__fail(struct exporter *exporter, int err)
@@ -47,12 +48,21 @@ void rows__send(struct exporter *exporter, enum table_id table, const struct val
 		exporter->err = exporter->sink->row(exporter->sink, table, values, count);
 }
 
+static int send_batch(struct row_sink *sink, struct batch *batch)
+{
+	int err = sink->batch(sink, batch->table, batch->rows, batch->count);
+	size_t size = batch->limit * batch->arity * sizeof(*batch->rows);
+
+	if (sink->batch_memory)
+		batch->rows = sink->batch_memory(sink, batch->table, size) ?: batch->own_rows;
+	return err;
+}
+
 void rows__flush(struct exporter *exporter, enum batch_kind last)
 {
 	for (struct batch *batch = exporter->batches; batch <= exporter->batches + last; batch++) {
 		if (batch->count && !exporter->err)
-			exporter->err = exporter->sink->batch(exporter->sink, batch->table,
-							      batch->rows, batch->count);
+			exporter->err = send_batch(exporter->sink, batch);
 		batch->count = 0;
 	}
 }

@@ -42,6 +42,11 @@ struct row_sink {
 		   size_t count);
 	/* Rows of a bulk table, each of its arity. */
 	int (*batch)(struct row_sink *sink, enum table_id table, const int64_t *rows, size_t count);
+	/*
+	 * May be NULL. Gives the memory for the table's next batch, so that the sink need not copy
+	 * it. The sink owns that memory. If it returns NULL, the exporter uses its own.
+	 */
+	int64_t *(*batch_memory)(struct row_sink *sink, enum table_id table, size_t size);
 	/* May be NULL. If not, and no row is left out, most samples and calls come here instead. */
 	int (*branches)(struct row_sink *sink, const struct branch_rows *rows);
 	/* May be NULL. No more batches follow, but single rows do. */

@@ -53,11 +53,12 @@ static bool value__from_object(struct value *value, PyObject *object)
 {
 	int too_large;
 
-	*value = (struct value){ .type = VALUE_NULL };
+	value->type = VALUE_NULL;
 	if (PyLong_Check(object)) {
-		*value = value__integer(PyLong_AsLongLongAndOverflow(object, &too_large));
+		value->type = VALUE_INTEGER;
+		value->integer = PyLong_AsLongLongAndOverflow(object, &too_large);
 		if (too_large)
-			*value = value__integer(PyLong_AsUnsignedLongLong(object));
+			value->integer = (int64_t)PyLong_AsUnsignedLongLong(object);
 	} else if (PyUnicode_Check(object)) {
 		value->type = VALUE_TEXT;
 		PyArg_Parse(object, "s", &value->text);
@@ -167,6 +168,15 @@ static PyObject *writer__append(PyObject *object, PyObject *arguments)
 	return returned;
 }
 
+static PyObject *writer__end_batches(PyObject *object, PyObject *Py_UNUSED(nothing))
+{
+	struct writer_object *self = (struct writer_object *)object;
+
+	if (!writer__is_open(self))
+		return NULL;
+	return writer__none_or_raise(self, db_writer__end_bulk_tables(self->writer));
+}
+
 static PyObject *writer__close(PyObject *object, PyObject *Py_UNUSED(nothing))
 {
 	struct writer_object *self = (struct writer_object *)object;
@@ -225,6 +235,8 @@ static PyObject *make_writer_type(void)
 	static PyMethodDef methods[] = {
 		{ "insert", writer__insert, METH_VARARGS, "Add a row to a table." },
 		{ "append", writer__append, METH_VARARGS, "Add a batch of rows to a bulk table." },
+		{ "end_batches", writer__end_batches, METH_NOARGS,
+		  "Start to index the bulk tables, which then take no more rows." },
 		{ "finish", writer__finish, METH_NOARGS,
 		  "Index the database and give it its name." },
 		{ "close", writer__close, METH_NOARGS,
