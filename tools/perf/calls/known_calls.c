@@ -111,6 +111,8 @@ void known_calls__add(struct known_call_set *set, const struct seen_call *seen,
 		settle(*way, rules, tree);
 	free(*way);
 	*way = call;
+	set->counts[way - set->ways] = call->count;
+	set->last_tokens[way - set->ways] = call->tokens[call->count - 1];
 }
 
 bool known_calls__are_useful(struct known_calls *known, uint64_t sample)
@@ -145,6 +147,7 @@ void known_calls__free(struct known_calls *known)
 		for (size_t way = 0; way < KNOWN_CALL_WAYS && ways[way]; way++) {
 			free(ways[way]);
 			ways[way] = NULL;
+			known->sets[set].counts[way] = 0;
 		}
 	}
 }

@@ -29,11 +29,16 @@ struct known_call {
 	uint32_t tokens[];
 };
 
-/* The calls whose caller and first tokens have the same hash. */
+/* The calls whose caller and first tokens have the same hash. Each has a place called a way. */
 struct known_call_set {
 	struct known_call *ways[KNOWN_CALL_WAYS]; /* those in use come first */
-	uint64_t candidate; /* a digest of the last call that was not known */
+	/* Of each way's call, so that a wrong one can be ruled out without reading it. */
+	uint8_t counts[KNOWN_CALL_WAYS]; /* 0 if the way is free */
+	uint8_t last_tokens[KNOWN_CALL_WAYS]; /* only the low byte */
+	uint16_t candidate; /* a digest of the last call that was not known */
 };
+
+_Static_assert(KNOWN_CALL_MAX_STEPS <= UINT8_MAX, "a set has a byte for each count");
 
 /* All zeros is an empty one. */
 struct known_calls {
@@ -63,14 +68,15 @@ static inline struct known_call *known_calls__find(struct known_calls *known,
 						   const struct call_path *caller,
 						   const uint32_t *tokens, size_t count)
 {
-	struct known_call *const *ways = known_calls__set(known, caller, tokens)->ways;
+	const struct known_call_set *set = known_calls__set(known, caller, tokens);
 
-	for (size_t way = 0; way < KNOWN_CALL_WAYS && ways[way]; way++) {
-		struct known_call *call = ways[way];
+	for (size_t way = 0; way < KNOWN_CALL_WAYS && set->counts[way]; way++) {
+		struct known_call *call = set->ways[way];
+		size_t length = set->counts[way];
 
-		if (call->caller == caller && call->count <= count &&
-		    call->tokens[call->count - 1] == tokens[call->count - 1] &&
-		    !memcmp(call->tokens, tokens, call->count * sizeof(*tokens))) {
+		if (length <= count && set->last_tokens[way] == (uint8_t)tokens[length - 1] &&
+		    !memcmp(call->tokens, tokens, length * sizeof(*tokens)) &&
+		    call->caller == caller) {
 			known->repeated_steps += call->count;
 			return call;
 		}

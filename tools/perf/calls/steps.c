@@ -166,14 +166,15 @@ INLINE void report_calls(struct stepper *stepper, const struct frame *start)
 INLINE void remember_call(struct stepper *stepper, const struct frame *frame)
 {
 	const struct stack *stack = stepper->stack;
-	uint64_t count = stack->sample + 1 - frame->sample, digest;
+	uint64_t count = stack->sample + 1 - frame->sample;
 	struct known_call_set *set;
+	uint16_t digest;
 
 	if (!stepper->known || frame->sample <= stepper->plain_after ||
 	    count > KNOWN_CALL_MAX_STEPS)
 		return;
 	set = known_calls__set(stepper->known, frame[-1].path, stepper->token - count);
-	digest = (stepper->insns - frame->start.insns) << 40 ^ count << 32 ^ frame->path->id;
+	digest = (stepper->insns - frame->start.insns) * 251 + count * 4099 + frame->path->id;
 	if (set->candidate == digest) {
 		struct seen_call seen = { frame[-1].path, stepper->token - count,
 					  stepper->step - count, count,

@@ -4,17 +4,6 @@
 #include <errno.h>
 #include <string.h>
 
-bool index__has_column(enum table_id table, size_t column)
-{
-	if (table == TABLE_CALLS)
-		return column == CALL_COLUMN(thread_id) || column == CALL_COLUMN(call_path_id) ||
-		       column == CALL_COLUMN(parent_call_path_id) ||
-		       column == CALL_COLUMN(parent_id);
-	return column == SAMPLE_COLUMN(evsel_id) || column == SAMPLE_COLUMN(thread_id) ||
-	       column == SAMPLE_COLUMN(symbol_id) || column == SAMPLE_COLUMN(to_symbol_id) ||
-	       column == SAMPLE_COLUMN(call_path_id);
-}
-
 void key_set__start(struct key_set *set)
 {
 	memset(set->recent, 0, sizeof(set->recent));

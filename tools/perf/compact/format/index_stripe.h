@@ -17,7 +17,16 @@ struct index_pair {
 };
 
 /* Whether the index has keys for this column of TABLE_SAMPLES or TABLE_CALLS. */
-bool index__has_column(enum table_id table, size_t column);
+static inline bool index__has_column(enum table_id table, size_t column)
+{
+	if (table == TABLE_CALLS)
+		return column == CALL_COLUMN(thread_id) || column == CALL_COLUMN(call_path_id) ||
+		       column == CALL_COLUMN(parent_call_path_id) ||
+		       column == CALL_COLUMN(parent_id);
+	return column == SAMPLE_COLUMN(evsel_id) || column == SAMPLE_COLUMN(thread_id) ||
+	       column == SAMPLE_COLUMN(symbol_id) || column == SAMPLE_COLUMN(to_symbol_id) ||
+	       column == SAMPLE_COLUMN(call_path_id);
+}
 
 /* Values that differ only in their top byte share a key, which only costs a needless look. */
 static inline int64_t index__key(enum table_id table, size_t column, int64_t value)

@@ -23,7 +23,7 @@ static const uint8_t site_columns[] = {
 _Static_assert(SITE_COLUMNS == SAMPLE_COLUMNS - 4, "a site lacks four columns");
 
 /* A new branch usually comes shortly after the place to which the last new one went. */
-static uint64_t predict(size_t column, const uint64_t *site, const uint64_t *last)
+static inline uint64_t predict(size_t column, const uint64_t *site, const uint64_t *last)
 {
 	bool follows_branch = last[COLUMN(to_ip)];
 
@@ -62,26 +62,29 @@ static int encode_sites(const struct sample_rows *samples, struct packer *packer
 			struct stripe_summary *summary, struct key_set *keys)
 {
 	static const uint64_t before_first[SAMPLE_COLUMNS];
+	const uint64_t *last = before_first;
 	struct column_writer *stored = packer__add_columns(packer, SITE_COLUMNS,
 							   samples->sites.count);
 
 	if (!stored)
 		return -ENOMEM;
-	for (size_t i = 0; i < SITE_COLUMNS; i++) {
-		size_t column = site_columns[i];
-		bool is_indexed = index__has_column(TABLE_SAMPLES, column);
-		const uint64_t *last = before_first;
+	vector__for_each(site, &samples->sites) {
+		const uint64_t *values = (const uint64_t *)site->values;
 
-		vector__for_each(site, &samples->sites) {
-			const uint64_t *values = (const uint64_t *)site->values;
+		/* Unrolled, each column is a constant, so choosing its prediction costs nothing. */
+#pragma GCC unroll 32
+		for (size_t i = 0; i < SITE_COLUMNS; i++) {
+			size_t column = site_columns[i];
 
 			column__put(&stored[i], values[column] - predict(column, values, last));
+			if (values[column] == last[column] && last != before_first)
+				continue;
 			stripe_summary__include(summary, column, site->values[column]);
-			if (is_indexed)
+			if (index__has_column(TABLE_SAMPLES, column))
 				key_set__add(keys, index__key(TABLE_SAMPLES, column,
 							      site->values[column]));
-			last = values;
 		}
+		last = values;
 	}
 	return 0;
 }
@@ -232,6 +235,7 @@ static int decode_sites(struct decoder *decoder)
 		uint64_t *site = pair[number % 2];
 		const uint64_t *last = pair[1 - number % 2];
 
+#pragma GCC unroll 32
 		for (size_t i = 0; i < SITE_COLUMNS; i++) {
 			size_t column = site_columns[i];
 
