@@ -16,8 +16,7 @@
 #define STEP_MARK_SHIFT 28
 
 struct step {
-	uint32_t
-		edge; /* its number; and if calls are implied, a mark from bit STEP_MARK_SHIFT up */
+	uint32_t edge; /* its number, and from bit STEP_MARK_SHIFT up an enum step_mark */
 	uint32_t path; /* its id; 0 if calls are not followed */
 };
 

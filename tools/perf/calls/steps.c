@@ -162,7 +162,7 @@ INLINE void report_calls(struct stepper *stepper, const struct frame *start)
 	stepper->implied_above = implied_above(batch, stepper->stack);
 }
 
-/* The call @frame has just returned. If the last new call in its set was the same, it is kept. */
+/* The call @frame has just returned. It becomes a known call when it is seen twice running. */
 INLINE void remember_call(struct stepper *stepper, const struct frame *frame)
 {
 	const struct stack *stack = stepper->stack;
@@ -203,7 +203,7 @@ INLINE bool repeat_call(struct stepper *stepper)
 	stepper->step += call->count;
 	stepper->token += call->count;
 	stepper->insns += call->insns;
-	/* So charge() leaves these out. */
+	/* These costs reach the paths in known_calls__settle(), so hide them from charge(). */
 	stack->counts.branches += call->count;
 	stack->counts.insns += call->insns;
 	stack->context->tree.call_count += call->calls;
@@ -354,8 +354,8 @@ static bool is_in_usual_state(const struct call_stack *calls)
 }
 
 /*
- * The bottom frame has no known caller. There is more to do at the end of an undecided
- * call, or of a caller of setjmp.
+ * How many frames, from the bottom, only the general way may close. The bottom one has no known
+ * caller, and there is more to do at the end of an undecided call or of a caller of setjmp.
  */
 static size_t least_depth(const struct stack *stack)
 {
@@ -402,7 +402,10 @@ void call_stack__steps(struct call_stack *calls, struct step_rule *rules, struct
 	while (likely(stepper.token < stepper.end) && likely(take_token(&stepper)))
 		continue;
 
-	/* The edge will bring these cycles again. Its time may come twice without harm. */
+	/*
+	 * If the loop stopped between a tick and its edge, the general way will take both. So give
+	 * back the tick's cycles. Applying its time twice does no harm.
+	 */
 	if (stepper.token > cursor->next && stepper.token[-1] == TOKEN_TICK) {
 		stepper.token--;
 		stack->counts.cycles -= (--stepper.tick)->cycles;

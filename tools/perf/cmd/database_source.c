@@ -71,10 +71,13 @@ enum cache_state { CACHE_IS_CURRENT, CACHE_MUST_BE_MADE, CACHE_NAME_IS_TAKEN };
 
 static enum cache_state check_cache(const char *path, const char *key, uid_t recording_owner)
 {
+	/* A database with no key is one that the user exported under this name. */
+	static const char sql[] = "SELECT ifnull((SELECT iif(value = %Q, %d, %d) FROM trace_info"
+				  " WHERE key = %Q), %d)";
 	struct error error = { 0 };
 	struct database database;
 	struct stat status;
-	int64_t found;
+	int64_t state;
 	int err;
 
 	if (lstat(path, &status))
@@ -88,14 +91,12 @@ static enum cache_state check_cache(const char *path, const char *key, uid_t rec
 		return CACHE_MUST_BE_MADE;
 	if (db_file__kind(path) != DB_FILE_COMPACT)
 		return CACHE_NAME_IS_TAKEN;
-	err = database__open(&database, path, &error) ?:
-							database__integer(&database, &found,
-									  "SELECT 1 + (value = %Q) FROM trace_info WHERE key = %Q",
-									  key, CACHE_KEY_NAME);
+	err = database__open(&database, path, &error);
+	if (!err)
+		err = database__integer(&database, &state, sql, key, CACHE_IS_CURRENT,
+					CACHE_MUST_BE_MADE, CACHE_KEY_NAME, CACHE_NAME_IS_TAKEN);
 	database__close(&database);
-	if (err || found == 1)
-		return CACHE_MUST_BE_MADE;
-	return found ? CACHE_IS_CURRENT : CACHE_NAME_IS_TAKEN;
+	return err ? CACHE_MUST_BE_MADE : (enum cache_state)state;
 }
 
 /* @key may be NULL. */
@@ -114,7 +115,7 @@ static int database_source__export(struct database_source *source, const char *k
 	return status == STATUS_INCOMPLETE ? STATUS_DONE : status;
 }
 
-static int database_source__export_for_now(struct database_source *source)
+static int database_source__export_temporarily(struct database_source *source)
 {
 	struct error error = { 0 };
 	char folder[PATH_MAX];
@@ -133,7 +134,7 @@ static int database_source__export_for_now(struct database_source *source)
 	return status;
 }
 
-/* Beside the file itself, so that a link such as /dev/stdin gets no neighbour. */
+/* Links are followed, so that the cache of /dev/stdin goes beside the real file, not in /dev. */
 static int name_cache(char cache[PATH_MAX], const char *recording)
 {
 	struct stat status;
@@ -168,11 +169,11 @@ static int database_source__use_recording(struct database_source *source)
 	int err;
 
 	if (!strcmp(source->recording, "-"))
-		return database_source__export_for_now(source);
+		return database_source__export_temporarily(source);
 	if (stat(source->recording, &status))
 		return command__fail(&error, error__from_errno(&error, "%s", source->recording));
 	if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
-		return database_source__export_for_now(source);
+		return database_source__export_temporarily(source);
 	make_key(key, source->recording, &status);
 	err = name_cache(source->cache, source->recording);
 	if (!err) {
@@ -186,7 +187,7 @@ static int database_source__use_recording(struct database_source *source)
 		return database_source__export(source, key);
 	warning("%s" CACHE_SUFFIX ": %s; so each question will export the recording again",
 		source->recording, strerror(-err));
-	return database_source__export_for_now(source);
+	return database_source__export_temporarily(source);
 }
 
 /* After "record", a question with no -i would otherwise be answered from an earlier run. */

@@ -4,7 +4,7 @@
 
 #include "compact/read/virtual_table.h"
 
-/* The first that passes the values of an IN all at once. */
+/* The first version with sqlite3_vtab_in(), which gives us all the values of an IN at once. */
 #define OLDEST_SQLITE 3038000
 
 SQLITE_EXTENSION_INIT1

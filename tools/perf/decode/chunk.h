@@ -61,8 +61,7 @@ struct trace_chunk {
 	struct trace_item *items;
 	uint32_t capacity; /* the highest token_limit that the arrays have room for */
 	uint32_t token_count, tick_count, item_count;
-	uint32_t token_limit, tick_limit,
-		item_limit; /* it is full once a count reaches its limit */
+	uint32_t token_limit, tick_limit, item_limit; /* it is full once any is reached */
 };
 
 /* Makes the chunk empty, with room for @token_limit tokens. 0 or -ENOMEM. */

@@ -66,8 +66,8 @@ int stored_filter__init(struct stored_filter *filter, sqlite3 *db,
 	code = read_rows(filter, db, threads, read_thread);
 	if (code || !options->under)
 		return code;
-	return read_rows(filter, db, symbols, read_symbol) ?:
-							     read_rows(filter, db, paths, read_path);
+	code = read_rows(filter, db, symbols, read_symbol);
+	return code ?: read_rows(filter, db, paths, read_path);
 }
 
 void stored_filter__free(struct stored_filter *filter)

@@ -68,7 +68,7 @@ void decode_pool__free(struct decode_pool *pool)
 
 	work_queue__delete(pool->queue);
 	LIST_FOREACH(job, &pool->submitted, submitted)
-	job->is_submitted = false;
+		job->is_submitted = false;
 	for (size_t i = 0; pool->workspaces && i <= pool->worker_count; i++)
 		workspace__free(&pool->workspaces[i]);
 	free(pool->workspaces);

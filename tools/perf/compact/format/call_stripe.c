@@ -4,7 +4,10 @@
 #include <errno.h>
 #include <string.h>
 
-/* "The caller" is the top of the stack. Below the open calls, it is the last parent that was not. */
+/*
+ * Each value is stored less a prediction. "The caller" is the innermost open call, or if none
+ * is open, the parent of the last call that opened when none was.
+ */
 enum stored_column {
 	CLOSED_BEFORE, /* how many calls close before this one opens */
 	ID, /* less the last call's, less 1 */

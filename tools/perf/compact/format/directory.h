@@ -2,7 +2,8 @@
 /*
  * A directory's blob has a column with the number of stripes. Then come columns
  * with a value for each stripe: its blob id, its number of rows, and the low and
- * the high end of each range. Each value is stored less the stripe's before it.
+ * the high end of each range. Each is stored as its difference from the same value
+ * of the stripe before.
  */
 #pragma once
 

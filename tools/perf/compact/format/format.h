@@ -9,7 +9,7 @@
  *
  *   blob       One row of compact_blobs: columns of integers, compressed, with a
  *              checksum. See columns.h.
- *   stripe      A blob that holds some rows, and can be decoded on its own.
+ *   stripe     A blob that holds some rows, and can be decoded on its own.
  *   sequence   Stripes in order of their rows' first column.
  *   summary    A stripe's blob id and number of rows, and a range that holds
  *              all the values of each column. A scan skips the stripes that cannot match.
@@ -18,8 +18,9 @@
  * There are five sequences. The blob id of each one's directory is its number.
  *
  *   0  samples        See sample_stripe.h.
- *   1  implied calls  Short calls that follow from marks on their samples: nearly all.
- *                     Its stripes are the blobs of sequence 0. See implied_calls.h.
+ *   1  implied calls  Nearly all calls. They are not stored, but follow from marks on
+ *                     the samples, so the stripes are the blobs of sequence 0.
+ *                     See implied_calls.h.
  *   2  calls          Other short calls, which began and ended while one stripe was
  *                     being filled. See call_stripe.h.
  *   3  long calls     All the rest, in stripes of the same kind. Keeping them apart

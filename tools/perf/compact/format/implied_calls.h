@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Nearly all calls of a trace have no rows of their own. Their samples say it all: a
- * template's mark tells where a call opens or closes, and its cost is the sum of the
- * samples between. The call stacks decided what is a call; this only adds it up.
+ * Nearly all calls of a trace have no rows of their own. They are rebuilt from the
+ * samples: a template's mark tells where a call opens or closes, and its cost is the sum of
+ * the samples between. calls/ set the marks, so no rule about what a call is lives here.
  *
  * Marks count within a segment: the rows from the segment's first up to the next one's.
  * A call that is still open at the end of its segment is stored as a row elsewhere, and

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The index says which stripes have a given value in a column, where a range would
- * say little: a thread, a function, a call path, or a call's parent. It leaves out
- * a parent that is within its child's stripe's own range of ids.
+ * say little: a thread, a function, a call path, or a call's parent. A parent_id
+ * that is within the stripe's own range of ids is left out, since the directory finds it.
  *
  * A stripe of the index has two columns: the key less the key before, and the blob
  * id less the one before.

@@ -25,8 +25,7 @@ static int scan__add_listed(struct scan *scan, const struct stripe *index, int64
 {
 	for (size_t row = stripe__lower_bound(index, key);
 	     row < index->rows && stripe__value(index, 0, row) == key; row++) {
-		for_each_part(part, scan)
-		{
+		for_each_part(part, scan) {
 			int64_t blob = stripe__value(index, 1, row);
 
 			if (add_candidate(part, directory__find_blob(part->directory, blob)))
@@ -58,11 +57,12 @@ static int scan__look_up(struct scan *scan, size_t column, int64_t value)
 		if (err)
 			return err;
 	}
+	if (scan->table != TABLE_CALLS || column != CALL_COLUMN(parent_id))
+		return 0;
 	/* The index leaves out the stripe whose own range of ids has the parent. */
-	if (scan->table == TABLE_CALLS && column == CALL_COLUMN(parent_id))
-		for_each_part(part, scan) if (add_candidate(part, directory__lower_bound(
-									  part->directory,
-									  value))) return -ENOMEM;
+	for_each_part(part, scan)
+		if (add_candidate(part, directory__lower_bound(part->directory, value)))
+			return -ENOMEM;
 	return 0;
 }
 
@@ -94,11 +94,11 @@ static int scan__use_index(struct scan *scan, const struct condition *condition)
 		if (err)
 			return err;
 		/* Many values can list the same stripes again and again. */
-		for_each_part(part, scan) if (part->candidates.count >
-					      4 * (part->end - part->first)) sort_candidates(part);
+		for_each_part(part, scan)
+			if (part->candidates.count > 4 * (part->end - part->first))
+				sort_candidates(part);
 	}
-	for_each_part(part, scan)
-	{
+	for_each_part(part, scan) {
 		sort_candidates(part);
 		part->first = 0;
 		part->end = part->candidates.count;
@@ -238,8 +238,7 @@ static void scan__choose_part(struct scan *scan)
 {
 	struct sequence_scan *first = NULL, *second = NULL;
 
-	for_each_part(part, scan)
-	{
+	for_each_part(part, scan) {
 		if (!part->stripe)
 			continue;
 		if (!first || scan__precedes(scan, current_id(part), current_id(first))) {
@@ -250,8 +249,8 @@ static void scan__choose_part(struct scan *scan)
 		}
 	}
 	scan->current = first;
-	scan->has_rival = second;
-	scan->rival_id = second ? current_id(second) : 0;
+	scan->has_other_row = second;
+	scan->other_id = second ? current_id(second) : 0;
 }
 
 int scan__start(struct scan *scan)
@@ -285,15 +284,14 @@ int scan__next(struct scan *scan)
 	if (unlikely(err))
 		scan->current = NULL;
 	else if (unlikely(!part->stripe) ||
-		 (scan->has_rival && !scan__precedes(scan, current_id(part), scan->rival_id)))
+		 (scan->has_other_row && !scan__precedes(scan, current_id(part), scan->other_id)))
 		scan__choose_part(scan);
 	return err;
 }
 
 void scan__free(struct scan *scan)
 {
-	for_each_part(part, scan)
-	{
+	for_each_part(part, scan) {
 		leave_stripe(part);
 		vector__free(&part->candidates);
 		vector__free(&part->selection.rows);

@@ -9,7 +9,7 @@
 
 #define MAX_SCAN_CONDITIONS 12
 
-/* The progress through one sequence. */
+/* A part of a scan: its progress through one sequence. A scan of calls merges three. */
 struct sequence_scan {
 	enum sequence sequence;
 	const struct directory *directory;
@@ -36,8 +36,8 @@ struct scan {
 	size_t part_count;
 	struct sequence_scan parts[3];
 	struct sequence_scan *current; /* the part that has the current row; NULL at the end */
-	int64_t rival_id; /* that of the next row of any other part; valid if @has_rival */
-	bool has_rival;
+	int64_t other_id; /* of the first row that the other parts have, if @has_other_row */
+	bool has_other_row;
 };
 
 /* Both go to a row, or to the end. After a failure, store__message() says why. */

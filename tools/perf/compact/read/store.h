@@ -11,9 +11,8 @@ struct store;
 
 /* The rows of a stripe, chained by the hash of one column's value. See selection.c. */
 struct row_chains {
-	size_t column;
-	unsigned int
-		lookups; /* how often in a row the stripe was searched for a value of @column */
+	size_t column; /* the one in which a value was last looked up */
+	unsigned int lookups; /* how many times running it was that column */
 	size_t chained_column; /* valid if @first is not NULL */
 	uint32_t *first, *next; /* a row's number plus 1, or 0 at the end; the stripe owns them */
 };

@@ -101,7 +101,7 @@ static int table__connect(sqlite3 *db, void *unused, int count, const char *cons
 	return SQLITE_OK;
 }
 
-/* It is not xConnect itself, or SQLite would offer a table with the module's own name. */
+/* If xCreate and xConnect were one function, SQLite would add a table named after the module. */
 static int table__create(sqlite3 *db, void *unused, int count, const char *const *arguments,
 			 sqlite3_vtab **connected, char **message)
 {

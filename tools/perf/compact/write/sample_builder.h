@@ -14,8 +14,7 @@ struct sample_builder {
 	/* Clearing only these is quicker, since most stripes use few. */
 	uint32_t *used_slots[MAX_STRIPE_SITES + MAX_STRIPE_TEMPLATES];
 	size_t used_count;
-	uint64_t
-		generation; /* changes with each stripe, when template numbers lose their meaning */
+	uint64_t generation; /* changes with each stripe, since each numbers its own templates */
 };
 
 /* Starts an empty stripe in @builder->samples, whose memory it reuses. */
