@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
-from bench import exporting, profile_ring, recording
+from bench import exporting, profile_ring, recording, scale
 from bench.measure import Bench, Failed, Skipped, paragraph, run
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], None]]] = {
@@ -21,7 +21,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], None]]] = {
     "record": ("Recording", recording.engines),
     "markers": ("Markers", recording.markers),
     "ring": ("The profile ring", profile_ring.overhead),
-    "scale": ("Scale", exporting.scale),
+    "scale": ("Scale", scale.growth),
 }
 
 
@@ -57,7 +57,7 @@ def main() -> int:
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
     parser.add_argument("--quick", action="store_true", help="small sizes, to try the benchmark")
     parser.add_argument("--build", type=Path, default=Path("build"), help="where perf-db is")
-    parser.add_argument("--disk", type=Path, help="a folder with 35 GB free (the build's)")
+    parser.add_argument("--disk", type=Path, help="a folder with 8 GB free (the build's)")
     options = parser.parse_args()
     for name in set(options.sections) - set(SECTIONS):
         parser.error(f"there is no section '{name}'")

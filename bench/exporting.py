@@ -1,17 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """From a recording to an answer: decoding, exporting and reporting."""
-import shutil
 import struct
 from pathlib import Path
 
-from bench.measure import (HERE, Bench, Failed, Skipped, ask, best, count, paragraph, run,
-                           table, time_and_memory)
+from bench.measure import HERE, Bench, Failed, Skipped, ask, best, count, paragraph, run, table
 
 BTS, PT = "intel_bts//u", "intel_pt//u"
 STOCK_EXPORTER = Path("/usr/lib/perf-core/scripts/python/export-to-sqlite.py")
 ROWS = 3000  # about 3.8 M branches
+LONG_ROWS = 100_000  # about 130 M
 # Stock's rate does not depend on the size, so it gets shorter traces.
-STOCK_ROWS, BATCHED_ROWS = 200, 1000
+STOCK_ROWS, BATCHED_ROWS = 200, 500
 PERF_RECORD_AUXTRACE = 71
 
 
@@ -35,6 +34,19 @@ def export_command(bench: Bench, recording: Path, database: Path) -> list[object
     return [bench.perf_db, "export", "-i", recording, "-o", database, "--columns", "branches"]
 
 
+def branch_count(database: Path) -> int:
+    """Of the whole trace, whether the database is plain, compact or has only totals."""
+    return int(ask(database, "SELECT value FROM trace_info WHERE key = 'branches'")[0][0])
+
+
+def print_rates(unit: str, measured: list[tuple[str, int, float]]) -> None:
+    """Each entry is a label, a count and its seconds. The first is the one to compare with."""
+    stock_rate = measured[0][1] / measured[0][2]
+    table(["", unit.capitalize(), "Seconds", f"M {unit}/s", "Times stock"],
+          [(label, rows, seconds, rows / seconds / 1e6, rows / seconds / stock_rate)
+           for label, rows, seconds in measured])
+
+
 def print_exports(unit: str, database: Path, commands: dict[str, list[object]],
                   check_table: str) -> None:
     """Each command writes the database; the first is the one to compare with."""
@@ -44,10 +56,7 @@ def print_exports(unit: str, database: Path, commands: dict[str, list[object]],
         if count(database, check_table) < 10:
             raise Failed(f"{label} left {check_table} empty")
         measured.append((label, count(database, "samples"), seconds))
-    stock_rate = measured[0][1] / measured[0][2]
-    table(["", unit.capitalize(), "Seconds", f"M {unit}/s", "Times stock"],
-          [(label, rows, seconds, rows / seconds / 1e6, rows / seconds / stock_rate)
-           for label, rows, seconds in measured])
+    print_rates(unit, measured)
 
 
 def branches(bench: Bench) -> None:
@@ -130,7 +139,7 @@ def aux_data(recording: Path) -> bytes:
 
 def decoding(bench: Bench) -> None:
     recording = record_sqlite(bench, PT, bench.scaled(ROWS * 3))
-    database, packets = bench.disk / "trace.db", bench.disk / "packets.pt"
+    database, packets = bench.memory / "plain.db", bench.disk / "packets.pt"
     run(*export_command(bench, recording, database))
     packets.write_bytes(aux_data(recording))
     sections = [word for row in ask(database, """
@@ -142,63 +151,48 @@ def decoding(bench: Bench) -> None:
     libipt = best(bench.compile("peers/libipt_blocks.c", "-lipt"), packets, *sections)
     if abs(int(libipt.output) / instructions - 1) > 0.01:
         raise Failed(f"libipt decoded {int(libipt.output)} instructions of {instructions}")
-    decode = ["script", "--itrace=e", "-i", recording]
-    times = {
-        "stock `perf script --itrace=e`": best("perf", *decode).seconds,
-        "libipt's block decoder, and nothing else": libipt.seconds,
-        "`perf-db script --itrace=e -j 1`": best(bench.perf_db, *decode, "-j", 1).seconds,
+    stock = best("perf", "script", "--itrace=e", "-i", recording)
+    measured = [("stock `perf script --itrace=e`", total, stock.seconds),
+                ("libipt's block decoder, and nothing else", total, libipt.seconds)]
+    long, output = record_sqlite(bench, PT, bench.scaled(LONG_ROWS)), bench.memory / "trace.db"
+    for flags in ("--totals-only -j 1", "--totals-only", "--compact -j 1", "--compact"):
+        done = best(bench.perf_db, "export", "-i", long, "-o", output, *flags.split(), makes=output)
+        measured.append((f"`perf-db export {flags}`", branch_count(output), done.seconds))
+    paragraph("The peers only follow sqlite3's branches, and get a shorter trace. perf-db also"
+              " follows the calls, and writes a database into a memory file system.")
+    print_rates("branches", measured)
+
+
+def questions(branches: int) -> dict[str, str]:
+    """SQL that looks at a few rows of the large tables, by a label."""
+    middle = branches // 2
+    return {
+        "1,000 samples from the middle":
+            f"SELECT * FROM samples_view WHERE id BETWEEN {middle} AND {middle + 999}",
+        "the last 20 samples": "SELECT * FROM samples_view ORDER BY id DESC LIMIT 20",
+        "the callees of one call":
+            f"SELECT * FROM calls_view WHERE parent_id = {branches // 20} LIMIT 100",
+        "the calls that cost the most": f"SELECT * FROM calls_view WHERE insn_count > {middle}",
     }
-    stock = next(iter(times.values()))
-    paragraph(f"Following {total:,} branches of sqlite3, and printing only errors.")
-    table(["", "Seconds", "M branches/s", "Times stock"],
-          [(label, seconds, total / seconds / 1e6, stock / seconds)
-           for label, seconds in times.items()])
 
 
 def reports(bench: Bench) -> None:
-    database = bench.memory / "trace.db"
-    run(*export_command(bench, record_sqlite(bench, PT, bench.scaled(ROWS)), database))
-    scan = "SELECT sum(insn_count) FROM samples"
-    times = {f"one scan: `{scan}`": best(bench.perf_db, "query", "-d", database, scan).seconds}
-    for report in ("top", "tree", "callers sqlite3VdbeExec", "callees sqlite3VdbeExec"):
-        times[f"`report {report}`"] = best(bench.perf_db, "report", "-d", database,
-                                           *report.split()).seconds
-    slowest = next(iter(times.values()))
-    paragraph(f"On a database of {count(database, 'samples'):,} branches.")
-    table(["", "Milliseconds", "Times faster than the scan"],
-          [(label, seconds * 1000, slowest / seconds) for label, seconds in times.items()])
-
-
-def check_integrity(database: Path) -> str:
-    verdict = run("sqlite3", "-readonly", database, "PRAGMA integrity_check").output.strip()
-    if verdict != "ok":
-        raise Failed(f"integrity_check: {verdict[:500]}")
-    return (f"The database of {database.stat().st_size / 2**30:.2f} GiB passes SQLite's"
-            " `integrity_check`.")
-
-
-def scale(bench: Bench) -> None:
-    database = bench.disk / "trace.db"
-    rows, totals_rows, notes, size = [], [], [], 0
-    for factor in (1, 10, 100):
-        database.unlink(missing_ok=True)
-        if shutil.disk_usage(bench.disk).free < 13 * size:
-            notes.append(f"The disk had no room for {factor} times the size.")
-            break
-        recording = record_sqlite(bench, PT, bench.scaled(ROWS) * factor)
-        export = export_command(bench, recording, database)
-        seconds, peak = time_and_memory(*export)
-        [(total,)], size = ask(database, "SELECT max(id) FROM samples"), database.stat().st_size
-        rows.append((f"{factor} x", total / 1e6, seconds, seconds / total * 1e9, peak,
-                     size / 1e9, size / total))
-        if factor == 10:
-            notes.append(check_integrity(database))
-        database.unlink()
-        seconds, peak = time_and_memory(*export, "--totals-only")
-        megabytes = database.stat().st_size / 1e6
-        totals_rows.append((f"{factor} x", total / 1e6, seconds, peak, megabytes))
-    paragraph("`perf-db export --columns branches` of ever longer PT traces, to disk, once each.")
-    table(["Size", "M branches", "Seconds", "ns a branch", "Peak MiB", "Database GB",
-           "Bytes a branch"], rows)
-    paragraph(" ".join([*notes, "The same traces with `--totals-only`:"]))
-    table(["Size", "M branches", "Seconds", "Peak MiB", "Database MB"], totals_rows)
+    recording = record_sqlite(bench, PT, bench.scaled(ROWS))
+    plain, compact = bench.memory / "plain.db", bench.memory / "compact.db"
+    run(*export_command(bench, recording, plain))
+    run(*export_command(bench, recording, compact), "--compact")
+    total = branch_count(plain)
+    commands = {f"`report {report}`": ["report", *report.split()] for report in
+                ("top", "tree", "callers sqlite3VdbeExec", "callees sqlite3VdbeExec")}
+    commands |= {label: ["query", sql] for label, sql in questions(total).items()}
+    commands |= {f"a scan of `{name}`": ["query", f"SELECT sum(insn_count) FROM {name}"]
+                 for name in ("samples", "calls")}
+    rows = []
+    for label, (command, *words) in commands.items():
+        first, second = (best(bench.perf_db, command, "-d", database, *words)
+                         for database in (plain, compact))
+        if first.output != second.output:
+            raise Failed(f"{label}: the two databases give different answers")
+        rows.append((label, first.seconds * 1000, second.seconds * 1000))
+    paragraph(f"Milliseconds, on {total:,} branches in a memory file system.")
+    table(["", "Plain", "Compact"], rows)

@@ -234,7 +234,7 @@ AVX2 static void put_rows_avx2(uint8_t *cells, const int64_t *rows, size_t count
 
 	for (size_t i = 0; i < layout->chunk_count; i++)
 		put_chunk(cells + cell_size - layout->record_size, cell_size, rows, count, arity,
-			 &layout->chunks[i]);
+			  &layout->chunks[i]);
 	for (size_t done = 0; done < count;)
 		done += put_prefixes(cells + done * cell_size, cell_size, rows + done * arity,
 				     count - done, arity, layout);

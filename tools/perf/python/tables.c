@@ -13,7 +13,8 @@ struct table_sink {
 	struct table_handler {
 		PyObject *function; /* NULL if the script does not want the table */
 		bool takes_batches;
-		PyObject *memory; /* the bytes that the exporter fills with the next batch, or NULL */
+		PyObject *
+			memory; /* the bytes that the exporter fills with the next batch, or NULL */
 	} handlers[TABLE_COUNT];
 	PyObject *synth_data, *batches_end; /* the handlers of those names, or NULL */
 };
@@ -30,7 +31,8 @@ static PyObject *integers_to_tuple(const int64_t *integers, size_t count)
 /* Each batch gets new bytes, since the script may keep its view of the last. */
 static int64_t *lend_memory(struct row_sink *sink, enum table_id table, size_t size)
 {
-	struct table_handler *handler = &container_of(sink, struct table_sink, sink)->handlers[table];
+	struct table_handler *handler =
+		&container_of(sink, struct table_sink, sink)->handlers[table];
 
 	Py_CLEAR(handler->memory);
 	if (!handler->takes_batches || PyErr_Occurred())
@@ -65,8 +67,9 @@ static int send_batch(struct row_sink *sink, enum table_id table, const int64_t 
 	if (!handler->function || !count)
 		return 0;
 	if (handler->takes_batches)
-		return script__call(tables->script, handler->function,
-				    Py_BuildValue("(N)", batch_to_view(handler->memory, rows, count * arity)));
+		return script__call(
+			tables->script, handler->function,
+			Py_BuildValue("(N)", batch_to_view(handler->memory, rows, count * arity)));
 	for (size_t i = 0; !err && i < count; i++)
 		err = script__call(tables->script, handler->function,
 				   integers_to_tuple(rows + i * arity, arity));
