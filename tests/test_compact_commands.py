@@ -138,6 +138,27 @@ def test_the_cache_lasts_while_the_recording_is_the_same():
     assert "second" in perf_db("query", "SELECT comm FROM comms").stdout
 
 
+def test_a_cache_that_was_made_without_a_binary_says_so(monkeypatch):
+    monkeypatch.setenv("PERF_BUILDID_DIR", os.path.abspath("build-ids"))
+    program = Path(shutil.copy("/bin/true", "program")).resolve()
+    record(program)
+    shutil.rmtree("build-ids", ignore_errors=True)
+    program.rename("away")
+    partial = counted()
+    os.rename("away", program)
+    warnings = perf_db(*COUNT).stderr
+    assert f"{CACHE}: made without 1 of the binaries" in warnings and "has gaps" in warnings
+    CACHE.unlink()
+    assert counted() > partial and not perf_db(*COUNT).stderr
+
+
+def test_a_damaged_cache_says_that_it_can_be_deleted():
+    DATA.write_bytes(sampled(10))
+    counted()
+    run("sqlite3", CACHE, "UPDATE compact_blobs SET data = zeroblob(50) WHERE id = 16")
+    assert "only a cache, so delete it" in perf_db(*COUNT, status=1).stderr
+
+
 @pytest.mark.parametrize("size", [0, 5000])
 def test_a_cut_cache_is_made_again(size):
     DATA.write_bytes(sampled(10))

@@ -11,6 +11,9 @@
 #define DB_MODULE_NAME "perf_db"
 #define DB_BRANCH_COLUMNS_ARGUMENT "branches"
 
+/* A recording's name plus this is its cache: the compact database that answers for it. */
+#define DB_CACHE_SUFFIX ".cache.db"
+
 enum db_file_kind {
 	DB_FILE_OTHER, /* no SQLite file, or one that cannot be read */
 	DB_FILE_PLAIN, /* or any other program's SQLite file */

@@ -20,14 +20,13 @@
 
 #define DEFAULT_DATABASE "trace.db"
 #define DEFAULT_RECORDING "perf.data"
-#define CACHE_SUFFIX ".cache.db"
 #define CACHE_KEY_SIZE 64
 
 const struct option_spec database_source_options[] = {
 	{ "--database", 'd', "FILE", "the database (trace.db)",
 	  TAKE_TEXT(struct database_source, database) },
 	{ "--input", 'i', "FILE",
-	  "a recording instead; it is exported once, to FILE" CACHE_SUFFIX
+	  "a recording instead; it is exported once, to FILE" DB_CACHE_SUFFIX
 	  " (perf.data, if there is no trace.db)",
 	  TAKE_TEXT(struct database_source, recording) },
 	{},
@@ -69,6 +68,23 @@ static void make_key(char key[CACHE_KEY_SIZE], const char *recording, const stru
 
 enum cache_state { CACHE_IS_CURRENT, CACHE_MUST_BE_MADE, CACHE_NAME_IS_TAKEN };
 
+/* Only the first question sees the export's warnings, and later ones must not seem exact. */
+static void repeat_warnings(struct database *cache)
+{
+	static const char sql[] = "SELECT sum(value) FROM trace_info WHERE key IN (%s)";
+	int64_t count;
+
+	if (!database__integer(cache, &count, sql, "'missing_files'") && count)
+		warning("%s: made without %" PRId64 " of the binaries, which trace_errors lists;"
+			" delete it if you have them now",
+			cache->path, count);
+	if (!database__integer(cache, &count, sql,
+			       "'trace_gaps', 'lost_records', 'lost_samples'") &&
+	    count)
+		warning("%s: the recording has gaps or lost records; trace_errors lists them",
+			cache->path);
+}
+
 static enum cache_state check_cache(const char *path, const char *key, uid_t recording_owner)
 {
 	/* A database with no key is one that the user exported under this name. */
@@ -95,6 +111,8 @@ static enum cache_state check_cache(const char *path, const char *key, uid_t rec
 	if (!err)
 		err = database__integer(&database, &state, sql, key, CACHE_IS_CURRENT,
 					CACHE_MUST_BE_MADE, CACHE_KEY_NAME, CACHE_NAME_IS_TAKEN);
+	if (!err && state == CACHE_IS_CURRENT)
+		repeat_warnings(&database);
 	database__close(&database);
 	return err ? CACHE_MUST_BE_MADE : (enum cache_state)state;
 }
@@ -145,7 +163,7 @@ static int name_cache(char cache[PATH_MAX], const char *recording)
 		return -errno;
 	if (!S_ISREG(status.st_mode) && !realpath(recording, real))
 		return -errno;
-	err = text__format_path(cache, "%s" CACHE_SUFFIX,
+	err = text__format_path(cache, "%s" DB_CACHE_SUFFIX,
 				S_ISREG(status.st_mode) ? recording : real);
 	if (err)
 		return err;
@@ -185,8 +203,9 @@ static int database_source__use_recording(struct database_source *source)
 	}
 	if (!err)
 		return database_source__export(source, key);
-	warning("%s" CACHE_SUFFIX ": %s; so each question will export the recording again",
-		source->recording, strerror(-err));
+	warning("%s" DB_CACHE_SUFFIX ": %s; so each question will export the recording again",
+		source->recording,
+		err == -EEXIST ? "it exists, but is damaged or is not your cache" : strerror(-err));
 	return database_source__export_temporarily(source);
 }
 

@@ -75,7 +75,8 @@ static int store__sqlite_failure(struct store *store, int code)
 		return -EINTR;
 	if (code == SQLITE_NOMEM)
 		return -ENOMEM;
-	return error__set(&store->error, -EIO, "%s", sqlite3_errmsg(store->db));
+	return error__set(&store->error, (code & 0xff) == SQLITE_CORRUPT ? -EBADMSG : -EIO, "%s",
+			  sqlite3_errmsg(store->db));
 }
 
 /* Opens a blob in the store's unpacker. */

@@ -17,11 +17,14 @@
 static int database__fail(struct database *database)
 {
 	int code = sqlite3_errcode(database->sqlite);
+	const char *advice = "";
 
 	if (code == SQLITE_INTERRUPT)
 		return -EINTR;
-	return error__set(database->error, code == SQLITE_NOMEM ? -ENOMEM : -EINVAL, "%s: %s",
-			  database->path, sqlite3_errmsg(database->sqlite));
+	if (code == SQLITE_CORRUPT && !sqlite3_strglob("*" DB_CACHE_SUFFIX, database->path))
+		advice = "; it is only a cache, so delete it and ask again";
+	return error__set(database->error, code == SQLITE_NOMEM ? -ENOMEM : -EINVAL, "%s: %s%s",
+			  database->path, sqlite3_errmsg(database->sqlite), advice);
 }
 
 static int poll_interrupt(void *unused)
@@ -54,9 +57,10 @@ static int database__check_format(struct database *database)
 
 	if (sqlite3_exec(database->sqlite, "PRAGMA schema_version", NULL, NULL, NULL) ==
 	    SQLITE_NOTADB)
-		return error__set(database->error, -EINVAL,
-				  "%s: not a database; 'perf-db export' makes one from a recording",
-				  database->path);
+		return error__set(
+			database->error, -EINVAL,
+			"%s: not a database; if it is a recording, give it with -i, or use 'perf-db export'",
+			database->path);
 	err = database__integer(database, &application, "PRAGMA application_id");
 	if (!err)
 		err = database__integer(database, &version, "PRAGMA user_version");
