@@ -103,6 +103,11 @@ enum engine_message_type {
 	/* The following may also come while the thread is outside its code. */
 	ENGINE_REMARK, /* @number: an enum remark_type, with its payload; see abi/remark.h */
 	ENGINE_NAME, /* payload: the new name of thread @number */
+	/*
+	 * A call has ended after @value ticks: see abi/watch.h. @number is its site's trigger, or
+	 * ENGINE_TOO_DEEP for one that cannot be watched. Payload: its depth, as an int.
+	 */
+	ENGINE_TIMED,
 	/* Unless ENGINE_RESUME follows, the payload's path runs untraced. @number: why. */
 	ENGINE_UNTRACED_EXEC,
 	ENGINE_LET_GO, /* the last entry: the thread runs on untraced. @number: why */
@@ -122,7 +127,7 @@ enum engine_message_type {
 	ENGINE_THREAD,
 	/*
 	 * Memory has become executable; payload: struct engine_mapping. It carries the
-	 * file, if it maps one. @number: enum engine_code_source.
+	 * file, if it maps one. @number: enum engine_code_source. The answer may carry its sites.
 	 */
 	ENGINE_MAP,
 	ENGINE_FORK, /* the answer carries the child's socket, which just closes if fork fails */
@@ -140,6 +145,7 @@ enum engine_message_type {
 };
 
 #define ENGINE_PAYLOAD_MAX 4096
+#define ENGINE_TOO_DEEP (-1)
 
 /* The payload follows with no padding. A string in it has no NUL. */
 struct engine_message {
@@ -158,6 +164,8 @@ struct engine_question {
 
 #define ENGINE_WANTS_CORE 1
 #define ENGINE_WANTS_PTWRITE 2
+#define ENGINE_WANTS_WATCH 16 /* some functions are watched */
+#define ENGINE_WANTS_ONLY 32 /* and threads are muted outside those with SITE_ONLY */
 
 /* Every answer. Without the descriptor that it should carry, the process is let go. */
 struct engine_answer {

@@ -22,6 +22,7 @@
 #define NOTE_PERF_MAP "perf-map." /* followed by the pid: the text of /tmp/perf-PID.map */
 #define NOTE_CODE_DIGEST "code." /* followed by a build id: see base/code_digest.h */
 #define NOTE_JIT_DUMP "jitdump." /* followed by the path of a jit-PID.dump: its contents */
+#define NOTE_ONLY "only" /* 1 if the trace holds only the calls of some functions */
 #define NOTE_VDSO "vdso" /* its ELF image */
 
 /* The ELF note of a core file whose contents are a whole perf.data. */

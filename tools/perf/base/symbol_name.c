@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/symbol_name.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/macros.h"
+
+#define LONGEST_COMPARED 128
 
 /* Some tokens hold brackets that open no argument list. The size of the one at @text, or 1. */
 static size_t token_size(const char *text)
@@ -101,4 +105,41 @@ bool symbol_name__matches(const char *name, const char *glob)
 	}
 	free(bare);
 	return matches;
+}
+
+/* The Damerau-Levenshtein distance, ignoring case. */
+static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t b_size)
+{
+	size_t rows[3][LONGEST_COMPARED + 1];
+
+	for (size_t i = 0; i <= a_size; i++) {
+		size_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *older = rows[(i + 1) % 3];
+
+		for (size_t j = 0; j <= b_size; j++) {
+			if (!i || !j) {
+				row[j] = i + j;
+				continue;
+			}
+			row[j] = above[j - 1] + (tolower((unsigned char)a[i - 1]) !=
+						 tolower((unsigned char)b[j - 1]));
+			row[j] = min(row[j], min(above[j], row[j - 1]) + 1);
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				row[j] = min(row[j], older[j - 2] + 1);
+		}
+	}
+	return rows[a_size % 3][b_size];
+}
+
+int symbol_name__distance(const char *name, const char *wanted)
+{
+	size_t wanted_size = strcspn(wanted, "@"), size = strcspn(name, "(@"), distance = SIZE_MAX;
+	const char *scope_end = strstr(wanted, "::") ? NULL : memrchr(name, ':', size);
+	const char *own_name = scope_end ? scope_end + 1 : name;
+
+	size -= own_name - name;
+	if (max(size, wanted_size) <= LONGEST_COMPARED)
+		distance = edit_distance(own_name, size, wanted, wanted_size);
+	if (strcasestr(name, wanted))
+		return (int)min(distance, 2);
+	return distance <= 1 + wanted_size / 4 ? (int)distance : -1;
 }

@@ -10,3 +10,5 @@ char *symbol_name__abbreviate(const char *name);
 bool symbol_name__answers_to(const char *name, const char *wanted);
 /* Whether a shell pattern matches @name, whole or without its brackets and its return type. */
 bool symbol_name__matches(const char *name, const char *glob);
+/* How far @name is from a misspelt @wanted; -1 if it is too far to suggest. */
+int symbol_name__distance(const char *name, const char *wanted);

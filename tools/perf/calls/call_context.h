@@ -31,6 +31,7 @@ struct call_context {
 	struct call_tree tree;
 	struct loops loops;
 	uint64_t undecided_insns; /* executed under a call that was flagged, after the flag */
+	bool has_windows; /* the trace begins at each call of some functions, and ends at its return */
 	size_t reading_ahead; /* how many call stacks are */
 
 	/* A call has ended. Callees are reported before their caller. */

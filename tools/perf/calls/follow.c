@@ -55,6 +55,8 @@ static int follow_return(struct call_stack *calls, const struct branch *branch)
 		calls->switched = false;
 		return stack__return(stack, start);
 	}
+	if (!start && stack->context->has_windows && !calls->switched)
+		return stack__return(stack, 0);
 	/* "push $function; ret" is a jump. */
 	if (!calls->switched && stack->frames.items[start].return_to != ANY_ADDRESS &&
 	    is_function_start(branch->target))
@@ -108,7 +110,17 @@ static int resync_stack(struct call_stack *calls, const struct branch *branch)
 	if (has_source)
 		return stack__open_unseen(stack, branch->source, branch->from, 0);
 	calls->departure.ip = calls->departure.next_ip = branch->to;
+	if (stack->context->has_windows && is_function_start(branch->target))
+		return stack__open(stack, &(struct frame){ .sample = stack->sample },
+				   branch->target, branch->to);
 	return stack__open_unseen(stack, branch->target, branch->to, 0);
+}
+
+/* The trace stops in the caller of a window's function, before anything has run there. */
+static bool ends_window(const struct stack *stack, const struct branch *branch)
+{
+	return stack->context->has_windows && !stack->frames.count &&
+	       (branch->flags & BRANCH_TRACE_END) && !branch->insns;
 }
 
 int follow__branch(struct call_stack *calls, const struct branch *branch, uint64_t sample,
@@ -123,8 +135,16 @@ int follow__branch(struct call_stack *calls, const struct branch *branch, uint64
 	stack->sample = sample;
 	stack->time = max(stack->time, branch->time);
 	if (unlikely(!stack->frames.count || (branch->traits & TRAIT_AFTER_GAP))) {
-		int err = resync_stack(calls, branch);
+		int err;
 
+		if (stack->context->has_windows && !stack->frames.count)
+			elapsed = 0;
+		if (ends_window(stack, branch)) {
+			*path = call_tree__root(&stack->context->tree);
+			calls->departure = (struct departure){ 0 };
+			return 0;
+		}
+		err = resync_stack(calls, branch);
 		if (err)
 			return err;
 	}

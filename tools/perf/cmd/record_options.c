@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cmd/watch_options.h"
+
 #define LAST_MAX (1ULL << 32)
 
 /* What one of perf's own flags means for the choice of engine. */
@@ -72,6 +74,14 @@ const struct option_spec recorder_options[] = {
 	  TAKE_U64(struct record_options, last, 1, LAST_MAX) },
 	{ "--core", 0, "FILE", "after a crash, leave a core that holds the trace",
 	  TAKE_TEXT(struct record_options, core) },
+	{ "--only", 0, "FUNCTION", "trace only this function's calls, and what they call",
+	  .take = watch_options__take, .tag = SITE_ONLY, .is_later = true },
+	{ "--trigger", 0, "'FUNCTION>TIME'",
+	  "save the ring of --last whenever a call takes longer, as in 'request>5ms'",
+	  .take = watch_options__take, .tag = SITE_TRIGGER, .is_later = true },
+	{ "--capture", 0, "FUNCTION[:TYPE,...]",
+	  "save each call's arguments and result; a TYPE is int, int32 or str",
+	  .take = watch_options__take, .tag = SITE_CAPTURE, .is_later = true },
 	{ "--counters", 0, "LIST", "kernel events to read at each marker",
 	  TAKE_TEXT(struct record_options, counters) },
 	{ "--markers-in", 0, "FILE", "also look for markers in this program or library",
@@ -164,7 +174,7 @@ int record_options__set_command(struct record_options *options, const struct com
 		return command__misuse(
 			command,
 			"a core holds one recording, so --core does not go with --switch-output");
-	if (options->core && !options->last)
+	if ((options->core || options->watch_roles & SITE_TRIGGER) && !options->last)
 		options->last = DEFAULT_LAST;
 	return STATUS_DONE;
 }
@@ -173,6 +183,7 @@ void record_options__free(struct record_options *options)
 {
 	vector__free(&options->events);
 	vector__free(&options->marker_files);
+	vector__free(&options->watches);
 	vector__free(&options->perf_flags);
 	arena__free(&options->joined_flags);
 }

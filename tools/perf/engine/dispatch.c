@@ -9,6 +9,7 @@
 #include "engine/emulate.h"
 #include "engine/process/threads.h"
 #include "engine/signal/deliver.h"
+#include "engine/watch.h"
 
 /* The kernel emulates three functions in this page, which very old programs call. */
 #define VSYSCALL_PAGE 0xffffffffff600000UL
@@ -18,6 +19,7 @@ static void resume(struct thread *thread)
 	struct engine_message message = { .type = ENGINE_RESUME,
 					  .value = thread->registers.general[RAX] };
 
+	watch__update_muting(thread);
 	if (thread->log.inside)
 		return;
 	message.number = deliver__will_kill(thread);
@@ -56,6 +58,16 @@ static uint32_t accept(struct thread *thread, struct translation translation)
 	return 0;
 }
 
+/* The same for the thread's rip. @has_entered: if that is a site, its exit has been taken. */
+static uint32_t go_on(struct thread *thread, bool has_entered)
+{
+	uint32_t plain = accept(thread, translate__entry(thread, ENTRY_PLAIN));
+
+	if (!plain || !has_entered)
+		return plain;
+	return cache__find(&thread->cache, thread->registers.rip, ENTRY_PAST_WATCH) ?: plain;
+}
+
 static uint32_t link_exit(struct thread *thread, const struct exit *exit)
 {
 	unsigned int flushes = thread->cache.flushes;
@@ -83,6 +95,8 @@ static uint32_t take_exit(struct thread *thread, struct exit exit)
 	case EXIT_CALL:
 		return link_exit(thread, &exit);
 	case EXIT_JUMP_MISS:
+		if (watch__needs_jumps(thread))
+			return go_on(thread, false);
 		return accept(thread, translate__entry(thread, ENTRY_JUMP_PAD));
 	case EXIT_CALL_MISS:
 		return accept(thread, translate__entry(thread, ENTRY_CALL_PAD));
@@ -93,6 +107,12 @@ static uint32_t take_exit(struct thread *thread, struct exit exit)
 		return 0;
 	case EXIT_MARK:
 		emulate__mark(thread);
+		return 0;
+	case EXIT_WATCH:
+		watch__enter(thread);
+		return go_on(thread, true);
+	case EXIT_CHECK_STACK:
+		watch__check_stack(thread);
 		return 0;
 	default:
 		/* The thread comes back to the instruction after it has answered. */
@@ -123,7 +143,7 @@ void dispatch__run(struct thread *thread)
 
 		while (!offset) {
 			answer_requests(thread);
-			offset = accept(thread, translate__entry(thread, ENTRY_PLAIN));
+			offset = go_on(thread, watch__has_entered(thread));
 		}
 		exit_number = run_cache(thread, offset);
 		offset = 0;

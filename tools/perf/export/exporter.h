@@ -122,6 +122,7 @@ struct exporter {
 	struct hash marker_values; /* each counter's last value, by thread id and hash of name */
 	VECTOR(struct syscall_total *) syscall_totals;
 	struct hash syscall_totals_by_key; /* by call path id and name */
+	struct hash captured_calls; /* by thread and depth; @memory holds them */
 	struct hash needed_paths; /* the ids that a database of totals must not leave out */
 	struct arena memory; /* holds the marker values and the totals of system calls */
 };
@@ -232,6 +233,9 @@ void branch_rows__send(struct exporter *exporter, const struct branch_batch *bat
 void sample_details__send(struct exporter *exporter, const struct sample *sample);
 void sample_details__send_marker(struct exporter *exporter, const struct sample *sample,
 				 const struct marker *marker);
+
+/* capture_rows.c */
+void capture_rows__send(struct exporter *exporter, const struct remark *remark);
 
 /* remark_rows.c */
 void remark_rows__send(struct exporter *exporter, const struct remark *remark);

@@ -34,8 +34,8 @@ int64_t remark_rows__path(struct exporter *exporter, const struct call_path *pat
 
 void remark_rows__send(struct exporter *exporter, const struct remark *remark)
 {
-	(void)exporter;
-	(void)remark;
+	if (remark->type == REMARK_ARGUMENTS || remark->type == REMARK_RESULT)
+		capture_rows__send(exporter, remark);
 }
 
 static bool has_failed(const struct syscall *call)

@@ -2,6 +2,7 @@
 /* Chooses between the CPU's trace unit and the software engine. */
 #include "record/record.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "record/hardware/hardware.h"
@@ -113,6 +114,26 @@ static int record_with_markers(const struct record_options *options,
 	return err;
 }
 
+static int record_watching(const struct record_options *options, const struct trace_event *event,
+			   int *status, struct error *error)
+{
+	const struct watch_request *first = options->watches.items;
+	char why[128];
+
+	if (!event->type || !event->branches)
+		return error__set(error, -EINVAL,
+				  "%s needs a branch trace: intel_pt//u or intel_bts//u",
+				  first->option);
+	snprintf(why, sizeof(why), "%s is beyond trace hardware, which %s", first->option,
+		 first->role == SITE_ONLY    ? "filters by address and would miss the callees" :
+		 first->role == SITE_TRIGGER ? "cannot time a call while it records" :
+					       "sees no values");
+	if (options->engine == CHOOSE_HARDWARE)
+		return error__set(error, -EINVAL, "%s; leave out --engine hardware", why);
+	return record_in_software(options, event, options->engine == CHOOSE_AUTO ? why : NULL,
+				  status, error);
+}
+
 int record__run(const struct record_options *options, int *status, struct error *error)
 {
 	struct trace_event event = find_trace_event(options);
@@ -120,7 +141,7 @@ int record__run(const struct record_options *options, int *status, struct error 
 	struct error why = { 0 };
 	int err;
 
-	if (!event.type && options->last)
+	if (!event.type && options->last && !options->watches.count)
 		return error__set(
 			error, -EINVAL,
 			"--last and --core need a branch trace: intel_pt//u or intel_bts//u");
@@ -129,6 +150,8 @@ int record__run(const struct record_options *options, int *status, struct error 
 		err = runtimes__ask_for_names();
 	if (err)
 		return err;
+	if (options->watches.count)
+		return record_watching(options, &event, status, error);
 	if (options->engine == CHOOSE_SOFTWARE)
 		return record_in_software(options, &event, NULL, status, error);
 

@@ -235,6 +235,11 @@ static const struct table tables[COMPACT_TABLE_COUNT] = {
 			TEXT("thread_name"), BIG("last_branch_time"), BOOL("in_kernel"),
 			BIG("syscall_id"), BOOL("exited")),
 	},
+	[TABLE_CAPTURES] = {
+		NAMED("captures"), .large = true,
+		COLUMNS(ID, BIG("call_id"), BIG("thread_id"), BIG("time"), BIG("symbol_id"),
+			TEXT("name"), ANY("value"), TEXT("type")),
+	},
 
 	[TABLE_COMPACT_BLOBS] = {
 		NAMED("compact_blobs"),

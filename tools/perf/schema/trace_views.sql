@@ -122,6 +122,12 @@ LEFT JOIN threads t ON t.id = s.thread_id
 LEFT JOIN call_paths p ON p.id = s.call_path_id AND p.id > 0
 LEFT JOIN symbols_view y ON y.id = p.symbol_id;
 
+CREATE VIEW captures_view AS
+SELECT c.id, c.call_id, t.pid, t.tid, c.time, y.name AS symbol, y.dso, c.name, c.value, c.type
+FROM captures c
+LEFT JOIN threads t ON t.id = c.thread_id
+LEFT JOIN symbols_view y ON y.id = c.symbol_id;
+
 CREATE VIEW crash_view AS
 SELECT c.id, c.signal, c.fault_address, c.thread_id, t.pid, t.tid, c.ip,
        y.name AS symbol, y.dso, c.file, c.line,

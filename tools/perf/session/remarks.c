@@ -81,6 +81,8 @@ void remarks__free(struct remarks *remarks)
 int remarks__take_record(struct remarks *remarks, struct thread *thread,
 			 const struct record *record)
 {
+	if (record->remark.type == REMARK_WINDOW_LEFT)
+		return thread_stacks__end_thread(remarks->stacks, thread, record->time);
 	return place(remarks, (struct remark){ .type = record->remark.type,
 					       .payload = record->remark.payload,
 					       .size = record->remark.size,

@@ -90,6 +90,7 @@ static void connect_parts(struct session *session)
 
 	session->stacks.output = &session->output;
 	session->stacks.losses = &session->losses;
+	session->stacks.context.has_windows = recording__note(session->recording, NOTE_ONLY);
 
 	remarks__init(&session->remarks, &session->stacks);
 

@@ -13,6 +13,8 @@
  * table, indexed by the target's low bits, to a pad. The pad checks that the target
  * is its own, and otherwise passes on to the pad that had the slot before it. The
  * last in line is an exit.
+ *
+ * In a muted cache the cursor stands still, and no time is taken.
  */
 #include "engine/code/branches.h"
 
@@ -32,12 +34,16 @@ _Static_assert(offsetof(struct open_call, inverted_pc) == 8 &&
 
 static void emit_log_byte(struct emitter *out, enum log_tag tag)
 {
+	if (out->cache->muted)
+		return;
 	emit(out, "\x41\xc6\x03"); /* movb $tag, (%r11) */
 	emit_8(out, tag);
 }
 
 static void emit_advance(struct emitter *out, uint8_t size)
 {
+	if (out->cache->muted)
+		return;
 	emit(out, "\x4d\x8d\x5b"); /* lea size(%r11), %r11 */
 	emit_8(out, size);
 }
@@ -161,7 +167,7 @@ uint32_t branches__condition(struct emitter *out, const struct instruction *inst
 	uint8_t condition = instruction->opcode & 15;
 
 	emit__point(out, out->pc, RECOVER_CONDITION, 0);
-	if (instruction->displacement) {
+	if (instruction->displacement && !out->cache->muted) {
 		emit(out, "\x41\x0f"); /* setcc (%r11) */
 		emit_8(out, 0x90 | condition);
 		emit_8(out, 0x03);
@@ -272,18 +278,23 @@ void branches__indirect_jump(struct emitter *out, const struct instruction *inst
 	emit_jump_to_pad(out);
 }
 
+static void emit_time_if_due(struct emitter *out)
+{
+	uint8_t *time_due = emit_time_check(out), *not_due = emit_short_jump(out, JMP_SHORT);
+
+	emit__land(out, time_due);
+	emit_time_call(out, out->next + SLOT_MOVE_SIZE + 5);
+	emit__land(out, not_due);
+}
+
 void branches__indirect_call(struct emitter *out, const struct instruction *instruction,
 			     const uint8_t *bytes)
 {
 	uint64_t return_pc = out->pc + instruction->length;
-	uint8_t *time_due, *not_due;
 
 	emit_spills(out, BOTH);
-	time_due = emit_time_check(out);
-	not_due = emit_short_jump(out, JMP_SHORT);
-	emit__land(out, time_due);
-	emit_time_call(out, out->next + SLOT_MOVE_SIZE + 5);
-	emit__land(out, not_due);
+	if (!out->cache->muted)
+		emit_time_if_due(out);
 	if (instruction->registers & 1 << RCX)
 		emit_load(out, RCX, &out->thread->slots.rcx);
 	copy__load_operand(out, instruction, bytes, true);
@@ -317,7 +328,7 @@ void branches__return(struct emitter *out, uint16_t popped)
 	uint8_t *time_due, *matched;
 
 	emit_spills(out, BOTH);
-	time_due = emit_time_check(out);
+	time_due = out->cache->muted ? NULL : emit_time_check(out);
 	emit_load(out, RCX, &slots->newest_call);
 	emit(out, "\x48\x8b\x49\x08" /* mov inverted_pc(%rcx), %rcx */
 		  "\x4c\x8b\x14\x24" /* mov (%rsp), %r10 */
@@ -327,8 +338,10 @@ void branches__return(struct emitter *out, uint16_t popped)
 
 	out->spills = BOTH;
 	emit__point(out, out->pc, RECOVER_NOTHING, 0);
-	emit__land(out, time_due);
-	emit_time_call(out, time_due);
+	if (time_due) {
+		emit__land(out, time_due);
+		emit_time_call(out, time_due);
+	}
 
 	emit__land(out, matched);
 	emit(out, "\x4c\x8d\x94\x24"); /* lea 8+popped(%rsp), %r10 */
@@ -371,7 +384,8 @@ static void emit_comparison(struct emitter *out, uint64_t pc)
 	}
 }
 
-static void emit_pad(struct emitter *out, uint32_t *pads, enum exit_kind miss)
+/* The code that follows runs if the target is out->pc. */
+static void emit_pad_check(struct emitter *out, uint32_t *pads, enum exit_kind miss)
 {
 	uint32_t origin = cache__stub(out->cache, miss), *slot = &pads[out->pc % PC_HASH_SIZE];
 	uint32_t earlier = origin + *slot;
@@ -385,6 +399,11 @@ static void emit_pad(struct emitter *out, uint32_t *pads, enum exit_kind miss)
 	matched = emit_short_jump(out, JRCXZ);
 	emit_jump(out, earlier);
 	emit__land(out, matched);
+}
+
+static void emit_pad(struct emitter *out, uint32_t *pads, enum exit_kind miss)
+{
+	emit_pad_check(out, pads, miss);
 	emit_log_byte(out, LOG_TARGET);
 	emit_advance(out, LOG_WORD_SIZE);
 }
@@ -420,10 +439,22 @@ static uint32_t emit_call_entry(struct emitter *out)
 	emit_store(out, RCX, &out->thread->slots.rcx);
 	out->spills = BOTH;
 	emit__point(out, out->pc, RECOVER_CALL, 0);
-	time_due = emit_time_check(out);
-	time_due[-1] = time_call - time_due;
-	emit_time_call(&before, time_due);
+	if (!out->cache->muted) {
+		time_due = emit_time_check(out);
+		time_due[-1] = time_call - time_due;
+		emit_time_call(&before, time_due);
+	}
 	emit_open_call(out);
+	return entry;
+}
+
+uint32_t branches__trap_pad(struct emitter *out)
+{
+	uint32_t entry = emit__offset(out);
+
+	out->spills = BOTH;
+	emit_pad_check(out, out->cache->jump_pads, EXIT_JUMP_MISS);
+	emit_jump(out, cache__stub(out->cache, EXIT_JUMP_MISS));
 	return entry;
 }
 

@@ -28,5 +28,7 @@ void branches__indirect_call(struct emitter *out, const struct instruction *inst
 			     const uint8_t *bytes);
 void branches__return(struct emitter *out, uint16_t popped);
 
+/* Writes the ENTRY_TRAP_PAD of out->pc, and returns its offset. */
+uint32_t branches__trap_pad(struct emitter *out);
 /* Writes an entry for out->pc that falls into what follows, and returns its offset. */
 uint32_t branches__entry(struct emitter *out, enum entry_kind kind);

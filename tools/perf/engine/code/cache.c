@@ -4,7 +4,8 @@
 #include <sys/mman.h>
 
 #define HASH_TABLE_SIZE (PC_HASH_SIZE * sizeof(uint32_t))
-#define HASH_TABLES 3
+#define TABLES_PER_SET 3
+#define HASH_TABLES (2 * TABLES_PER_SET)
 
 /* Typical code fills all tables at about the same time. */
 #define CODE_PER_LABEL 64
@@ -24,13 +25,23 @@ size_t cache__memory_size(size_t code_size)
 	       code_size / CODE_PER_EXIT * sizeof(struct exit);
 }
 
-bool cache__init(struct cache *cache, uint8_t *memory, size_t code_size)
+static uint32_t *hash_tables(const struct cache *cache)
 {
-	cache->jump_pads = (uint32_t *)memory;
+	return (uint32_t *)(cache->code - HASH_TABLES * HASH_TABLE_SIZE);
+}
+
+void cache__set_muted(struct cache *cache, bool muted)
+{
+	cache->muted = muted;
+	cache->jump_pads = hash_tables(cache) + (muted ? TABLES_PER_SET * PC_HASH_SIZE : 0);
 	cache->call_pads = cache->jump_pads + PC_HASH_SIZE;
 	cache->buckets = cache->call_pads + PC_HASH_SIZE;
+}
 
+bool cache__init(struct cache *cache, uint8_t *memory, size_t code_size)
+{
 	cache->code = memory + HASH_TABLES * HASH_TABLE_SIZE;
+	cache__set_muted(cache, false);
 	cache->stubs = ROUTINES_SIZE;
 	cache->blocks = cache->used = stubs_size(code_size);
 	cache->size = cache->blocks + code_size;
@@ -48,9 +59,9 @@ bool cache__init(struct cache *cache, uint8_t *memory, size_t code_size)
 void cache__flush(struct cache *cache)
 {
 	/* The kernel refuses this for memory that mlockall() has locked. */
-	if (system_call(SYS_madvise, cache->jump_pads, HASH_TABLES * HASH_TABLE_SIZE,
+	if (system_call(SYS_madvise, hash_tables(cache), HASH_TABLES * HASH_TABLE_SIZE,
 			MADV_DONTNEED))
-		memset(cache->jump_pads, 0, HASH_TABLES * HASH_TABLE_SIZE);
+		memset(hash_tables(cache), 0, HASH_TABLES * HASH_TABLE_SIZE);
 	cache->used = cache->blocks;
 	cache->labels.count = cache->points.count = 0;
 	cache->exits.count = EXIT_FIXED_COUNT;

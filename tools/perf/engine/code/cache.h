@@ -22,6 +22,8 @@ enum entry_kind {
 	ENTRY_CALL, /* from a direct call */
 	ENTRY_JUMP_PAD, /* from the lookup of an indirect jump, or of an unmatched return */
 	ENTRY_CALL_PAD, /* from the lookup of an indirect call */
+	ENTRY_TRAP_PAD, /* hides the ENTRY_JUMP_PAD, so that the lookup misses */
+	ENTRY_PAST_WATCH, /* of a site: after the exit with which its ENTRY_PLAIN begins */
 	ENTRY_KINDS,
 };
 
@@ -76,6 +78,8 @@ enum exit_kind {
 	EXIT_STALE, /* generated code has changed; @link is the offset of its block */
 	EXIT_INSTRUCTION, /* the engine must carry out the instruction at the pc */
 	EXIT_MARK,
+	EXIT_WATCH, /* at a site */
+	EXIT_CHECK_STACK, /* a watched call may have been left, or has jumped to its own start */
 };
 
 struct exit {
@@ -106,6 +110,8 @@ size_t cache__memory_size(size_t code_size);
 bool cache__init(struct cache *cache, uint8_t *memory, size_t code_size);
 /* Forgets all blocks. */
 void cache__flush(struct cache *cache);
+/* Goes over to the other set of blocks. The shadow stack must be empty. */
+void cache__set_muted(struct cache *cache, bool muted);
 bool cache__has_room_for_block(const struct cache *cache);
 
 /* The offset of an entry, or 0. */

@@ -2,6 +2,7 @@
 #include "engine/code/recover.h"
 
 #include "engine/code/branches.h"
+#include "engine/watch.h"
 
 #define LAHF_FLAGS 0xd5UL
 
@@ -62,6 +63,12 @@ static void undo_branch(struct thread *thread, const struct point *branch, bool 
 		thread->registers.general[RSP] -= sizeof(uint64_t) + branch->amount;
 }
 
+static void advance(struct thread *thread, int size)
+{
+	if (!thread->cache.muted)
+		thread->cursor += size;
+}
+
 /* @branch_offset is in the sequence that began the lookup. */
 static bool finish_lookup(struct thread *thread, bool is_call, uint32_t branch_offset)
 {
@@ -71,11 +78,17 @@ static bool finish_lookup(struct thread *thread, bool is_call, uint32_t branch_o
 		undo_branch(thread, cache__point_at(&thread->cache, branch_offset), is_call);
 		return false;
 	}
+	if (!is_call && thread->watch.depth)
+		watch__before_jump(thread, cache__point_at(&thread->cache, branch_offset)->pc,
+				   target);
 	*thread->cursor = LOG_TARGET;
-	thread->cursor += LOG_WORD_SIZE;
+	memcpy(thread->cursor + 1, &target, LOG_WORD_SIZE - 1);
+	advance(thread, LOG_WORD_SIZE);
 	thread->registers.rip = target;
 	if (is_call)
 		finish_call(thread);
+	else if (thread->watch.depth)
+		watch__after_jump(thread);
 	return true;
 }
 
@@ -102,10 +115,11 @@ static bool recover(struct thread *thread, const struct point *point, uint32_t i
 		thread->registers.rip += into;
 		break;
 	case RECOVER_CONDITION:
-		thread->cursor -= into == CONDITION_JUMP_AT;
+		advance(thread, -(into == CONDITION_JUMP_AT));
 		break;
 	case RECOVER_LOG_OUTCOME:
-		*thread->cursor++ = point->amount;
+		*thread->cursor = point->amount;
+		advance(thread, 1);
 		break;
 	case RECOVER_CALL:
 		finish_call(thread);
@@ -123,7 +137,7 @@ static bool recover(struct thread *thread, const struct point *point, uint32_t i
 		break;
 	case RECOVER_UNDO_LOGGED_RETURN:
 	case RECOVER_UNDO_RETURN:
-		thread->cursor -= point->recovery == RECOVER_UNDO_LOGGED_RETURN;
+		advance(thread, -(point->recovery == RECOVER_UNDO_LOGGED_RETURN));
 		general[RSP] = general[R10] - sizeof(uint64_t) - point->amount;
 		break;
 	case RECOVER_RETURNED:

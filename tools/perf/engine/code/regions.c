@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "engine/code/generated.h"
+#include "engine/code/sites.h"
 #include "engine/core/recorder.h"
 #include "engine/core/requests.h"
 
@@ -108,6 +109,7 @@ void regions__remove(struct thread *thread, uint64_t start, uint64_t end)
 		generated__forget(regions[i].start, regions[i].end);
 	}
 	erase(first, after);
+	sites__remove(start, end);
 	if (translated)
 		requests__flush_all(thread);
 }
@@ -125,7 +127,7 @@ void regions__add(struct thread *thread, struct engine_mapping mapping,
 
 	regions__remove(thread, region.start, region.end);
 	insert(thread, search(region.start), region);
-	recorder__ask(thread, message, &mapping, fd);
+	sites__add(thread, recorder__ask(thread, message, &mapping, fd));
 	generation++;
 }
 

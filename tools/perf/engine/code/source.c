@@ -9,6 +9,9 @@
 #define CYCLE_BRANCHES_MAX 64
 #define CYCLE_INSTRUCTIONS_MAX 4096
 
+#define OPCODE_STORE 0x89 /* mov */
+#define OPCODE_LOAD 0x8b
+
 /* See include/perf_db.h. */
 #define MARK_PREAMBLE "\x48\xc1\xc7\x03\x48\xc1\xc7\x0d\x48\xc1\xc7\x3d\x48\xc1\xc7\x33"
 #define MARK_REQUEST "\x48\x87\xdb"
@@ -117,4 +120,17 @@ bool source__is_mark(const struct instruction *instruction, const uint8_t *bytes
 	return instruction->opcode == 0x87 && !memcmp(bytes, MARK_REQUEST, strlen(MARK_REQUEST)) &&
 	       user__read(before, pc - sizeof(before), sizeof(before)) &&
 	       !memcmp(before, MARK_PREAMBLE, sizeof(before));
+}
+
+bool source__loads_stack(const struct instruction *instruction, const uint8_t *bytes)
+{
+	uint8_t modrm = bytes[instruction->modrm_at], rex = instruction->rex;
+	unsigned int reg = (modrm >> 3 & 7) | (rex & REX_R ? R8 : 0);
+	unsigned int other = modrm >> 6 == 3 ? (modrm & 7) | (rex & REX_B ? R8 : 0) : REGISTERS;
+
+	if (instruction->modrm_at != 2 || !(rex & REX_W))
+		return false;
+	if (instruction->opcode == OPCODE_STORE)
+		return other == RSP && reg != RBP;
+	return instruction->opcode == OPCODE_LOAD && reg == RSP && other != RBP;
 }

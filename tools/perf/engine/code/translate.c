@@ -10,6 +10,7 @@
 #include "engine/code/copy.h"
 #include "engine/code/generated.h"
 #include "engine/code/regions.h"
+#include "engine/code/sites.h"
 #include "engine/core/log.h"
 
 /* The most bytes of padding and other code that a block skips. */
@@ -51,11 +52,24 @@ static void add_label(struct block *block, uint64_t pc, uint32_t offset)
 		cache__add_label(block->out.cache, pc, ENTRY_PLAIN, offset);
 }
 
+/* A function that jumps to its own start is in a loop, and is not called again. */
+static void link_loop_to_site(struct block *block, uint32_t link, uint64_t target)
+{
+	struct cache *cache = block->out.cache;
+	struct exit exit = { .pc = target, .kind = EXIT_CHECK_STACK };
+	uint32_t past = block->source.generated ? 0 : cache__find(cache, target, ENTRY_PAST_WATCH);
+
+	cache__link(cache, link, past ?: emit__exit_stub(&block->out, exit));
+}
+
 static void link_jump(struct block *block, uint32_t link, uint64_t target)
 {
+	const struct engine_site *site = sites__find(block->out.thread, target);
 	uint64_t place = target - block->source.start;
 
-	if (block->source.generated || place >= block->source.size) {
+	if (site && block->out.pc - target < site->size) {
+		link_loop_to_site(block, link, target);
+	} else if (site || block->source.generated || place >= block->source.size) {
 		link_or_exit(block, link, target, ENTRY_PLAIN);
 	} else if (target > block->out.pc) {
 		block->forward[block->forward_count++] = (struct forward_branch){ target, link };
@@ -123,7 +137,7 @@ static bool translate_direct_branch(struct block *block, const struct instructio
 	uint64_t next_pc = out->pc + instruction->length;
 	uint64_t target = next_pc + instruction->displacement;
 
-	if (target <= out->pc && source__is_silent_cycle(out->pc, target)) {
+	if (target <= out->pc && !out->cache->muted && source__is_silent_cycle(out->pc, target)) {
 		leave_to_engine(out, instruction, NULL);
 		return false;
 	}
@@ -187,6 +201,11 @@ static bool translate_instruction(struct block *block, const struct instruction 
 	if (!goes_on) {
 		emit_r11(out, false);
 		emit_exit(out, (struct exit){ .pc = out->pc, .kind = EXIT_MARK });
+	} else if (out->thread->process->wants & ENGINE_WANTS_WATCH &&
+		   source__loads_stack(instruction, bytes)) {
+		emit_r11(out, false);
+		emit_exit(out, (struct exit){ .pc = out->pc, .kind = EXIT_CHECK_STACK });
+		return false;
 	}
 	return goes_on;
 }
@@ -225,7 +244,8 @@ static void translate_source(struct block *block)
 			break;
 		place = out->pc - source->start;
 		instruction__decode(&instruction, source->bytes + place);
-		if (place + instruction.length > source->size)
+		if (place + instruction.length > source->size ||
+		    (place && sites__find(out->thread, out->pc)))
 			break;
 		if (block->nearest_forward <= out->pc)
 			resolve_forward(block, out->pc + 1, true);
@@ -289,6 +309,10 @@ static void translate_block(struct block *block, enum entry_kind kind, struct tr
 	if (block->source.generated &&
 	    !generated__begin_block(out, block->source.bytes, block->source.size))
 		thread__give_up(thread, OBSTACLE_RESOURCES);
+	if (sites__find(thread, pc)) {
+		emit_exit(out, (struct exit){ .pc = pc, .kind = EXIT_WATCH });
+		cache__add_label(out->cache, pc, ENTRY_PAST_WATCH, emit__offset(out));
+	}
 
 	memset(block->entries, 0, block->source.size * sizeof(*block->entries));
 	block->forward_count = 0;
@@ -300,6 +324,7 @@ static void translate_block(struct block *block, enum entry_kind kind, struct tr
 static struct translation translate(struct thread *thread, enum entry_kind kind)
 {
 	struct translation made = { 0 };
+	uint64_t started = thread__program_ticks(thread);
 	struct block block;
 
 	block.out = start_emitting(thread);
@@ -309,6 +334,7 @@ static struct translation translate(struct thread *thread, enum entry_kind kind)
 	if (made.result == SOURCE_READ)
 		translate_block(&block, kind, &made);
 	lock__release(&engine.lock);
+	thread__set_clock_back(thread, started);
 	return made;
 }
 
@@ -332,6 +358,21 @@ struct translation translate__entry(struct thread *thread, enum entry_kind kind)
 	found.entry = add_entry(&out, kind, found.plain);
 	cache->used = emit__offset(&out);
 	return found;
+}
+
+void translate__trap_jumps(struct thread *thread, uint64_t pc)
+{
+	struct cache *cache = &thread->cache;
+	struct emitter out;
+
+	if (cache__find(cache, pc, ENTRY_TRAP_PAD))
+		return;
+	if (!cache__has_room_for_block(cache))
+		translate__flush(thread);
+	out = start_emitting(thread);
+	out.pc = pc;
+	cache__add_label(cache, pc, ENTRY_TRAP_PAD, branches__trap_pad(&out));
+	cache->used = emit__offset(&out);
 }
 
 /* The point at a generated block's start holds for the jump too, since nothing is spilled yet. */

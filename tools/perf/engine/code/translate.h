@@ -19,4 +19,6 @@ struct translation {
 struct translation translate__entry(struct thread *thread, enum entry_kind kind);
 /* Translates the rip anew, after the check of the block at @stale has failed. */
 struct translation translate__again(struct thread *thread, uint32_t stale);
+/* Makes indirect jumps and unmatched returns to @pc exit. This too may flush the cache. */
+void translate__trap_jumps(struct thread *thread, uint64_t pc);
 void translate__flush(struct thread *thread);

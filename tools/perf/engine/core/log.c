@@ -81,12 +81,14 @@ static bool wait_for_room(struct thread *thread)
 static void next_chunk(struct thread *thread)
 {
 	struct log *log = &thread->log;
+	uint64_t started = thread__program_ticks(thread);
 
 	log->shared->used[log->chunk % LOG_CHUNKS] = thread->cursor - chunk_start(log);
 	log->chunk++;
 	start_chunk(thread);
 	if (!wait_for_room(thread))
 		thread__give_up(thread, OBSTACLE_NO_RECORDER);
+	thread__set_clock_back(thread, started);
 	/* Translated code may fill the chunk exactly, which takes the head into the next. */
 	log->shared->used[log->chunk % LOG_CHUNKS] = LOG_CHUNK_SIZE;
 }
@@ -101,12 +103,17 @@ static bool leaves_code(enum engine_message_type type)
 	return type == ENGINE_SYSCALL || type == ENGINE_INTERRUPT;
 }
 
+static bool is_muted(const struct thread *thread, enum engine_message_type type)
+{
+	return thread->cache.muted && (type <= ENGINE_PTWRITE || type == ENGINE_REMARK);
+}
+
 void log__post(struct thread *thread, struct engine_message message, const void *payload)
 {
 	struct slots *slots = &thread->slots;
 	size_t until_message;
 
-	if (thread->log.shared) {
+	if (thread->log.shared && !is_muted(thread, message.type)) {
 		if (room(thread) < sizeof(message) + message.payload_size + ROOM_MIN)
 			next_chunk(thread);
 		message.tag = LOG_MESSAGE;

@@ -81,9 +81,7 @@ static long send_question(struct thread *thread, struct engine_message message, 
 			MSG_NOSIGNAL | (message.type == ENGINE_NUDGE ? MSG_DONTWAIT : 0));
 }
 
-/* Returns the descriptor that the answer carries, or NO_FD. */
-static int exchange(struct thread *thread, struct engine_message message, const void *payload,
-		    int fd)
+int recorder__ask(struct thread *thread, struct engine_message message, const void *payload, int fd)
 {
 	struct process *process = thread->process;
 	struct passed_fd passed = { .fd = NO_FD };
@@ -93,6 +91,7 @@ static int exchange(struct thread *thread, struct engine_message message, const 
 				 .msg_iovlen = 1,
 				 .msg_control = &passed,
 				 .msg_controllen = sizeof(passed) };
+	uint64_t started = thread__program_ticks(thread);
 
 	lock__take(&process->question_lock);
 	if (send_question(thread, message, payload, fd) > 0 &&
@@ -101,18 +100,13 @@ static int exchange(struct thread *thread, struct engine_message message, const 
 	else
 		thread__give_up(thread, OBSTACLE_NO_RECORDER);
 	lock__release(&process->question_lock);
+	thread__set_clock_back(thread, started);
 	return header.msg_controllen ? passed.fd : NO_FD;
-}
-
-void recorder__ask(struct thread *thread, struct engine_message message, const void *payload,
-		   int fd)
-{
-	exchange(thread, message, payload, fd);
 }
 
 int recorder__ask_for_fd(struct thread *thread, struct engine_message message, const void *payload)
 {
-	int fd = exchange(thread, message, payload, NO_FD);
+	int fd = recorder__ask(thread, message, payload, NO_FD);
 
 	if (fd == NO_FD)
 		thread__give_up(thread, OBSTACLE_RESOURCES);

@@ -10,11 +10,11 @@ void recorder__adopt_socket(struct process *process, int fd);
 void recorder__move_socket(struct process *process);
 
 /*
- * These pass @fd unless it is NO_FD, and wait for the answer. If the recorder is gone, or
- * its answer lacks the descriptor that recorder__ask_for_fd() returns, the thread gives up.
+ * These pass @fd unless it is NO_FD, wait for the answer, and return its descriptor or NO_FD. If
+ * the recorder is gone, or recorder__ask_for_fd() gets none, the thread gives up.
  */
-void recorder__ask(struct thread *thread, struct engine_message message, const void *payload,
-		   int fd);
+int recorder__ask(struct thread *thread, struct engine_message message, const void *payload,
+		  int fd);
 int recorder__ask_for_fd(struct thread *thread, struct engine_message message, const void *payload);
 /* Never waits. Returns false if the recorder is gone. */
 bool recorder__nudge(struct thread *thread);

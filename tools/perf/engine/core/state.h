@@ -22,6 +22,7 @@
 #include <ucontext.h>
 
 #include "abi/engine.h"
+#include "abi/watch.h"
 #include "engine/core/offsets.h"
 #include "engine/core/system.h"
 
@@ -91,13 +92,29 @@ struct cache {
 	uint32_t stubs, blocks; /* the offsets of the first exit stub and the first block */
 	uint32_t used, size;
 	uint32_t time_routine, trampoline, exit_routine; /* the offsets of the routines, in order */
-	uint32_t *jump_pads, *call_pads, *buckets;
+	uint32_t *jump_pads, *call_pads, *buckets; /* there are two sets, and @muted chooses */
+	bool muted; /* the thread runs blocks that log nothing */
 	TABLE(struct label) labels;
 	TABLE(struct point) points;
 	TABLE(struct exit) exits;
 	unsigned int flushes;
 	unsigned int maps_seen; /* regions__generation() when the log last had a message for it */
 	bool has_generated_code;
+};
+
+/* An open call of a watched function. */
+struct watched_call {
+	const struct engine_site *site;
+	uint64_t rsp, return_pc; /* at its entry, where the one points at the other */
+	uint64_t started; /* by thread__program_ticks() */
+};
+
+/* See watch.c. */
+struct watch {
+	unsigned int depth; /* the number of @calls */
+	unsigned int window_depth; /* that at which the window is the innermost, or 0 */
+	bool was_too_deep;
+	struct watched_call calls[WATCHED_CALLS_MAX];
 };
 
 /* The kernel's struct sigaction. */
@@ -186,6 +203,9 @@ struct thread {
 	/* For a core. @fxsave is from its last system call or pause. */
 	uint64_t fs_base, gs_base;
 	_Alignas(16) uint8_t fxsave[512];
+
+	uint64_t engine_ticks; /* see thread__program_ticks() */
+	struct watch watch;
 };
 
 #define AUXV_WORDS_MAX 128
@@ -213,6 +233,18 @@ static inline stack_t thread__signal_stack(struct thread *thread)
 static inline void *thread__engine_stack_top(struct thread *thread)
 {
 	return (char *)thread - SIGNAL_STACK_SIZE;
+}
+
+/* A clock that leaves out what the engine spends on translating, and on waiting for the recorder. */
+static inline uint64_t thread__program_ticks(const struct thread *thread)
+{
+	return __builtin_ia32_rdtsc() - thread->engine_ticks;
+}
+
+/* Sets that clock back to an earlier reading. */
+static inline void thread__set_clock_back(struct thread *thread, uint64_t ticks)
+{
+	thread->engine_ticks = __builtin_ia32_rdtsc() - ticks;
 }
 
 static inline void thread__request(struct thread *thread, enum request request)

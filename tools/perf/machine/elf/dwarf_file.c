@@ -15,8 +15,8 @@ static Dwarf *open_needed_sections(struct elf_file *file)
 	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
-bool dwarf_file__open(struct dwarf_file *dwarf, const struct search_paths *paths,
-		      const struct elf_file *file)
+static bool open_file(struct dwarf_file *dwarf, const struct search_paths *paths,
+		      const struct elf_file *file, bool whole)
 {
 	*dwarf = (struct dwarf_file){ 0 };
 	if (!file->path || !elf_file__has_dwarf(file) ||
@@ -24,7 +24,8 @@ bool dwarf_file__open(struct dwarf_file *dwarf, const struct search_paths *paths
 		return false;
 	if (!locate__shared_debug_file(paths, &dwarf->file, &dwarf->shared_file))
 		dwarf->shared = open_needed_sections(&dwarf->shared_file);
-	dwarf->dwarf = open_needed_sections(&dwarf->file);
+	dwarf->dwarf = whole ? dwarf_begin_elf(dwarf->file.elf, DWARF_C_READ, NULL) :
+			       open_needed_sections(&dwarf->file);
 	if (!dwarf->dwarf) {
 		dwarf_file__close(dwarf);
 		return false;
@@ -32,6 +33,18 @@ bool dwarf_file__open(struct dwarf_file *dwarf, const struct search_paths *paths
 	if (dwarf->shared)
 		dwarf_setalt(dwarf->dwarf, dwarf->shared);
 	return true;
+}
+
+bool dwarf_file__open(struct dwarf_file *dwarf, const struct search_paths *paths,
+		      const struct elf_file *file)
+{
+	return open_file(dwarf, paths, file, false);
+}
+
+bool dwarf_file__open_whole(struct dwarf_file *dwarf, const struct search_paths *paths,
+			    const struct elf_file *file)
+{
+	return open_file(dwarf, paths, file, true);
 }
 
 void dwarf_file__close(struct dwarf_file *dwarf)

@@ -37,6 +37,9 @@ struct dwarf_file {
 /* Opens @file again, so that it shares nothing with other threads. False if it has no DWARF. */
 bool dwarf_file__open(struct dwarf_file *dwarf, const struct search_paths *paths,
 		      const struct elf_file *file);
+/* The same, with the sections that lines do not need, such as location lists. It is slower. */
+bool dwarf_file__open_whole(struct dwarf_file *dwarf, const struct search_paths *paths,
+			    const struct elf_file *file);
 void dwarf_file__close(struct dwarf_file *dwarf);
 
 /* The unit with the code at @address, or NULL. */

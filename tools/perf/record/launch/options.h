@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/vector.h"
+#include "record/launch/watch_request.h"
 
 enum engine_choice { CHOOSE_AUTO, CHOOSE_HARDWARE, CHOOSE_SOFTWARE };
 
@@ -17,7 +18,7 @@ struct words {
 	size_t count, capacity;
 };
 
-/* The number of branches that --core keeps for each thread, unless --last is given. */
+/* The number of branches that --core and --trigger keep for each thread, unless --last is given. */
 #define DEFAULT_LAST 100000
 
 struct record_options {
@@ -31,6 +32,8 @@ struct record_options {
 	const char *counters; /* events to read at each marker, separated by commas; or NULL */
 	struct words marker_files; /* to search for markers, besides the command */
 	bool names_language; /* make Python, Node and Java name their functions */
+	VECTOR(struct watch_request) watches;
+	unsigned int watch_roles; /* of them all: enum site_role */
 	bool quiet;
 	bool no_cache; /* don't copy binaries to the build-id cache */
 
@@ -38,7 +41,7 @@ struct record_options {
 	const char *kernel_flag; /* the first of them that the software engine refuses, or NULL */
 	bool samples; /* @perf_flags set a rate or a period */
 	bool attaches; /* @perf_flags name processes or CPUs */
-	struct arena joined_flags; /* holds those of the form "--flag=value" */
+	struct arena joined_flags; /* holds those of the form "--flag=value", and watched names */
 };
 
 /* Whether the user gave perf's flag of this long name. */

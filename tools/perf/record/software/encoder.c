@@ -17,14 +17,19 @@ static bool has_flow(const struct encoder *encoder)
 	return encoder->buffer.output->event->branches;
 }
 
-static bool is_flight(const struct encoder *encoder)
+static bool packs_ring(const struct encoder *encoder)
 {
-	return encoder->buffer.output->flight;
+	return encoder->buffer.output->packs_rings;
+}
+
+static bool walks_ring(const struct encoder *encoder)
+{
+	return encoder->buffer.output->flight && !packs_ring(encoder);
 }
 
 static bool always_walks(const struct encoder *encoder)
 {
-	return is_bts(encoder) || is_flight(encoder);
+	return is_bts(encoder) || walks_ring(encoder);
 }
 
 int encoder__init(struct encoder *encoder, const struct encoder_setup *setup)
@@ -38,7 +43,7 @@ int encoder__init(struct encoder *encoder, const struct encoder_setup *setup)
 	};
 	if (output->event->type == AUXTRACE_INTEL_BTS)
 		encoder->walk_output = WALK_TO_BTS;
-	else if (output->flight && output->event->branches)
+	else if (output->flight && !output->packs_rings && output->event->branches)
 		encoder->walk_output = WALK_TO_PT;
 	if (trace_buffer__init(&encoder->buffer, setup->output, setup->tid))
 		return -ENOMEM;
@@ -55,7 +60,7 @@ static uint64_t sync_ip(const struct encoder *encoder)
 static void reserve(struct encoder *encoder)
 {
 	trace_buffer__reserve(&encoder->buffer);
-	if (is_flight(encoder) && !is_bts(encoder) && trace_buffer__is_empty(&encoder->buffer))
+	if (walks_ring(encoder) && !is_bts(encoder) && trace_buffer__is_empty(&encoder->buffer))
 		pt_writer__sync(&encoder->pt, sync_ip(encoder));
 }
 
@@ -188,6 +193,8 @@ static void pack_entries(struct encoder *encoder, struct log_bytes *bytes)
 		walker__follow(&encoder->walker, &packed, WALK_SILENTLY);
 		encoder->buffer.branches += encoder->walker.branches - branches;
 	} else {
+		if (packs_ring(encoder))
+			encoder->buffer.branches += log_bytes__least_branches(packed);
 		backlog__add_entries(&encoder->backlog, &encoder->walker, packed);
 	}
 }
@@ -222,6 +229,22 @@ static bool is_uncounted_round(const struct encoder *encoder, const struct engin
 	       (!message->number || message->address == message->value);
 }
 
+/*
+ * Without the walker, the thread's place is known only at a message, so a chunk that a decoder
+ * can start at begins here.
+ */
+static void renew_packed_chunk(struct encoder *encoder)
+{
+	struct trace_buffer *buffer = &encoder->buffer;
+
+	if (buffer->continues || buffer->branches >= buffer->output->branches_per_chunk)
+		trace_buffer__cut(buffer);
+	if (trace_buffer__is_empty(buffer)) {
+		buffer->continues = false;
+		sync_here(encoder);
+	}
+}
+
 int encoder__arrive(struct encoder *encoder, const struct message *message)
 {
 	const struct engine_message *header = &message->header;
@@ -243,6 +266,8 @@ int encoder__arrive(struct encoder *encoder, const struct message *message)
 	check_walker(encoder);
 
 	encoder->ip = header->address;
+	if (packs_ring(encoder))
+		renew_packed_chunk(encoder);
 	if (encoder->inside && !encoder->enabled)
 		enable(encoder);
 	return err;

@@ -30,6 +30,8 @@ struct ring {
 	int32_t pid, tid;
 	struct kept_chunk *oldest, *newest; /* both NULL if it is empty */
 	uint64_t branches; /* the sum over its chunks */
+	bool was_drained; /* by itself, since flight__drain() */
+	bool stays; /* the drain that is under way leaves it alone; never once it has ended */
 	struct ring *next_ended; /* valid once the thread has ended */
 };
 
@@ -116,6 +118,7 @@ static void end_thread(struct flight *flight, int32_t tid)
 
 	if (!ring)
 		return;
+	ring->stays = false;
 	if (flight->first_ended)
 		flight->last_ended->next_ended = ring;
 	else
@@ -123,6 +126,22 @@ static void end_thread(struct flight *flight, int32_t tid)
 	flight->last_ended = ring;
 	if (++flight->ended_count > FLIGHT_ENDED_THREADS)
 		forget_first_ended(flight);
+}
+
+static void drop_surplus(struct flight *flight, struct ring *ring)
+{
+	uint64_t left = ring->branches;
+
+	for (struct kept_chunk *kept = ring->oldest; kept->next;) {
+		left -= kept->chunk.branches;
+		kept = kept->next;
+		if (left < flight->branches_per_thread)
+			break;
+		while (!kept->chunk.continues && ring->oldest != kept) {
+			flight->overwritten += ring->oldest->chunk.branches;
+			ring__drop_oldest(ring);
+		}
+	}
 }
 
 int flight__trace(struct flight *flight, const struct encoded_chunk *chunk)
@@ -140,11 +159,7 @@ int flight__trace(struct flight *flight, const struct encoded_chunk *chunk)
 		ring->oldest = kept;
 	ring->newest = kept;
 	ring->branches += chunk->branches;
-	while (ring->oldest != kept &&
-	       ring->branches - ring->oldest->chunk.branches >= flight->branches_per_thread) {
-		flight->overwritten += ring->oldest->chunk.branches;
-		ring__drop_oldest(ring);
-	}
+	drop_surplus(flight, ring);
 	return 0;
 }
 
@@ -241,6 +256,11 @@ static int is_replaced(struct sweep *sweep, const struct ring_list *rings, struc
 	return hash__put(&sweep->replacements, start, place, record);
 }
 
+static bool is_part_of_trace(const struct record *record)
+{
+	return record->kind == RECORD_SAMPLE || record->kind == RECORD_REMARK;
+}
+
 /* 1 if the record can go, 0 if it must stay, or -ENOMEM. */
 static int is_obsolete(struct sweep *sweep, const struct ring_list *rings, struct record *record)
 {
@@ -251,7 +271,7 @@ static int is_obsolete(struct sweep *sweep, const struct ring_list *rings, struc
 		return 1;
 	if (record->kind == RECORD_MMAP || record->kind == RECORD_TEXT_POKE)
 		return is_replaced(sweep, rings, record);
-	if (record->kind == RECORD_SAMPLE || record->kind == RECORD_REMARK)
+	if (is_part_of_trace(record))
 		return !ring || (ring->oldest && record->time < ring->oldest->chunk.start_time);
 	if (record->tid != record->pid)
 		return !ring;
@@ -304,24 +324,59 @@ int flight__prune(struct flight *flight)
 	return err;
 }
 
-int flight__drain(struct flight *flight, struct writer *writer)
+static bool is_staying(const struct flight *flight, const struct record *record)
+{
+	const struct ring *ring = hash__find(&flight->rings, record->tid, 0);
+
+	return is_part_of_trace(record) && ring && ring->stays;
+}
+
+static int drain(struct flight *flight, struct writer *writer)
 {
 	struct ring_list rings = { 0 };
 	int err = list_rings(flight, &rings) ?: sweep_records(flight, &rings);
+	size_t left = 0;
 
 	vector__for_each(kept, &flight->records) {
+		if (is_staying(flight, &(*kept)->record)) {
+			flight->records.items[left++] = *kept;
+			continue;
+		}
 		writer__record(writer, &(*kept)->record);
 		free(*kept);
 	}
-	flight->records.count = 0;
+	flight->records.count = left;
 	vector__for_each(ring, &rings)
-		for (; (*ring)->oldest; ring__drop_oldest(*ring)) {
+		for (; (*ring)->oldest && !(*ring)->stays; ring__drop_oldest(*ring)) {
 			const struct encoded_chunk *chunk = &(*ring)->oldest->chunk;
 
 			writer__aux(writer, chunk->queue, &chunk->buffer, chunk->bytes);
 		}
 	vector__free(&rings);
-	return err ?: writer__note_number(writer, NOTE_OVERWRITTEN, flight->overwritten);
+	return err;
+}
+
+int flight__drain_thread(struct flight *flight, struct writer *writer, int32_t tid)
+{
+	hash__for_each(slot, &flight->rings) {
+		struct ring *ring = slot->value;
+
+		ring->stays = ring->tid != tid;
+		ring->was_drained |= ring->tid == tid;
+	}
+	return drain(flight, writer);
+}
+
+int flight__drain(struct flight *flight, struct writer *writer)
+{
+	hash__for_each(slot, &flight->rings) {
+		struct ring *ring = slot->value;
+
+		ring->stays = ring->was_drained;
+		ring->was_drained = false;
+	}
+	return drain(flight, writer) ?:
+		       writer__note_number(writer, NOTE_OVERWRITTEN, flight->overwritten);
 }
 
 void flight__free(struct flight *flight)

@@ -9,12 +9,13 @@
 
 struct flight;
 
-/* A piece of one thread's trace at which a decoder can start. */
+/* A piece of one thread's trace. */
 struct encoded_chunk {
 	uint32_t queue; /* the AUX queue of its thread */
 	struct aux_buffer buffer;
 	uint64_t start_time, end_time;
 	uint64_t branches; /* taken ones */
+	bool continues; /* a decoder cannot start at it, so it goes with the chunk before it */
 	const void *bytes; /* buffer.size of them */
 };
 
@@ -26,5 +27,7 @@ int flight__record(struct flight *flight, const struct record *record);
 int flight__trace(struct flight *flight, const struct encoded_chunk *chunk);
 /* Forgets records that no trace needs any more. Cut every encoder first. */
 int flight__prune(struct flight *flight);
-/* Moves everything to @writer. */
+/* Moves one thread's ring to @writer, with the records that it needs. */
+int flight__drain_thread(struct flight *flight, struct writer *writer, int32_t tid);
+/* Moves everything else: all rings but those that the above has drained since the last call. */
 int flight__drain(struct flight *flight, struct writer *writer);

@@ -108,7 +108,11 @@ int output__open(struct output *output, const struct record_options *options,
 					       strlen("software"));
 	if (!output->failure)
 		output->failure = writer__note_number(output->writer, NOTE_SYNCS_FOR_CODE, 1);
+	if (!output->failure && options->watch_roles & SITE_ONLY)
+		keep_first_error(output, writer__note_number(output->writer, NOTE_ONLY, 1));
 	if (options->last) {
+		output->packs_rings = options->watch_roles & SITE_TRIGGER &&
+				      event->type == AUXTRACE_INTEL_PT;
 		output->branches_per_chunk = max(options->last / CHUNKS_PER_RING,
 						 CHUNK_BRANCHES_MIN);
 		keep_first_error(output, flight__new(&output->flight, options->last));
@@ -166,6 +170,12 @@ void output__flush(struct output *output)
 						  writer__flush(output->writer));
 }
 
+void output__save_thread(struct output *output, int32_t tid)
+{
+	keep_first_error(output, flight__drain_thread(output->flight, resumed_writer(output), tid));
+	output->is_partly_saved = true;
+}
+
 int output__save(struct output *output, struct error *error)
 {
 	struct writer *writer = resumed_writer(output);
@@ -174,5 +184,6 @@ int output__save(struct output *output, struct error *error)
 		keep_first_error(output, flight__drain(output->flight, writer));
 	keep_first_error(output, writer__finish(writer));
 	output->finished = true;
+	output->is_partly_saved = false;
 	return describe_failure(output, error);
 }

@@ -24,6 +24,8 @@ struct output {
 	struct writer *writer;
 	bool finished; /* the file is complete; resume the writer before adding to it */
 	struct flight *flight; /* NULL if everything is kept */
+	bool packs_rings; /* for speed, their branches are estimated and not counted */
+	bool is_partly_saved; /* by output__save_thread() */
 
 	const struct trace_event *event;
 	struct event events[OUTPUT_EVENTS];
@@ -48,5 +50,7 @@ void output__trace(struct output *output, const struct encoded_chunk *chunk);
 void output__end_round(struct output *output);
 /* Writes out buffered data, or prunes the flight recorder. Cut every encoder first. */
 void output__flush(struct output *output);
+/* Writes one thread's ring at once. The next output__save() leaves that ring alone. */
+void output__save_thread(struct output *output, int32_t tid);
 /* Makes the file a complete recording of everything so far. More may follow. */
 int output__save(struct output *output, struct error *error);

@@ -12,6 +12,7 @@
 #include "record/launch/child.h"
 #include "record/launch/program.h"
 #include "record/software/tracee.h"
+#include "record/software/tracee_watch.h"
 
 #define FLUSH_INTERVAL_MS 50
 /* After a round that read this much of the logs, the next one comes after a pause. */
@@ -124,7 +125,8 @@ static int serve_until_exit(struct software *software, struct child *child)
 		if (err < 0)
 			break;
 		calibration__refine(&software->clock);
-		err = serve_all(software);
+		err = serve_all(software) ?: tracees__finish_triggered_save(software);
+		tracee_watch__report(software, false);
 		if (child__take_signals(child) && !err)
 			err = snapshot(software);
 		child__poll(child);
@@ -170,6 +172,8 @@ static int run(struct software *software, const char *program, int *status)
 				 "the software engine could not start %s", program);
 	if (!err)
 		err = output__save(&software->output, software->error);
+	if (!err)
+		tracee_watch__report(software, true);
 	if (err && !child.exited)
 		notice("recording has failed; waiting for the program to end");
 	*status = child__finish(&child);
@@ -202,7 +206,8 @@ int software__record(const struct record_options *options, const struct trace_ev
 	if (err)
 		return err;
 	binaries__init(&software.binaries, !options->no_cache);
-	err = run(&software, program, status);
+	err = watcher__init(&software.watcher, options) ?: run(&software, program, status);
+	watcher__free(&software.watcher);
 	if (software.vdso >= 0)
 		close(software.vdso);
 	hash__free(&software.code_files);

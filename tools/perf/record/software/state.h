@@ -12,6 +12,7 @@
 #include "record/software/binaries.h"
 #include "record/software/channel.h"
 #include "record/software/encoder.h"
+#include "record/watch/watcher.h"
 
 /* The system call that a thread is in. */
 struct open_syscall {
@@ -20,6 +21,14 @@ struct open_syscall {
 	bool is_announced; /* the recording says that it is under way */
 };
 
+/* The payload of the REMARK_ARGUMENTS of an open call. */
+struct kept_arguments {
+	uint8_t *items;
+	size_t count, capacity;
+};
+
+#define KEPT_ARGUMENTS_MAX 16
+
 struct tracee_thread {
 	struct tracee *tracee;
 	int32_t tid, own_tid;
@@ -27,6 +36,7 @@ struct tracee_thread {
 	struct encoder encoder;
 	uint64_t split_at; /* the time of the newest split of its trace */
 	struct open_syscall syscall;
+	struct kept_arguments arguments[KEPT_ARGUMENTS_MAX]; /* by depth, with --trigger */
 	/* The program that it is trying to run untraced, and why; or NULL. */
 	char *untraced_path;
 	enum engine_obstacle obstacle;
@@ -58,11 +68,19 @@ struct tracee {
 	struct core_image core; /* empty until it crashes under --core */
 };
 
+/* Those that --trigger has caught. */
+struct slow_calls {
+	uint64_t count, announced;
+	uint64_t announced_at;
+};
+
 struct software {
 	const struct record_options *options;
 	const char *engine; /* the path of its program */
 	struct output output;
 	struct binaries binaries;
+	struct watcher watcher;
+	struct slow_calls slow_calls;
 	struct calibration clock;
 	struct hash code_files; /* see struct mapped_code */
 	int vdso; /* a file with the vdso's image; -1 until one is mapped */
@@ -75,6 +93,6 @@ struct software {
 	int32_t made_up_tids; /* how many were given to threads of other pid namespaces */
 	bool ran; /* the engine has loaded at least one program */
 	bool crashed; /* the recording has crash notes */
-	bool warned_of_late_counters;
+	bool warned_of_late_counters, warned_of_depth;
 	struct error *error;
 };

@@ -95,3 +95,26 @@ int log_bytes__take_message(struct log_bytes *bytes, struct message *message)
 	bytes->at += sizeof(*header) + header->payload_size;
 	return 0;
 }
+
+static inline uint8_t looks_taken(uint8_t byte)
+{
+	return (byte == LOG_TAKEN) | (byte == LOG_TARGET);
+}
+
+/* A byte of an address may look like a tag, so only half of them count. */
+uint64_t log_bytes__least_branches(struct log_bytes entries)
+{
+	enum { STRIDE = 128 }; /* fixed, so that the compiler uses vectors */
+	uint64_t count = 0;
+
+	for (; entries.end - entries.at >= STRIDE; entries.at += STRIDE) {
+		uint8_t part = 0;
+
+		for (int i = 0; i < STRIDE; i++)
+			part += looks_taken(entries.at[i]);
+		count += part;
+	}
+	for (; entries.at < entries.end; entries.at++)
+		count += looks_taken(*entries.at);
+	return (count + 1) / 2;
+}

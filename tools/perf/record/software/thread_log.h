@@ -46,6 +46,9 @@ int thread_log__next(struct thread_log *log, struct log_bytes *bytes);
 /* Copies the message with which @bytes begin, and moves past it: 0 or -EPROTO. */
 int log_bytes__take_message(struct log_bytes *bytes, struct message *message);
 
+/* A quick estimate of the taken branches among entries, which errs on the low side. */
+uint64_t log_bytes__least_branches(struct log_bytes entries);
+
 static inline uint64_t log_word(const uint8_t *at)
 {
 	uint64_t word;

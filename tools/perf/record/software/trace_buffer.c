@@ -35,6 +35,7 @@ void trace_buffer__cut(struct trace_buffer *buffer)
 		.start_time = buffer->opened_at,
 		.end_time = buffer->time,
 		.branches = buffer->branches,
+		.continues = buffer->continues,
 		.bytes = buffer->bytes,
 	};
 
@@ -45,6 +46,7 @@ void trace_buffer__cut(struct trace_buffer *buffer)
 	buffer->offset += chunk.buffer.size;
 	buffer->next = buffer->bytes;
 	buffer->branches = 0;
+	buffer->continues = buffer->output->packs_rings;
 }
 
 void trace_buffer__finish(struct trace_buffer *buffer)

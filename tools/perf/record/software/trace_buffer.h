@@ -18,6 +18,7 @@ struct trace_buffer {
 	uint64_t time; /* the thread's newest; it only grows */
 	uint64_t opened_at; /* @time when the first of @bytes was written */
 	uint64_t branches; /* taken ones in @bytes; counted only for the flight recorder and BTS */
+	bool continues; /* @bytes are for a packed ring, and do not begin with a sync */
 };
 
 int trace_buffer__init(struct trace_buffer *buffer, struct output *output, int32_t tid);

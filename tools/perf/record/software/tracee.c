@@ -97,6 +97,11 @@ int tracees__save(struct software *software)
 	return err ?: output__save(&software->output, software->error);
 }
 
+int tracees__finish_triggered_save(struct software *software)
+{
+	return software->output.is_partly_saved ? tracees__save(software) : 0;
+}
+
 static int give_log(struct tracee_thread *thread, int *answer)
 {
 	struct software *software = thread->tracee->software;
@@ -195,7 +200,7 @@ static int take_fatal_signal(struct tracee_thread *thread, const struct question
 	if (!tracee__note_crash(thread, &question->message.header, &crash) ||
 	    !tracee->software->options->core)
 		return 0;
-	err = tracees__save(tracee->software);
+	err = tracees__finish_triggered_save(tracee->software) ?: tracees__save(tracee->software);
 	if (!err)
 		tracee__dump_core(tracee, &crash, question);
 	return err;
@@ -230,7 +235,7 @@ static int take_question(struct tracee *tracee, const struct question *question,
 		take_end(tracee, header->number);
 		return 0;
 	case ENGINE_MAP:
-		return thread ? tracee__map(thread, question) : -EPROTO;
+		return thread ? tracee__map(thread, question, answer) : -EPROTO;
 	case ENGINE_FORK:
 		return thread ? fork_child(thread, tracee__time_of(tracee, header), answer) :
 				-EPROTO;
@@ -246,6 +251,8 @@ static int answer_question(struct tracee *tracee, const struct question *questio
 	const struct software *software = tracee->software;
 	struct engine_answer answer = {
 		.wants = (software->options->core ? ENGINE_WANTS_CORE : 0) |
+			 (software->options->watch_roles ? ENGINE_WANTS_WATCH : 0) |
+			 (software->options->watch_roles & SITE_ONLY ? ENGINE_WANTS_ONLY : 0) |
 			 (software->output.event->ptwrites ? ENGINE_WANTS_PTWRITE : 0),
 	};
 	int fd = -1, err = take_question(tracee, question, &fd);

@@ -17,3 +17,5 @@ int tracee__serve(struct tracee *tracee);
 void tracees__cut(struct software *software);
 /* Reads every log to its end, and makes the file a complete recording. */
 int tracees__save(struct software *software);
+/* If --trigger has saved some threads' rings in this round, saves the rest. */
+int tracees__finish_triggered_save(struct software *software);

@@ -68,7 +68,7 @@ static int add_code(struct tracee *tracee, const struct engine_mapping *mapping,
 	return tracee->code.has_markers ? tracee__start_counting(tracee) : 0;
 }
 
-int tracee__map(struct tracee_thread *thread, const struct question *question)
+int tracee__map(struct tracee_thread *thread, const struct question *question, int *answer)
 {
 	const struct engine_message *header = &question->message.header;
 	struct tracee *tracee = thread->tracee;
@@ -103,5 +103,10 @@ int tracee__map(struct tracee_thread *thread, const struct question *question)
 	record.mmap.path = path;
 	tracee_thread__emit(thread, tracee__time_of(tracee, header), record);
 	tracee->mapped_at = max(tracee->mapped_at, thread->split_at);
+	if (record.mmap.build_id.size)
+		err = watcher__map(&software->watcher, &mapping, fd, path, &record.mmap.build_id,
+				   answer);
+	if (err)
+		return err;
 	return fd >= 0 && header->number != CODE_GENERATED ? add_code(tracee, &mapping, fd) : 0;
 }

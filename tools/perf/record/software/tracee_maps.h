@@ -5,4 +5,4 @@
 #include "record/software/state.h"
 
 /* Takes an ENGINE_MAP: writes its record, saves its file, and tells the walkers. */
-int tracee__map(struct tracee_thread *thread, const struct question *question);
+int tracee__map(struct tracee_thread *thread, const struct question *question, int *answer);

@@ -4,6 +4,7 @@
 #include "abi/notes.h"
 #include "record/launch/program.h"
 #include "record/software/tracee_syscall.h"
+#include "record/software/tracee_watch.h"
 
 /* Above the highest id that the kernel gives a thread. */
 #define FIRST_MADE_UP_TID (1 << 22)
@@ -91,6 +92,7 @@ void tracee_thread__end(struct tracee_thread *thread, uint64_t time)
 			break;
 		}
 	vector__free(&thread->syscall.remark);
+	tracee_watch__forget(thread);
 	thread_log__close(&thread->log);
 	free(thread);
 }
@@ -181,7 +183,9 @@ static int take_sideband(struct tracee_thread *thread, const struct message *mes
 	case ENGINE_REMARK:
 		tracee_thread__remark(thread, time, message->header.number, message->payload,
 				      message->header.payload_size);
-		return 0;
+		return tracee_watch__note_remark(thread, message);
+	case ENGINE_TIMED:
+		return tracee_watch__take_time(thread, message, time);
 	case ENGINE_NAME:
 		take_name(thread, message, time);
 		return 0;

@@ -11,6 +11,15 @@
 #define OF_FUNCTIONS                                                               \
 	"call_path_id IN (SELECT id FROM main.call_paths WHERE symbol_id IN %s)\n" \
 	"  AND parent_call_path_id IN (SELECT parent_id FROM main.call_paths WHERE symbol_id IN %s)"
+/* The captured values of the calls in "costliest", as C would write them. */
+#define JOIN_VALUES                                                                                             \
+	"LEFT JOIN (SELECT call_id, group_concat(iif(name = 'return', NULL, shown), ', ') AS arguments,\n"      \
+	"                  max(iif(name = 'return', shown, NULL)) AS result\n"                                  \
+	"           FROM (SELECT call_id, name, CASE type WHEN 'int' THEN value\n"                              \
+	"                        WHEN 'pointer' THEN printf('0x%x', value) WHEN 'str' THEN json_quote(value)\n" \
+	"                        WHEN 'cut str' THEN json_quote(value) || '...' ELSE 'NULL' END AS shown\n"     \
+	"                 FROM captures WHERE call_id IN (SELECT id FROM costliest) ORDER BY call_id, id)\n"    \
+	"           GROUP BY call_id) v ON v.call_id = c.id\n"
 #define LINEAR_BUCKETS 8
 
 /* How many calls have one cost. */
@@ -81,24 +90,34 @@ int calls__costliest(struct question *question, const char *functions, const str
 		     int64_t limit, sqlite3_stmt **rows)
 {
 	char within[80] = "";
+	int64_t has_values = 0;
+	int err = 0;
 
+	if (database__has_table(question->database, "captures"))
+		err = database__integer(
+			question->database, &has_values,
+			"SELECT EXISTS (SELECT 1 FROM captures WHERE symbol_id IN %s)", functions);
+	if (err)
+		return err;
 	if (range)
 		snprintf(within, sizeof(within), " AND cost BETWEEN %lld AND %lld",
 			 (long long)range->least, (long long)range->most);
 	return question__prepare(
 		question, rows,
+		"WITH costliest AS (SELECT *, %s AS cost FROM calls WHERE " OF_FUNCTIONS "%s\n"
+		"                   ORDER BY cost DESC, id LIMIT %lld)\n"
 		"SELECT c.id, t.tid, insn_count AS insns, return_time - call_time AS time,\n"
 		"       branch_count AS branches,\n"
 		"       iif(call_time, printf('%%d.%%09d', call_time / 1000000000, call_time %% 1000000000), NULL) AS start,\n"
 		"       iif(p.id > 1, y.name, NULL) AS caller,\n"
 		"       nullif(rtrim(iif(flags & 1, 'no call, ', '') || iif(flags & 6 = 2, 'no return, ', '')\n"
-		"                    || iif(flags & 8, 'undecided', ''), ', '), '') AS flags\n"
-		"FROM (SELECT *, %s AS cost FROM calls WHERE " OF_FUNCTIONS "%s\n"
-		"      ORDER BY cost DESC, id LIMIT %lld) c\n"
+		"                    || iif(flags & 8, 'undecided', ''), ', '), '') AS flags%s\n"
+		"FROM costliest c\n%s"
 		"LEFT JOIN threads t ON t.id = c.thread_id\n"
 		"LEFT JOIN main.call_paths p ON p.id = c.parent_call_path_id\n"
 		"LEFT JOIN symbols y ON y.id = p.symbol_id ORDER BY cost DESC, c.id",
-		cost_of_call(question), functions, functions, within, (long long)limit);
+		cost_of_call(question), functions, functions, within, (long long)limit,
+		has_values ? ", v.arguments, v.result" : "", has_values ? JOIN_VALUES : "");
 }
 
 /* Memory follows the number of different costs, which is far below that of calls. */

@@ -1,53 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/ask/near_names.h"
 
-#include <ctype.h>
-#include <string.h>
+#include "base/symbol_name.h"
 
 #define SUGGESTIONS 5
 #define SUGGESTION_BYTES 120
-#define LONGEST_COMPARED 128
-
-/* The Damerau-Levenshtein distance, ignoring case. */
-static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t b_size)
-{
-	size_t rows[3][LONGEST_COMPARED + 1];
-
-	for (size_t i = 0; i <= a_size; i++) {
-		size_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *older = rows[(i + 1) % 3];
-
-		for (size_t j = 0; j <= b_size; j++) {
-			if (!i || !j) {
-				row[j] = i + j;
-				continue;
-			}
-			row[j] = above[j - 1] + (tolower((unsigned char)a[i - 1]) !=
-						 tolower((unsigned char)b[j - 1]));
-			row[j] = min(row[j], min(above[j], row[j - 1]) + 1);
-			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-				row[j] = min(row[j], older[j - 2] + 1);
-		}
-	}
-	return rows[a_size % 3][b_size];
-}
 
 /* The SQL function name_distance(name, wanted). It is NULL for a name too far off to suggest. */
 static void name_distance(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-	const char *name = (const char *)sqlite3_value_text(arguments[0]) ?: "";
-	const char *wanted = (const char *)sqlite3_value_text(arguments[1]) ?: "";
-	size_t wanted_size = strcspn(wanted, "@"), size = strcspn(name, "(@"), distance = SIZE_MAX;
-	const char *scope_end = strstr(wanted, "::") ? NULL : memrchr(name, ':', size);
-	const char *own_name = scope_end ? scope_end + 1 : name;
+	int distance = symbol_name__distance((const char *)sqlite3_value_text(arguments[0]) ?: "",
+					     (const char *)sqlite3_value_text(arguments[1]) ?: "");
 
 	(void)count;
-	size -= own_name - name;
-	if (max(size, wanted_size) <= LONGEST_COMPARED)
-		distance = edit_distance(own_name, size, wanted, wanted_size);
-	if (strcasestr(name, wanted))
-		sqlite3_result_int64(context, (int64_t)min(distance, 2));
-	else if (distance <= 1 + wanted_size / 4)
-		sqlite3_result_int64(context, (int64_t)distance);
+	if (distance >= 0)
+		sqlite3_result_int(context, distance);
 }
 
 int near_names__suggest(struct database *database, const char *wanted)
