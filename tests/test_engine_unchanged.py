@@ -42,7 +42,7 @@ def test_the_program_cannot_tell(program, case, calls, event):
 @both_events
 def test_a_branch_that_faults_halfway_is_undone(event):
     faults = compile_program("engine_faults.c", "-D_GNU_SOURCE", "-O1", "-no-pie")
-    assert calls_of(same_as_untraced(faults, event=event), "on_fault") == 21
+    assert calls_of(same_as_untraced(faults, event=event), "on_fault") == 30
 
 
 @both_events
@@ -54,8 +54,9 @@ def test_stock_perf_follows_the_vdso(program, event):
 
 
 @both_events
-def test_a_jump_that_is_patched_while_others_run_it(program, event):
-    counts = record(program, "patched_while_running", event=event).stdout.split()
+@pytest.mark.parametrize("case", ["patched_while_running", "patched_and_restored"])
+def test_a_patched_jump_is_decoded_as_it_ran(program, case, event):
+    counts = record(program, case, event=event).stdout.split()
     db = export("--totals-only")
     assert [calls_of(db, "first_callee"), calls_of(db, "second_callee")] == list(map(int, counts))
     assert db.execute(GAPS).fetchall() == []

@@ -16,13 +16,16 @@ static char signal_stack[1 << 16];
 
 static void on_fault(int number, siginfo_t *info, void *context)
 {
-	const greg_t *saved = ((ucontext_t *)context)->uc_mcontext.gregs;
+	greg_t *saved = ((ucontext_t *)context)->uc_mcontext.gregs;
 
 	printf("signal %d code %d at %p:", number, info->si_code, info->si_addr);
 	printf(" rip %llx rsp %llx rax %llx rcx %llx rdx %llx r11 %llx carry %llx\n",
 	       saved[REG_RIP], saved[REG_RSP], saved[REG_RAX], saved[REG_RCX], saved[REG_RDX],
 	       saved[REG_R11], saved[REG_EFL] & 1);
 	mprotect(pages, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
+	/* The target was no address at all. Go on where the branch should have led. */
+	if (info->si_code == SI_KERNEL)
+		saved[REG_RIP] = saved[REG_RSI];
 }
 
 /* Runs @code on a stack at @stack, with known values in the registers that the handler prints. */
@@ -33,6 +36,8 @@ static void on_fault(int number, siginfo_t *info, void *context)
 			 :                                                                        \
 			 : "r"(stack), "D"(pages)                                                 \
 			 : "rax", "rbx", "rcx", "rdx", "rsi", "r11", "cc", "memory")
+
+#define BAD_TARGET "lea 2f(%%rip), %%rsi; movabs $0x1234567812345678, %%r11; "
 
 __attribute__((noinline)) static void protect(int prot)
 {
@@ -66,6 +71,11 @@ static void fault_in_each_way(void)
 
 	protect(PROT_NONE);
 	ON_STACK(pages + 2 * PAGE, "add (%%r11), %%r11b");
+
+	/* The CPU faults on a branch to an address that is not canonical, not at its target. */
+	ON_STACK(pages + 2 * PAGE, BAD_TARGET "call *%%r11");
+	ON_STACK(pages + 2 * PAGE, BAD_TARGET "jmp *%%r11");
+	ON_STACK(pages + 2 * PAGE, BAD_TARGET "push %%r11; ret $16");
 }
 
 int main(void)

@@ -255,6 +255,20 @@ static void patched_while_running(void)
 	printf("%d %d\n", count, version);
 }
 
+/* Two ways into one jump, each of which only ever finds the same bytes there. */
+static void patched_and_restored(void)
+{
+	static _Alignas(PAGE) char code[PAGE] = "\x90\x90\x90\xe9";
+	const char *callees[] = { (char *)first_callee, (char *)second_callee };
+
+	mprotect(code, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
+	for (int i = 0; i < 9; i++) {
+		*(volatile int *)(code + 4) = (int)(callees[i % 2] - (code + 8));
+		((void (*)(void))(code + i % 2))();
+	}
+	printf("%d %d\n", count, version);
+}
+
 /* Its translation is several times the size of a small code cache. */
 KEEP static void much_code(void)
 {
@@ -448,6 +462,7 @@ int main(int argc, char **argv)
 		CASE(strict_filter),
 		CASE(endless_loop),
 		CASE(patched_while_running),
+		CASE(patched_and_restored),
 		CASE(much_code),
 		CASE(killed_while_running),
 		CASE(print_clock),
