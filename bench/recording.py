@@ -35,12 +35,14 @@ def engines(bench: Bench) -> None:
         native = best(*job, keep_output=False).seconds
         ratios, sizes = [], []
         for prefix in prefixes.values():
-            ratios.append(best(*prefix, *job, makes=output, keep_output=False).seconds / native)
+            result = best(*prefix, *job, makes=output, keep_output=False, long_seconds=2)
+            ratios.append(result.seconds / native)
             sizes.append(output.stat().st_size / 1e6 if output.exists() else 0)
         rows.append((name, native, *ratios, sizes[0]))
     paragraph("Times native, recording into a memory file system. gzip compresses system files,"
               " sqlite3 builds an index, Python fills a dictionary, gcc compiles a small file, and"
-              " two threads each sort an array. The flight recorder keeps 100,000 branches.")
+              " two threads each sort an array. The flight recorder keeps 100,000 branches."
+              " What takes over two seconds is run once.")
     table(["", "Native seconds", *prefixes, "MB of PT"], rows)
 
 

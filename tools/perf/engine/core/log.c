@@ -9,6 +9,8 @@
 #define BYTES_PER_MESSAGE (64 << 10)
 /* With less room than this, a message starts the next chunk, which is cheaper than a fault. */
 #define ROOM_MIN 2048
+/* A thread uses only this much of each chunk, which saves memory, until it has had to wait. */
+#define SHORT_CHUNK_SIZE (256 << 10)
 #define RECORDER_CHECK_MS 100
 
 static uint8_t *chunk_start(const struct log *log)
@@ -69,6 +71,7 @@ static bool wait_for_room(struct thread *thread)
 
 		if (thread->log.chunk - read < LOG_CHUNKS)
 			return true;
+		thread->log.has_waited = true;
 		__atomic_store_n(&shared->waiting, 1, __ATOMIC_SEQ_CST);
 		futex__wait(&shared->chunks_read, read, RECORDER_CHECK_MS);
 		__atomic_store_n(&shared->waiting, 0, __ATOMIC_RELAXED);
@@ -95,7 +98,10 @@ static void next_chunk(struct thread *thread)
 
 static size_t room(const struct thread *thread)
 {
-	return chunk_start(&thread->log) + LOG_CHUNK_SIZE - thread->cursor;
+	size_t size = thread->log.has_waited ? LOG_CHUNK_SIZE : SHORT_CHUNK_SIZE;
+	size_t used = thread->cursor - chunk_start(&thread->log);
+
+	return size - min(used, size);
 }
 
 static bool leaves_code(enum engine_message_type type)

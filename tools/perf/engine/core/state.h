@@ -76,6 +76,7 @@ struct slots {
 struct log {
 	struct engine_log *shared; /* NULL if the recorder gave none */
 	unsigned int chunk; /* the number of chunks before the cursor's */
+	bool has_waited; /* for the recorder to free a chunk */
 	bool inside; /* the log says that the thread is in its code */
 };
 

@@ -18,6 +18,8 @@
 /* After a round that read this much of the logs, the next one comes after a pause. */
 #define BUSY_LOG_BYTES (32 << 10)
 #define BUSY_PAUSE_NS 50000
+/* After one that read this much, there is no pause. */
+#define BEHIND_LOG_BYTES (256 << 10)
 
 /* The engine loads the program itself, so it gets the command's own arguments. */
 static int start_engine(struct software *software, struct child *child, const char *program,
@@ -90,7 +92,7 @@ static int await_round(struct software *software, const struct child *child)
 	software->log_bytes_read = 0;
 	if (read < BUSY_LOG_BYTES)
 		return await_work(software, child);
-	if (read < LOG_CHUNK_SIZE / 2)
+	if (read < BEHIND_LOG_BYTES)
 		nanosleep(&(struct timespec){ .tv_nsec = BUSY_PAUSE_NS }, NULL);
 	return 0;
 }
