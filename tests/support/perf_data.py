@@ -130,8 +130,8 @@ class PerfData:
             pieces = [padded(self.words(len(data)) + data) for data in pieces]
         return b"".join(self.record(kind, data) for data in pieces)
 
-    def tracing_data(self, formats):
-        """`formats` are the texts of the events of a system called "test"."""
+    def tracing_data(self, formats, system=b"test"):
+        """`formats` are the texts of the events of one system."""
         def file(text):
             return self.words(len(text)) + text
         page = (b"\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
@@ -139,7 +139,7 @@ class PerfData:
                 b"\tfield: char data;\toffset:16;\tsize:4080;\tsigned:1;\n")
         return (b"\x17\x08\x44tracing0.5\0" + self.pack("BBI", self.order == ">", 8, 4096)
                 + b"header_page\0" + file(page) + b"header_event\0" + file(b"")
-                + self.pack("II", 0, 1) + b"test\0" + self.pack("I", len(formats))
+                + self.pack("II", 0, 1) + system + b"\0" + self.pack("I", len(formats))
                 + b"".join(map(file, formats)) + self.pack("II", 0, 0))
 
     def magic(self):

@@ -120,7 +120,9 @@ static bool is_blocked(const struct call_stack *calls)
 static int answer_request(const struct call_stack *calls, struct place_request *request)
 {
 	const struct stack *stack = &calls->stack;
-	struct stack_place place = { .time = stack->time,
+	struct stack_place place = { .sample = stack->sample,
+				     .time = stack->time,
+				     .calls = calls,
 				     .in_kernel = stack->frames.count && is_blocked(calls) };
 	int err;
 
@@ -289,6 +291,24 @@ int call_stack__find_place(struct call_stack *calls, struct place_request *reque
 
 	/* Requests may keep coming with no branch between them. */
 	return err || calls->ahead.entries.count < MAX_READ_AHEAD ? err : call_stack__decide(calls);
+}
+
+size_t call_stack__sites(const struct call_stack *calls, struct location *sites, size_t count)
+{
+	const struct stack *stack = &calls->stack;
+	struct location site = { 0 };
+	size_t found = 0;
+
+	if (calls->departure.ip)
+		site = thread__resolve(stack->thread, ADDRESS_ANY, calls->departure.ip, NULL);
+	for (size_t i = stack->frames.count; found < count && i--;) {
+		const struct frame *frame = &stack->frames.items[i];
+
+		if (frame__is_call(frame))
+			sites[found++] = site;
+		site = frame->site;
+	}
+	return found;
 }
 
 struct thread *call_stack__thread(const struct call_stack *calls)

@@ -17,7 +17,8 @@
 struct stack_place {
 	const struct call_path *path; /* of the innermost open call; NULL if there is none */
 	uint64_t call_id;
-	uint64_t time; /* of the last branch */
+	uint64_t sample, time; /* of the last branch */
+	const struct call_stack *calls; /* valid during the answer */
 	bool in_kernel; /* the thread has entered it on purpose, and has not come back */
 };
 
@@ -60,6 +61,8 @@ int call_stack__inherit(struct call_stack *child, struct call_stack *parent);
  * If the thread was blocked in the kernel, its calls last until @time.
  */
 int call_stack__end(struct call_stack *calls, uint64_t time);
+/* Where each of the innermost @count calls stands, innermost first. Returns how many there are. */
+size_t call_stack__sites(const struct call_stack *calls, struct location *sites, size_t count);
 struct thread *call_stack__thread(const struct call_stack *calls);
 /* The time of the last branch that was followed. */
 uint64_t call_stack__time(const struct call_stack *calls);

@@ -46,6 +46,10 @@ static const struct command_action reports[] = {
 	{ "loops", NULL, "the hottest loops, with their source lines", TEXT_REPORT(report__loops) },
 	{ "aborts", NULL, "which functions abort transactions, and why",
 	  TEXT_REPORT(report__aborts) },
+	{ "syscalls", "[FUNCTION]", "system calls by name and caller, futex waits, and the slowest",
+	  TEXT_REPORT(report__syscalls) },
+	{ "stacks", NULL, "each thread's stack at the end or at --time, and what blocks it",
+	  TEXT_REPORT(report__stacks) },
 	{ "markers", NULL, "each marker, with its counters", TEXT_REPORT(report__markers) },
 	{ "diff", "[OTHER.db] [FUNCTION]",
 	  "what changed in OTHER.db, and where the runs part; with --call, how that call differs from the median",
@@ -109,11 +113,13 @@ static int take_duration(const struct option_value *value)
 	return STATUS_DONE;
 }
 
-static const char *const metrics[] = { "insns", "branches", "time", "period", NULL };
+static const char *const metrics[] = { "insns",	  "branches", "time", "period",
+				       "running", "blocked",  NULL };
+static const char *const syscall_lists[] = { "names", "futexes", "slowest", NULL };
 static const char *const sort_keys[] = { "self", "total", "calls", NULL };
 
 /* The reports that print rows; that show the costs of frames; and that show the call tree. */
-#define TABLES "top, callers, callees, calls, lines, loops, aborts, markers, diff"
+#define TABLES "top, callers, callees, calls, lines, loops, aborts, markers, syscalls, diff"
 #define OF_FRAMES "top, tree, callers, callees, diff, flamegraph, pprof, callgrind"
 #define TREES "tree, flamegraph, pprof"
 
@@ -122,7 +128,8 @@ static const struct option_spec report_options[] = {
 	  TAKE_TEXT(struct request, output) },
 	{ "--sql", 0, NULL, "print the query instead of its answer",
 	  TAKE_FLAG(struct request, options.sql) },
-	{ "--by", 0, "COST", "insns, branches, time or period",
+	{ "--by", 0, "COST",
+	  "insns, branches, period, time, or the part of time that is running or blocked",
 	  TAKE_WITH(take_metric, struct request, options.metric), .choices = metrics,
 	  .only = OF_FRAMES ", calls" },
 	{ "--sort", 's', "KEY", "self (the default) or total; for top also calls",
@@ -137,7 +144,7 @@ static const struct option_spec report_options[] = {
 	  TAKE_WITH(take_percent, struct request, options.percent_limit), .only = TREES },
 	{ "--depth", 0, "N", "leave out deeper calls",
 	  TAKE_WITH(option__take_u64, struct request, options.depth), .least = 1, .most = MAX_DEPTH,
-	  .only = TREES },
+	  .only = TREES ", stacks" },
 	{ "--folded", 0, NULL, "write folded stacks", TAKE_FLAG(struct request, options.folded),
 	  .only = "flamegraph" },
 	{ "--min-duration", 0, "T",
@@ -152,6 +159,9 @@ static const struct option_spec later_options[] = {
 	  TAKE_FLAG(struct report_options, inverted), .only = "tree, flamegraph" },
 	{ "--asm", 0, NULL, "show instructions, even where there is source",
 	  TAKE_FLAG(struct report_options, disassemble), .only = "annotate" },
+	{ "--list", 0, "ROWS", "only one list: names, futexes or slowest",
+	  TAKE_WITH(option__take_choice, struct report_options, syscall_list),
+	  .choices = syscall_lists, .only = "syscalls" },
 	{ "--diff", 0, "OTHER.db", "draw OTHER.db, coloured by what changed",
 	  TAKE_TEXT(struct report_options, other), .only = "flamegraph" },
 	{ "--fail-above", 0, "P",
@@ -165,11 +175,12 @@ static const struct option_spec later_options[] = {
 static const struct option_group groups[] = {
 	{ database_source_options, .offset = offsetof(struct request, source) },
 	{ .options = report_options },
-	{ format_options, offsetof(struct request, format), .only = TABLES ", tree, annotate" },
+	{ format_options, offsetof(struct request, format),
+	  .only = TABLES ", tree, annotate, stacks" },
 	{ later_options, offsetof(struct request, options), .is_later = true },
 	{ part_options, offsetof(struct request, options.scope),
-	  OF_FRAMES ", calls, lines, annotate, loops, aborts, markers, timeline", .is_later = true,
-	  .heading = "These choose a part of the trace, and combine:" },
+	  OF_FRAMES ", calls, lines, annotate, loops, aborts, markers, syscalls, stacks, timeline",
+	  .is_later = true, .heading = "These choose a part of the trace, and combine:" },
 	{ frame_options, offsetof(struct request, options.scope), OF_FRAMES, .is_later = true,
 	  .heading = "These choose the frames, in reports on functions or on the call tree:" },
 	{},
@@ -232,6 +243,16 @@ static const char *complete_diff(struct report_options *options, const struct op
 	return NULL;
 }
 
+static void choose_time_part(struct report_options *options)
+{
+	if (options->metric && !strcmp(options->metric, "running"))
+		options->scope.time_part = TIME_RUNNING;
+	else if (options->metric && !strcmp(options->metric, "blocked"))
+		options->scope.time_part = TIME_BLOCKED;
+	if (options->scope.time_part)
+		options->metric = "time";
+}
+
 /* Fills in what follows from the options and operands together. Returns an exit status. */
 static int request__complete(struct request *request, const struct operands *operands)
 {
@@ -241,6 +262,7 @@ static int request__complete(struct request *request, const struct operands *ope
 	request->kind = operands->action->data;
 	request->shows_frames = command_action__is_among(operands->action, OF_FRAMES);
 	options->subject = operands->words[0];
+	choose_time_part(options);
 	if (options->inverted && (options->subject || options->depth == REPORT_DEFAULT))
 		options->scope.inverted_depth = max(options->depth, USUAL_INVERTED_DEPTH) + 1;
 	else if (options->inverted)
@@ -282,6 +304,7 @@ static int request__find_databases(struct request *request)
 static int report_main(int argc, char **argv)
 {
 	struct request request = { .options = { .rows = REPORT_DEFAULT,
+						.syscall_list = SYSCALL_LISTS,
 						.depth = REPORT_DEFAULT,
 						.percent_limit = REPORT_DEFAULT,
 						.fail_above = REPORT_DEFAULT,

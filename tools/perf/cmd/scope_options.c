@@ -86,10 +86,14 @@ const struct option_spec frame_options[] = {
 	{},
 };
 
-/* "report" works this out from --inverted and --depth. */
+static const char *const time_parts[] = { "whole", "running", "blocked", NULL };
+
+/* "report" works these out from --inverted, --depth and --by. */
 static const struct option_spec comment_only_options[] = {
 	{ "--inverted-depth", 0, "N", TAKE_WITH(option__take_u64, struct scope, inverted_depth),
 	  .most = MAX_INVERTED_DEPTH },
+	{ "--time-part", 0, "PART", TAKE_WITH(option__take_choice, struct scope, time_part),
+	  .choices = time_parts },
 	{},
 };
 
@@ -125,6 +129,8 @@ void scope_options__print_comments(FILE *out, const struct scope *scope)
 		print_text(out, "--hide", *glob);
 	vector__for_each(glob, &scope->show)
 		print_text(out, "--show", *glob);
+	if (scope->time_part)
+		print_text(out, "--time-part", time_parts[scope->time_part]);
 	if (scope->inverted_depth)
 		fprintf(out, COMMENT "--inverted-depth=%" PRId64 "\n", scope->inverted_depth);
 }

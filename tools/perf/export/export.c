@@ -331,6 +331,7 @@ int export__session(struct session *session, const struct export_filter *filter,
 	vector__free(&exporter.syscall_totals);
 	hash__free(&exporter.syscall_totals_by_key);
 	hash__free(&exporter.needed_paths);
+	vector__free(&exporter.last_frames);
 	hash__free(&exporter.captured_calls);
 	arena__free(&exporter.memory);
 	return exporter.err;

@@ -81,6 +81,13 @@ struct kept_mmap {
 	uint32_t prot;
 };
 
+/* A row of last_frames that waits likewise. */
+struct last_frame {
+	int64_t stack_id;
+	size_t depth;
+	struct location site;
+};
+
 struct row_filter {
 	const struct export_filter *options;
 	bool narrows; /* the options can leave a row out */
@@ -122,6 +129,8 @@ struct exporter {
 	struct hash marker_values; /* each counter's last value, by thread id and hash of name */
 	VECTOR(struct syscall_total *) syscall_totals;
 	struct hash syscall_totals_by_key; /* by call path id and name */
+	bool is_exiting; /* the last system call was an exit */
+	VECTOR(struct last_frame) last_frames;
 	struct hash captured_calls; /* by thread and depth; @memory holds them */
 	struct hash needed_paths; /* the ids that a database of totals must not leave out */
 	struct arena memory; /* holds the marker values and the totals of system calls */

@@ -3,9 +3,12 @@
 #include <string.h>
 
 #include "abi/remark.h"
+#include "base/text.h"
 #include "export/exporter.h"
+#include "source/source_file.h"
 
 #define ERRNO_MAX 4095
+#define LAST_FRAMES_MAX (1 << 18)
 
 struct syscall_total {
 	int64_t path_id;
@@ -75,38 +78,63 @@ static int add_to_total(struct exporter *exporter, const struct syscall *call, i
 
 void remark_rows__send_syscall(struct exporter *exporter, const struct syscall *call)
 {
-	int64_t thread_id = entities__thread(exporter, call->thread).thread_id;
+	struct thread_ids ids = entities__thread(exporter, call->thread);
 	int64_t path_id = remark_rows__path(exporter, call->path);
 	int64_t id = NEXT_ID(exporter, TABLE_SYSCALLS);
 	struct value args[SYSCALL_ARGS_MAX];
 
 	for (size_t i = 0; i < ARRAY_SIZE(args); i++)
 		args[i] = integer_if(i < call->arg_count, call->args[i]);
-	SEND_ROW(exporter, TABLE_SYSCALLS, INTEGER(id), INTEGER(thread_id), INTEGER(call->time),
+	SEND_ROW(exporter, TABLE_SYSCALLS, INTEGER(id), INTEGER(ids.thread_id), INTEGER(call->time),
 		 integer_if(call->has_duration, call->duration), INTEGER(call->number),
 		 TEXT(call->name), args[0], args[1], args[2], args[3], args[4], args[5],
 		 TEXT(call->paths[0]), TEXT(call->paths[1]),
 		 integer_if(call->has_result, call->result), TEXT(error_name(call)),
-		 INTEGER(path_id), INTEGER(call->call_id), INTEGER(call->sample_id));
+		 INTEGER(path_id), INTEGER(call->call_id), INTEGER(call->sample_id),
+		 INTEGER(ids.comm_id));
+	exporter->is_exiting = !call->has_result && text__after(call->name, "exit");
 	rows__fail(exporter, add_to_total(exporter, call, path_id));
+}
+
+/* Their lines wait for the end, when the debug data has been read. */
+static void keep_frames(struct exporter *exporter, int64_t id, const struct last_stack *last)
+{
+	for (size_t depth = 0; depth < last->site_count; depth++)
+		if (last->sites[depth].symbol && exporter->last_frames.count < LAST_FRAMES_MAX)
+			rows__fail(exporter, vector__push(&exporter->last_frames,
+							  (struct last_frame){
+								  id, depth, last->sites[depth] }));
 }
 
 void remark_rows__send_last_stack(struct exporter *exporter, const struct last_stack *last)
 {
-	int64_t thread_id = entities__thread(exporter, last->thread).thread_id;
+	struct thread_ids ids = entities__thread(exporter, last->thread);
 	int64_t path_id = remark_rows__path(exporter, last->path);
 	int64_t id = NEXT_ID(exporter, TABLE_LAST_STACKS);
 
-	SEND_ROW(exporter, TABLE_LAST_STACKS, INTEGER(id), INTEGER(thread_id), INTEGER(last->time),
-		 INTEGER(path_id), INTEGER(last->call_id), TEXT(last->thread->comm->name),
+	SEND_ROW(exporter, TABLE_LAST_STACKS, INTEGER(id), INTEGER(ids.thread_id),
+		 INTEGER(last->time), INTEGER(path_id), INTEGER(last->call_id),
+		 TEXT(last->thread->comm->name),
 		 integer_if(last->last_branch_time, last->last_branch_time),
 		 INTEGER(last->in_kernel),
 		 integer_if(last->in_syscall, exporter->last_id[TABLE_SYSCALLS]),
-		 INTEGER(last->exits));
+		 INTEGER(last->exits), INTEGER(ids.comm_id));
+	/* Most threads end by exiting, and a hang is never among those. */
+	if (!last->in_syscall || !exporter->is_exiting)
+		keep_frames(exporter, id, last);
 }
 
 void remark_rows__send_totals(struct exporter *exporter)
 {
+	vector__for_each(frame, &exporter->last_frames) {
+		struct source_line source = location__users_line(frame->site);
+
+		if (source.file)
+			SEND_ROW(exporter, TABLE_LAST_FRAMES,
+				 INTEGER(NEXT_ID(exporter, TABLE_LAST_FRAMES)),
+				 INTEGER(frame->stack_id), INTEGER(frame->depth), TEXT(source.file),
+				 INTEGER(source.line));
+	}
 	vector__for_each(each, &exporter->syscall_totals) {
 		const struct syscall_total *total = *each;
 		int64_t id = NEXT_ID(exporter, TABLE_SYSCALL_TOTALS);

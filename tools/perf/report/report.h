@@ -16,6 +16,8 @@
 #define REPORT_DEFAULT (-1)
 #define USUAL_ROWS 20
 
+enum syscall_list { SYSCALLS_BY_NAME, SYSCALLS_FUTEXES, SYSCALLS_SLOWEST, SYSCALL_LISTS };
+
 struct report_options {
 	const char *database;
 	const char *subject; /* a function's name, or NULL */
@@ -26,6 +28,7 @@ struct report_options {
 		*metric; /* "insns", "branches", "time" or "period"; NULL for the best there is */
 	const char *sort; /* "self", "total" or "calls"; NULL for "self" */
 	enum listing_format format;
+	unsigned int syscall_list; /* SYSCALL_LISTS if the user chose none */
 	bool sql, folded, inverted, disassemble;
 	bool distrusts_paths; /* a file that the trace names is read only if it looks like source */
 	bool with_totals; /* diff's JSON is an object with the totals, and not only its rows */

@@ -22,5 +22,13 @@ int report__annotate(struct report *report);
 /* Each of these has a file of its name. */
 int report__coverage(struct report *report);
 int report__calls(struct report *report);
+int report__stacks(struct report *report);
+int report__syscalls(struct report *report);
 int report__diff(struct report *report);
 int report__timeline(struct report *report);
+
+/*
+ * syscalls.c: under a table of time, or of one call, says how much of the time was blocked.
+ * @subject may be NULL, or have no functions.
+ */
+int report__explain_time(struct report *report, const struct subject *subject);

@@ -41,6 +41,19 @@ static void print_hint(struct report *report, const char *command, const char *w
 	fputc('\n', report->out);
 }
 
+/* The instructions of such a program say little about its time. */
+static bool is_mostly_blocked(struct database *database)
+{
+	int64_t is_so = 0;
+
+	if (database__has_rows(database, "syscall_totals"))
+		database__integer(
+			database, &is_so,
+			"SELECT (SELECT total(time) FROM syscall_totals) > max(total_time / 2, 1e7) "
+			"FROM call_path_totals WHERE id = 1");
+	return is_so;
+}
+
 static void print_hints(struct report *report)
 {
 	struct database *database = report->question.database;
@@ -57,6 +70,8 @@ static void print_hints(struct report *report)
 		print_hint(report, "report", "tree", NULL);
 		print_hint(report, "report", "flamegraph -o flame.svg", NULL);
 	}
+	if (is_mostly_blocked(database))
+		print_hint(report, "report", "syscalls", NULL);
 	if (database__has_rows(database, "markers"))
 		print_hint(report, "report", "markers", NULL);
 	print_hint(report, "query", "'select * from functions_view limit 5'", NULL);

@@ -15,7 +15,9 @@ int report__top(struct report *report)
 		return err;
 	err = functions__top(&report->question, options->sort ?: "self", options->dso,
 			     report__row_limit(report, USUAL_ROWS), &rows);
-	return err ?: report__list(report, rows);
+	if (!err)
+		err = report__list(report, rows);
+	return err ?: report__explain_time(report, NULL);
 }
 
 static int list_neighbours(struct report *report, const struct subject *subject,
@@ -34,7 +36,7 @@ static int list_neighbours(struct report *report, const struct subject *subject,
 	if (!err && !report->rows_listed)
 		report__say(report, "It has no %s in this trace.",
 			    which == CALLERS ? "callers" : "callees");
-	return err;
+	return err ?: report__explain_time(report, subject);
 }
 
 static int report_neighbours(struct report *report, enum neighbours which)

@@ -48,7 +48,7 @@ static int print_tree(struct report *report, const struct call_graph *graph)
 			    (long long)graph->limits.depth);
 	if (question__lacks_call_chains(&report->question))
 		report__say(report, "The samples have no call chains; record with -g for a tree.");
-	return 0;
+	return report__explain_time(report, &graph->subject);
 }
 
 int report__tree(struct report *report)

@@ -222,7 +222,8 @@ static const struct table tables[COMPACT_TABLE_COUNT] = {
 		COLUMNS(ID, BIG("thread_id"), BIG("time"), BIG("duration"), INT("number"),
 			TEXT("name"), BIG("arg0"), BIG("arg1"), BIG("arg2"), BIG("arg3"),
 			BIG("arg4"), BIG("arg5"), TEXT("path"), TEXT("path2"), BIG("result"),
-			TEXT("error"), BIG("call_path_id"), BIG("call_id"), BIG("sample_id")),
+			TEXT("error"), BIG("call_path_id"), BIG("call_id"), BIG("sample_id"),
+			BIG("comm_id")),
 	},
 	[TABLE_SYSCALL_TOTALS] = {
 		NAMED("syscall_totals"),
@@ -233,7 +234,11 @@ static const struct table tables[COMPACT_TABLE_COUNT] = {
 		NAMED("last_stacks"),
 		COLUMNS(ID, BIG("thread_id"), BIG("time"), BIG("call_path_id"), BIG("call_id"),
 			TEXT("thread_name"), BIG("last_branch_time"), BOOL("in_kernel"),
-			BIG("syscall_id"), BOOL("exited")),
+			BIG("syscall_id"), BOOL("exited"), BIG("comm_id")),
+	},
+	[TABLE_LAST_FRAMES] = {
+		NAMED("last_frames"),
+		COLUMNS(ID, BIG("last_stack_id"), INT("depth"), TEXT("file"), INT("line")),
 	},
 	[TABLE_CAPTURES] = {
 		NAMED("captures"), .large = true,
@@ -252,6 +257,7 @@ _Static_assert(sizeof(struct sample_row) == TABLE_MAX_ARITY * sizeof(int64_t), "
 
 #define PARENT_PATH_COLUMN (offsetof(struct call_path_row, parent_id) / sizeof(int64_t))
 #define SAMPLE_ID_COLUMN 1
+#define SYSCALL_SAMPLE_COLUMN 18
 
 static const struct table_index indexes[] = {
 	{ "pcpid_idx", TABLE_CALLS, CALL_COLUMN(parent_call_path_id) },
@@ -259,6 +265,7 @@ static const struct table_index indexes[] = {
 	{ "call_paths_idx", TABLE_CALL_PATHS, PARENT_PATH_COLUMN },
 	{ "tracepoint_fields_idx", TABLE_TRACEPOINT_FIELDS, SAMPLE_ID_COLUMN },
 	{ "branch_entries_idx", TABLE_BRANCH_STACKS, SAMPLE_ID_COLUMN },
+	{ "syscalls_idx", TABLE_SYSCALLS, SYSCALL_SAMPLE_COLUMN },
 };
 
 const struct table *schema__table(enum table_id id)

@@ -60,6 +60,7 @@ enum table_id {
 	TABLE_SYSCALLS,
 	TABLE_SYSCALL_TOTALS, /* id, call_path_id, name, calls, errors, time */
 	TABLE_LAST_STACKS,
+	TABLE_LAST_FRAMES, /* id, last_stack_id, depth, file, line */
 	TABLE_CAPTURES, /* id, call_id, thread_id, time, symbol_id, name, value, type */
 	TABLE_COUNT,
 

@@ -41,6 +41,7 @@ static int take_place(struct place_request *request, const struct stack_place *p
 	if (place->path) {
 		waiting->remark.path = place->path;
 		waiting->remark.call_id = place->call_id;
+		waiting->remark.sample_id = place->sample;
 	}
 	return deliver(waiting->remarks, &waiting->remark, place);
 }

@@ -102,7 +102,7 @@ struct remark {
 	size_t size;
 	struct thread *thread;
 	uint64_t time;
-	uint64_t sample_id; /* of the last sample before it, of any thread */
+	uint64_t sample_id; /* of its thread's last branch; without one, of the last sample */
 	const struct call_path *path; /* of the innermost open call; NULL if that is not known */
 	uint64_t call_id; /* of that call, or 0 */
 };
@@ -126,6 +126,8 @@ struct last_stack {
 	uint64_t time;
 	const struct call_path *path; /* may be NULL */
 	uint64_t call_id;
+	const struct location *sites; /* where the innermost calls stand; a symbol may be NULL */
+	size_t site_count;
 	uint64_t last_branch_time; /* 0 if it is not known */
 	bool in_kernel, exits;
 	bool in_syscall; /* the one that the sink has just had */

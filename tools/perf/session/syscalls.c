@@ -12,6 +12,8 @@
 
 /* A program may try any number, and only the real ones are worth keeping. */
 #define NAMES_MAX 4096
+/* The frames of a last stack that get a source line. */
+#define SITES_MAX 64
 /* What sys_exit has for a number after sigreturn. */
 #define NUMBER_FORGOTTEN (-1)
 
@@ -156,7 +158,7 @@ int syscalls__take_remark(struct syscalls *syscalls, const struct remark *remark
 	call->has_result = header.state == SYSCALL_RETURNED;
 	call->result = header.result;
 	state->may_go_on = header.state == SYSCALL_UNDER_WAY;
-	state->seen_at = remark->time;
+	state->is_remark = true;
 	if (!state->may_go_on)
 		set_end(call, remark->time);
 	err = read_paths(call, &payload);
@@ -231,17 +233,22 @@ int syscalls__end_thread(struct syscalls *syscalls, const struct remark *end,
 {
 	struct thread_syscall *state = hash__find(&syscalls->by_thread, (uintptr_t)end->thread, 0);
 	struct session_sink *sink = syscalls->output->sink;
+	struct location sites[SITES_MAX];
 	struct last_stack last = { .thread = end->thread,
 				   .time = end->time,
 				   .path = place->path,
 				   .call_id = place->call_id,
+				   .sites = sites,
 				   .last_branch_time = place->time,
 				   .in_kernel = place->in_kernel,
 				   .exits = exits };
 
+	if (place->calls)
+		last.site_count = call_stack__sites(place->calls, sites, SITES_MAX);
 	if (state && state->is_open) {
 		/* A flight recorder may have dropped the remark of its return. */
-		bool has_moved = state->seen_at && place->time > state->seen_at;
+		bool has_moved = state->is_remark && place->path &&
+				 place->sample != state->call.sample_id;
 		int err;
 
 		if (state->may_go_on && !has_moved)

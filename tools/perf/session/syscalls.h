@@ -16,7 +16,7 @@ struct thread_syscall {
 	struct syscall call; /* the thread's newest; it owns the paths */
 	bool is_open; /* the sink has not had it yet */
 	bool may_go_on; /* it was under way when last seen */
-	uint64_t seen_at; /* by the engine; 0 for a tracepoint */
+	bool is_remark;
 };
 
 struct syscalls {

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/vector.h"
 #include "report/ask/lines.h"
+#include "report/ask/syscalls.h"
 
 /* The first condition is what a compact database can use; the second has an index in a plain one. */
 #define OF_FUNCTIONS                                                               \
@@ -34,6 +35,10 @@ struct tallies {
 
 static const char *cost_of_call(const struct question *question)
 {
+	const char *part = question->database->time_part;
+
+	if (part)
+		return strcmp(part, "blocked") != 0 ? RUNNING_IN("calls") : BLOCKED_IN("calls");
 	if (question__is_timed(question))
 		return "return_time - call_time";
 	return strcmp(question->metric->name, "insns") != 0 ? "branch_count" : "insn_count";
@@ -86,6 +91,15 @@ int calls__warn_if_filtered(struct database *database)
 	return err;
 }
 
+/* Columns that split the time of the call c, if the trace has system calls. */
+static const char *parts_of_time(struct database *database)
+{
+	if (!database__has_rows(database, "syscall_totals"))
+		return "";
+	return "       iif(call_time, " RUNNING_IN("c") ", NULL) AS running,\n"
+							"       " BLOCKED_IN("c") " AS blocked,\n";
+}
+
 int calls__costliest(struct question *question, const char *functions, const struct bucket *range,
 		     int64_t limit, sqlite3_stmt **rows)
 {
@@ -107,7 +121,7 @@ int calls__costliest(struct question *question, const char *functions, const str
 		"WITH costliest AS (SELECT *, %s AS cost FROM calls WHERE " OF_FUNCTIONS "%s\n"
 		"                   ORDER BY cost DESC, id LIMIT %lld)\n"
 		"SELECT c.id, t.tid, insn_count AS insns, return_time - call_time AS time,\n"
-		"       branch_count AS branches,\n"
+		"%s       branch_count AS branches,\n"
 		"       iif(call_time, printf('%%d.%%09d', call_time / 1000000000, call_time %% 1000000000), NULL) AS start,\n"
 		"       iif(p.id > 1, y.name, NULL) AS caller,\n"
 		"       nullif(rtrim(iif(flags & 1, 'no call, ', '') || iif(flags & 6 = 2, 'no return, ', '')\n"
@@ -117,7 +131,8 @@ int calls__costliest(struct question *question, const char *functions, const str
 		"LEFT JOIN main.call_paths p ON p.id = c.parent_call_path_id\n"
 		"LEFT JOIN symbols y ON y.id = p.symbol_id ORDER BY cost DESC, c.id",
 		cost_of_call(question), functions, functions, within, (long long)limit,
-		has_values ? ", v.arguments, v.result" : "", has_values ? JOIN_VALUES : "");
+		parts_of_time(question->database), has_values ? ", v.arguments, v.result" : "",
+		has_values ? JOIN_VALUES : "");
 }
 
 /* Memory follows the number of different costs, which is far below that of calls. */

@@ -19,6 +19,7 @@ struct database {
 	bool is_partial; /* they cover only some calls, threads or time */
 	bool is_estimate; /* they come from a sample of the calls */
 	bool has_chosen_event;
+	const char *time_part; /* "running" or "blocked" if time counts only that; else NULL */
 };
 
 /* Takes perf's own databases too. Close it even after a failure. */

@@ -80,6 +80,9 @@ int question__choose_metric(struct question *question)
 			return err;
 		if (question->whole > 0)
 			return question__is_sampled(question) ? say_which_event(database) : 0;
+		if (wanted && database->time_part)
+			return database__lacks(database, "shows no time spent %s here",
+					       database->time_part);
 		if (wanted)
 			return database__lacks(database, "this trace has no %s; that takes %s",
 					       metric->unit, metric->recorded_by);

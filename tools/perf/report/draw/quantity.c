@@ -23,6 +23,11 @@ struct quantity quantity__count(int64_t count, const char *one, const char *many
 	return quantity__styled(count == 1 ? one : many, COLUMN_COUNT, count);
 }
 
+struct quantity quantity__duration(int64_t nanoseconds)
+{
+	return quantity__styled("%s", COLUMN_DURATION, nanoseconds);
+}
+
 struct quantity quantity__cost(const struct question *question, int64_t cost)
 {
 	return quantity__styled(question->metric->phrase,

@@ -10,6 +10,7 @@ struct quantity {
 
 /* @one and @many are formats, such as "%s call" and "%s calls". */
 struct quantity quantity__count(int64_t count, const char *one, const char *many);
+struct quantity quantity__duration(int64_t nanoseconds);
 /* In the question's metric: "1,234 instructions", or "1.23 ms". */
 struct quantity quantity__cost(const struct question *question, int64_t cost);
 /* The same, but a count has no unit. */

@@ -17,6 +17,8 @@ struct glob_list {
 	size_t count, capacity;
 };
 
+enum time_part { TIME_WHOLE, TIME_RUNNING, TIME_BLOCKED };
+
 /* All zeros is the whole trace, with every frame. What is set combines. */
 struct scope {
 	uint64_t call; /* an id of calls: that call, and what it called */
@@ -28,6 +30,7 @@ struct scope {
 	const char *event; /* a sampled event, with or without its modifiers */
 	/* Above 0: where the part has more calls than this, its totals may be estimated. */
 	int64_t estimate_above;
+	unsigned int time_part; /* what counts as time: blocked is in a system call */
 
 	bool inlines; /* inlined functions get frames */
 	bool language; /* only the functions of Python, JavaScript or Java; not with @inlines */
@@ -55,7 +58,8 @@ static inline bool scope__changes_frames(const struct scope *scope)
 
 static inline bool scope__is_whole(const struct scope *scope)
 {
-	return !scope__picks_rows(scope) && !scope->event && !scope__changes_frames(scope);
+	return !scope__picks_rows(scope) && !scope->event && !scope->time_part &&
+	       !scope__changes_frames(scope);
 }
 
 static inline void scope__free(struct scope *scope)

@@ -7,6 +7,7 @@
 #include "report/scope/path_costs.h"
 
 #include "report/ask/question.h"
+#include "report/scope/blocked_time.h"
 
 #define CALL_NOT_SEEN 1
 
@@ -390,7 +391,7 @@ static int load_traced(struct loader *loader)
 			loader->database,
 			"a part of a trace is added up from its calls; export it without --totals-only");
 	err = loader->rows->scope->call ? load_subtree(loader) : load_calls(loader);
-	if (err || !loader->clipped)
+	if (err || !loader->clipped || loader->rows->wants_only_time)
 		return err;
 	return count_branches(loader);
 }
@@ -422,6 +423,31 @@ static int load(struct loader *loader)
 	return load_periods(loader);
 }
 
+/* Leaves only the part of each path's time that the scope asks for. */
+static int split_time(struct loader *loader)
+{
+	const struct scope *scope = loader->rows->scope;
+	bool wants_blocked = scope->time_part == TIME_BLOCKED;
+	sqlite3_stmt *row;
+	int err = blocked_time__by_path(loader->rows, &row);
+
+	vector__for_each(node, &loader->tree->nodes)
+		if (wants_blocked)
+			(*node)->self[COST_TIME] = 0;
+	while (database__next_row(loader->database, row, &err)) {
+		int64_t path = sqlite3_column_int64(row, 0),
+			time = max(sqlite3_column_int64(row, 1), 0);
+		struct cost_node *node = hash__find(&loader->nodes, path, 0);
+
+		if (!node && !scope->call)
+			err = find_node(loader, path, &node);
+		if (!err && node)
+			cost__add(&node->self[COST_TIME], wants_blocked ? time : -time);
+	}
+	sqlite3_finalize(row);
+	return err;
+}
+
 int path_costs__load(struct cost_tree *tree, struct scope_rows *rows)
 {
 	struct loader loader = { tree, rows, .database = rows->database };
@@ -431,6 +457,8 @@ int path_costs__load(struct cost_tree *tree, struct scope_rows *rows)
 
 	if (!err)
 		err = load(&loader);
+	if (!err && rows->scope->time_part)
+		err = split_time(&loader);
 	sqlite3_finalize(loader.path_by_id);
 	hash__free(&loader.nodes);
 	vector__free(&loader.missing);

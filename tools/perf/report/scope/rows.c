@@ -199,8 +199,7 @@ int scope_rows__init(struct scope_rows *rows, const struct scope *scope, struct 
 	return err ?: choose_event(rows);
 }
 
-/* @column holds the id of a sample. */
-static char *during_call(const struct scope_rows *rows, const char *column)
+char *scope_rows__during_call(const struct scope_rows *rows, const char *column)
 {
 	const struct subtree *subtree = &rows->subtree;
 	char *threads;
@@ -217,12 +216,12 @@ static char *during_call(const struct scope_rows *rows, const char *column)
 
 char *scope_rows__samples_of_call(const struct scope_rows *rows)
 {
-	return during_call(rows, "id");
+	return scope_rows__during_call(rows, "id");
 }
 
 static int hide_samples(const struct scope_rows *rows)
 {
-	char *condition = during_call(rows, "id");
+	char *condition = scope_rows__during_call(rows, "id");
 	int err = condition ? 0 : -ENOMEM;
 
 	/* While a coroutine waits, its thread's branches are on other paths. */
@@ -282,7 +281,7 @@ static int hide_calls(const struct scope_rows *rows)
 
 static int hide_details(const struct scope_rows *rows)
 {
-	char *condition = during_call(rows, "sample_id");
+	char *condition = scope_rows__during_call(rows, "sample_id");
 	int err;
 
 	if (!condition)

@@ -26,6 +26,7 @@ struct scope_rows {
 	char *sample_time, *call_time; /* a call is in the time if it overlaps it */
 	char *events; /* the ids of the sampled event, with commas; "" if there is none */
 	bool is_first_event; /* it is the one that the file's totals hold */
+	bool wants_only_time; /* the other costs may be estimates */
 	struct subtree subtree; /* path_costs__load() fills it, if the scope has a call */
 };
 
@@ -35,6 +36,8 @@ int scope_rows__init(struct scope_rows *rows, const struct scope *scope, struct 
 int scope_rows__hide_others(const struct scope_rows *rows);
 /* The condition on samples for the scope's call: "" if it has none. The caller frees it. */
 char *scope_rows__samples_of_call(const struct scope_rows *rows);
+/* The same on a table whose @column holds the id of a sample. */
+char *scope_rows__during_call(const struct scope_rows *rows, const char *column);
 /* Says why the scope holds nothing. Returns -ENODATA. */
 int scope_rows__fail_as_empty(const struct scope_rows *rows);
 void scope_rows__free(struct scope_rows *rows);

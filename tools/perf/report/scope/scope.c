@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "report/ask/lines.h"
+#include "report/scope/blocked_time.h"
 #include "report/scope/code_costs.h"
 #include "report/scope/hidden_frames.h"
 #include "report/scope/inline_frames.h"
@@ -187,10 +188,11 @@ static int apply(struct scope_rows *rows, unsigned int needs)
 	struct cost_tree tree = {};
 	int err = warn_of_missing_costs(scope, database);
 
+	rows->wants_only_time = (needs & SCOPE_ONLY_TIME) || scope->time_part;
 	if (!err && wants_totals)
 		err = load_paths(&tree, rows);
 	if (!err && (scope__picks_rows(scope) || scope->event))
-		err = scope_rows__hide_others(rows);
+		err = scope_rows__hide_others(rows) ?: blocked_time__hide_others(rows);
 	if (!err)
 		err = count_code(rows, needs);
 	if (!err && wants_totals)
@@ -213,5 +215,7 @@ int scope__apply(const struct scope *scope, struct database *database, unsigned 
 	database->is_rebuilt = true;
 	database->is_partial = scope__picks_rows(scope);
 	database->has_chosen_event = scope->event;
+	if (scope->time_part)
+		database->time_part = scope->time_part == TIME_BLOCKED ? "blocked" : "running";
 	return err;
 }

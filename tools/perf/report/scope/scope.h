@@ -7,6 +7,7 @@
  *
  *   rows.c           hides samples, calls, markers and transactions behind views
  *   path_costs.c     adds up the cost of each call path from those rows, in a cost tree
+ *   blocked_time.c   the same for system calls, and gives their time by call path
  *   code_costs.c     adds up the cost of each line and loop from those rows
  *   inline_frames.c  copies the tree, with frames for inlined functions
  *   hidden_frames.c  copies the tree, without the frames that are hidden
@@ -25,6 +26,7 @@ enum scope_need {
 	SCOPE_TOTALS = 1 << 0,
 	SCOPE_LINES = 1 << 1, /* lines, blocks and inlines */
 	SCOPE_LOOPS = 1 << 2,
+	SCOPE_ONLY_TIME = 1 << 7, /* of the totals, so the other costs may be estimates */
 };
 
 /* At most once for a connection. Fails if the scope holds nothing. @needs is a set of scope_need. */
