@@ -26,6 +26,8 @@ def engines(bench: Bench) -> None:
     prefixes: dict[str, list[object]] = {
         "PT": [*record, PT, "--"],
         "PT, `--last`": [*record, PT, "--last", 100_000, "--"],
+        "`--trigger`": [*record, PT, "--last", 100_000, "--trigger", "exit>1s", "--"],
+        "Outside `--only`": [*record, PT, "--only", "exit", "--"],
         "BTS, `--last`": [*record, BTS, "--last", 100_000, "--"],
         "Bare Valgrind": [*valgrind, "--tool=none"],
         "callgrind": [*valgrind, "--tool=callgrind", f"--callgrind-out-file={output}"],

@@ -35,6 +35,13 @@ def test_every_branch_and_register_is_the_cpus(seed):
         assert scalar(db, "SELECT sum(insn_count) FROM samples") == len(path)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_muted_code_computes_the_same(seed):
+    program = build(seed)
+    muted = record(program, flags=["-q", "--only", "absent"], **BYTES)
+    assert muted.stderr.startswith(run(program, **BYTES).stderr)
+
+
 def test_a_long_run_crosses_chunks_of_the_log_unharmed():
     program = build(0, rounds=12000)
     registers = run(program, **BYTES).stderr

@@ -29,6 +29,12 @@ def program(build):
     return build("-g")
 
 
+@pytest.fixture(scope="module")
+def unchanged(tmp_path_factory):
+    return compile_program("engine_unchanged.c", "-D_GNU_SOURCE", "-O1", "-frounding-math",
+                           "-pthread", "-lm", output=tmp_path_factory.mktemp("case") / "unchanged")
+
+
 def traced(command, *flags, event=PT):
     record(*command, flags=flags, event=event)
     return export()
@@ -215,6 +221,31 @@ def test_rust():
         {"arg0": "Oslo", "arg1": -2, "return": 7}, {"arg0": "Bergen", "arg1": -2, "return": 9}]
 
 
+def test_go():
+    need("go")
+    Path("p.go").write_text("""package main
+        //go:noinline
+        func find(near int, name string, n int) int { return near + len(name) + n }
+        func main() { println(find(-1, "Oslo, Bergen"[:4], 2)) }""")
+    run("go", "build", "-ldflags=-s -w", "p.go")
+    db = traced(["./p"], "--only", "main.find", "--capture", "main.find:int,str,int")
+    assert captured(db, "main.find") == [{"arg0": -1, "arg1": "Oslo", "arg2": 2, "return": 5}]
+
+
+@pytest.mark.parametrize("case, calls", [
+    ("real_machine", 1), ("turns", 1000), ("rewritten_in_place", 120), ("short_threads", 300)])
+def test_a_muted_program_is_unchanged(unchanged, case, calls):
+    traced_run = record(unchanged, case, flags=["--only", "counted"])
+    assert traced_run.stdout == run(unchanged, case).stdout
+    assert calls_of(export(), "counted") == calls
+
+
+def test_muted_branches_that_fault_halfway_are_undone():
+    faults = compile_program("engine_faults.c", "-D_GNU_SOURCE", "-O1", "-no-pie")
+    assert record(faults, flags=["--only", "on_fault"]).stdout == run(faults).stdout
+    assert calls_of(export(), "on_fault") == 21
+
+
 def test_the_limit_of_depth_is_reported(program):
     done = record(program, "deep", 9000, flags=["--capture", "descend"])
     assert "more than 8192 watched calls" in done.stderr
@@ -226,6 +257,7 @@ def test_a_trigger_saves_each_slow_call_with_its_values(program, event):
     done = record(program, "serve", 40000, event=event,
                   flags=["--last", 1000, "--trigger", "request > 500 ms", "--capture", "request"])
     assert re.findall(r'request\((\d+), "slow", 600000\) took', done.stderr) == ["5000", "25000"]
+    assert done.stderr.count("raise --last") == 2
     db = export(status=None)
     assert [call for call in captured(db, "request") if call.get("arg1") == "slow"] == [
         {"arg0": n, "arg1": "slow", "arg2": 600000, "return": n + ord("s")} for n in (5000, 25000)]
@@ -245,7 +277,7 @@ def test_a_packed_ring_holds_the_end_of_the_whole_trace(program):
 
 
 def test_a_trigger_leaves_a_readable_file_while_the_program_runs(program):
-    argv = [PERF_DB, "record", "-q", "--trigger", "request>500ms", "--last", "10000000", "--",
+    argv = [PERF_DB, "record", "-q", "--trigger", "request>500ms", "--",
             "sh", "-c", f"{program} serve 5001; echo; read line"]
     pipe = subprocess.PIPE
     with subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as recorder:

@@ -104,8 +104,8 @@ enum engine_message_type {
 	ENGINE_REMARK, /* @number: an enum remark_type, with its payload; see abi/remark.h */
 	ENGINE_NAME, /* payload: the new name of thread @number */
 	/*
-	 * A call has ended after @value ticks: see abi/watch.h. @number is its site's trigger, or
-	 * ENGINE_TOO_DEEP for one that cannot be watched. Payload: its depth, as an int.
+	 * A call has ended after @value ticks: see abi/watch.h. @number is its site's trigger.
+	 * Payload: its depth, as an int. Or @number is ENGINE_TOO_*, for what cannot be watched.
 	 */
 	ENGINE_TIMED,
 	/* Unless ENGINE_RESUME follows, the payload's path runs untraced. @number: why. */
@@ -146,6 +146,7 @@ enum engine_message_type {
 
 #define ENGINE_PAYLOAD_MAX 4096
 #define ENGINE_TOO_DEEP (-1)
+#define ENGINE_TOO_MANY_SITES (-2)
 
 /* The payload follows with no padding. A string in it has no NUL. */
 struct engine_message {

@@ -174,7 +174,9 @@ int record_options__set_command(struct record_options *options, const struct com
 		return command__misuse(
 			command,
 			"a core holds one recording, so --core does not go with --switch-output");
-	if ((options->core || options->watch_roles & SITE_TRIGGER) && !options->last)
+	if (options->watch_roles & SITE_TRIGGER && !options->last)
+		options->last = DEFAULT_TRIGGER_LAST;
+	if (options->core && !options->last)
 		options->last = DEFAULT_LAST;
 	return STATUS_DONE;
 }

@@ -2,6 +2,8 @@
 /* Sites never move, and each gets its address last, so a lookup needs no lock. */
 #include "engine/code/sites.h"
 
+#include "engine/core/log.h"
+
 #define FILTER_SIZE 4096
 
 static struct engine_site sites[SITES_MAX];
@@ -17,7 +19,7 @@ static void add(struct thread *thread, const struct engine_site *site)
 	while (place < count && addresses[place])
 		place++;
 	if (place == SITES_MAX) {
-		thread__give_up(thread, OBSTACLE_RESOURCES);
+		log__say(thread, ENGINE_TIMED, ENGINE_TOO_MANY_SITES);
 		return;
 	}
 	sites[place] = *site;

@@ -52,12 +52,18 @@ static void add_label(struct block *block, uint64_t pc, uint32_t offset)
 		cache__add_label(block->out.cache, pc, ENTRY_PLAIN, offset);
 }
 
-/* A function that jumps to its own start is in a loop, and is not called again. */
+/*
+ * A function that jumps to its own start is in a loop, and is not called again. But Go starts a
+ * function anew with a jmp once it has moved the stack, so that one gets a look.
+ */
 static void link_loop_to_site(struct block *block, uint32_t link, uint64_t target)
 {
 	struct cache *cache = block->out.cache;
 	struct exit exit = { .pc = target, .kind = EXIT_CHECK_STACK };
-	uint32_t past = block->source.generated ? 0 : cache__find(cache, target, ENTRY_PAST_WATCH);
+	bool is_jmp = cache->code[link - 1] == 0xe9;
+	uint32_t past = block->source.generated || is_jmp ?
+				0 :
+				cache__find(cache, target, ENTRY_PAST_WATCH);
 
 	cache__link(cache, link, past ?: emit__exit_stub(&block->out, exit));
 }

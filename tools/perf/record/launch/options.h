@@ -18,8 +18,10 @@ struct words {
 	size_t count, capacity;
 };
 
-/* The number of branches that --core and --trigger keep for each thread, unless --last is given. */
+/* The number of branches that --core keeps for each thread, unless --last is given. */
 #define DEFAULT_LAST 100000
+/* The same for --trigger, whose ring should hold a whole slow call. */
+#define DEFAULT_TRIGGER_LAST 2000000
 
 struct record_options {
 	char *const *command; /* ends with NULL; empty only with @attaches */

@@ -30,6 +30,7 @@ struct ring {
 	int32_t pid, tid;
 	struct kept_chunk *oldest, *newest; /* both NULL if it is empty */
 	uint64_t branches; /* the sum over its chunks */
+	uint64_t lost_until;
 	bool was_drained; /* by itself, since flight__drain() */
 	bool stays; /* the drain that is under way leaves it alone; never once it has ended */
 	struct ring *next_ended; /* valid once the thread has ended */
@@ -139,6 +140,7 @@ static void drop_surplus(struct flight *flight, struct ring *ring)
 			break;
 		while (!kept->chunk.continues && ring->oldest != kept) {
 			flight->overwritten += ring->oldest->chunk.branches;
+			ring->lost_until = ring->oldest->chunk.end_time;
 			ring__drop_oldest(ring);
 		}
 	}
@@ -161,6 +163,13 @@ int flight__trace(struct flight *flight, const struct encoded_chunk *chunk)
 	ring->branches += chunk->branches;
 	drop_surplus(flight, ring);
 	return 0;
+}
+
+uint64_t flight__lost_until(const struct flight *flight, int32_t tid)
+{
+	const struct ring *ring = hash__find(&flight->rings, tid, 0);
+
+	return ring ? ring->lost_until : 0;
 }
 
 /* Finds the one pointer in a record, and returns the size of what it points to. */

@@ -25,6 +25,8 @@ void flight__free(struct flight *flight);
 /* These copy what they keep. A thread lasts from its ITRACE_START to its EXIT. */
 int flight__record(struct flight *flight, const struct record *record);
 int flight__trace(struct flight *flight, const struct encoded_chunk *chunk);
+/* The end of the newest trace that a living thread's ring has dropped, or 0. */
+uint64_t flight__lost_until(const struct flight *flight, int32_t tid);
 /* Forgets records that no trace needs any more. Cut every encoder first. */
 int flight__prune(struct flight *flight);
 /* Moves one thread's ring to @writer, with the records that it needs. */

@@ -174,8 +174,7 @@ static int run(struct software *software, const char *program, int *status)
 				 "the software engine could not start %s", program);
 	if (!err)
 		err = output__save(&software->output, software->error);
-	if (!err)
-		tracee_watch__report(software, true);
+	tracee_watch__report(software, true);
 	if (err && !child.exited)
 		notice("recording has failed; waiting for the program to end");
 	*status = child__finish(&child);

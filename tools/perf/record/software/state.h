@@ -68,10 +68,18 @@ struct tracee {
 	struct core_image core; /* empty until it crashes under --core */
 };
 
+struct slow_call {
+	const char *function;
+	char *arguments; /* as text, or NULL */
+	int32_t tid;
+	uint64_t end, duration, kept_duration; /* the last is what the ring held of it */
+};
+
 /* Those that --trigger has caught. */
 struct slow_calls {
 	uint64_t count, announced;
 	uint64_t announced_at;
+	VECTOR(struct slow_call) waiting; /* for their notices */
 };
 
 struct software {
@@ -93,6 +101,6 @@ struct software {
 	int32_t made_up_tids; /* how many were given to threads of other pid namespaces */
 	bool ran; /* the engine has loaded at least one program */
 	bool crashed; /* the recording has crash notes */
-	bool warned_of_late_counters, warned_of_depth;
+	bool warned_of_late_counters, warned_of_depth, warned_of_sites;
 	struct error *error;
 };

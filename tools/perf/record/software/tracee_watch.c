@@ -73,22 +73,37 @@ static char *describe_arguments(const struct kept_arguments *kept)
 	return text;
 }
 
-static void announce(struct tracee_thread *thread, const struct watch_request *request,
-		     const struct kept_arguments *kept, uint64_t duration, uint64_t time)
+/* The notice waits for the end of the round, when the file can be read. */
+static int announce(struct tracee_thread *thread, const struct watch_request *request,
+		    const struct kept_arguments *kept, uint64_t duration, uint64_t time)
 {
 	struct software *software = thread->tracee->software;
 	struct slow_calls *slow = &software->slow_calls;
-	char *arguments;
+	uint64_t lost_until = flight__lost_until(software->output.flight, thread->tid);
+	struct slow_call call = { request->function, NULL,
+				  thread->tid,	     time,
+				  duration,	     min(duration, time - lost_until) };
 
 	if (slow->announced >= EAGER_NOTICES && time < slow->announced_at + SECOND)
-		return;
+		return 0;
 	slow->announced++;
 	slow->announced_at = time;
-	arguments = kept && kept->count ? describe_arguments(kept) : NULL;
+	if (vector__push(&slow->waiting, call))
+		return -ENOMEM;
+	if (kept && kept->count)
+		vector__last(&slow->waiting)->arguments = describe_arguments(kept);
+	return 0;
+}
+
+static void print_notice(const struct software *software, const struct slow_call *call)
+{
 	notice("%s%.600s took %.3f ms in thread %d, until %.6f: saved the trace in %s",
-	       request->function, arguments ?: "", (double)duration / 1e6, thread->tid,
-	       (double)time / SECOND, software->output.path);
-	free(arguments);
+	       call->function, call->arguments ?: "", (double)call->duration / 1e6, call->tid,
+	       (double)call->end / SECOND, software->output.path);
+	if (call->kept_duration < call->duration)
+		warning("the ring held only the last %.3f ms of that call, so reports will not show "
+			"it whole; raise --last",
+			(double)call->kept_duration / 1e6);
 }
 
 static void warn_of_depth(struct tracee_thread *thread)
@@ -102,6 +117,16 @@ static void warn_of_depth(struct tracee_thread *thread)
 	software->warned_of_depth = true;
 }
 
+static void warn_of_sites(struct tracee_thread *thread)
+{
+	struct software *software = thread->tracee->software;
+
+	if (!software->warned_of_sites)
+		warning("more than %d functions of %s fit the names: the rest are not watched",
+			SITES_MAX, thread->tracee->name);
+	software->warned_of_sites = true;
+}
+
 int tracee_watch__take_time(struct tracee_thread *thread, const struct message *message,
 			    uint64_t time)
 {
@@ -111,9 +136,14 @@ int tracee_watch__take_time(struct tracee_thread *thread, const struct message *
 	const struct watch_request *request;
 	struct kept_arguments *kept;
 	uint32_t depth;
+	int err = 0;
 
 	if (header->number == ENGINE_TOO_DEEP) {
 		warn_of_depth(thread);
+		return 0;
+	}
+	if (header->number == ENGINE_TOO_MANY_SITES) {
+		warn_of_sites(thread);
 		return 0;
 	}
 	if ((size_t)header->number >= software->options->watches.count ||
@@ -133,18 +163,26 @@ int tracee_watch__take_time(struct tracee_thread *thread, const struct message *
 		trace_buffer__cut(&thread->encoder.buffer);
 		output__save_thread(&software->output, thread->tid);
 		software->slow_calls.count++;
-		announce(thread, request, kept, time - start, time);
+		err = announce(thread, request, kept, time - start, time);
 	}
 	if (kept)
 		kept->count = 0;
-	return 0;
+	return err;
 }
 
 void tracee_watch__report(struct software *software, bool is_last)
 {
 	const struct record_options *options = software->options;
-	const struct slow_calls *slow = &software->slow_calls;
+	struct slow_calls *slow = &software->slow_calls;
 
+	vector__for_each(call, &slow->waiting) {
+		if (!software->output.failure)
+			print_notice(software, call);
+		free(call->arguments);
+	}
+	vector__free(&slow->waiting);
+	if (!software->ran || software->output.failure)
+		return;
 	if (is_last || time(NULL) > software->started + SECONDS_BEFORE_WARNING)
 		watcher__warn_of_missing(&software->watcher, is_last);
 	if (!is_last || !(options->watch_roles & SITE_TRIGGER))

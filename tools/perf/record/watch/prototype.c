@@ -16,7 +16,7 @@
 #define VECTOR_REGISTERS 8
 #define ORIGINS_MAX 8
 
-enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9 };
+enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11 };
 
 static const uint8_t argument_registers[] = { RDI, RSI, RDX, RCX, R8, R9 };
 static const uint8_t by_dwarf_number[] = { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP };
@@ -223,10 +223,8 @@ static bool read_prototype(struct prototype *prototype, struct dwarf_file *dwarf
 	struct dwarf_unit *unit = dwarf->dwarf ? dwarf_file__unit(dwarf, site->address) : NULL;
 	Dwarf_Die *tree = unit ? dwarf_file__tree(dwarf, unit) : NULL, origin;
 	struct passing result;
-	int language;
 
-	if (!tree || (language = dwarf_srclang(tree)) == DW_LANG_Mips_Assembler ||
-	    language == DW_LANG_Go)
+	if (!tree || dwarf_srclang(tree) == DW_LANG_Mips_Assembler)
 		return false;
 	dwarf_getfuncs(tree, take_if_function, prototype, 0);
 	if (!prototype->function.addr)
@@ -234,7 +232,7 @@ static bool read_prototype(struct prototype *prototype, struct dwarf_file *dwarf
 	origin = origin_of(prototype->function);
 	if (!has_prototype(&origin, tree))
 		return false;
-	prototype->is_rust = language == DW_LANG_Rust;
+	prototype->is_rust = dwarf_srclang(tree) == DW_LANG_Rust;
 	prototype->is_by_llvm = is_by_llvm(tree);
 	result = passing__of(&origin, prototype->is_rust);
 	site->result.type = result.type;
@@ -292,4 +290,31 @@ bool prototype__describe(struct engine_site *site, struct dwarf_file *dwarf, con
 	if (raw_name__has_changed_result(raw_name))
 		site->result.place = PLACE_UNKNOWN;
 	return found;
+}
+
+/* A string takes two registers: its address and its length. */
+static struct engine_value assign_in_go(unsigned int *used, enum given_type type, uint8_t position)
+{
+	static const uint8_t registers[] = { RAX, RBX, RCX, RDI, RSI, R8, R9, R10, R11 };
+	struct engine_value value = { 0, position, PLACE_UNKNOWN,
+				      type == GIVEN_STR ? TYPE_SLICE : TYPE_SIGNED, WORD };
+	unsigned int first = *used;
+
+	*used += type == GIVEN_STR ? 2 : 1;
+	if (*used <= ARRAY_SIZE(registers)) {
+		value.place = registers[first];
+		value.operand = registers[*used - 1];
+	}
+	apply_type(&value, type);
+	return value;
+}
+
+void prototype__describe_go(struct engine_site *site, const struct watch_request *request)
+{
+	unsigned int used = 0;
+
+	site->argument_count = request->type_count ?: ARRAY_SIZE(argument_registers);
+	for (unsigned int i = 0; i < site->argument_count; i++)
+		site->arguments[i] = assign_in_go(&used, request->types[i], i);
+	site->result = assign_in_go(&(unsigned int){ 0 }, request->result_type, POSITION_RESULT);
 }

@@ -11,3 +11,5 @@
  */
 bool prototype__describe(struct engine_site *site, struct dwarf_file *dwarf, const char *raw_name,
 			 const struct watch_request *request);
+/* The same for a function of Go, which has an ABI of its own. */
+void prototype__describe_go(struct engine_site *site, const struct watch_request *request);

@@ -78,6 +78,10 @@ static void describe_values(struct search *search, struct engine_site *site, con
 {
 	const struct code_names *names = &search->names;
 
+	if (names->go_table.function_count && strchr(raw_name, '.')) {
+		prototype__describe_go(site, search->request);
+		return;
+	}
 	if (!search->has_tried_dwarf)
 		dwarf_file__open_whole(&search->dwarf, &search->watcher->paths,
 				       names->debug_file.elf ? &names->debug_file : &names->file);
