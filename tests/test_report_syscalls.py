@@ -106,6 +106,17 @@ def test_stacks_at_a_time(db):
     assert "the trace is from" in perf_db("report", "stacks", "--time", "0.1", status=1).stderr
 
 
+def test_stacks_at_a_time_among_coroutines(program):
+    record(program, "coroutines")
+    middle = scalar(export(), """
+        SELECT time - 1 FROM samples_view WHERE id > (SELECT max(id) FROM samples_view
+            WHERE symbol = 'older' AND to_symbol = 'older') AND to_symbol = 'swapcontext'""")
+    rows = report_rows("stacks", "--time", seconds(middle))
+    assert [row["function"] for row in rows][:2] == ["older", "main"] and not rows[0]["flags"]
+    export("--no-samples")
+    assert report_rows("stacks", "--time", seconds(middle))[0]["flags"] == "undecided"
+
+
 def test_an_older_database_is_to_be_exported_again(db):
     with contextlib.closing(sqlite3.connect("trace.db")) as old:
         old.executescript("DROP VIEW syscalls_view; DROP TABLE syscalls; DROP TABLE syscall_totals;"

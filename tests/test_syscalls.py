@@ -149,7 +149,7 @@ def test_a_remark_of_any_size_is_harmless():
     assert len(rows) == len(whole) + 1 - 24 and rows[-1] == ("open", 4, "ENOENT", 5, "a", None)
 
 
-def tracepoints(calls, arch=b"x86_64", order="<"):
+def tracepoints(calls, arch=b"x86_64", order="<", vdso=0x7f << 40):
     """`calls` are (time, tid, number, then six arguments or one result)."""
     fields = pd.USUAL | pd.IDENTIFIER | pd.RAW
     enter, leave = (Event(fields, pd.TRACEPOINT, config, id=config) for config in (7, 8))
@@ -159,7 +159,7 @@ def tracepoints(calls, arch=b"x86_64", order="<"):
     data.features[1] = data.tracing_data([
         pd.tracepoint_format([number, ("unsigned long args[6]", 48, 0)], '""', "sys_enter", 7),
         pd.tracepoint_format([number, ("long ret", 8, 1)], '""', "sys_exit", 8)], b"raw_syscalls")
-    records = b""
+    records = data.mmap(b"[vdso]", vdso)
     for time, tid, *values in calls:
         event = leave if len(values) == 2 else enter
         raw = data.pack(f"HHi{len(values)}q4x", event.id, 0, tid, *values)
@@ -184,7 +184,9 @@ def test_tracepoints_are_paired_by_thread(order):
     assert "blocked for 100 ns in futex(0x1000, wait)" in perf_db("report", "stacks").stdout
 
 
-@pytest.mark.parametrize("arch, name", [(b"aarch64", "read"), (b"x86_64", "uname"),
-                                        (b"i686", "dup2"), (b"vax", "syscall_63")])
-def test_names_follow_the_architecture(arch, name):
-    assert scalar(tracepoints([(1, 1, 63, 0)], arch), "SELECT name FROM syscalls") == name
+@pytest.mark.parametrize("arch, vdso, name", [
+    (b"aarch64", 1 << 40, "read"), (b"x86_64", 1 << 40, "uname"), (b"x86_64", 1 << 31, "dup2"),
+    (b"i686", 1 << 31, "dup2"), (b"vax", 1 << 31, "syscall_63")])
+def test_names_follow_the_architecture(arch, vdso, name):
+    db = tracepoints([(1, 1, 63, 0)], arch, vdso=vdso)
+    assert scalar(db, "SELECT name FROM syscalls") == name

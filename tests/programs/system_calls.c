@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
-#include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #define APART __attribute__((noipa))
@@ -20,6 +20,7 @@ static pthread_barrier_t both_hold_one;
 static volatile long counter;
 static jmp_buf *landing;
 static int ends[2];
+static ucontext_t contexts[2];
 
 APART static void paths(void)
 {
@@ -123,6 +124,26 @@ APART static void level(int depth)
 	counter++;
 }
 
+APART static void newer(void)
+{
+	swapcontext(&contexts[1], &contexts[0]);
+}
+
+/* Its loop runs while the calls of a newer coroutine are open. */
+APART static void older(void)
+{
+	static char stack[1 << 16];
+
+	getcontext(&contexts[1]);
+	contexts[1].uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) };
+	contexts[1].uc_link = &contexts[0];
+	makecontext(&contexts[1], newer, 0);
+	swapcontext(&contexts[0], &contexts[1]);
+	for (long i = 0; i < 200000; i++)
+		counter++;
+	swapcontext(&contexts[0], &contexts[1]);
+}
+
 int main(int argc, char **argv)
 {
 	const char *what = argv[1];
@@ -131,6 +152,8 @@ int main(int argc, char **argv)
 		paths();
 	else if (!strcmp(what, "deadlock"))
 		deadlock();
+	else if (!strcmp(what, "coroutines"))
+		older();
 	else if (!strcmp(what, "jump"))
 		level(0);
 	else if (!strcmp(what, "interrupted"))

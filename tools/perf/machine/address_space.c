@@ -41,6 +41,7 @@ void address_space__clear(struct address_space *space)
 	space->maps = NULL;
 	pokes__release(space->patches);
 	space->patches = NULL;
+	space->is_32_bit = false;
 	space->program_text = (struct range){ 0 };
 	space->changes++;
 	if (space->anonymous) {
@@ -72,6 +73,7 @@ int address_space__inherit(struct address_space *space, struct dso_table *dsos,
 	}
 	space->patches = pokes__share(parent->patches);
 	space->program_text = parent->program_text;
+	space->is_32_bit = parent->is_32_bit;
 	space->maps = parent->maps;
 	if (space->maps)
 		space->maps->users++;
@@ -233,6 +235,8 @@ int address_space__map(struct address_space *space, struct dso_table *dsos,
 	if (erased < 0)
 		return erased;
 	space->changes += erased;
+	if (!strcmp(mapping->path, "[vdso]"))
+		space->is_32_bit = mapping->start <= UINT32_MAX;
 	if (is_kernel_space(space))
 		mapped = describe_kernel_map(dsos, mapping, &map);
 	else

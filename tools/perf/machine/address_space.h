@@ -24,6 +24,7 @@ struct address_space {
 	struct pokes *patches; /* by address in the process; always NULL in the kernel's space */
 	struct range
 		program_text; /* the first code of a file since exec; empty if none, or replaced */
+	bool is_32_bit; /* its vdso lies below 4 GiB */
 	int32_t pid;
 	uint64_t number; /* from 1, unique in the machine; 0 for the kernel's */
 	uint64_t changes; /* how often code was unmapped, replaced or overwritten */

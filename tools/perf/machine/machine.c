@@ -380,6 +380,11 @@ struct code thread__code(const struct thread *thread, uint64_t ip, struct locati
 	return code;
 }
 
+bool thread__is_32_bit(const struct thread *thread)
+{
+	return thread->space->is_32_bit;
+}
+
 uint64_t thread__code_generation(const struct thread *thread)
 {
 	const struct address_space *space = thread->space;

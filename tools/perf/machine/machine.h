@@ -97,6 +97,9 @@ struct code thread__code(const struct thread *thread, uint64_t ip, struct locati
 bool thread__find_mapping(const struct thread *thread, enum address_kind kind, uint64_t ip,
 			  struct mapping *found);
 
+/* False too if the recording does not show it. */
+bool thread__is_32_bit(const struct thread *thread);
+
 /*
  * A key for caching answers about this thread's addresses. It is never 0, no two
  * address spaces of a machine share one, and it changes when code is unmapped,

@@ -56,21 +56,29 @@ void syscalls__free(struct syscalls *syscalls)
 	arena__free(&syscalls->memory);
 }
 
-/* NULL when out of memory. */
-static const char *find_name(struct syscalls *syscalls, int64_t number)
+/* A 32-bit process has its own numbers on a 64-bit kernel. */
+static uint32_t arch_of(const struct syscalls *syscalls, bool is_32_bit)
 {
-	char *name = hash__find(&syscalls->names, number, 0), *known = NULL, made_up[32];
+	if (is_32_bit && syscalls->arch == SCMP_ARCH_X86_64)
+		return SCMP_ARCH_X86;
+	return is_32_bit && syscalls->arch == SCMP_ARCH_AARCH64 ? SCMP_ARCH_ARM : syscalls->arch;
+}
+
+/* NULL when out of memory. */
+static const char *find_name(struct syscalls *syscalls, uint32_t arch, int64_t number)
+{
+	char *name = hash__find(&syscalls->names, number, arch), *known = NULL, made_up[32];
 
 	if (name)
 		return name;
-	if (syscalls->arch && number >= 0 && number <= INT_MAX)
-		known = seccomp_syscall_resolve_num_arch(syscalls->arch, (int)number);
+	if (arch && number >= 0 && number <= INT_MAX)
+		known = seccomp_syscall_resolve_num_arch(arch, (int)number);
 	if (!known && syscalls->names.count >= NAMES_MAX)
 		return "unknown";
 	snprintf(made_up, sizeof(made_up), "syscall_%" PRId64, number);
 	name = arena__copy(&syscalls->memory, known ?: made_up, strlen(known ?: made_up));
 	free(known);
-	return name && !hash__put(&syscalls->names, number, 0, name) ? name : NULL;
+	return name && !hash__put(&syscalls->names, number, arch, name) ? name : NULL;
 }
 
 static struct thread_syscall *state_of(struct syscalls *syscalls, struct thread *thread)
@@ -95,13 +103,13 @@ static int deliver(struct syscalls *syscalls, struct thread_syscall *state)
 
 /* Replaces the thread's call with one that is made at @place. */
 static int open_call(struct syscalls *syscalls, struct thread_syscall *state,
-		     const struct remark *place, int64_t number)
+		     const struct remark *place, uint32_t arch, int64_t number)
 {
 	forget_paths(&state->call);
 	*state = (struct thread_syscall){ .call = { .thread = place->thread,
 						    .time = place->time,
 						    .number = number,
-						    .name = find_name(syscalls, number),
+						    .name = find_name(syscalls, arch, number),
 						    .path = place->path,
 						    .call_id = place->call_id,
 						    .sample_id = place->sample_id },
@@ -147,7 +155,7 @@ int syscalls__take_remark(struct syscalls *syscalls, const struct remark *remark
 	memcpy(&header, bytes, sizeof(header));
 	err = call->time == header.start ? 0 : deliver(syscalls, state);
 	if (!err)
-		err = open_call(syscalls, state, remark, header.number);
+		err = open_call(syscalls, state, remark, syscalls->arch, header.number);
 	if (err)
 		return err;
 
@@ -180,7 +188,8 @@ bool syscall_tracepoint__read(struct syscall_tracepoint *fields, const struct sa
 
 	if (strcmp(tracepoint->system, "raw_syscalls") != 0)
 		return false;
-	*fields = (struct syscall_tracepoint){ .exits = !strcmp(tracepoint->name, "sys_exit") };
+	*fields = (struct syscall_tracepoint){ .exits = !strcmp(tracepoint->name, "sys_exit"),
+					       .is_32_bit = thread__is_32_bit(sample->thread) };
 	if (!read_longs(sample, "id", &fields->number, 1))
 		return false;
 	return fields->exits ? read_longs(sample, "ret", &fields->result, 1) :
@@ -197,27 +206,29 @@ int syscalls__take_tracepoint(struct syscalls *syscalls, const struct remark *re
 {
 	const struct syscall_tracepoint *fields = remark->payload;
 	struct thread_syscall *state = state_of(syscalls, remark->thread);
+	uint32_t arch = arch_of(syscalls, fields->is_32_bit);
 	struct syscall *call;
 	bool is_paired;
 
 	if (!state)
 		return -ENOMEM;
 	call = &state->call;
+	/* An exec returns with its number in the new program's architecture. */
 	is_paired = fields->exits && state->is_open &&
-		    (fields->number == call->number || fields->number == NUMBER_FORGOTTEN);
+		    (fields->number == call->number || fields->number == NUMBER_FORGOTTEN ||
+		     text__after(call->name, "execve"));
 	if (is_paired) {
 		set_end(call, remark->time);
 	} else {
 		int err = deliver(syscalls, state) ?:
-				  open_call(syscalls, state, remark, fields->number);
+				  open_call(syscalls, state, remark, arch, fields->number);
 
 		if (err)
 			return err;
 	}
 	if (!fields->exits) {
-		call->arg_count = syscalls->arch == SCMP_ARCH_X86_64 ?
-					  syscall_arg_count(fields->number) :
-					  SYSCALL_ARGS_MAX;
+		call->arg_count = arch == SCMP_ARCH_X86_64 ? syscall_arg_count(fields->number) :
+							     SYSCALL_ARGS_MAX;
 		memcpy(call->args, fields->args, sizeof(call->args));
 		state->may_go_on = syscalls->has_exits;
 		return 0;

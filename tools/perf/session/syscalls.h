@@ -7,7 +7,7 @@
 
 /* A sample of raw_syscalls:sys_enter or sys_exit. */
 struct syscall_tracepoint {
-	bool exits;
+	bool exits, is_32_bit;
 	int64_t number, result;
 	uint64_t args[SYSCALL_ARGS_MAX];
 };
@@ -25,7 +25,7 @@ struct syscalls {
 	bool has_exits; /* the recording has the event sys_exit */
 	VECTOR(struct thread_syscall *) threads;
 	struct hash by_thread;
-	struct hash names; /* by number */
+	struct hash names; /* by number and architecture */
 	struct arena memory; /* of the threads' entries, and the names */
 };
 
