@@ -117,7 +117,11 @@ def test_an_instruction_that_the_engine_cannot_follow_lets_the_program_go():
     (["-e", "intel_pt//u,cpu-clock"], 1, "alone"),
     (["-e", "cpu-clock"], 1, "cpu-clock"),
     (["-e", "cpu-clock", "--last", "5"], 1, "branch trace"),
-    (["-p", str(os.getpid())], 1, "cannot attach"),
+    (["-p", "2147483647"], 1, "no such process"),
+    (["-p", ""], 2, "process ids"),
+    (["-a"], 1, "--all-cpus"),
+    (["-D", "soon"], 2, "milliseconds"),
+    (["--duration", "0"], 2, "above 0"),
     (["-b"], 1, "--branch-any"),
     (["-o", "no/folder/x"], 1, "no/folder/x"),
 ], ids=lambda value: value[0] if isinstance(value, list) else "")

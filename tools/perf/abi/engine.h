@@ -44,6 +44,7 @@ enum log_tag { LOG_NOT_TAKEN, LOG_TAKEN, LOG_TARGET = 0x80, LOG_TIME, LOG_MESSAG
 /* An 8-byte entry is the little-endian number (value << 8 | tag). No entry is aligned. */
 #define LOG_WORD_SIZE 8
 
+#define LOG_FILE_NAME "perf-db log"
 #define LOG_CHUNKS 4
 #define LOG_CHUNK_SIZE (1920 << 10) /* so that a whole log takes under 8 MiB */
 #define LOG_PAGE_SIZE 4096

@@ -10,6 +10,7 @@ enum engine_obstacle {
 	OBSTACLE_FOREIGN, /* anything but an x86-64 ELF file, or a script that leads to one */
 	OBSTACLE_UNREADABLE,
 	OBSTACLE_NO_PROC,
+	OBSTACLE_ATTACHED, /* and the keeper could not attach to the new program */
 
 	/* While it runs. */
 	OBSTACLE_SECCOMP, /* its filter could deny one of the engine's system calls */

@@ -17,6 +17,7 @@ enum remark_type {
 	REMARK_ARGUMENTS = 16, /* this and the next: struct capture, of abi/watch.h */
 	REMARK_RESULT,
 	REMARK_WINDOW_LEFT, /* the call that --only traces has ended with no return */
+	REMARK_OPEN_CALLS = 32, /* see OPEN_CALLS_MAX */
 };
 
 enum syscall_state {
@@ -41,3 +42,11 @@ struct syscall_remark {
 #define SYSCALL_RESTARTS (-512)
 /* A longer path is cut, and "..." is added. */
 #define SYSCALL_PATH_MAX 2000
+
+/*
+ * The stack of a thread that was attached to, before its first branch: for each frame an address
+ * of 8 bytes, innermost first. They are return addresses, but for those with OPEN_CALL_IS_EXACT:
+ * the first, and for each signal the handler's way back and then the interrupted place.
+ */
+#define OPEN_CALLS_MAX 8000
+#define OPEN_CALL_IS_EXACT (1ULL << 63)

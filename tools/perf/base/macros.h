@@ -14,4 +14,5 @@
 #define max(a, b) ((a) > (b) ? (a) : (b))
 #define three_way(a, b) (((a) > (b)) - ((a) < (b)))
 
+#define NSEC_PER_MSEC 1000000UL
 #define NSEC_PER_SEC 1000000000UL

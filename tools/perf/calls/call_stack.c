@@ -56,6 +56,7 @@ void call_stack__delete(struct call_stack *calls)
 	parking__remove_thread(&calls->scheduling);
 	parking__put(calls->parking);
 	stack__free(&calls->stack);
+	vector__free(&calls->first_frames);
 	read_ahead__free(&calls->ahead);
 	free(calls);
 }
@@ -330,6 +331,13 @@ int call_stack__transaction(struct call_stack *calls, bool begins)
 {
 	return apply_or_defer(calls,
 			      &(struct deferred){ .kind = DEFERRED_TRANSACTION, .begins = begins });
+}
+
+int call_stack__add_first_frame(struct call_stack *calls, uint64_t ip, bool follows_call)
+{
+	if (calls->stack.frames.count || calls->first_frames.count >= MAX_CALL_DEPTH / 2)
+		return 0;
+	return vector__push(&calls->first_frames, (struct real_frame){ ip, follows_call });
 }
 
 int call_stack__inherit(struct call_stack *child, struct call_stack *parent)

@@ -54,6 +54,11 @@ const struct call_path *call_stack__path(const struct call_stack *calls);
 void call_stack__mark_gap(struct call_stack *calls, enum gap_certainty certainty);
 /* A hardware transaction begins, or commits. */
 int call_stack__transaction(struct call_stack *calls, bool begins);
+/*
+ * Adds a frame that was open before the trace began, outside those added so far. @ip is a return
+ * address if @follows_call. Otherwise the frame is the first, or belongs to a signal.
+ */
+int call_stack__add_first_frame(struct call_stack *calls, uint64_t ip, bool follows_call);
 /* Copies a parent's open calls to its forked child, which must have taken no branch yet. */
 int call_stack__inherit(struct call_stack *child, struct call_stack *parent);
 /*

@@ -9,6 +9,7 @@
 
 #include "calls/interrupts.h"
 #include "calls/jumps.h"
+#include "calls/open_calls.h"
 #include "calls/split_stack.h"
 #include "calls/unwind.h"
 
@@ -101,6 +102,7 @@ static int resync_stack(struct call_stack *calls, const struct branch *branch)
 	struct stack *stack = &calls->stack;
 	bool has_source = branch->from &&
 			  ((branch->flags & BRANCH) || !branch__leaves_kernel(branch));
+	int err;
 
 	if (stack->frames.count) {
 		if (!has_source)
@@ -113,6 +115,9 @@ static int resync_stack(struct call_stack *calls, const struct branch *branch)
 	if (stack->context->has_windows && is_function_start(branch->target))
 		return stack__open(stack, &(struct frame){ .sample = stack->sample },
 				   branch->target, branch->to);
+	err = open_calls__restore(calls, branch->to);
+	if (err || stack->frames.count)
+		return err;
 	return stack__open_unseen(stack, branch->target, branch->to, 0);
 }
 

@@ -12,12 +12,19 @@ struct departure {
 	bool interrupted; /* no instruction of the program caused it */
 };
 
+/* A frame that was found by unwinding the thread's real stack. */
+struct real_frame {
+	uint64_t ip;
+	bool follows_call; /* it is a return address */
+};
+
 struct call_stack {
 	struct stack stack; /* the current one; if empty, the next branch opens a frame */
 	struct parking *parking; /* the other stacks of the process */
 	struct scheduling_thread scheduling;
 	bool switched; /* the stack pointer was loaded since the last call or return */
 	struct departure departure;
+	VECTOR(struct real_frame) first_frames; /* innermost first; the first branch opens them */
 	enum gap_certainty gap;
 
 	struct read_ahead ahead;

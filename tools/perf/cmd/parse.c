@@ -60,10 +60,11 @@ int parse__count_or_time(const char *text, int64_t *amount, bool *is_time)
 		const char *name;
 		double scale;
 	} units[] = {
-		{ "", 1 },	    { "ns", 1 },	{ "nsec", 1 }, { "us", 1e3 },
-		{ "usec", 1e3 },    { "\u00b5s", 1e3 }, /* the micro sign */
+		{ "", 1 },	    { "ns", 1 },     { "nsec", 1 },
+		{ "us", 1e3 },	    { "usec", 1e3 }, { "\u00b5s", 1e3 }, /* the micro sign */
 		{ "\u03bcs", 1e3 }, /* the Greek mu */
-		{ "ms", 1e6 },	    { "msec", 1e6 },	{ "s", 1e9 },  { "sec", 1e9 },
+		{ "ms", 1e6 },	    { "msec", 1e6 }, { "s", 1e9 },
+		{ "sec", 1e9 },	    { "min", 60e9 }, { "h", 3600e9 },
 	};
 	const char *start = skip_spaces(text);
 	char *unit;
@@ -86,6 +87,24 @@ int parse__count_or_time(const char *text, int64_t *amount, bool *is_time)
 		}
 	}
 	return -EINVAL;
+}
+
+int parse__duration(const char *text, uint64_t unit, uint64_t *nanoseconds)
+{
+	int64_t amount;
+	bool is_time;
+	double scaled;
+
+	if (parse__count_or_time(text, &amount, &is_time))
+		return -EINVAL;
+	/* A count is rounded, and has commas that strtod() stops at. */
+	scaled = is_time ? (double)amount :
+			   (strchr(text, ',') ? (double)amount : strtod(skip_spaces(text), NULL)) *
+				   (double)unit;
+	if (scaled > LARGEST_AMOUNT)
+		return -EINVAL;
+	*nanoseconds = (uint64_t)scaled;
+	return 0;
 }
 
 int parse__percent(const char *text, double *percent)

@@ -13,6 +13,8 @@ bool parse__is_keyword(const char *text, const char *keyword);
 int parse__number(const char *text, uint64_t least, uint64_t most, uint64_t *number);
 /* A count, or a time with its unit, such as "1.5ms", which becomes nanoseconds. */
 int parse__count_or_time(const char *text, int64_t *amount, bool *is_time);
+/* A time with its unit, or a number of units of @unit nanoseconds. */
+int parse__duration(const char *text, uint64_t unit, uint64_t *nanoseconds);
 /* "2.5" or "2.5%"; not negative. */
 int parse__percent(const char *text, double *percent);
 /* "START,END" in seconds, as "perf script" prints them. A bound that is left out becomes 0. */

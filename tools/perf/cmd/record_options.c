@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cmd/record_options.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "cmd/parse.h"
 #include "cmd/watch_options.h"
 
 #define LAST_MAX (1ULL << 32)
@@ -48,7 +50,7 @@ static int take_perf_flag(const struct option_value *value)
 
 	options->samples |= effect == SAMPLES;
 	options->attaches |= effect == ATTACHES;
-	if (!options->kernel_flag && (effect == NEEDS_KERNEL || effect == SAMPLES))
+	if (!options->kernel_flag && (effect != HARMLESS))
 		options->kernel_flag = value->spec->name;
 	if (value->text && value->spec->value_is_optional)
 		return append_joined(options, value->spec->name, value->text);
@@ -56,6 +58,78 @@ static int take_perf_flag(const struct option_value *value)
 	if (status || !value->text)
 		return status;
 	return append(&options->perf_flags, value->text);
+}
+
+/* Passes a flag on to perf with a value in the form that perf wants. */
+static int append_pair(struct record_options *options, const char *name, const char *text)
+{
+	const char *copy = arena__copy(&options->joined_flags, text, strlen(text));
+
+	if (!copy)
+		return command__fail(&(struct error){}, -ENOMEM);
+	return append(&options->perf_flags, name) ?: append(&options->perf_flags, copy);
+}
+
+/* pidof and pgrep separate their lists with white space. */
+static int add_pids(const struct option_value *value, FILE *list)
+{
+	struct record_options *options = value->field;
+	char *words = arena__copy(&options->joined_flags, value->text, strlen(value->text)), *word;
+	size_t known = options->pids.count;
+	uint64_t pid;
+
+	while ((word = strsep(&words, ", \t\r\n"))) {
+		if (!*word)
+			continue;
+		if (parse__number(word, 1, INT32_MAX, &pid))
+			return option__refuse(value,
+					      "process ids, such as \"$(pidof redis-server)\"");
+		if (vector__push(&options->pids, (pid_t)pid))
+			return command__fail(&(struct error){}, -ENOMEM);
+	}
+	vector__for_each(item, &options->pids)
+		fprintf(list, "%s%d", item == options->pids.items ? "" : ",", *item);
+	return options->pids.count > known ? STATUS_DONE : option__refuse(value, "process ids");
+}
+
+static int take_pids(const struct option_value *value)
+{
+	struct record_options *options = value->field;
+	char *text = NULL;
+	size_t size;
+	FILE *list = open_memstream(&text, &size);
+	int status = list ? add_pids(value, list) : command__fail(&(struct error){}, -ENOMEM);
+
+	if (list)
+		fclose(list);
+	options->attaches = true;
+	if (!status)
+		status = append_pair(options, value->spec->name, text);
+	free(text);
+	return status;
+}
+
+static int take_delay(const struct option_value *value)
+{
+	struct record_options *options = value->field;
+	char milliseconds[24];
+
+	/* perf also takes -1, and ranges. */
+	if (parse__duration(value->text, NSEC_PER_MSEC, &options->delay))
+		return strchr(value->text, '-') ?
+			       take_perf_flag(value) :
+			       option__refuse(value, "milliseconds, or a time such as 2s");
+	snprintf(milliseconds, sizeof(milliseconds), "%" PRIu64, options->delay / NSEC_PER_MSEC);
+	return append_pair(options, value->spec->name, milliseconds);
+}
+
+static int take_duration(const struct option_value *value)
+{
+	uint64_t *duration = value->field;
+
+	if (parse__duration(value->text, NSEC_PER_SEC, duration) || !*duration)
+		return option__refuse(value, "seconds above 0, or a time such as 200ms");
+	return STATUS_DONE;
 }
 
 static const char *const engine_names[] = { [CHOOSE_AUTO] = "auto",
@@ -69,6 +143,11 @@ const struct option_spec recorder_options[] = {
 	  TAKE_WITH(take_word, struct record_options, events), .choices = common_events },
 	{ "--engine", 0, "WHICH", "auto, hardware or software (auto)",
 	  TAKE_CHOICE(struct record_options, engine, engine_names) },
+	{ "--pid", 'p', "PID", "attach to these running processes, until Ctrl-C",
+	  .take = take_pids },
+	{ "--delay", 'D', "MS", "start to record after this time", .take = take_delay },
+	{ "--duration", 0, "SECONDS", "record for this long, and let the program run on",
+	  TAKE_WITH(take_duration, struct record_options, duration), .is_later = true },
 	{ "--last", 0, "N",
 	  "keep only the newest N branches of each thread, and write them on exit, on a crash and on SIGUSR2",
 	  TAKE_U64(struct record_options, last, 1, LAST_MAX) },
@@ -101,7 +180,6 @@ const struct option_spec recorder_options[] = {
 const struct option_spec perf_record_options[] = {
 	{ "--freq", 'F', "VALUE", PERF_FLAG(SAMPLES) },
 	{ "--count", 'c', "VALUE", PERF_FLAG(SAMPLES) },
-	{ "--pid", 'p', "VALUE", PERF_FLAG(ATTACHES) },
 	{ "--tid", 't', "VALUE", PERF_FLAG(ATTACHES) },
 	{ "--uid", 'u', "VALUE", PERF_FLAG(ATTACHES) },
 	{ "--all-cpus", 'a', NULL, PERF_FLAG(ATTACHES) },
@@ -126,7 +204,6 @@ const struct option_spec perf_record_options[] = {
 	{ "--weight", 'W', NULL, PERF_FLAG(NEEDS_KERNEL) },
 	{ "--transaction", 0, NULL, PERF_FLAG(NEEDS_KERNEL) },
 	{ "--stat", 's', NULL, PERF_FLAG(NEEDS_KERNEL) },
-	{ "--delay", 'D', "VALUE", PERF_FLAG(NEEDS_KERNEL) },
 	{ "--clockid", 'k', "VALUE", PERF_FLAG(NEEDS_KERNEL) },
 	{ "--no-inherit", 'i', NULL, PERF_FLAG(NEEDS_KERNEL) },
 	{ "--realtime", 'r', "VALUE", PERF_FLAG(NEEDS_KERNEL) },
@@ -183,6 +260,7 @@ int record_options__set_command(struct record_options *options, const struct com
 
 void record_options__free(struct record_options *options)
 {
+	vector__free(&options->pids);
 	vector__free(&options->events);
 	vector__free(&options->marker_files);
 	vector__free(&options->watches);

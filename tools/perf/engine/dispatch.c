@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "engine/dispatch.h"
 
+#include "engine/attach/leave.h"
 #include "engine/code/recover.h"
 #include "engine/code/translate.h"
 #include "engine/core/log.h"
@@ -14,7 +15,7 @@
 /* The kernel emulates three functions in this page, which very old programs call. */
 #define VSYSCALL_PAGE 0xffffffffff600000UL
 
-static void resume(struct thread *thread)
+void dispatch__resume(struct thread *thread)
 {
 	struct engine_message message = { .type = ENGINE_RESUME,
 					  .value = thread->registers.general[RAX] };
@@ -28,11 +29,13 @@ static void resume(struct thread *thread)
 
 static void answer_requests(struct thread *thread)
 {
-	for (resume(thread); thread__is_asked(thread, ~0U); resume(thread)) {
+	for (dispatch__resume(thread); thread__is_asked(thread, ~0U); dispatch__resume(thread)) {
 		if (thread__is_asked(thread, REQUEST_PAUSE)) {
 			thread__save_for_core(thread);
 			requests__wait_while_paused(thread);
 		} else if (thread__is_asked(thread, REQUEST_LEAVE)) {
+			if (engine.attachment)
+				attach__park(thread);
 			threads__leave(thread);
 		} else if (thread__is_asked(thread, REQUEST_FLUSH)) {
 			thread__clear_request(thread, REQUEST_FLUSH);

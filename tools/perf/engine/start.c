@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <linux/prctl.h>
 
+#include "engine/attach/enter.h"
 #include "engine/core/log.h"
 #include "engine/core/recorder.h"
 #include "engine/core/switch.h"
@@ -33,7 +34,6 @@ struct start {
 };
 
 static struct start start;
-static struct process first_process;
 
 /* The linker defines these. */
 extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
@@ -111,18 +111,20 @@ static void start_program(struct thread *thread)
 	system_call(SYS_prctl, PR_SET_NAME, name);
 	own_file__note(start.program_fd);
 	threads__attach(thread);
-	actions__take_over(&first_process, handler__on_signal);
+	actions__take_over(&engine.first_process, handler__on_signal);
 	log__open(thread, begin, name);
 	loader__start(&start.loader, thread, &start.stack, start.name, start.variable);
 	masks__change(SIG_SETMASK, masks__adopt(thread, start.mask));
 	dispatch__run(thread);
 }
 
-__attribute__((used)) static _Noreturn void enter(uint64_t *stack)
+__attribute__((used)) static _Noreturn void enter(uint64_t *stack, struct attachment *attachment)
 {
 	struct thread *thread;
 
 	relocate_self();
+	if (attachment)
+		attach__prepare(attachment);
 	start.stack = initial_stack__parse(stack);
 	if (!take_variable())
 		fail("this program is for 'perf-db record' to run", "", STATUS_USAGE);
@@ -131,21 +133,23 @@ __attribute__((used)) static _Noreturn void enter(uint64_t *stack)
 		if (!loader__map(&start.loader, start.program_fd))
 			fail("cannot load ", start.name, STATUS_CANNOT_EXECUTE);
 	}
-	first_process.pid = system_call(SYS_getpid);
-	recorder__adopt_socket(&first_process, start.socket);
-	thread = threads__create(&first_process);
+	engine.first_process.pid = system_call(SYS_getpid);
+	recorder__adopt_socket(&engine.first_process, start.socket);
+	thread = threads__create(&engine.first_process);
 	if (!thread)
 		fail("the software engine cannot map memory for its code, and so cannot run ",
 		     start.name, STATUS_CANNOT_EXECUTE);
-	thread->tid = first_process.pid;
+	thread->tid = engine.first_process.pid;
 	thread->dispatch = dispatch__run;
 	threads__add(thread);
 	call_on_stack(thread, start.program_fd == NO_FD ? execute_command : start_program,
 		      thread__engine_stack_top(thread));
 }
 
+/* After an exec, rdi is 0. */
 __asm__(".text\n"
 	".globl _start\n"
 	"_start:\n"
+	"	mov %rdi, %rsi\n"
 	"	mov %rsp, %rdi\n"
 	"	call enter\n");

@@ -39,10 +39,6 @@ static int check_software(const struct record_options *options, const struct tra
 	if (options->events.count > 1)
 		return error__set(error, -EINVAL,
 				  "the software engine records one event at a time");
-	if (options->attaches)
-		return error__set(error, -EINVAL,
-				  "the software engine cannot attach: it traces only a command "
-				  "that it starts");
 	if (options->kernel_flag)
 		return error__set(error, -EINVAL, "the software engine has no %s",
 				  options->kernel_flag);
@@ -86,7 +82,7 @@ static bool can_fall_back(const struct record_options *options, const struct tra
 	struct error ignored = { 0 };
 
 	return options->engine == CHOOSE_AUTO && !check_software(options, event, &ignored) &&
-	       !program__check(program, &ignored);
+	       (options->pids.count || !program__check(program, &ignored));
 }
 
 /* Markers need uprobes, which an ordinary user does not get even where the trace unit works. */

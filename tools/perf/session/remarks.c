@@ -79,11 +79,29 @@ void remarks__free(struct remarks *remarks)
 	syscalls__free(&remarks->syscalls);
 }
 
+static int take_open_calls(struct remarks *remarks, struct thread *thread,
+			   const struct record *record)
+{
+	struct call_stack *calls = thread_stacks__get(remarks->stacks, thread);
+	int err = calls ? 0 : -ENOMEM;
+	uint64_t frame;
+
+	for (size_t at = 0; !err && at + sizeof(frame) <= record->remark.size;
+	     at += sizeof(frame)) {
+		memcpy(&frame, (const char *)record->remark.payload + at, sizeof(frame));
+		err = call_stack__add_first_frame(calls, frame & ~OPEN_CALL_IS_EXACT,
+						  !(frame & OPEN_CALL_IS_EXACT));
+	}
+	return err;
+}
+
 int remarks__take_record(struct remarks *remarks, struct thread *thread,
 			 const struct record *record)
 {
 	if (record->remark.type == REMARK_WINDOW_LEFT)
 		return thread_stacks__end_thread(remarks->stacks, thread, record->time);
+	if (record->remark.type == REMARK_OPEN_CALLS && thread->machine->pid == HOST_PID)
+		return take_open_calls(remarks, thread, record);
 	return place(remarks, (struct remark){ .type = record->remark.type,
 					       .payload = record->remark.payload,
 					       .size = record->remark.size,

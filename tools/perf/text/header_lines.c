@@ -11,7 +11,6 @@
 #include "text/attribute.h"
 
 #define NSEC_PER_USEC 1000
-#define NSEC_PER_MSEC 1e6
 #define MAX_STRING 4096
 
 /* A feature section that is being shown. Its bytes are not trusted. */
@@ -128,7 +127,7 @@ static void print_sample_times(struct section *section)
 	fprintf(section->out, "# time of last sample : %" PRIu64 ".%06" PRIu64 "\n",
 		last / NSEC_PER_SEC, last % NSEC_PER_SEC / NSEC_PER_USEC);
 	fprintf(section->out, "# sample duration : %10.3f ms\n",
-		(double)(last - first) / NSEC_PER_MSEC);
+		(double)(last - first) / (double)NSEC_PER_MSEC);
 }
 
 static void print_compression(struct section *section)

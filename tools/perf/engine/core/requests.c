@@ -57,13 +57,14 @@ static bool is_sibling(const struct thread *thread, const struct thread *self)
 	return thread != self && thread->process == self->process;
 }
 
-void requests__leave_all(struct thread *self)
+void requests__leave_all(struct thread *self, bool ends_calls)
 {
 	for (struct thread *thread = engine.threads; thread; thread = thread->next) {
 		if (!is_sibling(thread, self))
 			continue;
 		thread__request(thread, REQUEST_LEAVE);
-		interrupt(thread);
+		if (ends_calls || is_in_cache(thread))
+			interrupt(thread);
 	}
 }
 

@@ -9,8 +9,8 @@ bool requests__is_interruption(const siginfo_t *info);
 
 /* Returns when no thread can run what it has translated so far. Hold engine.lock. */
 void requests__flush_all(struct thread *self);
-/* Also ends the system calls that the process's threads are blocked in. Hold engine.lock. */
-void requests__leave_all(struct thread *self);
+/* With @ends_calls, it also ends the system calls that they are blocked in. Hold engine.lock. */
+void requests__leave_all(struct thread *self, bool ends_calls);
 
 /* Returns when the other threads of the process are outside their code, and stay there. */
 void requests__pause_others(struct thread *self);

@@ -21,6 +21,7 @@
 #include <signal.h>
 #include <ucontext.h>
 
+#include "abi/attach.h"
 #include "abi/engine.h"
 #include "abi/watch.h"
 #include "engine/core/offsets.h"
@@ -195,6 +196,7 @@ struct thread {
 	void (*on_trap)(struct thread *thread, ucontext_t *context);
 	void (*dispatch)(struct thread *thread); /* runs the thread, and never returns */
 	enum engine_obstacle obstacle; /* found by this thread, and not yet acted on */
+	long restart; /* see struct native_state; only on its way into or out of the engine */
 
 	struct birth birth; /* valid during a clone, in both threads */
 	int name_fd, name_tid; /* the /proc/.../comm that it opened last, or NO_FD */
@@ -215,6 +217,8 @@ struct thread {
 struct engine {
 	struct lock lock; /* also for regions and generated code */
 	struct thread *threads;
+	struct process first_process;
+	struct attachment *attachment; /* NULL if the engine has loaded the program */
 	char program_path[PATH_MAX]; /* what /proc/self/exe should name, or empty */
 	uint64_t auxv[AUXV_WORDS_MAX];
 	size_t auxv_size;

@@ -129,6 +129,15 @@ LABEL(call_on_stack):
 	mov %rdx, %rsp
 	call *%rsi
 
+LABEL(replace_signal_stack):
+	mov %rsp, %rdx
+	xor %esp, %esp
+	xor %esi, %esi
+	mov $__NR_sigaltstack, %eax
+	syscall
+	mov %rdx, %rsp
+	ret
+
 LABEL(trap_to_handler):
 LABEL(trap_instruction):
 	hlt

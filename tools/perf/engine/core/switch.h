@@ -37,6 +37,12 @@ long clone_call(long number, const uint64_t args[6], struct thread *child, void 
 _Noreturn void unmap_and_exit(void *start, size_t size, long number, long status);
 _Noreturn void call_on_stack(struct thread *thread, void (*function)(struct thread *), void *stack);
 
+/*
+ * The kernel refuses this while rsp is on the old stack, and some kernels also in rt_sigreturn.
+ * All signals must be blocked.
+ */
+void replace_signal_stack(const stack_t *stack);
+
 /* Faults, so that thread->on_trap runs with a context from the kernel. */
 void trap_to_handler(void);
 extern const uint8_t trap_instruction[], trap_done[];

@@ -9,6 +9,45 @@
 
 enum lock_state { UNLOCKED, LOCKED, CONTENDED };
 
+/* Mappings past this many stay in a process that the engine leaves. */
+#define OWNED_MAPPINGS_MAX 32768
+
+/* What memory__map() has given. A free slot is all zeros, and a fork may copy one half filled. */
+static struct owned_mapping {
+	void *start;
+	size_t size;
+} owned[OWNED_MAPPINGS_MAX];
+static unsigned int owned_end; /* no slot from here on has been used */
+
+static void own(void *start, size_t size)
+{
+	for (unsigned int i = 0; i < OWNED_MAPPINGS_MAX; i++) {
+		__sync_bool_compare_and_swap(&owned_end, i, i + 1);
+		if (__sync_bool_compare_and_swap(&owned[i].start, NULL, start)) {
+			owned[i].size = size;
+			return;
+		}
+	}
+}
+
+void memory__disown(void *start)
+{
+	for (struct owned_mapping *slot = owned; slot < owned + owned_end; slot++) {
+		if (slot->start == start) {
+			slot->size = 0;
+			__atomic_store_n(&slot->start, NULL, __ATOMIC_RELEASE);
+			return;
+		}
+	}
+}
+
+void memory__unmap_all(void)
+{
+	for (struct owned_mapping *slot = owned; slot < owned + owned_end; slot++)
+		if (slot->size)
+			system_call(SYS_munmap, slot->start, slot->size);
+}
+
 void *memory__map(size_t size)
 {
 	long start = system_call(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
@@ -18,13 +57,16 @@ void *memory__map(size_t size)
 		return NULL;
 	system_call(SYS_madvise, start, size, MADV_DONTDUMP);
 	system_call(SYS_madvise, start, size, MADV_NOHUGEPAGE);
+	own((void *)start, size);
 	return (void *)start;
 }
 
 void memory__unmap(void *start, size_t size)
 {
-	if (start)
-		system_call(SYS_munmap, start, size);
+	if (!start)
+		return;
+	memory__disown(start);
+	system_call(SYS_munmap, start, size);
 }
 
 void futex__wait(unsigned int *word, unsigned int value, long milliseconds)

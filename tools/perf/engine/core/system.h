@@ -50,6 +50,10 @@ static inline uint64_t page_up(uint64_t address)
 /* Zeroed memory that is left out of cores, and costs nothing until it is used. NULL on failure. */
 void *memory__map(size_t size);
 void memory__unmap(void *start, size_t size);
+/* For memory that the caller will unmap by itself. */
+void memory__disown(void *start);
+/* Unmaps what is left of all that memory__map() has given. No other thread may be running. */
+void memory__unmap_all(void);
 
 /* All zeros is unlocked. Not for signal handlers that have interrupted the engine. */
 struct lock {

@@ -5,6 +5,7 @@
  */
 #include "engine/process/clone.h"
 
+#include <linux/prctl.h>
 #include <linux/sched.h>
 
 #include "engine/code/translate.h"
@@ -42,6 +43,9 @@ static void start_process(struct thread *child, uint64_t rsp)
 	if (!(child->birth.flags & CLONE_FILES))
 		system_call(SYS_close, process->socket);
 	recorder__adopt_socket(process, child->birth.socket);
+	/* Yama may let only an ancestor trace it. This ends with the keeper. */
+	if (engine.attachment && engine.attachment->keeper_pid)
+		system_call(SYS_prctl, PR_SET_PTRACER, engine.attachment->keeper_pid);
 	if (child->birth.flags & CLONE_CLEAR_SIGHAND)
 		actions__clear_handlers(process);
 	else if (process->pid == 1)

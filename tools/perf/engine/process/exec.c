@@ -42,21 +42,40 @@ static long execute(struct thread *thread, long number, const uint64_t args[6])
 	return result;
 }
 
-static long execute_untraced(struct thread *thread, const struct exec *exec,
-			     enum engine_obstacle obstacle)
+static long execute_natively(struct thread *thread, const struct exec_request *request)
 {
-	const struct exec_request *request = &exec->request;
-	struct engine_message message = { .type = ENGINE_UNTRACED_EXEC,
-					  .number = obstacle,
-					  .payload_size = strlen(exec->path) };
-
-	log__post(thread, message, exec->path);
 	if (request->folder == AT_FDCWD && !request->flags)
 		return execute(thread, SYS_execve,
 			       (uint64_t[6]){ request->path, request->argv, request->environment });
 	return execute(thread, SYS_execveat,
 		       (uint64_t[6]){ request->folder, request->path, request->argv,
 				      request->environment, request->flags });
+}
+
+static long execute_untraced(struct thread *thread, const struct exec *exec,
+			     enum engine_obstacle obstacle)
+{
+	struct engine_message message = { .type = ENGINE_UNTRACED_EXEC,
+					  .number = obstacle,
+					  .payload_size = strlen(exec->path) };
+
+	log__post(thread, message, exec->path);
+	return execute_natively(thread, &exec->request);
+}
+
+/* See abi/attach.h. The engine could never leave a program that it had loaded itself. */
+static long execute_attached(struct thread *thread, const struct exec *exec)
+{
+	struct engine_message message = { .type = ENGINE_EXEC, .payload_size = strlen(exec->path) };
+	long result;
+
+	system_call(SYS_close, exec->program.fd);
+	requests__pause_others(thread);
+	recorder__ask(thread, message, exec->path, NO_FD);
+	result = execute_natively(thread, &exec->request);
+	system_call(ATTACH_NO_EXEC_CALL, engine.attachment);
+	requests__resume_others(thread);
+	return result;
 }
 
 /* Returns the number of pointers before the NULL, or -EFAULT. */
@@ -185,6 +204,8 @@ long exec__call(struct thread *thread, struct exec_request request)
 		obstacle = program__open(&exec.program, request.folder, path, request.flags);
 	if (obstacle)
 		return execute_untraced(thread, &exec, obstacle);
+	if (engine.attachment)
+		return execute_attached(thread, &exec);
 	result = execute_traced(thread, &exec);
 	system_call(SYS_close, exec.program.fd);
 	/* The program may be allowed where the engine is not, such as under another user. */

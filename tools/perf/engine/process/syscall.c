@@ -16,6 +16,7 @@
 #include "engine/process/names.h"
 #include "engine/process/own_file.h"
 #include "engine/process/own_memory.h"
+#include "engine/process/restart.h"
 #include "engine/process/seccomp.h"
 #include "engine/process/syscall_log.h"
 #include "engine/process/threads.h"
@@ -24,14 +25,14 @@
 #include "engine/signal/deliver.h"
 #include "engine/signal/masks.h"
 
-#define SYSCALL_INSTRUCTION_SIZE 2
 #define PRCTL_DENY_WRITE_EXECUTE 65 /* PR_SET_MDWE, from Linux 6.3 */
 #define ARCH_ENABLE_SHADOW_STACK 0x5001 /* from Linux 6.6 */
 #define PERSONALITY_QUERY 0xffffffff
 
 static enum engine_obstacle obstacle_in_seccomp(bool is_strict, bool is_filter, uint64_t filter)
 {
-	if (is_strict || (is_filter && seccomp__could_deny_engine(filter)))
+	/* Leaving a process that it was attached to takes more calls than running in it. */
+	if (is_strict || (is_filter && (engine.attachment || seccomp__could_deny_engine(filter))))
 		return OBSTACLE_SECCOMP;
 	return OBSTACLE_NONE;
 }
@@ -190,8 +191,12 @@ static long perform(struct thread *thread, long number, uint64_t args[6])
 	case SYS_exit:
 	case SYS_exit_group:
 		threads__exit(thread, number, args[0]);
-	case SYS_rseq: /* the kernel could not abort the copy of a critical section */
-		return -ENOSYS;
+	case SYS_rseq:
+		/*
+		 * The kernel could not abort the copy of a critical section. But where other threads
+		 * have registered already, glibc ends the process if a new one cannot.
+		 */
+		return engine.attachment ? interruptible_call(thread, number, args) : -ENOSYS;
 	case SYS_arch_prctl:
 		if (args[0] == ARCH_ENABLE_SHADOW_STACK)
 			return -EOPNOTSUPP;
@@ -254,7 +259,12 @@ void syscall__run(struct thread *thread, unsigned int length)
 	general[RCX] = registers->rip;
 	general[R11] = registers->rflags;
 	thread->signals.interrupted = false;
-	result = perform(thread, number, args);
+	if (thread->restart == RESTART_REMAINDER)
+		result = interruptible_call(thread, SYS_restart_syscall, args);
+	else
+		result = perform(thread, number, args);
+	if (engine.attachment)
+		result = restart__decide(thread, result);
 	if (result == RESTART || was_disturbed(thread, result))
 		registers->rip -= SYSCALL_INSTRUCTION_SIZE;
 	else

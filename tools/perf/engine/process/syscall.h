@@ -4,6 +4,8 @@
 
 #include "engine/core/state.h"
 
+#define SYSCALL_INSTRUCTION_SIZE 2
+
 /*
  * Carries out the syscall instruction at the thread's rip, which is @length bytes long. The
  * rip stays there if the call must be made again, as after a signal.

@@ -165,10 +165,11 @@ void threads__exit(struct thread *thread, long number, long status)
 	log__close(thread);
 	if (is_last && !process->thread_count)
 		memory__unmap(process, sizeof(*process));
+	memory__disown(mapping_of(thread));
 	unmap_and_exit(mapping_of(thread), thread->mapping_size, number, status);
 }
 
-static void announce_leaving(struct thread *thread)
+static void announce_leaving(struct thread *thread, bool ends_calls)
 {
 	struct process *process = thread->process;
 	struct engine_message message = { .type = ENGINE_END, .number = thread->obstacle };
@@ -177,7 +178,7 @@ static void announce_leaving(struct thread *thread)
 	if (!process->obstacle) {
 		process->obstacle = thread->obstacle;
 		recorder__ask(thread, message, NULL, NO_FD);
-		requests__leave_all(thread);
+		requests__leave_all(thread, ends_calls);
 	}
 	lock__release(&engine.lock);
 }
@@ -192,15 +193,10 @@ static void leave_at_trap(struct thread *thread, ucontext_t *context)
 	unsigned int *thread_count = &thread->process->thread_count, count;
 
 	masks__change(SIG_SETMASK, ALL_SIGNALS);
-	if (thread__is_asked(thread, REQUEST_SIGNAL)) {
-		*context__mask(context) = signals->mask_before_pending;
-		deliver__requeue(thread, &signals->pending.info);
-	}
-	for (int number = 1; number <= SIGSEGV; number++)
-		if (signals->held & SIGNAL_BIT(number))
-			deliver__requeue(thread, &signals->held_info[number]);
-	*context__mask(context) |= signals->blocked_faults;
+	*context__mask(context) = deliver__requeue_all(thread, *context__mask(context)) |
+				  signals->blocked_faults;
 	context->uc_stack = signals->alternate_stack;
+	replace_signal_stack(&context->uc_stack);
 	context__set_registers(context, &thread->registers);
 
 	remove_self(thread);
@@ -208,14 +204,19 @@ static void leave_at_trap(struct thread *thread, ucontext_t *context)
 		futex__wait(thread_count, count, 0);
 }
 
-void threads__leave(struct thread *thread)
+void threads__end_log(struct thread *thread, bool ends_calls)
 {
 	log__interrupt(thread, 0);
-	announce_leaving(thread);
+	announce_leaving(thread, ends_calls);
 	log__say(thread, ENGINE_LET_GO, thread->process->obstacle);
 	lock__take(&engine.lock);
 	log__close(thread);
 	lock__release(&engine.lock);
+}
+
+void threads__leave(struct thread *thread)
+{
+	threads__end_log(thread, true);
 	system_call(SYS_madvise, thread->cache.jump_pads,
 		    (char *)mapping_of(thread) + thread->mapping_size -
 			    (char *)thread->cache.jump_pads,

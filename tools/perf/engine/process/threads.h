@@ -18,5 +18,7 @@ void threads__note_segment_bases(struct thread *thread);
 
 /* The program's exit and exit_group. */
 _Noreturn void threads__exit(struct thread *thread, long number, long status);
+/* The first step of leaving, which asks the others to: see requests__leave_all(). */
+void threads__end_log(struct thread *thread, bool ends_calls);
 /* Answers REQUEST_LEAVE: the thread goes on natively. */
 _Noreturn void threads__leave(struct thread *thread);

@@ -13,6 +13,22 @@ void deliver__requeue(const struct thread *thread, const siginfo_t *info)
 	system_call(SYS_rt_tgsigqueueinfo, thread->process->pid, thread->tid, info->si_signo, info);
 }
 
+uint64_t deliver__requeue_all(struct thread *thread, uint64_t mask)
+{
+	struct signals *signals = &thread->signals;
+
+	if (thread__is_asked(thread, REQUEST_SIGNAL)) {
+		mask = signals->mask_before_pending;
+		deliver__requeue(thread, &signals->pending.info);
+		thread__clear_request(thread, REQUEST_SIGNAL);
+	}
+	for (int number = 1; number <= SIGSEGV; number++)
+		if (signals->held & SIGNAL_BIT(number))
+			deliver__requeue(thread, &signals->held_info[number]);
+	signals->held = 0;
+	return mask;
+}
+
 /* What applies to the pending signal, with @blocked in force. */
 static struct action take_action(struct thread *thread, uint64_t blocked)
 {

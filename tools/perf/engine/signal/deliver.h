@@ -19,3 +19,8 @@ bool deliver__raise(struct thread *thread, const struct caught_signal *signal);
 void deliver__requeue(const struct thread *thread, const siginfo_t *info);
 /* Whether a signal is pending that will end the process, unless its action changes first. */
 bool deliver__will_kill(struct thread *thread);
+/*
+ * The same for all that the thread has taken. Signals must be blocked, and @mask is the kernel's
+ * from before that. Returns what it would be if none had come.
+ */
+uint64_t deliver__requeue_all(struct thread *thread, uint64_t mask);

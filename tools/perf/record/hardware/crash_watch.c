@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/hardware/crash_watch.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -14,14 +12,9 @@
 
 #include "base/io.h"
 #include "data/write/amend.h"
+#include "record/launch/proc.h"
 
 #define FOLLOW_ALL (PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE)
-
-struct task_status {
-	pid_t pid, parent;
-	uint64_t handled_signals; /* bit N - 1 is set if signal N is caught or ignored */
-	char name[16];
-};
 
 bool crash_watch__start(struct crash_watch *watch, struct child *perf)
 {
@@ -34,45 +27,6 @@ bool crash_watch__start(struct crash_watch *watch, struct child *perf)
 			strerror(errno));
 	kill(perf->pid, SIGCONT);
 	return seized;
-}
-
-static int open_proc(pid_t tid, const char *name)
-{
-	char path[64];
-
-	snprintf(path, sizeof(path), "/proc/%d/%s", tid, name);
-	return open(path, O_RDONLY | O_CLOEXEC);
-}
-
-static FILE *open_proc_text(pid_t tid, const char *name)
-{
-	int fd = open_proc(tid, name);
-	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
-
-	if (!file && fd >= 0)
-		close(fd);
-	return file;
-}
-
-static struct task_status read_status(pid_t tid)
-{
-	FILE *file = open_proc_text(tid, "status");
-	struct task_status status = { 0 };
-	char line[256];
-
-	while (file && fgets(line, sizeof(line), file)) {
-		uint64_t signals;
-
-		sscanf(line, "Name: %15[^\n]", status.name);
-		sscanf(line, "Tgid: %d", &status.pid);
-		sscanf(line, "PPid: %d", &status.parent);
-		if (sscanf(line, "SigCgt: %" SCNx64, &signals) == 1 ||
-		    sscanf(line, "SigIgn: %" SCNx64, &signals) == 1)
-			status.handled_signals |= signals;
-	}
-	if (file)
-		fclose(file);
-	return status;
 }
 
 static int add_thread(struct core_image *image, pid_t tid)
@@ -108,27 +62,19 @@ static bool stop_thread(pid_t tid)
 static int add_threads(struct core_image *image, const struct fatal_signal *crash)
 {
 	int err = add_thread(image, crash->tid);
-	const struct dirent *entry;
-	char path[32];
-	DIR *tasks;
+	struct pids tids = { 0 };
 
-	snprintf(path, sizeof(path), "/proc/%d/task", crash->pid);
-	tasks = opendir(path);
-	if (!tasks)
-		return err;
-	while (!err && (entry = readdir(tasks))) {
-		pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (tid && tid != crash->tid && stop_thread(tid))
-			err = add_thread(image, tid);
-	}
-	closedir(tasks);
+	proc__threads(crash->pid, &tids);
+	vector__for_each(tid, &tids)
+		if (!err && *tid != crash->tid && stop_thread(*tid))
+			err = add_thread(image, *tid);
+	vector__free(&tids);
 	return err;
 }
 
 static void add_auxv(struct core_image *image, pid_t tid)
 {
-	int fd = open_proc(tid, "auxv");
+	int fd = proc__open(tid, "auxv", O_RDONLY);
 	ssize_t size = fd < 0 ? 0 : io__read(fd, image->auxv, sizeof(image->auxv));
 
 	image->auxv_size = max(size, 0);
@@ -140,7 +86,7 @@ static void write_core(struct crash_watch *watch, const struct task_status *task
 {
 	pid_t tid = watch->crash.tid;
 	struct core_image image = { 0 };
-	int memory = open_proc(tid, "mem");
+	int memory = proc__open(tid, "mem", O_RDONLY);
 
 	memcpy(image.name, task->name, sizeof(image.name));
 	add_auxv(&image, tid);
@@ -163,7 +109,7 @@ static void on_signal(struct crash_watch *watch, pid_t perf, pid_t tid, int sign
 
 	if (!signal__dumps_core(signal) || ptrace(PTRACE_GETSIGINFO, tid, NULL, &info))
 		return;
-	task = read_status(tid);
+	task = proc__status(tid);
 	/* perf raises its workload's fatal signal again in itself, which is not a crash. */
 	if (task.pid == perf || task.handled_signals >> (signal - 1) & 1)
 		return;

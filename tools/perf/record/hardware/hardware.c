@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <dirent.h>
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,6 +14,7 @@
 #include "record/hardware/crash_watch.h"
 #include "record/hardware/perf_notes.h"
 #include "record/hardware/perf_command.h"
+#include "record/hardware/timer.h"
 #include "record/launch/child.h"
 
 static void add_options(struct perf_command *perf, const struct record_options *options,
@@ -48,7 +48,7 @@ static bool expects_sigusr2(const struct record_options *options)
 }
 
 static void await_perf(struct child *perf, const struct record_options *options,
-		       struct crash_watch *watch)
+		       struct crash_watch *watch, struct perf_timer *timer)
 {
 	for (;;) {
 		if (watch)
@@ -57,7 +57,7 @@ static void await_perf(struct child *perf, const struct record_options *options,
 			child__poll(perf);
 		if (perf->exited)
 			return;
-		poll(&(struct pollfd){ perf->signals, POLLIN, 0 }, 1, -1);
+		perf_timer__wait(timer, perf->signals);
 		if (child__take_signals(perf) && expects_sigusr2(options))
 			kill(perf->pid, SIGUSR2);
 	}
@@ -120,10 +120,11 @@ static int check_timed_outputs(const char *path, time_t started, struct error *e
 }
 
 static int run_perf(struct perf_command *perf, const struct record_options *options,
-		    const cpu_set_t *cpus, int *status, struct error *error)
+		    struct perf_timer *timer, const cpu_set_t *cpus, int *status,
+		    struct error *error)
 {
 	struct child_setup setup = {
-		perf->path,   perf->argv.items,		.inherited_fd = -1,
+		perf->path,   perf->argv.items,		.inherited_fd = timer->perfs,
 		.cpus = cpus, .no_core = options->core, .traced = options->core
 	};
 	struct crash_watch watch = { .path = options->core };
@@ -138,7 +139,7 @@ static int run_perf(struct perf_command *perf, const struct record_options *opti
 	if (err)
 		return err;
 	watching = options->core && crash_watch__start(&watch, &child);
-	await_perf(&child, options, watching ? &watch : NULL);
+	await_perf(&child, options, watching ? &watch : NULL, timer);
 	*status = child__finish(&child);
 	if (perf_flags__have(options, "--switch-output"))
 		err = check_timed_outputs(options->output, started, error);
@@ -174,13 +175,18 @@ int hardware__record(const struct record_options *options, const struct trace_ev
 		     int *status, struct error *error)
 {
 	struct perf_command perf;
+	struct perf_timer timer;
 	int err = perf_command__begin(&perf, options, event, sizes, options->output, error);
 
 	if (err)
 		return err;
 	rings__warn_if_short(sizes, options, event);
+	err = perf_timer__open(&timer, &perf, options, error);
 	add_options(&perf, options, event, markers->event);
-	err = run_perf(&perf, options, confine(options, &markers->cores), status, error);
+	if (!err)
+		err = run_perf(&perf, options, &timer, confine(options, &markers->cores), status,
+			       error);
+	perf_timer__close(&timer);
 	vector__free(&perf.argv);
 	return err;
 }

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -63,6 +64,8 @@ static _Noreturn void exec_child(const struct child *child, const struct child_s
 		setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, core.rlim_max });
 	if (setup->cpus)
 		sched_setaffinity(0, sizeof(*setup->cpus), setup->cpus);
+	if (setup->tracer)
+		prctl(PR_SET_PTRACER, setup->tracer);
 	if (setup->traced)
 		raise(SIGSTOP);
 	if (setup->extra_variable)
@@ -81,6 +84,8 @@ int child__start(struct child *child, const struct child_setup *setup, struct er
 	if (block_signals(child))
 		return error__from_errno(error, "signalfd");
 	raise_file_limit(child);
+	if (!setup->path)
+		return 0;
 	child->pid = fork();
 	if (!child->pid)
 		exec_child(child, setup);
@@ -109,6 +114,8 @@ bool child__take_signals(struct child *child)
 	while (read(child->signals, &signal, sizeof(signal)) == sizeof(signal)) {
 		if (signal.ssi_signo == SIGUSR2)
 			snapshot = true;
+		else if (!child->pid)
+			child->exited |= signal.ssi_signo != SIGCHLD && signal.ssi_signo != SIGXFSZ;
 		else if (!child->exited && should_forward(child, &signal))
 			kill(child->pid, (int)signal.ssi_signo);
 	}
@@ -117,13 +124,13 @@ bool child__take_signals(struct child *child)
 
 void child__poll(struct child *child)
 {
-	if (!child->exited)
+	if (child->pid && !child->exited)
 		child->exited = waitpid(child->pid, &child->wait_status, WNOHANG) != 0;
 }
 
 int child__finish(struct child *child)
 {
-	for (child__poll(child); !child->exited; child__poll(child)) {
+	for (child__poll(child); child->pid && !child->exited; child__poll(child)) {
 		poll(&(struct pollfd){ child->signals, POLLIN, 0 }, 1, -1);
 		child__take_signals(child);
 	}

@@ -13,7 +13,7 @@
 #include "base/error.h"
 
 struct child_setup {
-	const char *path;
+	const char *path; /* if NULL, nothing is started, and such a signal counts as its exit */
 	const char *const *argv; /* ends with NULL */
 	char *extra_variable; /* "NAME=VALUE", added last to its environment; or NULL */
 	int inherited_fd; /* stays open across the exec; or -1 */
@@ -21,10 +21,11 @@ struct child_setup {
 	bool no_core; /* the kernel is to write no core for it */
 	const cpu_set_t *cpus; /* on which it may run; NULL for the same as ours */
 	bool traced; /* it stops before the exec, so that we can attach with ptrace */
+	pid_t tracer; /* may attach to it though it is no ancestor; or 0 */
 };
 
 struct child {
-	pid_t pid;
+	pid_t pid; /* 0 if nothing was started */
 	int signals; /* a signalfd: call child__take_signals() when it is readable */
 	bool exited;
 	int wait_status; /* as from waitpid(); valid once @exited */

@@ -19,6 +19,7 @@
 #include "abi/notes.h"
 #include "base/io.h"
 #include "record/launch/dump_filter.h"
+#include "record/launch/proc.h"
 
 #define COPY_SIZE (64 * PAGE_SIZE)
 #define NOTE_ALIGNMENT 4
@@ -84,32 +85,16 @@ int core_image__add_segment(struct core_image *image, struct core_segment segmen
 	return 0;
 }
 
+static int take_mapping(void *image, const struct proc_mapping *mapping)
+{
+	return core_image__add_segment(image, (struct core_segment){ mapping->start, mapping->size,
+								     mapping->offset, mapping->prot,
+								     strchr(mapping->name, '/') });
+}
+
 int core_image__read_segments(struct core_image *image, pid_t tid)
 {
-	char line[PATH_MAX + 128], mode[5];
-	FILE *maps;
-	int err = 0;
-
-	snprintf(line, sizeof(line), "/proc/%d/maps", tid);
-	maps = fopen(line, "re");
-	if (!maps)
-		return -errno;
-	while (!err && fgets(line, sizeof(line), maps)) {
-		struct core_segment segment = { 0 };
-		uint64_t end;
-
-		line[strcspn(line, "\n")] = '\0';
-		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64, &segment.start, &end, mode,
-			   &segment.offset) != 4)
-			continue;
-		segment.size = end - segment.start;
-		segment.prot = (mode[0] == 'r' ? PROT_READ : 0) |
-			       (mode[1] == 'w' ? PROT_WRITE : 0) | (mode[2] == 'x' ? PROT_EXEC : 0);
-		segment.path = strchr(line, '/');
-		err = core_image__add_segment(image, segment);
-	}
-	fclose(maps);
-	return err;
+	return proc__read_maps(tid, take_mapping, image);
 }
 
 void core_image__free(struct core_image *image)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "record/launch/proc.h"
 
 /* Bits of /proc/PID/coredump_filter; see core(5). */
 #define DUMP_PRIVATE (1 << 0)
@@ -20,17 +21,9 @@ struct mapping {
 	bool has_path; /* it maps a file that has not been deleted */
 };
 
-static FILE *open_proc(pid_t task, const char *name)
-{
-	char path[64];
-
-	snprintf(path, sizeof(path), "/proc/%d/%s", task, name);
-	return fopen(path, "re");
-}
-
 static unsigned int read_dumped_kinds(pid_t task)
 {
-	FILE *file = open_proc(task, "coredump_filter");
+	FILE *file = proc__open_text(task, "coredump_filter");
 	unsigned int kinds;
 
 	/* A kernel that cannot write cores has no such file. */
@@ -68,7 +61,7 @@ static bool is_hidden(const struct mapping *mapping, const char *vm_flags, unsig
 int dump_filter__read(struct dump_filter *filter, pid_t task)
 {
 	unsigned int kinds = read_dumped_kinds(task);
-	FILE *smaps = open_proc(task, "smaps");
+	FILE *smaps = proc__open_text(task, "smaps");
 	struct mapping mapping = {};
 	size_t capacity = 0;
 	char *line = NULL;

@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/vector.h"
+#include "record/launch/proc.h"
 #include "record/launch/watch_request.h"
 
 enum engine_choice { CHOOSE_AUTO, CHOOSE_HARDWARE, CHOOSE_SOFTWARE };
@@ -36,6 +37,8 @@ struct record_options {
 	bool names_language; /* make Python, Node and Java name their functions */
 	VECTOR(struct watch_request) watches;
 	unsigned int watch_roles; /* of them all: enum site_role */
+	struct pids pids; /* the processes to attach to */
+	uint64_t delay, duration; /* in nanoseconds; 0 for none */
 	bool quiet;
 	bool no_cache; /* don't copy binaries to the build-id cache */
 

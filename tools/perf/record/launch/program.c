@@ -66,6 +66,8 @@ const char *obstacle__describe(enum engine_obstacle obstacle)
 		return "the software engine is not allowed to read it";
 	case OBSTACLE_NO_PROC:
 		return "the software engine needs /proc, which is not mounted there";
+	case OBSTACLE_ATTACHED:
+		return "the software engine could not be attached to it";
 	case OBSTACLE_SECCOMP:
 		return "its seccomp filter could deny a system call that the software engine needs";
 	case OBSTACLE_DEBUGGER:

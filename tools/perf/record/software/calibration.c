@@ -6,14 +6,6 @@
 /* Each clock is read to within some tens of nanoseconds, so this gives a rate to 0.1%. */
 #define FIRST_MEASUREMENT_NS 100000
 
-uint64_t monotonic_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
 static uint64_t read_tsc(void)
 {
 #ifdef __x86_64__

@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/macros.h"
+#include "record/launch/deadline.h"
 
 #define TSC_SEGMENTS_MAX 64
 #define TSC_RATE_SHIFT 32
@@ -25,8 +25,6 @@ struct calibration {
 	struct tsc_segment segments[TSC_SEGMENTS_MAX]; /* each about as long as all before it */
 	size_t count; /* 0 until the first calibration__refine() */
 };
-
-uint64_t monotonic_now(void);
 
 void calibration__start(struct calibration *clock);
 /* Call it once before the first conversion, and then often: it is cheap when nothing is due. */

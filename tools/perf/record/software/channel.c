@@ -2,16 +2,9 @@
 #include "record/software/channel.h"
 
 #include <errno.h>
-#include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/macros.h"
-
-union control_space {
-	struct cmsghdr header;
-	char bytes[CMSG_SPACE(sizeof(struct ucred)) + CMSG_SPACE(sizeof(int))];
-};
+#include "record/launch/packet.h"
 
 int channel__open(int *socket)
 {
@@ -24,37 +17,17 @@ int channel__open(int *socket)
 	return ends[1];
 }
 
-static void read_control(struct msghdr *header, struct question *question)
-{
-	for (struct cmsghdr *at = CMSG_FIRSTHDR(header); at; at = CMSG_NXTHDR(header, at)) {
-		if (at->cmsg_type == SCM_RIGHTS) {
-			memcpy(&question->fd, CMSG_DATA(at), sizeof(question->fd));
-		} else if (at->cmsg_type == SCM_CREDENTIALS) {
-			struct ucred sender;
-
-			memcpy(&sender, CMSG_DATA(at), sizeof(sender));
-			question->pid = sender.pid;
-		}
-	}
-}
-
 int channel__receive(int socket, struct question *question)
 {
 	struct engine_question sent;
-	struct iovec parts[] = { { &sent, sizeof(sent) },
-				 { question->message.payload, ENGINE_PAYLOAD_MAX } };
-	union control_space control;
-	struct msghdr header = { .msg_iov = parts,
-				 .msg_iovlen = ARRAY_SIZE(parts),
-				 .msg_control = &control,
-				 .msg_controllen = sizeof(control) };
-	ssize_t size = recvmsg(socket, &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+	struct packet packet = { .parts = { { &sent, sizeof(sent) },
+					    { question->message.payload, ENGINE_PAYLOAD_MAX } } };
+	ssize_t size = packet__receive(socket, &packet, MSG_DONTWAIT);
 
-	question->fd = -1;
-	question->pid = 0;
+	question->fd = packet.fd;
+	question->pid = packet.sender;
 	if (size <= 0)
-		return size && (errno == EAGAIN || errno == EINTR) ? 0 : -EPIPE;
-	read_control(&header, question);
+		return size == -EAGAIN || size == -EINTR ? 0 : -EPIPE;
 	if ((size_t)size < sizeof(sent) || (size_t)size != sizeof(sent) + sent.message.payload_size)
 		return -EPROTO;
 	question->own_pid = sent.pid;
@@ -66,19 +39,10 @@ int channel__receive(int socket, struct question *question)
 
 void channel__answer(int socket, struct engine_answer answer, int fd)
 {
-	struct iovec part = { &answer, sizeof(answer) };
-	union control_space control = { .header = { .cmsg_len = CMSG_LEN(sizeof(fd)),
-						    .cmsg_level = SOL_SOCKET,
-						    .cmsg_type = SCM_RIGHTS } };
-	struct msghdr header = { .msg_iov = &part, .msg_iovlen = 1 };
+	struct packet packet = { .parts = { { &answer, sizeof(answer) } }, .fd = fd };
 
-	if (fd >= 0) {
-		memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
-		header.msg_control = &control;
-		header.msg_controllen = CMSG_LEN(sizeof(fd));
-	}
 	/* If the process has died, the next receive says so. */
-	sendmsg(socket, &header, MSG_NOSIGNAL | MSG_DONTWAIT);
+	packet__send(socket, &packet, MSG_DONTWAIT);
 	if (fd >= 0)
 		close(fd);
 }

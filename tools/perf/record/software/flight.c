@@ -281,7 +281,8 @@ static int is_obsolete(struct sweep *sweep, const struct ring_list *rings, struc
 	if (record->kind == RECORD_MMAP || record->kind == RECORD_TEXT_POKE)
 		return is_replaced(sweep, rings, record);
 	if (is_part_of_trace(record))
-		return !ring || (ring->oldest && record->time < ring->oldest->chunk.start_time);
+		return !ring || (ring->oldest && ring->oldest->chunk.buffer.offset &&
+				 record->time < ring->oldest->chunk.start_time);
 	if (record->tid != record->pid)
 		return !ring;
 	if (record->kind != RECORD_FORK)

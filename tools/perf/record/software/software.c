@@ -13,6 +13,7 @@
 #include "record/launch/program.h"
 #include "record/software/tracee.h"
 #include "record/software/tracee_watch.h"
+#include "record/software/window.h"
 
 #define FLUSH_INTERVAL_MS 50
 /* After a round that read this much of the logs, the next one comes after a pause. */
@@ -49,6 +50,7 @@ static int serve_all(struct software *software)
 		if (gone) {
 			software->tracees.items[i] =
 				software->tracees.items[--software->tracees.count];
+			keeper__release(&software->keeper, tracee->pid);
 			tracee__finish(tracee);
 		} else {
 			all_have_pids &= tracee->pid != 0;
@@ -73,7 +75,8 @@ static int await_work(const struct software *software, const struct child *child
 	for (size_t i = 0; i < count; i++)
 		fds[i] = (struct pollfd){ software->tracees.items[i]->socket, POLLIN, 0 };
 	fds[count] = (struct pollfd){ child->signals, POLLIN, 0 };
-	ready = poll(fds, count + 1, count ? FLUSH_INTERVAL_MS : -1);
+	ready = poll(fds, count + 1,
+		     window__time_left(software, count ? FLUSH_INTERVAL_MS : INT_MAX));
 	if (ready < 0)
 		ready = errno == EINTR ? 0 : -errno;
 	free(fds);
@@ -120,9 +123,9 @@ static int serve_until_exit(struct software *software, struct child *child)
 	int err = 0, rounds_after_exit = 0;
 
 	/* After the command has exited, its last packets may still be in its socket. */
-	while (!err && !software->output.failure &&
+	while (!err && !software->output.failure && !window__is_over(software, child) &&
 	       (!child->exited ||
-		(is_traced(software, child->pid) && rounds_after_exit++ < 1000))) {
+		(child->pid && is_traced(software, child->pid) && rounds_after_exit++ < 1000))) {
 		err = child->exited ? 0 : await_round(software, child);
 		if (err < 0)
 			break;
@@ -150,32 +153,45 @@ static int finish_tracees(struct software *software, int err)
 		tracee__finish(*tracee);
 	}
 	vector__free(&software->tracees);
+	keeper__release_all(&software->keeper);
 	return err;
 }
 
-static int run(struct software *software, const char *program, int *status)
+static int start_traced(struct software *software, struct child *child, const char *program)
 {
 	struct tracee *first;
-	struct child child;
 	int socket = tracee__add(software, &first), err;
 
 	if (socket < 0)
-		return finish_tracees(software, socket);
-	err = start_engine(software, &child, program, socket);
+		return socket;
+	err = start_engine(software, child, program, socket);
 	close(socket);
+	return err;
+}
+
+/* @program is NULL if there is no command. */
+static int run(struct software *software, const char *program, int *status)
+{
+	bool has_window = window__is_wanted(software->options);
+	struct child child;
+	int err = has_window ? window__start(software, &child, program) :
+			       start_traced(software, &child, program);
+
 	if (err)
 		return finish_tracees(software, err);
 	software->command_pid = child.pid;
+	err = has_window ? window__open(software, &child) : 0;
 	calibration__refine(&software->clock);
 
-	err = finish_tracees(software, serve_until_exit(software, &child));
-	if (!err && !software->ran && !software->output.failure)
+	err = finish_tracees(software, err ?: serve_until_exit(software, &child));
+	if (!err && !has_window && !software->ran && !software->output.failure)
 		err = error__set(software->error, -ENOEXEC,
 				 "the software engine could not start %s", program);
 	if (!err)
 		err = output__save(&software->output, software->error);
 	tracee_watch__report(software, true);
-	if (err && !child.exited)
+	keeper__finish(&software->keeper);
+	if (err && child.pid && !child.exited)
 		notice("recording has failed; waiting for the program to end");
 	*status = child__finish(&child);
 	return err;
@@ -196,10 +212,11 @@ int software__record(const struct record_options *options, const struct trace_ev
 		return error__set(error, -ENOENT,
 				  "this perf-db was built without its software engine: "
 				  "build it on x86-64, without NO_VALGRIND=1");
-	err = program__find(program, options->command[0], error);
+	err = options->command[0] ? program__find(program, options->command[0], error) : 0;
 	if (err)
 		return err;
-	err = program__check(program, error);
+	/* With -p, a command only says how long to record. */
+	err = options->pids.count ? window__check(options, error) : program__check(program, error);
 	if (err)
 		return err;
 	calibration__start(&software.clock);
@@ -207,8 +224,10 @@ int software__record(const struct record_options *options, const struct trace_ev
 	if (err)
 		return err;
 	binaries__init(&software.binaries, !options->no_cache);
-	err = watcher__init(&software.watcher, options) ?: run(&software, program, status);
+	err = watcher__init(&software.watcher, options) ?:
+		      run(&software, options->command[0] ? program : NULL, status);
 	watcher__free(&software.watcher);
+	keeper__finish(&software.keeper);
 	if (software.vdso >= 0)
 		close(software.vdso);
 	hash__free(&software.code_files);

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "record/attach/keeper.h"
 #include "record/launch/core_file.h"
 #include "record/software/binaries.h"
 #include "record/software/channel.h"
@@ -55,6 +56,7 @@ struct tracee {
 	pid_t pid, own_pid; /* 0 until its first thread has asked for a log */
 	pid_t parent_pid, parent_tid; /* the recorder's pid, for the command itself */
 	uint64_t forked_at; /* 0 for the command itself */
+	time_t started; /* 0 unless it was attached to */
 	uint64_t mapped_at; /* the time of its newest MMAP record */
 	bool ended_cleanly; /* the engine has sent ENGINE_END */
 	bool generates_code; /* it has run code that no file holds, so it may have a perf map */
@@ -65,6 +67,7 @@ struct tracee {
 	VECTOR(struct tracee_thread *) threads;
 	struct mapped_code code;
 	struct mapped_jit_dump jit_dump;
+	struct found_process found; /* empty but while the engine enters, after an attach */
 	struct core_image core; /* empty until it crashes under --core */
 };
 
@@ -97,6 +100,8 @@ struct software {
 	VECTOR(struct tracee *) tracees; /* those that have not ended, in no order */
 	uint64_t log_bytes_read; /* from all threads, in this round */
 	pid_t command_pid; /* 0 until the command is started */
+	struct keeper keeper; /* started only for a window: see window.h */
+	uint64_t window_end; /* 0 until it has begun */
 	time_t started;
 	int32_t made_up_tids; /* how many were given to threads of other pid namespaces */
 	bool ran; /* the engine has loaded at least one program */

@@ -14,7 +14,7 @@ _Static_assert(LOG_READ_AHEAD <= LOG_PAGE_SIZE,
 
 int thread_log__open(struct thread_log *log)
 {
-	int fd = memfd_create("perf-db log", MFD_CLOEXEC | MFD_ALLOW_SEALING), err;
+	int fd = memfd_create(LOG_FILE_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING), err;
 	void *shared = MAP_FAILED;
 
 	if (fd < 0)

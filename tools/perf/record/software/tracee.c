@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "record/launch/program.h"
+#include "record/software/attached.h"
 #include "record/software/tracee_crash.h"
 #include "record/software/tracee_maps.h"
 #include "record/software/tracee_notes.h"
@@ -52,6 +53,7 @@ void tracee__finish(struct tracee *tracee)
 	vector__free(&tracee->threads);
 	tracee__forget_jit_dump(tracee);
 	mapped_code__clear(&tracee->code);
+	found_process__free(&tracee->found);
 	core_image__free(&tracee->core);
 	if (tracee->socket >= 0)
 		close(tracee->socket);
@@ -127,6 +129,7 @@ static int start_thread(struct tracee *tracee, const struct question *question, 
 	if (is_first) {
 		tracee->own_pid = question->own_pid;
 		tracee->pid = question->pid ?: question->own_pid;
+		keeper__keep_child(&tracee->software->keeper, tracee->pid, tracee->parent_pid);
 	}
 	if (tracee__find_thread(tracee, question->own_tid) ||
 	    is_first != (question->own_tid == tracee->own_pid))
@@ -246,7 +249,7 @@ static int take_question(struct tracee *tracee, const struct question *question,
 	}
 }
 
-static int answer_question(struct tracee *tracee, const struct question *question)
+static int answer_question(struct tracee *tracee, struct question *question)
 {
 	const struct software *software = tracee->software;
 	struct engine_answer answer = {
@@ -255,9 +258,21 @@ static int answer_question(struct tracee *tracee, const struct question *questio
 			 (software->options->watch_roles & SITE_ONLY ? ENGINE_WANTS_ONLY : 0) |
 			 (software->output.event->ptwrites ? ENGINE_WANTS_PTWRITE : 0),
 	};
-	int fd = -1, err = take_question(tracee, question, &fd);
+	const struct engine_message *header = &question->message.header;
+	int fd = -1, err;
 
+	if (software->keeper.pid && header->type == ENGINE_EXEC) {
+		struct tracee_thread *thread = tracee__find_thread(tracee, question->own_tid);
+
+		return thread ? attached__follow_exec(thread, question->message.payload, answer) :
+				-EPROTO;
+	}
+	attached__add_file(tracee, question);
+	err = take_question(tracee, question, &fd);
+	attached__note_question(tracee, question);
 	channel__answer(tracee->socket, answer, fd);
+	if (header->type == ENGINE_END && header->number)
+		keeper__release(&software->keeper, tracee->pid);
 	return err;
 }
 

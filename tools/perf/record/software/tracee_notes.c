@@ -25,12 +25,14 @@ static int open_perf_map(const struct tracee *tracee)
 	return fd < 0 ? open(path, flags) : fd;
 }
 
-/* A file that is older than the recording belongs to an earlier process with this pid. */
+/* A file that is older than the process belongs to an earlier one with this pid. */
 static bool is_trusted(const struct tracee *tracee, const struct stat *status)
 {
+	time_t started = tracee->software->started;
+
+	started = min(started, tracee->started ?: started);
 	return S_ISREG(status->st_mode) && status->st_size <= PERF_MAP_MAX &&
-	       status->st_mtime >= tracee->software->started - 1 &&
-	       (!geteuid() || status->st_uid == geteuid());
+	       status->st_mtime >= started - 1 && (!geteuid() || status->st_uid == geteuid());
 }
 
 static void save_perf_map(const struct tracee *tracee)
