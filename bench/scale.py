@@ -25,13 +25,13 @@ def export(bench: Bench, recording: Path, database: Path, *flags: str) -> list[f
 
 
 def check(bench: Bench, database: Path) -> None:
-    """The last sample's id, and the outermost calls, must account for every branch."""
-    branches = branch_count(database)
-    found = run(bench.perf_db, "query", "-d", database, "--format", "csv",
-                "SELECT (SELECT max(id) FROM samples),"
-                " (SELECT sum(branch_count) FROM calls WHERE parent_id = 0)").output.split()[-1]
-    if any(abs(int(number) - branches) > 100 for number in found.split(",")):
-        raise Failed(f"of {branches} branches, the samples and the calls have {found}")
+    """The large tables must account for every sample and branch that was counted."""
+    sql = """SELECT (SELECT max(id) FROM samples)
+                    = (SELECT value FROM trace_info WHERE key = 'samples')
+                AND (SELECT sum(branch_count) FROM calls WHERE parent_id = 0)
+                    = (SELECT value FROM trace_info WHERE key = 'branches') AS whole"""
+    if run(bench.perf_db, "query", "-d", database, sql).output.split() != ["whole", "1"]:
+        raise Failed(f"the database of {branch_count(database)} branches lacks rows")
 
 
 def slowest_question(bench: Bench, database: Path) -> float:
