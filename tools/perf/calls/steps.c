@@ -262,6 +262,8 @@ INLINE bool open_call(struct stepper *stepper, struct step_rule *first, struct s
 	if (unlikely(!path))
 		return false;
 	add_step(stepper, first);
+	if (through_stub && unlikely(*stepper->token == TOKEN_TICK))
+		take_tick(stepper);
 	if (through_stub)
 		add_step(stepper, arrival);
 	mark_last_step(stepper, opening_mark(through_stub, kind));
@@ -297,11 +299,13 @@ INLINE bool nests_tail_call(const struct stepper *stepper, const struct step_rul
 /* The rule of the edge after the current one, if that leads out of a stub; or NULL. */
 INLINE struct step_rule *stub_exit(const struct stepper *stepper)
 {
+	/* A stub's jump is indirect, so a new time often comes just before it. */
+	const uint32_t *token = stepper->token + 1 + (stepper->token[1] == TOKEN_TICK);
 	struct step_rule *next;
 
-	if (unlikely(stepper->token + 1 == stepper->end))
+	if (unlikely(token >= stepper->end))
 		return NULL;
-	next = &stepper->rules[stepper->token[1]];
+	next = &stepper->rules[*token];
 	return likely(next->may_leave_stub) ? next : NULL;
 }
 
