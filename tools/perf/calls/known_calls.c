@@ -141,6 +141,7 @@ void known_calls__settle(struct known_calls *known, struct step_rule *rules,
 
 void known_calls__free(struct known_calls *known)
 {
+	known->last_found = NULL;
 	for (size_t set = 0; set < ARRAY_SIZE(known->sets); set++) {
 		struct known_call **ways = known->sets[set].ways;
 

@@ -16,12 +16,14 @@
 #define KNOWN_CALL_MAX_STEPS 128
 #define KNOWN_CALL_SET_BITS 13
 #define KNOWN_CALL_WAYS 3
+#define KNOWN_CALL_PREFETCH_SIZE 256
 
 struct known_call {
 	const struct call_path *caller;
 	uint64_t repeats; /* whose costs are not yet in the totals */
 	uint64_t repeats_when_aged; /* the repeats since then tell whether it is worth its place */
 	uint64_t insns;
+	uintptr_t next_call, next_set; /* what was found after it last time; only to prefetch */
 	uint16_t count; /* of its steps, from the call instruction through the return */
 	uint16_t calls; /* itself and all below it */
 	uint16_t depth; /* the most frames that it has open */
@@ -43,6 +45,7 @@ _Static_assert(KNOWN_CALL_MAX_STEPS <= UINT8_MAX, "a set has a byte for each cou
 /* All zeros is an empty one. */
 struct known_calls {
 	struct known_call_set sets[1 << KNOWN_CALL_SET_BITS];
+	struct known_call *last_found; /* NULL if there is none, or it may have been freed */
 
 	/* In a large program, few calls repeat, and looking them up costs more than it saves. */
 	uint64_t repeated_steps, misses; /* since the last review */
@@ -63,6 +66,20 @@ static inline struct known_call_set *known_calls__set(struct known_calls *known,
 	return &known->sets[mixed >> (64 - KNOWN_CALL_SET_BITS)];
 }
 
+/* Calls mostly come in the same order as before, and the next is seldom in the CPU's cache. */
+static inline void known_calls__prefetch_next(struct known_calls *known, struct known_call *call,
+					      const struct known_call_set *set)
+{
+	__builtin_prefetch((void *)call->next_set);
+	for (size_t offset = 0; offset < KNOWN_CALL_PREFETCH_SIZE; offset += 64)
+		__builtin_prefetch((void *)(call->next_call + offset));
+	if (known->last_found) {
+		known->last_found->next_call = (uintptr_t)call;
+		known->last_found->next_set = (uintptr_t)set;
+	}
+	known->last_found = call;
+}
+
 /* The known call with which the @count @tokens start, or NULL. */
 static inline struct known_call *known_calls__find(struct known_calls *known,
 						   const struct call_path *caller,
@@ -77,6 +94,7 @@ static inline struct known_call *known_calls__find(struct known_calls *known,
 		if (length <= count && set->last_tokens[way] == (uint8_t)tokens[length - 1] &&
 		    !memcmp(call->tokens, tokens, length * sizeof(*tokens)) &&
 		    call->caller == caller) {
+			known_calls__prefetch_next(known, call, set);
 			known->repeated_steps += call->count;
 			return call;
 		}

@@ -180,6 +180,7 @@ INLINE void remember_call(struct stepper *stepper, const struct frame *frame)
 					  stepper->step - count, count,
 					  stack->context->tree.call_count + 1 - frame->id };
 
+		stepper->known->last_found = NULL;
 		known_calls__add(set, &seen, stepper->rules, &stack->context->tree);
 		digest = 0;
 	}

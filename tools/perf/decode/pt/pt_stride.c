@@ -164,7 +164,10 @@ bool stride__prepare_cache(struct workspace *workspace)
 	return true;
 }
 
-/* The stride gets its first place. The one that was there moves to the neighbouring slot. */
+/*
+ * A new stride gets its first place, and the one that was there moves to the neighbouring slot.
+ * It stays there when it is found, or two busy strides would swap places all the time.
+ */
 const struct stride *stride__find(struct workspace *workspace, uint64_t state_and_bits,
 				  uint64_t return_to, uint64_t tip)
 {
@@ -174,8 +177,8 @@ const struct stride *stride__find(struct workspace *workspace, uint64_t state_an
 	struct stride built;
 
 	if (stride__has_key(second, key))
-		built = *second;
-	else if (!build(workspace, key, &built))
+		return second;
+	if (!build(workspace, key, &built))
 		return NULL;
 	if (first->key.state_and_bits)
 		*second = *first;
