@@ -21,7 +21,7 @@ struct work_queue {
 
 	pthread_mutex_t lock; /* guards the fields below, and each job's state */
 	pthread_cond_t has_jobs, awaited_is_done;
-	TAILQ_HEAD(, job) jobs; /* those that have not begun */
+	TAILQ_HEAD(job_list, job) jobs; /* those that have not begun */
 	size_t queued; /* the length of @jobs */
 	const struct job *awaited; /* the job for which the owner sleeps, or NULL */
 	bool stopping;
@@ -175,6 +175,18 @@ void work_queue__finish(struct work_queue *queue, struct job *job)
 		do_job(queue, job, OWNER);
 	else
 		wait_for(queue, job);
+	pthread_mutex_unlock(&queue->lock);
+}
+
+void work_queue__help_until(struct work_queue *queue, struct job *job)
+{
+	pthread_mutex_lock(&queue->lock);
+	if (job->state == JOB_QUEUED)
+		do_job(queue, job, OWNER);
+	/* The last job, since the workers take theirs from the front. */
+	if (job->state == JOB_RUNNING && queue->queued)
+		do_job(queue, TAILQ_LAST(&queue->jobs, job_list), OWNER);
+	wait_for(queue, job);
 	pthread_mutex_unlock(&queue->lock);
 }
 

@@ -43,5 +43,7 @@ void work_queue__submit(struct work_queue *queue, struct job *job);
 void work_queue__wait(struct work_queue *queue, struct job *job);
 /* The same for jobs whose order is free: if no worker has begun @job, the owner does it now. */
 void work_queue__finish(struct work_queue *queue, struct job *job);
+/* The same, but if a worker has the job and others are queued, first does one of those. */
+void work_queue__help_until(struct work_queue *queue, struct job *job);
 /* Whether @job is queued or running. */
 bool work_queue__is_pending(struct work_queue *queue, const struct job *job);

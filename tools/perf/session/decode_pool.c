@@ -97,7 +97,7 @@ void decode_pool__finish(struct decode_pool *pool, struct decode_job *job)
 {
 	if (!job->is_submitted)
 		return;
-	work_queue__finish(pool->queue, &job->job);
+	work_queue__help_until(pool->queue, &job->job);
 	LIST_REMOVE(job, submitted);
 	job->is_submitted = false;
 }
