@@ -33,8 +33,10 @@ def states(output, order, start, end):
             yield tuple(state[name] for name in CONTEXT_ORDER)
 
 
-@pytest.mark.parametrize("build, event", zip(BUILDS, [PT, BTS, PT]))
-def test_the_handler_sees_a_state_of_the_cpu_and_no_branch_is_lost(build, event):
+@pytest.mark.parametrize("build, event, flags", [
+    *zip(BUILDS, [PT, BTS, PT], [[], [], ["--capture=plain:int"]]),
+    ("low", PT, ["--only=plain", "--capture=plain:int"])])
+def test_the_handler_sees_a_state_of_the_cpu_and_no_branch_is_lost(build, event, flags):
     program = compile_program("every_sequence.S", "-static", "-nostdlib", *BUILDS[build])
     stepper = compile_program("signal_every_step.c", "-O1", "-D_GNU_SOURCE",
                               f"-I{PROGRAMS}/../../tools/perf", output="stepper")
@@ -47,14 +49,18 @@ def test_the_handler_sees_a_state_of_the_cpu_and_no_branch_is_lost(build, event)
         pytest.skip("ptrace is forbidden here")
 
     output = run(stepper, "-e", f"{engine['cache_run']:x}", f"{engine['interruptible_call']:x}",
-                 PERF_DB, "record", "--engine", "software", "-e", event, "--", program, **binary,
-                 env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}).stdout
+                 PERF_DB, "record", "--engine", "software", "-e", event, *flags, "--", program,
+                 **binary, env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}).stdout
     seen = list(states(output, CONTEXT_ORDER, *rounds))
     step_of = {state: step for step, state in enumerate(untraced)}
     assert [dict(zip(CONTEXT_ORDER, state)) for state in seen if state not in step_of] == []
     steps = [step_of[state] for state in seen]
     assert steps == sorted(steps) and len(steps) > 400
 
-    traced, = branches(export()).values()
+    db = export()
     path = [state[CONTEXT_ORDER.index("rip")] for state in untraced]
-    assert traced == taken(path, disassemble(program)[1])
+    if flags:
+        assert [name for name, in db.execute("SELECT name FROM captures")] == [
+            "arg0", "return"] * path.count(at["plain"])
+    if "--only=plain" not in flags:
+        assert list(branches(db).values()) == [taken(path, disassemble(program)[1])]

@@ -160,6 +160,17 @@ def test_an_ifunc(build, flags):
     assert pairs(db, "*").count(("xxx", 3)) == 1
 
 
+def test_an_ifunc_that_chooses_from_a_table(program):
+    Path("plugin.c").write_text("""
+        static long twice(long n) { return 2 * n; }
+        static void *volatile table[] = { 0, twice };
+        static void *choose(void) { return table[1]; }
+        long in_plugin(long) __attribute__((ifunc("choose")));""")
+    run("gcc", "-O2", "-shared", "-fPIC", "plugin.c", "-o", "plugin.so")
+    db = traced([program, "plugins", "./plugin.so"], "--only=in_plugin", "--capture=in_plugin")
+    assert pairs(db, "twice") == [(0, 0), (1, 2), (2, 4)]
+
+
 @pytest.mark.parametrize("compiler, flags", [("gcc", ["-g"]), ("gcc", ["-g", "-O0"]),
                                              ("gcc", ["-g", "-O3", "-flto"]), ("clang", ["-g"])])
 def test_types_and_places_come_from_the_prototype(build, compiler, flags):

@@ -11,7 +11,13 @@
 #define CAPTURE_ARGUMENTS_MAX 12
 #define CAPTURE_TEXT_MAX 255
 
-enum site_role { SITE_ONLY = 1, SITE_TRIGGER = 2, SITE_CAPTURE = 4 };
+enum site_role {
+	SITE_ONLY = 1,
+	SITE_TRIGGER = 2,
+	SITE_CAPTURE = 4,
+	SITE_RESOLVER =
+		8, /* of an IFUNC: what it returns becomes a site like it, with @chosen_roles */
+};
 
 /* The numbers below these are the general registers, in the order of their encoding. */
 enum value_place { PLACE_STACK = 16, PLACE_CONSTANT, PLACE_RELATIVE, PLACE_UNKNOWN };
@@ -39,7 +45,7 @@ struct engine_value {
 /* The first instruction of a watched function. */
 struct engine_site {
 	unsigned long long address, size;
-	unsigned short roles; /* enum site_role */
+	unsigned char roles, chosen_roles; /* enum site_role */
 	unsigned short trigger; /* the @number of its ENGINE_TIMED */
 	unsigned int argument_count;
 	struct engine_value arguments[CAPTURE_ARGUMENTS_MAX], result;

@@ -153,8 +153,12 @@ void watch__before_jump(struct thread *thread, uint64_t pc, uint64_t target)
 
 	for (unsigned int depth = find_return(thread, target);
 	     depth && is_return_of(thread, &calls[depth - 1], target); depth--) {
+		const struct engine_site *site = calls[depth - 1].site;
+
 		thread->registers.rip = pc;
-		if (calls[depth - 1].site->roles & SITE_CAPTURE)
+		if (site->roles & SITE_RESOLVER)
+			sites__add_chosen(thread, site, thread->registers.general[RAX]);
+		if (site->roles & SITE_CAPTURE)
 			capture__result(thread, depth - 1);
 		else
 			log__say(thread, ENGINE_AT, 0);

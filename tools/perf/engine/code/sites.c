@@ -3,6 +3,7 @@
 #include "engine/code/sites.h"
 
 #include "engine/core/log.h"
+#include "engine/core/requests.h"
 
 #define FILTER_SIZE 4096
 
@@ -40,6 +41,31 @@ void sites__add(struct thread *thread, int fd)
 	system_call(SYS_close, fd);
 }
 
+static const struct engine_site *find(uint64_t pc)
+{
+	if (!count || !filter[pc % FILTER_SIZE] || !pc)
+		return NULL;
+	for (unsigned int i = 0; i < count; i++)
+		if (__atomic_load_n(&addresses[i], __ATOMIC_ACQUIRE) == pc)
+			return &sites[i];
+	return NULL;
+}
+
+void sites__add_chosen(struct thread *thread, const struct engine_site *resolver, uint64_t address)
+{
+	struct engine_site site = *resolver;
+
+	site.address = address;
+	site.size = 0;
+	site.roles = resolver->chosen_roles;
+	lock__take(&engine.lock);
+	if (address && !find(address)) {
+		add(thread, &site);
+		requests__flush_all(thread);
+	}
+	lock__release(&engine.lock);
+}
+
 void sites__remove(uint64_t start, uint64_t end)
 {
 	for (unsigned int i = 0; i < count; i++)
@@ -51,15 +77,12 @@ unsigned int sites__roles(const struct thread *thread, const struct engine_site 
 {
 	if (!thread->cache.muted)
 		return site->roles & ~SITE_ONLY;
-	return site->roles & SITE_ONLY ? site->roles : site->roles & SITE_TRIGGER;
+	return site->roles & SITE_ONLY ? site->roles : site->roles & ~SITE_CAPTURE;
 }
 
 const struct engine_site *sites__find(const struct thread *thread, uint64_t pc)
 {
-	if (!count || !filter[pc % FILTER_SIZE] || !pc)
-		return NULL;
-	for (unsigned int i = 0; i < count; i++)
-		if (__atomic_load_n(&addresses[i], __ATOMIC_ACQUIRE) == pc)
-			return sites__roles(thread, &sites[i]) ? &sites[i] : NULL;
-	return NULL;
+	const struct engine_site *site = find(pc);
+
+	return site && sites__roles(thread, site) ? site : NULL;
 }

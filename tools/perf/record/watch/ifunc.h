@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The symbol of an IFUNC is its resolver, which returns the address of the real function.
- * In a process that is attached to, the resolver has run already. So we read its code.
+ * The engine sees that happen, but not in a process that is attached to later. Nor does it know
+ * the chosen function's prototype. So we read the resolver's code too.
  */
 #pragma once
 

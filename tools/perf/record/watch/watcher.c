@@ -78,6 +78,11 @@ static void describe_values(struct search *search, struct engine_site *site, con
 {
 	const struct code_names *names = &search->names;
 
+	/* The resolver's prototype is not the function's. */
+	if (!raw_name) {
+		prototype__describe(site, &(struct dwarf_file){ 0 }, "", search->request);
+		return;
+	}
 	if (names->go_table.function_count && strchr(raw_name, '.')) {
 		prototype__describe_go(site, search->request);
 		return;
@@ -93,20 +98,27 @@ static void describe_values(struct search *search, struct engine_site *site, con
 			raw_name);
 }
 
-/* Returns 1 if the function had no such role yet, 0 if it had, or -errno. */
+/*
+ * @raw_name is NULL for the resolver of an IFUNC. Returns 1 if the function had no such role
+ * yet, 0 if it had, or -errno.
+ */
 static int add_site(struct search *search, uint64_t start, uint64_t end, const char *raw_name)
 {
 	const struct watch_request *requests = search->watcher->options->watches.items;
 	const struct watch_request *request = search->request;
 	struct engine_site *site = find_or_add_site(search, start, end);
+	unsigned char *roles;
 	bool is_new;
 
 	if (!site)
 		return -ENOMEM;
 	if (search->file->sites.count > SITES_MAX)
 		return -E2BIG;
-	is_new = !(site->roles & request->role);
-	site->roles |= request->role;
+	roles = raw_name ? &site->roles : &site->chosen_roles;
+	is_new = !(*roles & request->role);
+	*roles |= request->role;
+	if (!raw_name)
+		site->roles |= SITE_RESOLVER;
 	if (request->role == SITE_TRIGGER &&
 	    (is_new || request->threshold < requests[site->trigger].threshold))
 		site->trigger = request - requests;
@@ -128,12 +140,8 @@ static int add_ifunc(struct search *search, const struct symbol_entry *entry)
 {
 	struct ifunc_choices choices = ifunc__choices(&search->names.file, entry->symbol.start,
 						      entry->symbol.end);
-	int added = 0;
+	int added = add_site(search, entry->symbol.start, entry->symbol.end, NULL);
 
-	if (!choices.count)
-		warning("%s in %s is an IFUNC, and its resolver does not show which functions it "
-			"chooses from; name one of those",
-			search->request->function, search->file->path);
 	for (size_t i = 0; i < choices.count && added >= 0; i++)
 		added = add_site(search, choices.addresses[i], end_of(search, choices.addresses[i]),
 				 entry->raw_name);
