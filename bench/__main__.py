@@ -9,13 +9,13 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
-from bench import exporting, profile_ring, recording, scale
+from bench import exporting, profile_ring, recording, scale, unwinding
 from bench.measure import Bench, Failed, Skipped, paragraph, run
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], None]]] = {
     "export": ("Export of a branch trace", exporting.branches),
     "sampled": ("Export of samples with call chains", exporting.samples),
-    "dwarf": ("DWARF stacks", exporting.dwarf_stacks),
+    "dwarf": ("DWARF stacks", unwinding.dwarf_stacks),
     "decode": ("Decoding Intel PT", exporting.decoding),
     "reports": ("Reports", exporting.reports),
     "record": ("Recording", recording.engines),

@@ -100,30 +100,6 @@ def samples(bench: Bench) -> None:
     }, check_table="call_paths")
 
 
-def dwarf_stacks(bench: Bench) -> None:
-    recording, database = bench.memory / "dwarf.data", bench.memory / "trace.db"
-    try:
-        run("perf", "record", "-N", "-e", "cpu-clock:u", "-F", 10_000, "--call-graph", "dwarf",
-            "-m", "32M", "-o", recording, "--", *sqlite_job(bench.scaled(ROWS * 500)))
-    except Failed:
-        raise Skipped("`perf record --call-graph dwarf` does not work here") from None
-    text = ["script", "-i", recording, "-F", "ip,sym"]
-    commands: dict[str, list[object]] = {
-        "stock `perf script --no-inline`": ["perf", *text, "--no-inline"],
-        "stock `perf script`": ["perf", *text],
-        "`perf-db script --no-inline`": [bench.perf_db, *text, "--no-inline"],
-        "`perf-db script`": [bench.perf_db, *text],
-        "`perf-db export`": [bench.perf_db, "export", "-i", recording, "-o", database],
-    }
-    times = {label: best(*command, makes=database, keep_output=False).seconds
-             for label, command in commands.items()}
-    total, (bare, inlined, *_) = count(database, "samples"), times.values()
-    paragraph(f"{total:,} samples of sqlite3, from `perf record --call-graph dwarf`.")
-    table(["", "Seconds", "Samples/s", "Times stock", "Times stock's `--no-inline`"],
-          [(label, seconds, total / seconds, inlined / seconds, bare / seconds)
-           for label, seconds in times.items()])
-
-
 def aux_data(recording: Path) -> bytes:
     """The packets of a recording of one thread."""
     data, packets = recording.read_bytes(), []
