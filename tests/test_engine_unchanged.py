@@ -34,7 +34,8 @@ def same_as_untraced(*command, event=PT, flags=(), **options):
 @pytest.mark.parametrize("case, calls", [
     ("real_machine", 1), ("much_memory", 1), ("own_gs", 1), ("shared_memory", 2),
     ("failing_execs", 1), ("closed_descriptors", 1), ("turns", 1000), ("rewritten_in_place", 120),
-    ("rewritten_through_alias", 120), ("short_threads", 300), ("patched_through_proc", 1)])
+    ("rewritten_through_alias", 120), ("short_threads", 300), ("patched_through_proc", 1),
+    ("blocked_fault_signals", 2)])
 def test_the_program_cannot_tell(program, case, calls, event):
     assert calls_of(same_as_untraced(program, case, event=event), "counted") == calls
 

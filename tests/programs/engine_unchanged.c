@@ -403,6 +403,35 @@ static void patched_through_proc(void)
 	counted();
 }
 
+static void on_sent_signal(int number)
+{
+	printf("signal %d\n", number);
+	counted();
+}
+
+/* The engine never lets the kernel block the signals that faults raise. */
+static void blocked_fault_signals(void)
+{
+	sigset_t all, none;
+
+	sigfillset(&all);
+	sigemptyset(&none);
+	signal(SIGTRAP, on_sent_signal);
+	signal(SIGSEGV, on_sent_signal);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+	raise(SIGTRAP);
+	printf("%d\n", sigsuspend(&none));
+	if (!fork()) {
+		usleep(20000);
+		_exit(kill(getppid(), SIGSEGV));
+	}
+	sigdelset(&all, SIGSEGV);
+	printf("%d\n", sigsuspend(&all));
+	wait(NULL);
+	sigprocmask(SIG_BLOCK, NULL, &all);
+	printf("%d %d\n", sigismember(&all, SIGTRAP), sigismember(&all, SIGSEGV));
+}
+
 static void check_alignment(int on)
 {
 	unsigned long flags = __builtin_ia32_readeflags_u64() & ~0x40000UL;
@@ -467,6 +496,7 @@ int main(int argc, char **argv)
 		CASE(killed_while_running),
 		CASE(print_clock),
 		CASE(patched_through_proc),
+		CASE(blocked_fault_signals),
 		CASE(unaligned_access),
 		CASE(legacy_fork),
 	};

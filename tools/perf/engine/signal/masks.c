@@ -3,6 +3,7 @@
 
 #include "engine/core/switch.h"
 #include "engine/core/user.h"
+#include "engine/signal/deliver.h"
 
 #define IO_URING_ENTER_EXT_ARG 8
 
@@ -92,6 +93,19 @@ static long take_held(struct thread *thread, uint64_t wanted, uint64_t info)
 	return number;
 }
 
+/* Ends a call such as sigsuspend() with a held signal that its @mask lets through. */
+static long interrupt_with_held(struct thread *thread, uint64_t mask)
+{
+	struct signals *signals = &thread->signals;
+	uint64_t blocked = signals->blocked_faults, held = signals->held;
+
+	signals->blocked_faults = mask & FAULT_SIGNALS;
+	deliver__held(thread);
+	signals->blocked_faults = blocked;
+	/* If it is still held, another signal has come before the call. */
+	return held & ~signals->held ? -EINTR : RESTART;
+}
+
 long masks__call_with_mask(struct thread *thread, long number, const uint64_t args[6])
 {
 	struct mask_argument argument = find_mask(number, args);
@@ -110,7 +124,10 @@ long masks__call_with_mask(struct thread *thread, long number, const uint64_t ar
 	holder[0] = (uint64_t)&for_kernel;
 	memcpy(changed, args, sizeof(changed));
 	changed[argument.index] = argument.holder_size ? (uint64_t)holder : holder[0];
-	result = interruptible_call(thread, number, changed);
+	if (argument.is_temporary && signals->held & ~mask)
+		result = interrupt_with_held(thread, mask);
+	else
+		result = interruptible_call(thread, number, changed);
 	if (argument.is_temporary && result == -EINTR && thread__is_asked(thread, REQUEST_SIGNAL)) {
 		signals->temporary_mask = mask;
 		signals->has_temporary_mask = true;
