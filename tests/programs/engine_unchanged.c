@@ -22,6 +22,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -373,17 +374,17 @@ static void strict_filter(void)
 
 static void leave(int number)
 {
-	_exit(number != SIGALRM);
+	_exit(number != SIGPROF);
 }
 
 KEEP static void endless_loop(void)
 {
 	static volatile long rounds;
 
-	signal(SIGALRM, leave);
-	ualarm(30000, 0);
-	for (;;)
-		rounds++;
+	signal(SIGPROF, leave);
+	setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_usec = 30000 }, NULL);
+	for (;; rounds++)
+		__asm__ volatile(".skip 5000, 0x90; pushf; popf");
 }
 
 KEEP static int patched_answer(void)

@@ -6,8 +6,8 @@
 #include "engine/core/user.h"
 
 /* Longer silent cycles go unnoticed. */
-#define CYCLE_BRANCHES_MAX 64
-#define CYCLE_INSTRUCTIONS_MAX 4096
+#define CYCLE_BRANCHES_MAX 1024
+#define CYCLE_INSTRUCTIONS_MAX 1000000
 
 #define OPCODE_STORE 0x89 /* mov */
 #define OPCODE_LOAD 0x8b
@@ -83,7 +83,14 @@ enum source_result source__read(struct source *source, uint64_t pc)
 	return SOURCE_READ;
 }
 
-bool source__is_silent_cycle(uint64_t pc, uint64_t target)
+static bool is_silent(const struct thread *thread, enum instruction_kind kind)
+{
+	if (kind == INSTRUCTION_PTWRITE)
+		return !(thread->process->wants & ENGINE_WANTS_PTWRITE);
+	return kind == INSTRUCTION_PLAIN || kind == INSTRUCTION_POPF;
+}
+
+bool source__is_silent_cycle(const struct thread *thread, uint64_t pc, uint64_t target)
 {
 	uint8_t bytes[3 * INSTRUCTION_READ_MAX];
 	uint64_t at = target, read_from = 0;
@@ -106,7 +113,7 @@ bool source__is_silent_cycle(uint64_t pc, uint64_t target)
 		if (instruction.kind == INSTRUCTION_JUMP || instruction.kind == INSTRUCTION_CALL) {
 			at += instruction.displacement;
 			branches++;
-		} else if (instruction.kind != INSTRUCTION_PLAIN) {
+		} else if (!is_silent(thread, instruction.kind)) {
 			return false;
 		}
 	}

@@ -27,7 +27,7 @@ enum source_result source__read(struct source *source, uint64_t pc);
  * Whether the direct jump or call at @pc, whose target is @target, comes back to itself
  * without anything that the log would show.
  */
-bool source__is_silent_cycle(uint64_t pc, uint64_t target);
+bool source__is_silent_cycle(const struct thread *thread, uint64_t pc, uint64_t target);
 /* Whether the instruction at @pc ends the sequence of perf_db_mark(). */
 bool source__is_mark(const struct instruction *instruction, const uint8_t *bytes, uint64_t pc);
 /* Whether it moves a value into rsp, other than the frame pointer. */

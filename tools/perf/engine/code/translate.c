@@ -143,7 +143,8 @@ static bool translate_direct_branch(struct block *block, const struct instructio
 	uint64_t next_pc = out->pc + instruction->length;
 	uint64_t target = next_pc + instruction->displacement;
 
-	if (target <= out->pc && !out->cache->muted && source__is_silent_cycle(out->pc, target)) {
+	if (target <= out->pc && !out->cache->muted &&
+	    source__is_silent_cycle(out->thread, out->pc, target)) {
 		leave_to_engine(out, instruction, NULL);
 		return false;
 	}
