@@ -24,6 +24,7 @@
 #include "engine/signal/context.h"
 #include "engine/signal/deliver.h"
 #include "engine/signal/masks.h"
+#include "engine/signal/waits.h"
 
 #define PRCTL_DENY_WRITE_EXECUTE 65 /* PR_SET_MDWE, from Linux 6.3 */
 #define ARCH_ENABLE_SHADOW_STACK 0x5001 /* from Linux 6.6 */
@@ -176,7 +177,7 @@ static long perform(struct thread *thread, long number, uint64_t args[6])
 	case SYS_io_uring_enter:
 	case SYS_signalfd:
 	case SYS_signalfd4:
-		return masks__call_with_mask(thread, number, args);
+		return waits__call(thread, number, args);
 	case SYS_fork:
 	case SYS_vfork:
 	case SYS_clone:

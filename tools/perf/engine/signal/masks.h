@@ -36,5 +36,3 @@ uint64_t masks__adopt(struct thread *thread, uint64_t mask);
 /* The program's system calls. */
 long masks__sigprocmask(struct thread *thread, const uint64_t args[6]);
 long masks__sigpending(struct thread *thread, const uint64_t args[6]);
-/* For a call that has a mask in force while it waits, or that waits for the signals in one. */
-long masks__call_with_mask(struct thread *thread, long number, const uint64_t args[6]);
