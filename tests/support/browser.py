@@ -8,7 +8,7 @@ import subprocess
 PATIENCE = 120
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update",
-         "--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1200,800",
+         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1200,800",
          "--remote-debugging-pipe"]
 
 
@@ -48,13 +48,17 @@ class Browser:
         return [event["params"] for event in self.events if event.get("method") == method]
 
     def open(self, path):
+        self.load("Page.navigate", url=path.resolve().as_uri())
+
+    def load(self, method, **parameters):
         self.events.clear()
-        self.call("Page.navigate", url=path.resolve().as_uri())
+        self.call(method, **parameters)
         while not self.seen("Page.loadEventFired"):
             self.receive()
 
     def evaluate(self, expression):
-        reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True,
+                          awaitPromise=True)
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 
