@@ -70,6 +70,22 @@ export function oddities(flags: number): string[] {
   ].filter(Boolean);
 }
 
+// Code without a symbol is named by its library and an offset, and the offset must stay in sight.
+export function splitOffset(name: string): [head: string, offset: string] {
+  const start = name.lastIndexOf("+0x");
+
+  return start > 0 && name.length - start < 20 ? [name.slice(0, start), name.slice(start)] : [name, ""];
+}
+
+export function shortened(name: string, letters: number): string {
+  if (name.length <= letters) return name;
+
+  const [head, offset] = splitOffset(name);
+
+  return offset.length < letters ? `${head.slice(0, letters - offset.length - 1)}…${offset}` :
+    `${name.slice(0, letters - 1)}…`;
+}
+
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }

@@ -56,14 +56,16 @@ export class Histogram {
 
   private show(answer: Calls): Node {
     const { metric, buckets } = answer;
+    const calls = rowsOf(answer.costliest);
     const tallest = Math.max(...buckets.map((bucket) => bucket.calls));
     const figure = (label: string, value: number): Node =>
-      span("", span("muted", `${label} `), cost(metric, value));
+      element("span", { title: costWithUnit(metric, value) }, span("muted", `${label} `),
+        shortCost(metric, value));
 
     if (!answer.calls) return emptyMessage("It has no calls in this selection.");
     this.grid.show([
       {
-        title: pair("bucket") ? "Calls of this bar" : "Costliest calls", width: 116,
+        title: pair("bucket") ? "In this bar" : "Costliest calls", width: 108,
         cell: (row) => link(`#${row.id}`, withCall(Number(row.id))),
       },
       {
@@ -72,9 +74,10 @@ export class Histogram {
           Boolean(Number(row.flags) & UNDECIDED) && span("tag undecided", "undecided"),
           span("name", String(row.caller ?? ""))),
       },
-      { title: "Thread", width: 64, isNumber: true, cell: (row) => span("muted", `${row.tid}`) },
+      calls.some(({ tid }) => tid !== calls[0].tid) &&
+        { title: "Thread", width: 68, isNumber: true, cell: (row) => span("muted", `${row.tid}`) },
       { title: "Cost", width: 92, isNumber: true, cell: (row) => cost(metric, Number(row[metric])) },
-    ], rowsOf(answer.costliest));
+    ], calls);
     return div("histogram",
       div("figures", element("h3", {}, "Cost of a call"), figure("median", answer.median),
         figure("p99", answer.p99), figure("max", answer.most)),

@@ -88,12 +88,16 @@ export class FunctionsPane implements Pane {
     const matches = searchMatcher();
     const rows = this.functions.filter(({ name }) => !matches || matches(name)).sort(
       (a, b) => (by === "function" ? a.name.localeCompare(b.name) : b[by] - a[by]));
+    // Only functions that share a name need their library beside it.
+    const namesakes = new Set(rows.map(({ name }) => name).sort().filter(
+      (name, i, names) => name === names[i + 1]));
 
     if (isReversed) rows.reverse();
     this.grid.show([
       {
         title: "Function", width: "minmax(140px, 1fr)", sort: sortControl("function"),
-        cell: (row) => nameCell(row.name, row.dso, span("library", row.dso)),
+        cell: (row) => nameCell(row.name, row.dso, namesakes.has(row.name) &&
+          span("library", row.dso)),
       },
       {
         title: "Self", width: 96, isNumber: true, sort: sortControl("self"),

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // A table of any length: only the rows on screen are elements. It works by keyboard.
-import { percent } from "../format";
+import { percent, splitOffset } from "../format";
 import { button, Child, clamp, div, element, fill, hasModifier, span } from "./dom";
 import { frameColour, onThemeChange } from "./theme";
 
@@ -33,10 +33,11 @@ export function shareCell(part: number, whole: number): HTMLElement {
 
 export function nameCell(name: string, dso: string | null, ...extras: Child[]): HTMLElement {
   const swatch = span("swatch");
+  const [head, offset] = splitOffset(name);
 
   swatch.style.background = frameColour(name, dso ?? "");
-  return element("span", { className: "function", title: name }, swatch, span("name", name),
-    ...extras);
+  return element("span", { className: "function", title: dso ? `${name}\n${dso}` : name }, swatch,
+    span("name", span("", head), offset), ...extras);
 }
 
 export class Grid<Item> {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // A canvas that follows its element's size and the screen's density, and paints once a frame.
+import { shortened } from "../format";
 import { element } from "./dom";
 import { onThemeChange, theme } from "./theme";
 
@@ -8,7 +9,7 @@ export interface Point {
   y: number;
 }
 
-const SHORTEST_LABEL = 3;
+const SHORTEST_LABEL = 4;
 
 export class Surface {
   readonly canvas: HTMLCanvasElement;
@@ -66,8 +67,7 @@ export class Surface {
 
     if (letters < Math.min(SHORTEST_LABEL, text.length)) return;
     this.context.fillStyle = colour;
-    this.context.fillText(text.length > letters ? `${text.slice(0, letters - 1)}…` : text, x,
-      middle + 0.5, room);
+    this.context.fillText(shortened(text, letters), x, middle + 0.5, room);
   }
 
   textWidth(text: string): number {

@@ -3,9 +3,14 @@
 
 const NAMES = ["panel", "raised", "line", "text", "muted", "accent", "wash", "veil", "frame-text",
   "faded", "syscall", "marker", "danger", "doubt", "outline", "mono", "frame-tone"] as const;
-// Hues that stay apart from each other, and from the colours of system calls and gaps.
-const HUES = [212, 172, 36, 262, 140, 14, 192, 322];
-const HUE_SPREAD = 22;
+// The kernel, the C library, other libraries, and programs. Each library gets one of its row's.
+const HUES: [dso: RegExp, hues: number[]][] = [
+  [/^\[|\.ko\b|^vmlinux/, [8]],
+  [/^(ld|libc|libm|libpthread)[.-]/, [36]],
+  [/\.so\b/, [166, 258, 140, 184, 290]],
+  [/./, [212]],
+];
+const HUE_SPREAD = 14;
 const STORAGE_KEY = "theme";
 
 type Theme = Record<typeof NAMES[number], string>;
@@ -13,7 +18,6 @@ type Theme = Record<typeof NAMES[number], string>;
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 const listeners: (() => void)[] = [];
 const frameColours = new Map<string, string>();
-const libraryHues = new Map<string, number>();
 const hatchings = new Map<string, CanvasPattern>();
 let current: Theme;
 
@@ -48,19 +52,17 @@ export function toggleTheme(): void {
   apply(other);
 }
 
-// Libraries get their hues in the order in which they are first asked for.
-export function libraryHue(dso: string): number {
-  const hue = libraryHues.get(dso) ?? HUES[libraryHues.size % HUES.length];
-
-  libraryHues.set(dso, hue);
-  return hue;
-}
-
 function hash(text: string): number {
   let sum = 0x811c9dc5;
 
   for (let i = 0; i < text.length; i++) sum = Math.imul(sum ^ text.charCodeAt(i), 0x1000193);
   return sum >>> 0;
+}
+
+function libraryHue(dso: string): number {
+  const [, hues] = HUES.find(([pattern]) => pattern.test(dso)) ?? HUES[HUES.length - 1];
+
+  return hues[hash(dso) % hues.length];
 }
 
 // The library gives the hue and the name varies it, so a function looks the same in every pane.
@@ -73,7 +75,7 @@ export function frameColour(name: string, dso: string): string {
     const vary = (shift: number): number => ((hash(name) >>> shift) & 255) / 127.5 - 1;
 
     colour = `hsl(${libraryHue(dso) + HUE_SPREAD * vary(8)} ${saturation + 8 * vary(16)}% ` +
-      `${lightness + 4 * vary(24)}%)`;
+      `${lightness + 5 * vary(24)}%)`;
     frameColours.set(key, colour);
   }
   return colour;
