@@ -41,6 +41,7 @@ export function shortCost(metric: Metric, value: number): string {
 }
 
 export function costWithUnit(metric: Metric, value: number): string {
+  if (metric === "period") return `period ${count(value)}`;
   return metric === "time" ? duration(value) : `${count(value)} ${METRIC_NAMES[metric]}`;
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What choosing a call, a range, a thread or a function does to the state.
 import { Axis, Name, Query, Row, Thread, Trace } from "./api";
-import { Change, isSet, Key, text, texts } from "./state";
+import { Change, isSet, text, texts } from "./state";
 
 export interface Range {
   from: number;
@@ -62,8 +62,8 @@ export function withFunction(key: string): Change {
   return { pane: "functions", function: key, bucket: null };
 }
 
-export function functionQuery(key: Key): Query {
-  return /^-?\d+$/.test(text(key)) ? { fn: text(key) } : { name: text(key).replace(/@$/, "") };
+export function functionQuery(key: string): Query {
+  return /^-?\d+$/.test(key) ? { fn: key } : { name: key.replace(/@$/, "") };
 }
 
 // C++ names are full of punctuation, so the text itself matches as well as its pattern.

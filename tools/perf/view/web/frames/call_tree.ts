@@ -4,7 +4,7 @@ import { Graph } from "../api";
 import { baseName, cost, count } from "../format";
 import { amend, text } from "../state";
 import { div, span } from "../ui/dom";
-import { Grid, nameCell, shareCell } from "../ui/grid";
+import { figureColumn, Grid, nameCell, shareColumn } from "../ui/grid";
 import { Pane, Region } from "../ui/region";
 import {
   focusedFrame, focusKey, Frame, graphQuery, matchingFrames, pathTo, Tree, treeOf,
@@ -61,18 +61,17 @@ export class CallTree implements Pane {
     if (!tree) return;
 
     const focus = focusedFrame(tree);
+    const format = (value: number): string => cost(tree.metric, value);
 
     if (this.search !== text("search")) this.openForSearch(tree);
     pathTo(focus).forEach(({ parent }) => this.open.add(parent as Frame));
     this.rows = this.rowsFrom(tree.frames[0]);
     this.toolbar.show(tree, focus, this.matching);
     this.grid.show([
-      { title: "Total", width: 110, isNumber: true, cell: (row) => cost(tree.metric, row.total) },
-      { title: "", width: 72, isNumber: true, cell: (row) => shareCell(row.total, tree.whole) },
-      { title: "Self", width: 110, isNumber: true, cell: (row) => cost(tree.metric, row.self) },
-      tree.hasCalls && {
-        title: "Calls", width: 96, isNumber: true, cell: (row) => row.calls > 0 && count(row.calls),
-      },
+      figureColumn("Total", tree.frames, (row) => row.total, format),
+      shareColumn("", (row) => row.total, tree.whole),
+      figureColumn("Self", tree.frames, (row) => row.self, format),
+      tree.hasCalls && figureColumn("Calls", tree.frames, (row) => row.calls || null, count),
       { title: "Function", width: "minmax(300px, 1fr)", cell: (row) => this.nameOf(row) },
       { title: "Library", width: 160, cell: (row) => span("muted", row.dso) },
       { title: "Source", width: 160, cell: (row) => span("muted", baseName(row.source ?? "")) },
@@ -113,7 +112,6 @@ export class CallTree implements Pane {
 
     // Deep frames move in by less and less, so that their names stay in sight.
     cell.style.paddingLeft = `min(${frame.depth * INDENT}px, ${40 + frame.depth / 8}%)`;
-    cell.ondblclick = () => openFunction(frame);
     return cell;
   }
 

@@ -24,7 +24,7 @@ export interface Tree extends Costs {
 }
 
 export function graphQuery(): Query {
-  return { ...selection(), inverted: isSet("inverted"), ...functionQuery("root") };
+  return { ...selection(), inverted: isSet("inverted"), ...functionQuery(text("root")) };
 }
 
 export function treeOf(graph: Graph): Tree {

@@ -3,26 +3,26 @@
 import { FunctionCosts, Row, rowsOf } from "../api";
 import { cost, costWithUnit, count, counted, percent } from "../format";
 import { functionQuery, keyOfRow, withFunction } from "../selection";
-import { go, isSet, selection, text } from "../state";
+import { go, selection } from "../state";
 import { link } from "../ui/controls";
 import { div, element, fill, span } from "../ui/dom";
-import { Grid, nameCell, shareCell } from "../ui/grid";
+import { figureColumn, Grid, nameCell, shareColumn } from "../ui/grid";
 import { emptyMessage, Region } from "../ui/region";
 import { Histogram } from "./histogram";
 import { AnnotatedSource } from "./source";
 
-function neighbourGrid(role: "caller" | "callee", title: string): Grid<Row> {
-  return new Grid<Row>(title, { choose: (row) => go(withFunction(keyOfRow(row, `${row[role]}`))) });
+const TITLES = { caller: "Callers", callee: "Callees" };
+
+function neighbourGrid(role: keyof typeof TITLES): Grid<Row> {
+  return new Grid<Row>(TITLES[role],
+    { choose: (row) => go(withFunction(keyOfRow(row, `${row[role]}`))) });
 }
 
 export class Details {
   private readonly heading = div("toolbar");
-  private readonly grids = {
-    caller: neighbourGrid("caller", "Callers"),
-    callee: neighbourGrid("callee", "Callees"),
-  };
+  private readonly grids = { caller: neighbourGrid("caller"), callee: neighbourGrid("callee") };
   private readonly neighbours = div("neighbours", this.grids.caller.root, this.grids.callee.root);
-  private readonly region = new Region("function", (answer) => this.show(answer), () => {
+  private readonly region = new Region("function", (answer) => this.showCosts(answer), () => {
     fill(this.heading);
     this.root.classList.add("absent");
   });
@@ -30,13 +30,15 @@ export class Details {
   private readonly source = new AnnotatedSource();
   readonly root: HTMLElement = div("details", this.heading,
     div("columns", div("costs", this.histogram.root, this.region.root), this.source.root));
+  private key = "";
 
   constructor(private readonly hasCalls: boolean) {}
 
-  update(): void {
-    const query = { ...selection(), ...functionQuery("function") };
+  show(key: string): void {
+    const query = { ...selection(), ...functionQuery(key) };
 
-    if (!isSet("function")) {
+    this.key = key;
+    if (!key) {
       this.root.classList.add("absent");
       fill(this.heading);
       this.region.say("Choose a function to see its callers, calls and source.");
@@ -48,7 +50,7 @@ export class Details {
     else this.histogram.explainAbsence();
   }
 
-  private show(answer: FunctionCosts): Node {
+  private showCosts(answer: FunctionCosts): Node {
     const { metric, whole, total, self, calls } = answer;
 
     this.root.classList.remove("absent");
@@ -58,21 +60,19 @@ export class Details {
         span("muted", `${percent(total, whole)} total`),
         span("muted", `${percent(self, whole)} self`),
         calls > 0 && span("muted", counted(calls, "call"))),
-      link("Flame graph", { pane: null, root: text("function"), focus: null }));
+      link("Flame graph", { pane: null, root: this.key, focus: null }));
     for (const role of ["caller", "callee"] as const) {
       const rows = rowsOf(answer[`${role}s`]);
       const costOf = (row: Row): number => Number(row[`total_${metric}`]);
 
       this.grids[role].show([
         {
-          title: `${rows.length ? "C" : "No c"}${role.slice(1)}s`, width: "minmax(100px, 1fr)",
+          title: rows.length ? TITLES[role] : `No ${role}s`, width: "minmax(100px, 1fr)",
           cell: (row) => nameCell(String(row[role]), row.dso as string | null),
         },
-        calls > 0 && {
-          title: "Calls", width: 76, isNumber: true, cell: (row) => count(Number(row.calls)),
-        },
-        { title: "Total", width: 92, isNumber: true, cell: (row) => cost(metric, costOf(row)) },
-        { title: "", width: 60, isNumber: true, cell: (row) => shareCell(costOf(row), total) },
+        calls > 0 && figureColumn("Calls", rows, (row) => Number(row.calls), count),
+        figureColumn("Total", rows, costOf, (value) => cost(metric, value)),
+        shareColumn("", costOf, total),
       ], rows);
     }
     return total || calls ? this.neighbours : emptyMessage("It did not run in this selection.");

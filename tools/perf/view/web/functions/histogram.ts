@@ -6,7 +6,7 @@ import { withCall } from "../selection";
 import { go, pair } from "../state";
 import { link } from "../ui/controls";
 import { div, element, span } from "../ui/dom";
-import { Grid } from "../ui/grid";
+import { figureColumn, Grid } from "../ui/grid";
 import { emptyMessage, Region } from "../ui/region";
 import { hideTooltip, showTooltip } from "../ui/tooltip";
 
@@ -75,8 +75,8 @@ export class Histogram {
           span("name", String(row.caller ?? ""))),
       },
       calls.some(({ tid }) => tid !== calls[0].tid) &&
-        { title: "Thread", width: 68, isNumber: true, cell: (row) => span("muted", `${row.tid}`) },
-      { title: "Cost", width: 92, isNumber: true, cell: (row) => cost(metric, Number(row[metric])) },
+        figureColumn("Thread", calls, (row) => Number(row.tid), String),
+      figureColumn("Cost", calls, (row) => Number(row[metric]), (value) => cost(metric, value)),
     ], calls);
     return div("histogram",
       div("figures", element("h3", {}, "Cost of a call"), figure("median", answer.median),

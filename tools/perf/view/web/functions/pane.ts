@@ -3,9 +3,9 @@
 import { Functions, Name, rowsOf } from "../api";
 import { cost, count } from "../format";
 import { keyOfRow, searchMatcher, withFunction } from "../selection";
-import { amend, go, isSet, selection, text } from "../state";
+import { go, isSet, selection, text } from "../state";
 import { div, span } from "../ui/dom";
-import { Column, Grid, nameCell, shareCell } from "../ui/grid";
+import { Column, figureColumn, Grid, nameCell, shareColumn } from "../ui/grid";
 import { Pane, Region } from "../ui/region";
 import { Details } from "./details";
 
@@ -42,7 +42,10 @@ export class FunctionsPane implements Pane {
   private readonly grid = new Grid<Listed>("Functions", {
     choose: ({ key }) => go(withFunction(key)),
   });
-  private readonly region = new Region("functions", (answer) => this.show(answer));
+  private readonly region = new Region("functions", (answer) => this.show(answer), () => {
+    this.functions = [];
+    this.details.show(this.chosenKey());
+  });
   private readonly details: Details;
   readonly root: HTMLElement;
   private answer: Functions | null = null;
@@ -57,8 +60,13 @@ export class FunctionsPane implements Pane {
     const { by } = chosenSort();
 
     this.region.ask({ ...selection(), sort: by === "function" ? "self" : by, limit: LIMIT });
-    this.details.update();
+    if (isSet("function") || !this.region.isBusy) this.details.show(this.chosenKey());
     this.follow();
+  }
+
+  // Until one is chosen, it is the first of the selection.
+  private chosenKey(): string {
+    return text("function") || (this.functions[0]?.key ?? "");
   }
 
   private show(answer: Functions): Node {
@@ -75,7 +83,7 @@ export class FunctionsPane implements Pane {
       answer.notes.push(`Only the costliest ${count(LIMIT)} functions are listed.`);
     }
     this.grid.root.scrollTop = 0;
-    if (!isSet("function") && this.functions.length) amend({ function: this.functions[0].key });
+    this.details.show(this.chosenKey());
     this.follow();
     return this.grid.root;
   }
@@ -100,18 +108,13 @@ export class FunctionsPane implements Pane {
           span("library", row.dso)),
       },
       {
-        title: "Self", width: 96, isNumber: true, sort: sortControl("self"),
-        cell: (row) => cost(metric, row.self),
+        ...figureColumn("Self", rows, (row) => row.self, (value) => cost(metric, value)),
+        sort: sortControl("self"),
       },
-      { title: "", width: 60, isNumber: true, cell: (row) => shareCell(row.self, whole) },
-      {
-        title: "Total", width: 60, isNumber: true, sort: sortControl("total"),
-        cell: (row) => shareCell(row.total, whole),
-      },
-      this.functions.some((row) => row.calls) && {
-        title: "Calls", width: 84, isNumber: true, sort: sortControl("calls"),
-        cell: (row) => count(row.calls),
-      },
-    ], rows, rows.findIndex(({ key }) => key === text("function")));
+      shareColumn("", (row) => row.self, whole),
+      { ...shareColumn("Total", (row) => row.total, whole), sort: sortControl("total") },
+      this.functions.some((row) => row.calls) &&
+        { ...figureColumn("Calls", rows, (row) => row.calls, count), sort: sortControl("calls") },
+    ], rows, rows.findIndex(({ key }) => key === this.chosenKey()));
   }
 }

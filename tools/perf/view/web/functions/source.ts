@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // A function's source or instructions, with what each line cost.
 import { Query, Row, Source } from "../api";
-import { baseName, count, METRIC_NAMES } from "../format";
+import { baseName, count } from "../format";
 import { isSet } from "../state";
 import { toggle } from "../ui/controls";
 import { div, element, fill, span } from "../ui/dom";
-import { Grid, shareCell } from "../ui/grid";
+import { Column, figureColumn, Grid, shareColumn } from "../ui/grid";
 import { emptyMessage, Region } from "../ui/region";
 
 const CONTEXT_LINES = 6;
@@ -25,6 +25,10 @@ function highlighted(code: string): HTMLElement {
     (part, i) => part && span(TOKEN_CLASSES[i % TOKEN_CLASSES.length], part)));
 }
 
+function valueOf(key: string): (entry: Entry) => number | null {
+  return (entry) => (typeof entry === "string" ? null : Number(entry[key]) || null);
+}
+
 function placeOf(line: Row): string {
   return String(line.file ?? line.function ?? "");
 }
@@ -39,7 +43,7 @@ function withHeadings(lines: Row[]): Entry[] {
 
 export class AnnotatedSource {
   private readonly grid = new Grid<Entry>("Source", {
-    attributes: (entry): Record<string, string> => (entry === this.hottest ? { "data-match": "" } : {}),
+    attributes: (entry) => ({ ...entry === this.hottest && { "data-match": "" } }),
   });
   private readonly place = element("h3", {}, "Source");
   private readonly region = new Region("source", (answer) => this.show(answer),
@@ -62,29 +66,21 @@ export class AnnotatedSource {
     const entries = withHeadings(lines);
     const longest = lines.reduce((most, line) =>
       Math.max(most, String(line.text).replace(/\t/g, "    ").length), 0);
-    const figure = (title: string, key: string) => lines.some((line) => line[key]) && {
-      title, width: 88, isNumber: true,
-      cell: (entry: Entry) => typeof entry !== "string" && entry[key] !== null &&
-        span("muted", count(Number(entry[key]))),
-    };
+    const figure = (title: string, key: string): Column<Entry> | false =>
+      lines.some((line) => line[key]) && figureColumn(title, entries, valueOf(key), count);
     const hottest = lines.reduce((best, line) => (costOf(line) > costOf(best) ? line : best));
 
     this.hottest = hottest;
     this.place.title = placeOf(lines[0]);
     fill(this.place, "file" in lines[0] ? baseName(placeOf(lines[0])) : "Disassembly");
     this.grid.show([
-      {
-        title: "Share", width: 60, isNumber: true,
-        cell: (entry) => typeof entry !== "string" && costOf(entry) > 0 &&
-          Object.assign(shareCell(costOf(entry), whole),
-            { title: `${count(costOf(entry))} ${METRIC_NAMES[metric]}` }),
-      },
+      shareColumn("Share", valueOf(metric), whole),
       metric === "period" ? figure("Period", metric) : figure("Executions", "executions"),
       figure("Inlined", `inlined_${metric}`),
       {
         title: "file" in lines[0] ? "Line" : "Address", width: "file" in lines[0] ? 52 : 72,
         isNumber: true,
-        cell: (entry) => typeof entry !== "string" && span("muted", `${entry.line ?? entry.address}`),
+        cell: (entry) => typeof entry !== "string" && `${entry.line ?? entry.address}`,
       },
       {
         title: "", width: `minmax(${longest * 7 + 20}px, 1fr)`,

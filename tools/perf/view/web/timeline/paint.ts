@@ -185,6 +185,11 @@ export function paintTracks(surface: Surface, scene: Scene, hovered: Box | null)
     } else {
       whole?.track(track, -Infinity, Infinity);
     }
+    // The heading stays in sight, over the calls.
+    if (track.top < scene.scrollTop) {
+      surface.box(theme().panel, 0, Math.min(scene.scrollTop, track.top + track.height - HEADING),
+        scene.width, HEADING);
+    }
     paintSelection(surface, scene, track);
   }
   if (hovered) outline(surface, scene, theme().accent, hovered);

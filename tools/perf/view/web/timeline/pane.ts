@@ -15,10 +15,11 @@ import { callBeside, Hit, hitAt } from "./hit";
 import { paintTracks } from "./paint";
 import { paintOverview, paintRuler } from "./rulers";
 import { positionOf, Scene } from "./scene";
+import { ThreadBar } from "./thread_bar";
 import { HEADING, ROW, Track } from "./track";
 
 // With more threads than this, their tracks begin folded.
-const MOST_UNFOLDED = 6;
+const MOST_UNFOLDED = 8;
 const ZOOM_PER_WHEEL_PIXEL = 0.004;
 const PIXELS_PER_WHEEL_LINE = 32;
 
@@ -32,9 +33,10 @@ export class TimelinePane implements Pane {
   private readonly scroller = element("div", { className: "scroller", tabIndex: 0 });
   private readonly notes = div("notes");
   readonly root = div("timeline", div("overview", this.overview.canvas),
-    div("ruler", this.ruler.canvas), this.scroller, this.notes);
+    div("ruler", this.ruler.canvas), this.scroller);
   private readonly camera = new Camera(this.scroller, () => this.refresh());
   private readonly tracks: Track[];
+  private readonly threadBar: ThreadBar;
   private feed: Feed;
   private call: Call | null = null;
   private hovered: Hit | null = null;
@@ -48,6 +50,10 @@ export class TimelinePane implements Pane {
     const isFolded = trace.threads.length > MOST_UNFOLDED;
 
     this.tracks = trace.threads.map((thread) => new Track(thread, isFolded, () => this.layOut()));
+    this.threadBar = new ThreadBar(this.tracks, ({ top }) => (this.scroller.scrollTop = top),
+      () => this.layOut());
+    this.root.append(this.threadBar.root, this.notes);
+    this.root.style.setProperty("--threads", String(this.tracks.length));
     this.feed = this.newFeed();
     this.scroller.setAttribute("aria-label", "Timeline");
     this.scroller.append(this.surface.canvas,
@@ -138,6 +144,7 @@ export class TimelinePane implements Pane {
     const { tracks, width } = this.scene();
 
     if (tracks.length) this.feed.want(this.camera.goal, width, tracks.map(({ thread }) => thread.id));
+    this.threadBar.show(tracks);
     [this.overview, this.ruler, this.surface].forEach((surface) => surface.repaint());
   }
 
@@ -177,7 +184,9 @@ export class TimelinePane implements Pane {
     onDrag(canvas, (event) => (event.shiftKey ? this.selectRange(event) : this.dragView(event)));
     onDrag(this.ruler.canvas, (event) => this.selectRange(event));
     onDrag(this.overview.canvas, (event) => this.dragOverview(event));
-    this.root.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
+    for (const target of [this.overview.canvas, this.ruler.canvas, this.scroller] as HTMLElement[]) {
+      target.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
+    }
     canvas.onmousemove = (event) => this.hover(event);
     canvas.onmouseleave = () => {
       this.camera.pivot = 0.5;

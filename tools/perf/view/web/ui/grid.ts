@@ -6,6 +6,7 @@ import { frameColour, onThemeChange } from "./theme";
 
 const ROW_HEIGHT = 22;
 const SPARE_ROWS = 12;
+const SHARE_WIDTH = 64;
 
 export interface Column<Item> {
   title: string;
@@ -24,11 +25,30 @@ export interface Behaviour<Item> {
   attributes?(item: Item): Record<string, string>;
 }
 
-export function shareCell(part: number, whole: number): HTMLElement {
-  const cell = span("share", percent(part, whole));
+// A column that is wide enough for its largest number. A value of null leaves the cell empty.
+export function figureColumn<Item>(title: string, items: Item[],
+  valueOf: (item: Item) => number | null, format: (value: number) => string): Column<Item> {
+  const largest = items.reduce((most, item) => Math.max(most, valueOf(item) ?? 0), 0);
+  const letters = Math.max(title.length + 2, format(largest).length, 7);
 
-  cell.style.setProperty("--share", `${whole ? Math.min(100, (100 * part) / whole) : 0}%`);
-  return cell;
+  return {
+    title, isNumber: true, width: `calc(${letters}ch + 14px)`,
+    cell: (item) => valueOf(item) !== null && format(valueOf(item) as number),
+  };
+}
+
+export function shareColumn<Item>(title: string, partOf: (item: Item) => number | null,
+  whole: number): Column<Item> {
+  return {
+    title, isNumber: true, width: SHARE_WIDTH,
+    cell: (item) => {
+      const part = partOf(item);
+      const cell = span("share", part !== null && percent(part, whole));
+
+      cell.style.setProperty("--share", `${Math.min(100, (100 * (part ?? 0)) / (whole || 1))}%`);
+      return cell;
+    },
+  };
 }
 
 export function nameCell(name: string, dso: string | null, ...extras: Child[]): HTMLElement {

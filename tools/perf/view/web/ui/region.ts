@@ -40,6 +40,10 @@ export class Region<T extends Topic> {
     this.root = div(`region ${topic}-region`, this.body, this.notes);
   }
 
+  get isBusy(): boolean {
+    return this.root.hasAttribute("aria-busy");
+  }
+
   // Does nothing if that is the question on show, and drops any other that is under way.
   async ask(query: Query, body?: string): Promise<void> {
     const question = `${encode(query)} ${body}`;

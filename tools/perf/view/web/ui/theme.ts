@@ -5,12 +5,12 @@ const NAMES = ["panel", "raised", "line", "text", "muted", "accent", "wash", "ve
   "faded", "syscall", "marker", "danger", "doubt", "outline", "mono", "frame-tone"] as const;
 // The kernel, the C library, other libraries, and programs. Each library gets one of its row's.
 const HUES: [dso: RegExp, hues: number[]][] = [
-  [/^\[|\.ko\b|^vmlinux/, [8]],
-  [/^(ld|libc|libm|libpthread)[.-]/, [36]],
-  [/\.so\b/, [166, 258, 140, 184, 290]],
-  [/./, [212]],
+  [/^\[|\.ko\b|^vmlinux/, [32]],
+  [/^(ld|libc|libm|libpthread)[.-]/, [74]],
+  [/\.so\b/, [178, 300, 150, 200, 330]],
+  [/./, [252]],
 ];
-const HUE_SPREAD = 14;
+const HUE_SPREAD = 16;
 const STORAGE_KEY = "theme";
 
 type Theme = Record<typeof NAMES[number], string>;
@@ -71,11 +71,12 @@ export function frameColour(name: string, dso: string): string {
   let colour = frameColours.get(key);
 
   if (!colour) {
-    const [saturation, lightness] = current["frame-tone"].split(" ").map(Number);
+    const [lightness, chroma] = current["frame-tone"].split(" ").map(Number);
     const vary = (shift: number): number => ((hash(name) >>> shift) & 255) / 127.5 - 1;
+    const isKnown = dso !== "" && dso !== "unknown";
 
-    colour = `hsl(${libraryHue(dso) + HUE_SPREAD * vary(8)} ${saturation + 8 * vary(16)}% ` +
-      `${lightness + 5 * vary(24)}%)`;
+    colour = `oklch(${lightness + 0.035 * vary(24)} ${isKnown ? chroma + 0.012 * vary(16) : 0} ` +
+      `${libraryHue(dso) + HUE_SPREAD * vary(8)})`;
     frameColours.set(key, colour);
   }
   return colour;
