@@ -24,7 +24,7 @@ ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELEC
 def browser(tmp_path_factory):
     need("chromium")
     started = Browser(tmp_path_factory.mktemp("profile"))
-    started.call("Emulation.setDeviceMetricsOverride", width=1400, height=1100,
+    started.call("Emulation.setDeviceMetricsOverride", width=1280, height=800,
                  deviceScaleFactor=1, mobile=False)
     yield started
     started.close()
@@ -32,6 +32,7 @@ def browser(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def no_script_errors(browser):
+    set_motion(browser, "reduce")
     yield
     assert not browser.seen("Runtime.exceptionThrown")
 
@@ -59,6 +60,12 @@ def view(browser):
     """Serves another trace, and opens it."""
     with contextlib.ExitStack() as servers:
         yield lambda *flags, at="": Page(browser, servers.enter_context(served(*flags))).open(at)
+
+
+def set_motion(browser, wish):
+    """Without a graphics card, smooth motion is costly to draw."""
+    browser.call("Emulation.setEmulatedMedia",
+                 features=[{"name": "prefers-reduced-motion", "value": wish}])
 
 
 def number(text):
@@ -164,6 +171,7 @@ def test_a_thread_and_a_range(page, db):
 
 
 def test_wheel_drag_and_keys_move_the_view(page):
+    set_motion(page.browser, "no-preference")
     _, length = in_view(page.open("pane=trace"))
     box = page.box(TRACKS)
     x, y = box["x"] + box["width"] / 4, box["y"] + 40
@@ -215,7 +223,7 @@ def test_call_tree_inverted_by_keyboard(page, db):
     page.open("inverted=1").press("2")
     assert [number(page.rows("Call tree")[1][0]), page.rows("Call tree")[1][4]] == [
         total_of(db, "spin"), "spin"]
-    callers = {row[4]: number(row[0]) for row in page.rows("Call tree")}
+    callers = {row[4]: number(row[0]) for row in reversed(page.rows("Call tree"))}
     for caller, cost in db.execute(
             "SELECT caller, total_insns FROM call_edges_view WHERE callee = 'spin'"):
         assert callers[caller] == cost
@@ -262,7 +270,7 @@ def test_from_a_function_to_its_line_and_its_outlier(page, db):
 def test_sql_console(page, db):
     page.open("pane=sql")
     assert page.each(".cookbook button", "(button) => button.title") == re.findall(
-        r"^```sql\n(.*?)\n```", (ROOT / "Documentation/cookbook.md").read_text(), re.S | re.M)
+        r"(?ms)^```sql\n(?!ATTACH)(.*?)\n```", (ROOT / "Documentation/cookbook.md").read_text())
     assert {"calls_view", "functions"} <= set(page.texts(".schema summary"))
     page.click(".cookbook button", "The cost of each library")
     assert page.texts(".results td") == [

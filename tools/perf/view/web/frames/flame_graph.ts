@@ -66,6 +66,8 @@ export class FlameGraph implements Pane {
     this.tree = treeOf(graph);
     this.glide.jump(extent(focusedFrame(this.tree)));
     this.follow();
+    // The scroller has no size until it is on the page.
+    queueMicrotask(() => this.scrollToFocus());
     return this.scroller;
   }
 
@@ -115,7 +117,7 @@ export class FlameGraph implements Pane {
   }
 
   private onKey(event: KeyboardEvent): void {
-    const { focus, scroller } = this;
+    const { focus } = this;
 
     if (!focus || hasModifier(event)) return;
 
@@ -133,7 +135,11 @@ export class FlameGraph implements Pane {
     if (event.key in targets) event.preventDefault();
     if (!target) return;
     amend({ focus: focusKey(target) });
-    scroller.scrollTop = target.depth * ROW - scroller.clientHeight / 3;
+    this.scrollToFocus();
+  }
+
+  private scrollToFocus(): void {
+    this.scroller.scrollTop = (this.focus?.depth ?? 0) * ROW - this.scroller.clientHeight / 3;
   }
 
   private paint(): void {

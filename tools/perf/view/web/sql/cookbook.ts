@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The queries of the manual's cookbook, each with the first sentence of the text before it.
+// One that follows a shell command needs that command's result, and is left out.
 import page from "../../../../../Documentation/cookbook.md";
 
 export interface Chapter {

@@ -11,6 +11,7 @@ export class Feed {
   latest: Timeline | null = null;
   failure = "";
   private wanted: Query = {};
+  private answered: Query | null = null;
   private isAsking = false;
 
   // `owner` is marked as busy while an answer is awaited.
@@ -28,11 +29,17 @@ export class Feed {
     if (!this.isAsking) this.catchUp();
   }
 
+  // Whether `latest` is of the view that is wanted now.
+  get isCurrent(): boolean {
+    return this.answered === this.wanted;
+  }
+
   private async catchUp(): Promise<void> {
     this.isAsking = true;
     this.owner.setAttribute("aria-busy", "true");
-    for (let asked = null; asked !== this.wanted;) {
-      asked = this.wanted;
+    while (!this.isCurrent) {
+      const asked = this.wanted;
+
       try {
         this.whole ??= await ask("timeline",
           { ...asked, from: 0, to: this.axis.length, threads: null });
@@ -41,6 +48,7 @@ export class Feed {
       } catch (error) {
         this.failure = (error as Error).message;
       }
+      this.answered = asked;
       this.onAnswer();
     }
     this.isAsking = false;

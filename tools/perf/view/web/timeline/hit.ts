@@ -7,7 +7,7 @@ import { Change } from "../state";
 import { Point } from "../ui/surface";
 import { Fact } from "../ui/tooltip";
 import { Box } from "./paint";
-import { lanesOf, positionOf, Scene } from "./scene";
+import { lanesOf, positionOf, Scene, trackAt } from "./scene";
 import { HEADING, ROW, Track } from "./track";
 
 // How many pixels the mouse may be beside something thin.
@@ -131,12 +131,11 @@ class Finder {
 }
 
 export function hitAt(scene: Scene, point: Point): Hit | null {
-  const y = point.y + scene.scrollTop;
-  const track = scene.tracks.find(({ top, height }) => top <= y && y < top + height);
+  const track = trackAt(scene, point.y);
 
   if (!track || !scene.latest) return null;
 
-  const finder = new Finder(scene, scene.latest, track, point.x, y);
+  const finder = new Finder(scene, scene.latest, track, point.x, point.y + scene.scrollTop);
 
   return lanesOf(scene.latest, track).map((lane) => finder.find(lane)).find(Boolean) ?? null;
 }

@@ -14,7 +14,7 @@ import { Feed } from "./feed";
 import { callBeside, Hit, hitAt } from "./hit";
 import { paintTracks } from "./paint";
 import { paintOverview, paintRuler } from "./rulers";
-import { positionOf, Scene } from "./scene";
+import { positionOf, Scene, trackAt } from "./scene";
 import { ThreadBar } from "./thread_bar";
 import { HEADING, ROW, Track } from "./track";
 
@@ -42,8 +42,10 @@ export class TimelinePane implements Pane {
   private hovered: Hit | null = null;
   // A range that is still being dragged out.
   private draft: Range | null = null;
-  // A place to scroll to, once its track has grown to hold it.
+  // A place to scroll to, until the tracks have stopped growing.
   private wanted: { thread: number; depth: number } | null = null;
+  // The track under the mouse, which keeps its place when those above it grow.
+  private pointed: Track | undefined;
   private lastThreads = "";
 
   constructor(private readonly trace: Trace) {
@@ -121,6 +123,7 @@ export class TimelinePane implements Pane {
     });
 
     this.feed = feed;
+    this.call = null;
     this.camera.reset(feed.axis.length);
     return feed;
   }
@@ -151,21 +154,23 @@ export class TimelinePane implements Pane {
   private layOut(): void {
     const { scroller, wanted } = this;
     const target = this.tracks.find(({ thread }) => thread.id === wanted?.thread);
+    const pointedTop = this.pointed?.top;
 
     if (target && wanted?.depth) target.isFolded = false;
     this.tracks.reduce((top, track) => {
       track.place(top);
       return top + track.height;
     }, 0);
+    scroller.scrollTop += (this.pointed?.top ?? 0) - (pointedTop ?? 0);
     if (target && wanted) {
       const y = target.callTop(0, wanted.depth);
 
       if (y < scroller.scrollTop + HEADING || y + ROW > scroller.scrollTop + scroller.clientHeight) {
         scroller.scrollTop = Math.max(target.top, y - scroller.clientHeight / 3);
       }
-      if (y < target.top + target.height && this.feed.latest) this.wanted = null;
     }
     this.refresh();
+    if (this.feed.isCurrent) this.wanted = null;
   }
 
   private choose(change: Change): void {
@@ -190,6 +195,7 @@ export class TimelinePane implements Pane {
     canvas.onmousemove = (event) => this.hover(event);
     canvas.onmouseleave = () => {
       this.camera.pivot = 0.5;
+      this.pointed = undefined;
       this.unhover();
     };
     canvas.ondblclick = (event) => {
@@ -205,6 +211,7 @@ export class TimelinePane implements Pane {
     const hit = event.buttons ? null : hitAt(this.scene(), point);
 
     this.camera.pivot = point.x / this.surface.width;
+    this.pointed = trackAt(this.scene(), point.y);
     if (!hit) {
       this.unhover();
       return;

@@ -70,21 +70,13 @@ export function paintOverview(surface: Surface, scene: Scene): void {
   if (selected) surface.box(marker, sides(selected)[0], height - 3, sides(selected)[1], 3);
 }
 
-export function paintRuler(surface: Surface, scene: Scene): void {
+// Returns the sides of the label that gives the selection's length.
+function paintLength(surface: Surface, scene: Scene): [number, number] {
   const { height, width } = surface;
-  const { line, muted, wash, accent, panel } = theme();
-  const { step, at } = ticks(scene, TICK_SPACING);
+  const { wash, accent, panel } = theme();
   const selected = selectedRange(scene);
 
-  for (const tick of at) {
-    const x = Math.round(xOf(scene, tick));
-    const label = position(scene.axis.name, tick, step);
-
-    surface.box(line, x, 3, 1, height);
-    surface.label(muted, tick || scene.axis.name === "time" ? label : "0 branches", x + 5,
-      height / 2, TICK_SPACING - 6);
-  }
-  if (!selected || selected.to < scene.view.from || selected.from > scene.view.to) return;
+  if (!selected || selected.to < scene.view.from || selected.from > scene.view.to) return [-1, -1];
 
   const [left, right] = [selected.from, selected.to].map((end) => clamp(xOf(scene, end), 0, width));
   const label = costWithUnit(scene.axis.name, selected.to - selected.from);
@@ -95,4 +87,20 @@ export function paintRuler(surface: Surface, scene: Scene): void {
   surface.box(accent, left, height - 2, Math.max(1, right - left), 2);
   surface.box(accent, x, 2, room, height - 2);
   surface.label(panel, label, x + 6, height / 2, room);
+  return [x, x + room];
+}
+
+export function paintRuler(surface: Surface, scene: Scene): void {
+  const { step, at } = ticks(scene, TICK_SPACING);
+  const [takenFrom, takenTo] = paintLength(surface, scene);
+  const axis = scene.axis.name;
+
+  for (const tick of at) {
+    const x = Math.round(xOf(scene, tick));
+    const label = tick || axis === "time" ? position(axis, tick, step) : "0 branches";
+
+    if (x < takenTo && x + surface.textWidth(label) + 8 > takenFrom) continue;
+    surface.box(theme().line, x, 3, 1, surface.height - 5);
+    surface.label(theme().muted, label, x + 5, surface.height / 2, TICK_SPACING);
+  }
 }
