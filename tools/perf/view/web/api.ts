@@ -43,7 +43,7 @@ export interface Trace extends Answer {
   metrics: Metric[];
   events: string[];
   threads: Thread[];
-  has: Record<"calls" | "samples" | "lines" | "inlines" | "markers" | "syscalls", boolean>;
+  has: Record<"calls" | "inlines" | "language", boolean>;
   crashes: Table;
 }
 

@@ -70,11 +70,16 @@ export function frameControls(trace: Trace): HTMLElement {
     },
   });
   const inlined = toggle("Inlined", "Give inlined functions frames of their own", "inline",
-    { focus: null });
+    { focus: null, language: null });
 
   if (!trace.has.inlines) {
     inlined.title = "This trace has no inlined functions. Build with -g, and export again";
     onChange(() => inlined.toggleAttribute("disabled", !isSet("inline")));
   }
-  return div("actions", inlined, hide, searchBox());
+
+  const language = trace.has.language && toggle("Language",
+    "Show the functions of Python, JavaScript or Java in place of the runtime's", "language",
+    { focus: null, root: null, function: null, inline: null });
+
+  return div("actions", language, inlined, hide, searchBox());
 }

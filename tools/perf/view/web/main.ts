@@ -12,7 +12,7 @@ import { SqlConsole } from "./sql/console";
 import { announce, go, onChange, text } from "./state";
 import { TimelinePane } from "./timeline/pane";
 import { banners, tracePane } from "./trace_pane";
-import { div, element, fill, hasModifier, isTyping } from "./ui/dom";
+import { div, element, fill, focusWithin, hasModifier, isTyping } from "./ui/dom";
 import { emptyMessage, Pane } from "./ui/region";
 import { splitter } from "./ui/splitter";
 import { startTheme, toggleTheme } from "./ui/theme";
@@ -59,7 +59,7 @@ function onKey(event: KeyboardEvent, tabs: Tab[]): boolean {
 
   if (tab) {
     go({ pane: tab.key });
-    tab.pane.root.querySelector<HTMLElement>("[tabindex], textarea")?.focus();
+    focusWithin(tab.pane.root);
   } else if (event.key === "/") document.getElementById("search")?.focus();
   else if (event.key === "?") showHelp();
   else if (event.key.toLowerCase() === "t") toggleTheme();

@@ -4,7 +4,7 @@ import { encode, Parameter, Query } from "./api";
 
 // These have the names that the server gives them.
 const PART_KEYS = ["call", "from", "to", "tid", "event"] as const;
-const COST_KEYS = ["axis", "by", "inline", "hide", "exact"] as const;
+const COST_KEYS = ["axis", "by", "inline", "language", "hide", "exact"] as const;
 
 export type Key = typeof PART_KEYS[number] | typeof COST_KEYS[number] |
   "pane" | "view" | "search" | "inverted" | "focus" | "root" | "function" | "sort" | "bucket" |

@@ -34,6 +34,12 @@ export function button(label: Child, title: string, onclick: () => void): HTMLBu
   return element("button", { type: "button", title, onclick }, label);
 }
 
+// The first part that takes keys; or, while there is none, the parent itself.
+export function focusWithin(parent: HTMLElement): void {
+  parent.tabIndex = -1;
+  (parent.querySelector<HTMLElement>("[tabindex], textarea") ?? parent).focus();
+}
+
 export function isTyping(event: KeyboardEvent): boolean {
   return event.target instanceof Element && event.target.matches("input, textarea, select");
 }

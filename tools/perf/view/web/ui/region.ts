@@ -3,7 +3,7 @@
 import { Answer, AnswerTo, ask, Costs, encode, Query, Topic } from "../api";
 import { sentence } from "../format";
 import { amend } from "../state";
-import { button, Child, div, fill, span } from "./dom";
+import { button, Child, div, fill, focusWithin, span } from "./dom";
 
 export interface Pane {
   readonly root: HTMLElement;
@@ -82,6 +82,7 @@ export class Region<T extends Topic> {
   private finish(content: Node, notes: Child[]): void {
     if (this.body.firstChild !== content) fill(this.body, content);
     fill(this.notes, ...notes);
+    if (this.root.parentElement?.matches(":focus")) focusWithin(this.root.parentElement);
     this.root.removeAttribute("aria-busy");
   }
 }
