@@ -91,7 +91,8 @@ export function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
-// The server words its messages as the command line does.
+// The server words its messages as the command line does, where they follow the file's name.
 export function sentence(message: string): string {
-  return message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+  return message.replace(/^(has|holds|lacks|was) /, "This trace $1 ")
+    .replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
 }

@@ -26,6 +26,7 @@ const SECTIONS: Record<string, [keys: string, action: string][]> = {
   ],
   Page: [
     ["Alt+←", "Undo the last step"],
+    ["Drag the divider", "Resize the timeline"],
     ["T", "Light or dark"],
     ["?", "This list"],
   ],

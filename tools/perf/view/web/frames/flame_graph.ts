@@ -156,10 +156,10 @@ export class FlameGraph implements Pane {
       const room = Math.min(width, (frame.start + frame.total - from) * scale) - x;
       const y = frame.depth * ROW - scrollTop;
 
-      if (room < NARROWEST || y < -ROW || y > height) continue;
+      if (room < (matching?.has(frame) ? 0 : NARROWEST) || y < -ROW || y > height) continue;
 
       const isFaded = frame.fn === -1 || (matching && !matching.has(frame));
-      const drawn = room > 3 ? room - 1 : room;
+      const drawn = room > 3 ? room - 1 : Math.max(room, matching?.has(frame) ? 1.5 : 0);
 
       context.globalAlpha = focus && frame.depth < focus.depth ? 0.5 : frame.inlined ? 0.72 : 1;
       surface.box(isFaded ? colours.faded : frameColour(frame.name, frame.dso ?? ""), x, y, drawn,

@@ -8,7 +8,7 @@ import { Point } from "../ui/surface";
 import { Fact } from "../ui/tooltip";
 import { Box } from "./paint";
 import { lanesOf, positionOf, Scene, trackAt } from "./scene";
-import { HEADING, ROW, Track } from "./track";
+import { Track } from "./track";
 
 // How many pixels the mouse may be beside something thin.
 const REACH = 4;
@@ -38,7 +38,7 @@ class Finder {
 
   // Each item begins with its start, and then its end if it has one.
   private nearest<Item extends [number, ...unknown[]]>(items: Item[] | undefined, hasEnd: boolean,
-    top: number, height = ROW): [Item, Box] | undefined {
+    top: number, height = this.track.eventHeight): [Item, Box] | undefined {
     let best: [Item, Box] | undefined;
     let least = REACH * this.pixel;
 
@@ -120,8 +120,7 @@ class Finder {
   }
 
   private gap(lane: Lane): Hit | undefined {
-    const found = this.nearest(lane.gaps, true, this.track.top + HEADING,
-      this.track.height - HEADING);
+    const found = this.nearest(lane.gaps, true, this.track.top, this.track.height);
 
     return found && {
       ...found[1], title: `Gap: ${found[0][2]}`, facts: this.place(found[1], found[0][4] - 1),

@@ -10,7 +10,7 @@ import { lanesOf, Scene, ticks, xOf } from "./scene";
 import { HEADING, ROW, Track } from "./track";
 
 export const TICK_SPACING = 110;
-// Narrower calls have no gap after them, and are paler, since they stand for many.
+// Narrower calls have no gap after them.
 const DISTINCT_WIDTH = 3;
 
 export interface Box {
@@ -105,29 +105,30 @@ class Painter {
 
   private events(track: Track, { syscalls = [], samples = [], markers = [], gaps = [] }: Lane): void {
     const { scene, surface } = this;
-    const { syscall, marker, danger, text, panel } = theme();
+    const { syscall, failed, marker, danger, text } = theme();
+    const { eventHeight } = track;
 
     for (const [start, end, name, result] of syscalls) {
-      const look = { name, colour: Number(result) < 0 ? danger : syscall, ink: panel };
+      const look = { name, colour: Number(result) < 0 ? failed : syscall, ink: text };
 
-      this.slice(look, start, end, track.eventTop("syscalls") + 1, ROW - 3);
+      this.slice(look, start, end, track.eventTop("syscalls"), eventHeight - 2);
     }
     for (const [at, fn] of samples) {
       surface.box(this.looks[fn]?.colour ?? syscall, xOf(scene, at) - 1, track.eventTop("samples"),
-        2, ROW - 1);
+        2, eventHeight - 1);
     }
     markers.forEach(([at, label], i) => {
-      const [x, y] = [xOf(scene, at), track.eventTop("markers") + ROW / 2];
+      const [x, y] = [xOf(scene, at), track.eventTop("markers") + eventHeight / 2];
       const next = markers[i + 1] ? xOf(scene, markers[i + 1][0]) : scene.width;
 
       surface.context.fillStyle = marker;
       surface.context.fill(new Path2D(`M${x} ${y - 5}l4.5 5l-4.5 5l-4.5 -5z`));
-      surface.label(text, label, x + 8, y, next - x - 14);
+      if (!track.isFolded) surface.label(text, label, x + 8, y, next - x - 14);
     });
     for (const [start, end] of gaps) {
       const x = Math.max(-2, xOf(scene, start));
       const width = Math.min(scene.width + 2, xOf(scene, end)) - x;
-      const [y, height] = [track.top + HEADING, track.height - HEADING];
+      const [y, height] = [track.rowsTop, track.top + track.height - track.rowsTop];
 
       if (width > 0) surface.box(hatching(danger), x, y, width, height);
       surface.box(danger, x, y, 1.5, height);
@@ -186,7 +187,7 @@ export function paintTracks(surface: Surface, scene: Scene, hovered: Box | null)
       whole?.track(track, -Infinity, Infinity);
     }
     // The heading stays in sight, over the calls.
-    if (track.top < scene.scrollTop) {
+    if (track.top < scene.scrollTop && !track.isFolded) {
       surface.box(theme().panel, 0, Math.min(scene.scrollTop, track.top + track.height - HEADING),
         scene.width, HEADING);
     }

@@ -51,7 +51,8 @@ export class TimelinePane implements Pane {
   constructor(private readonly trace: Trace) {
     const isFolded = trace.threads.length > MOST_UNFOLDED;
 
-    this.tracks = trace.threads.map((thread) => new Track(thread, isFolded, () => this.layOut()));
+    this.tracks = [...trace.threads].sort((a, b) => a.pid - b.pid || a.tid - b.tid).map(
+      (thread) => new Track(thread, isFolded, () => this.layOut()));
     this.threadBar = new ThreadBar(this.tracks, ({ top }) => (this.scroller.scrollTop = top),
       () => this.layOut());
     this.root.append(this.threadBar.root, this.notes);

@@ -7,8 +7,9 @@ import { button, div, element, hasModifier, span } from "../ui/dom";
 
 export const HEADING = 22;
 export const ROW = 16;
-const FOLDED_HEIGHT = 30;
-const PADDING = 6;
+const FOLDED_CALLS = 22;
+const FOLDED_EVENT = 7;
+const PADDING = 3;
 const EVENT_KINDS = ["markers", "syscalls", "samples"] as const;
 
 export type EventKind = typeof EVENT_KINDS[number];
@@ -36,11 +37,20 @@ export class Track {
   }
 
   get rowHeight(): number {
-    return this.isFolded ? Math.min(4, FOLDED_HEIGHT / this.rowsBefore(Infinity)) : ROW;
+    return this.isFolded ? Math.min(4, FOLDED_CALLS / this.rowsBefore(Infinity)) : ROW;
+  }
+
+  get eventHeight(): number {
+    return this.isFolded ? FOLDED_EVENT : ROW;
+  }
+
+  // The heading of a folded track lies over its rows.
+  get rowsTop(): number {
+    return this.top + (this.isFolded ? PADDING : HEADING);
   }
 
   get height(): number {
-    return this.callTop(Infinity, 0) - this.top + PADDING;
+    return Math.max(HEADING + PADDING, Math.ceil(this.callTop(Infinity, 0) - this.top) + PADDING);
   }
 
   makeRoomFor(lane: Lane): void {
@@ -54,6 +64,7 @@ export class Track {
   place(top: number): void {
     this.top = top;
     this.root.style.height = `${this.height}px`;
+    this.root.classList.toggle("folded", this.isFolded);
     this.foldButton.setAttribute("aria-expanded", String(!this.isFolded));
     this.nameButton.setAttribute("aria-pressed", String(chosenThreads().includes(this.thread.tid)));
   }
@@ -61,13 +72,13 @@ export class Track {
   eventTop(kind: EventKind): number {
     const before = EVENT_KINDS.slice(0, EVENT_KINDS.indexOf(kind));
 
-    return this.top + HEADING + ROW * before.filter((other) => this.eventRows.has(other)).length;
+    return this.rowsTop +
+      this.eventHeight * before.filter((other) => this.eventRows.has(other)).length;
   }
 
   callTop(lane: number, depth: number): number {
-    const events = this.eventRows.size && this.eventRows.size * ROW + 2;
-
-    return this.top + HEADING + events + (this.rowsBefore(lane) + depth) * this.rowHeight;
+    return this.rowsTop + this.eventRows.size * this.eventHeight +
+      (this.rowsBefore(lane) + depth) * this.rowHeight;
   }
 
   private rowsBefore(lane: number): number {

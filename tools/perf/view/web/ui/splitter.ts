@@ -5,7 +5,7 @@ import { onDrag } from "./drag";
 const KEY_STEP = 40;
 const STORAGE_KEY = "split";
 
-// A handle that sets the height of the element above it.
+// A handle that sets the height of the element above it. A double click hides that, or shows it.
 export function splitter(above: HTMLElement): HTMLElement {
   const handle = element("div", {
     className: "splitter", tabIndex: 0,
@@ -22,6 +22,7 @@ export function splitter(above: HTMLElement): HTMLElement {
 
     return { move: (event) => resize(height + event.clientY - first.clientY) };
   });
+  handle.ondblclick = () => resize(above.offsetHeight ? 0 : innerHeight / 2);
   handle.onkeydown = ({ key }) => {
     if (key === "ArrowUp") resize(above.offsetHeight - KEY_STEP);
     if (key === "ArrowDown") resize(above.offsetHeight + KEY_STEP);

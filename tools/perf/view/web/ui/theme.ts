@@ -2,7 +2,8 @@
 // Light or dark, and the colours that canvases take from the style sheet.
 
 const NAMES = ["panel", "raised", "line", "text", "muted", "accent", "wash", "veil", "frame-text",
-  "faded", "syscall", "marker", "danger", "doubt", "outline", "mono", "frame-tone"] as const;
+  "faded", "syscall", "failed",
+  "marker", "danger", "doubt", "outline", "mono", "frame-tone"] as const;
 // The kernel, the C library, other libraries, and programs. Each library gets one of its row's.
 const HUES: [dso: RegExp, hues: number[]][] = [
   [/^\[|\.ko\b|^vmlinux/, [32]],
