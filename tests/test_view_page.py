@@ -221,15 +221,15 @@ def test_flame_graph(page, db):
 
 def test_call_tree_inverted_by_keyboard(page, db):
     page.open("inverted=1").press("2")
-    assert [number(page.rows("Call tree")[1][0]), page.rows("Call tree")[1][4]] == [
+    assert [number(page.rows("Call tree")[1][0]), page.rows("Call tree")[1][3]] == [
         total_of(db, "spin"), "spin"]
-    callers = {row[4]: number(row[0]) for row in reversed(page.rows("Call tree"))}
+    callers = {row[3]: number(row[0]) for row in reversed(page.rows("Call tree"))}
     for caller, cost in db.execute(
             "SELECT caller, total_insns FROM call_edges_view WHERE callee = 'spin'"):
         assert callers[caller] == cost
     for key in "ArrowDown", "ArrowLeft":
         page.press(key)
-    assert "serve" not in [row[4] for row in page.rows("Call tree")]
+    assert "serve" not in [row[3] for row in page.rows("Call tree")]
     page.press("Enter")
     assert page.text(".details h2") == "spin"
 

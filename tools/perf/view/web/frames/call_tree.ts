@@ -68,9 +68,9 @@ export class CallTree implements Pane {
     this.rows = this.rowsFrom(tree.frames[0]);
     this.toolbar.show(tree, focus, this.matching);
     this.grid.show([
-      figureColumn("Total", tree.frames, (row) => row.total, format),
+      figureColumn(tree.isInverted ? "Self" : "Total", tree.frames, (row) => row.total, format),
       shareColumn("", (row) => row.total, tree.whole),
-      figureColumn("Self", tree.frames, (row) => row.self, format),
+      !tree.isInverted && figureColumn("Self", tree.frames, (row) => row.self, format),
       tree.hasCalls && figureColumn("Calls", tree.frames, (row) => row.calls || null, count),
       { title: "Function", width: "minmax(300px, 1fr)", cell: (row) => this.nameOf(row) },
       { title: "Library", width: 160, cell: (row) => span("muted", row.dso) },
@@ -81,12 +81,13 @@ export class CallTree implements Pane {
   // Opens the way to each match or, if there is no search, to each costly frame.
   private openForSearch(tree: Tree): void {
     const [root] = tree.frames;
+    const costly = tree.frames.filter(({ total, depth }) =>
+      total >= OPEN_SHARE * root.total && (!tree.isInverted || depth <= 2));
 
     this.search = text("search");
     this.matching = matchingFrames(tree);
     this.open = new Set([root]);
-    for (const frame of this.matching ?? tree.frames.filter(
-      ({ total }) => total >= OPEN_SHARE * root.total)) {
+    for (const frame of this.matching ?? costly) {
       for (let at = frame.parent; at && !this.open.has(at); at = at.parent) this.open.add(at);
     }
   }

@@ -103,13 +103,13 @@ export class FlameGraph implements Pane {
       return;
     }
 
-    const { metric, whole } = this.tree;
+    const { metric, whole, isInverted } = this.tree;
     const share = (part: number): string =>
       `${costWithUnit(metric, part)} (${percent(part, whole)})`;
 
     showTooltip(event, frame.name, [
-      ["Total", share(frame.total)],
-      ["Self", share(frame.self)],
+      [isInverted ? "Self" : "Total", share(frame.total)],
+      !isInverted && ["Self", share(frame.self)],
       frame.calls > 0 && ["Calls", count(frame.calls)],
       ["Library", frame.dso],
       ["Source", frame.source],

@@ -21,6 +21,8 @@ export interface Tree extends Costs {
   frames: Frame[];
   isPruned: boolean;
   hasCalls: boolean;
+  // Then every cost is the own cost of a function at the top, and `self` means nothing.
+  isInverted: boolean;
 }
 
 export function graphQuery(): Query {
@@ -45,6 +47,7 @@ export function treeOf(graph: Graph): Tree {
     ...graph,
     frames,
     isPruned: graph.too_small || graph.too_deep,
+    isInverted: isSet("inverted"),
     hasCalls: frames.some((frame) => frame.calls > 0),
   };
 }

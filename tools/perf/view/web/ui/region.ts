@@ -3,7 +3,7 @@
 import { Answer, AnswerTo, ask, Costs, encode, Query, Topic } from "../api";
 import { sentence } from "../format";
 import { amend } from "../state";
-import { button, Child, div, fill, focusWithin, span } from "./dom";
+import { button, Child, div, element, fill, focusWithin, span } from "./dom";
 
 export interface Pane {
   readonly root: HTMLElement;
@@ -12,10 +12,11 @@ export interface Pane {
 }
 
 export function emptyMessage(message: string): HTMLElement {
-  const box = div("empty", sentence(message));
+  // Options are set apart, and so never broken at a dash.
+  const parts = sentence(message).split(/(?<= )(--?[a-z][\w-]*)/);
 
-  box.setAttribute("role", "status");
-  return box;
+  return element("div", { className: "empty", attributes: { role: "status" } },
+    ...parts.map((part, i) => (i % 2 ? element("code", {}, part) : part)));
 }
 
 export function notesOf(answer: Answer & Partial<Costs>): Child[] {
