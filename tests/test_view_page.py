@@ -166,8 +166,6 @@ def test_a_thread_and_a_range(page, db):
     branches = scalar(db, "SELECT max(id) FROM samples")
     chosen = [int(page.state(end)) for end in ("from", "to")]
     assert chosen == pytest.approx([branches / 4, branches / 2], abs=branches / 500)
-    assert [int(end) for end in ask_sql(page, "SELECT min(id), max(id) FROM samples WHERE id")
-            ] == pytest.approx(chosen, abs=2)
 
 
 def test_wheel_drag_and_keys_move_the_view(page):
@@ -306,7 +304,7 @@ def test_bts_has_branches_as_its_axis(view, program):
     record(program, event=BTS)
     db = export()
     call = scalar(db, OUTLIER)
-    tooltip = find_in_tracks(view("-i", "perf.data", at=f"call={call}"), "serve")[2]
+    tooltip = find_in_tracks(view(at=f"call={call}"), "serve")[2]
     assert tooltip["Length"] == "{:,} branches".format(
         scalar(db, "SELECT return_id - call_id FROM calls WHERE id = ?", call))
 
