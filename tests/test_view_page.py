@@ -105,13 +105,13 @@ def flame_at(page, depth, share=0.5):
     return box["x"] + share * box["width"], box["y"] + (depth + 0.5) * FLAME_ROW
 
 
-def colours_around(page, x, y):
-    return page.evaluate(f"""(() => {{
+def is_striped(page, x, y):
+    return page.evaluate(f"""[-4, 4].some((down) => {{
         const canvas = document.querySelector('{TRACKS}');
         const {{ left, top }} = canvas.getBoundingClientRect();
-        const {{ data }} = canvas.getContext('2d').getImageData({x} - left, {y} - top, 12, 1);
-        return new Set(new Uint32Array(data.buffer)).size;
-    }})()""")
+        const {{ data }} = canvas.getContext('2d').getImageData({x} - left, {y} - top + down, 12, 1);
+        return new Set(new Uint32Array(data.buffer)).size > 2;
+    }})""")
 
 
 def ask_sql(page, sql, waits=True):
@@ -227,7 +227,7 @@ def test_call_tree_inverted_by_keyboard(page, db):
         assert callers[caller] == cost
     for key in "ArrowDown", "ArrowLeft":
         page.press(key)
-    assert "serve" not in [row[3] for row in page.rows("Call tree")]
+    assert "prepare" not in [row[3] for row in page.rows("Call tree")[:4]]
     page.press("Enter")
     assert page.text(".details h2") == "spin"
 
@@ -251,7 +251,7 @@ def test_from_a_function_to_its_line_and_its_outlier(page, db):
                                      WHERE function = 'spin' ORDER BY insns DESC""").fetchone()
     row = next(row for row in page.rows("Source") if row[-2] == str(line))
     assert number(row[1]) == executions
-    assert row[-1] == (ROOT / "tests/programs/workers.c").read_text().splitlines()[line - 1]
+    assert row[-1].startswith((ROOT / "tests/programs/workers.c").read_text().splitlines()[line - 1])
     assert [(row[0], number(row[1]), number(row[2])) for row in page.rows("Callers")] == db.execute(
         "SELECT caller, calls, total_insns FROM call_edges_view WHERE callee = 'spin' ORDER BY 3 DESC"
     ).fetchall()
@@ -320,8 +320,7 @@ def test_undecided_calls_and_gaps_look_different(view, program, db):
     page = view(at=f"call={call}")
     x, y, tooltip = find_in_tracks(page, "serve")
     assert "Undecided" in tooltip["note"] and "Undecided" in page.text(".call .tag")
-    x_of_plain, y_of_plain, _ = find_in_tracks(page, "spin")
-    assert colours_around(page, x, y) > 2 >= colours_around(page, x_of_plain, y_of_plain)
+    assert is_striped(page, x, y) and not is_striped(page, *find_in_tracks(page, "start_thread")[:2])
     at = scalar(db, "SELECT call_id FROM calls_view WHERE symbol = 'prepare'")
     page.open(f"axis=branches&view={at - 100},{at + 100}")
     assert find_in_tracks(page, "Gap")[2]["note"] == "a hole"

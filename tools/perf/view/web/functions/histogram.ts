@@ -65,7 +65,7 @@ export class Histogram {
     if (!answer.calls) return emptyMessage("It has no calls in this selection.");
     this.grid.show([
       {
-        title: pair("bucket") ? "In this bar" : "Costliest calls", width: 108,
+        title: pair("bucket") ? "In this bar" : "Costliest calls", width: 104,
         cell: (row) => link(`#${row.id}`, withCall(Number(row.id))),
       },
       {

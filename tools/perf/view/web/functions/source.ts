@@ -5,7 +5,7 @@ import { baseName, count } from "../format";
 import { isSet } from "../state";
 import { toggle } from "../ui/controls";
 import { div, element, fill, span } from "../ui/dom";
-import { Column, figureColumn, Grid, shareColumn } from "../ui/grid";
+import { figureColumn, Grid, shareColumn } from "../ui/grid";
 import { emptyMessage, Region } from "../ui/region";
 
 const CONTEXT_LINES = 6;
@@ -20,9 +20,15 @@ const TOKEN_CLASSES = ["", "comment", "literal", "keyword"];
 // A line, or the name of the file or function in which the next ones lie.
 type Entry = Row | string;
 
-function highlighted(code: string): HTMLElement {
-  return element("code", {}, ...code.split(TOKEN).map(
-    (part, i) => part && span(TOKEN_CLASSES[i % TOKEN_CLASSES.length], part)));
+// After the code come what its inlined functions cost, and how often its branches were taken.
+function codeOf(line: Row, metric: string): HTMLElement {
+  const inlined = Number(line[`inlined_${metric}`]);
+
+  return element("code", {},
+    ...String(line.text).split(TOKEN).map(
+      (part, i) => part && span(TOKEN_CLASSES[i % TOKEN_CLASSES.length], part)),
+    inlined > 0 && span("tag", `${count(inlined)} inlined`),
+    line.taken !== null && line.taken !== undefined && span("tag", `taken ${line.taken}`));
 }
 
 function valueOf(key: string): (entry: Entry) => number | null {
@@ -35,7 +41,8 @@ function placeOf(line: Row): string {
 
 function withHeadings(lines: Row[]): Entry[] {
   return lines.flatMap((line, i): Entry[] => {
-    if (i === 0) return [line];
+    if (i === 0) return lines.every((other) => placeOf(other) === placeOf(line)) ? [line] :
+      [placeOf(line), line];
     if (placeOf(line) !== placeOf(lines[i - 1])) return [placeOf(line), line];
     return Number(line.line) > Number(lines[i - 1].line) + 1 ? ["⋯", line] : [line];
   });
@@ -66,27 +73,23 @@ export class AnnotatedSource {
     const entries = withHeadings(lines);
     const longest = lines.reduce((most, line) =>
       Math.max(most, String(line.text).replace(/\t/g, "    ").length), 0);
-    const figure = (title: string, key: string): Column<Entry> | false =>
-      lines.some((line) => line[key]) && figureColumn(title, entries, valueOf(key), count);
     const hottest = lines.reduce((best, line) => (costOf(line) > costOf(best) ? line : best));
 
     this.hottest = hottest;
-    this.place.title = placeOf(lines[0]);
-    fill(this.place, "file" in lines[0] ? baseName(placeOf(lines[0])) : "Disassembly");
+    this.place.title = placeOf(hottest);
+    fill(this.place, "file" in lines[0] ? baseName(placeOf(hottest)) : "Disassembly");
     this.grid.show([
       shareColumn("Share", valueOf(metric), whole),
-      metric === "period" ? figure("Period", metric) : figure("Executions", "executions"),
-      figure("Inlined", `inlined_${metric}`),
+      metric === "period" ? figureColumn("Period", entries, valueOf(metric), count) :
+        figureColumn("Count", entries, valueOf("executions"), count),
       {
-        title: "file" in lines[0] ? "Line" : "Address", width: "file" in lines[0] ? 52 : 72,
+        title: "file" in lines[0] ? "Line" : "Address", width: "file" in lines[0] ? 48 : 72,
         isNumber: true,
         cell: (entry) => typeof entry !== "string" && `${entry.line ?? entry.address}`,
       },
       {
-        title: "", width: `minmax(${longest * 7 + 20}px, 1fr)`,
-        cell: (entry) => (typeof entry === "string" ? span("muted", entry) :
-          Object.assign(highlighted(String(entry.text)),
-            { title: entry.taken ? `Branches taken: ${entry.taken}` : "" })),
+        title: "", width: `minmax(${longest * 7 + 160}px, 1fr)`,
+        cell: (entry) => (typeof entry === "string" ? span("muted", entry) : codeOf(entry, metric)),
       },
     ], entries);
     // The grid has no size until it is on the page.
