@@ -6,7 +6,7 @@ import { functionQuery, keyOfRow, withFunction } from "../selection";
 import { go, selection } from "../state";
 import { link } from "../ui/controls";
 import { div, element, fill, span } from "../ui/dom";
-import { figureColumn, Grid, nameCell, shareColumn } from "../ui/grid";
+import { figureColumn, Grid, nameCell, shareCell } from "../ui/grid";
 import { emptyMessage, Region } from "../ui/region";
 import { Histogram } from "./histogram";
 import { AnnotatedSource } from "./source";
@@ -71,8 +71,10 @@ export class Details {
           cell: (row) => nameCell(String(row[role]), row.dso as string | null),
         },
         calls > 0 && figureColumn("Calls", rows, (row) => Number(row.calls), count),
-        figureColumn("Total", rows, costOf, (value) => cost(metric, value)),
-        shareColumn("", costOf, total),
+        {
+          ...figureColumn("Total", rows, costOf, (value) => cost(metric, value)),
+          cell: (row) => shareCell(cost(metric, costOf(row)), costOf(row), total),
+        },
       ], rows);
     }
     return total || calls ? this.neighbours : emptyMessage("It did not run in this selection.");

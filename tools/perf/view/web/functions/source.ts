@@ -39,6 +39,10 @@ function placeOf(line: Row): string {
   return String(line.file ?? line.function ?? "");
 }
 
+function placeCell(place: string): HTMLElement {
+  return element("strong", { title: place }, baseName(place));
+}
+
 function withHeadings(lines: Row[]): Entry[] {
   return lines.flatMap((line, i): Entry[] => {
     if (i === 0) return lines.every((other) => placeOf(other) === placeOf(line)) ? [line] :
@@ -89,7 +93,7 @@ export class AnnotatedSource {
       },
       {
         title: "", width: `minmax(${longest * 7 + 160}px, 1fr)`,
-        cell: (entry) => (typeof entry === "string" ? span("muted", entry) : codeOf(entry, metric)),
+        cell: (entry) => (typeof entry === "string" ? placeCell(entry) : codeOf(entry, metric)),
       },
     ], entries);
     // The grid has no size until it is on the page.

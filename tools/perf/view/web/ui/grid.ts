@@ -37,16 +37,22 @@ export function figureColumn<Item>(title: string, items: Item[],
   };
 }
 
+// The text, over a bar that shows the part's share.
+export function shareCell(text: string, part: number, whole: number): HTMLElement {
+  const cell = element("span", { className: "share", title: percent(part, whole) }, text);
+
+  cell.style.setProperty("--share", `${Math.min(100, (100 * part) / (whole || 1))}%`);
+  return cell;
+}
+
 export function shareColumn<Item>(title: string, partOf: (item: Item) => number | null,
   whole: number): Column<Item> {
   return {
     title, isNumber: true, width: SHARE_WIDTH,
     cell: (item) => {
       const part = partOf(item);
-      const cell = span("share", part !== null && percent(part, whole));
 
-      cell.style.setProperty("--share", `${Math.min(100, (100 * (part ?? 0)) / (whole || 1))}%`);
-      return cell;
+      return part !== null && shareCell(percent(part, whole), part, whole);
     },
   };
 }
