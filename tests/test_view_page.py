@@ -39,7 +39,7 @@ def no_script_errors(browser):
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
-    return compile_program("workers.c", "-O1", "-g", "-static", "-pthread", f"-I{ROOT}/include",
+    return compile_program("workers.c", "-O1", "-g", "-static", "-pthread",
                            output=tmp_path_factory.mktemp("workers") / "workers")
 
 

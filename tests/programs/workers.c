@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Two threads whose calls are long enough to click, one of them an outlier. An argument crashes. */
-#include <perf_db.h>
 #include <pthread.h>
 #include <unistd.h>
+
+#include "../../include/perf_db.h"
 
 #define FUNCTION __attribute__((noipa))
 

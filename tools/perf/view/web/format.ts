@@ -73,9 +73,9 @@ export function oddities(flags: number): string[] {
 
 // Code without a symbol is named by its library and an offset, and the offset must stay in sight.
 export function splitOffset(name: string): [head: string, offset: string] {
-  const start = name.lastIndexOf("+0x");
+  const start = name.search(/\+0x[0-9a-f]{1,16}$/);
 
-  return start > 0 && name.length - start < 20 ? [name.slice(0, start), name.slice(start)] : [name, ""];
+  return start > 0 ? [name.slice(0, start), name.slice(start)] : [name, ""];
 }
 
 export function shortened(name: string, letters: number): string {

@@ -22,7 +22,8 @@ function selectionChips(trace: Trace): Child[] {
       return chip("thread", thread ? threadName(thread) : String(tid),
         () => withThreads(tids.filter((other) => other !== tid)));
     }),
-    range && chip("range", `${costWithUnit(axis, width)} from ${position(axis, range.from, width / 10)}`,
+    range && chip("range",
+      `${costWithUnit(axis, width)} from ${position(axis, range.from, width / 10)}`,
       () => withRange(null)),
     isSet("call") && chip("call", `#${text("call")}`, () => ({ call: null, focus: null })),
   ].filter(Boolean);
@@ -48,7 +49,7 @@ export function header(trace: Trace, showHelp: () => void): HTMLElement {
   onChange(() => fill(chips, ...selectionChips(trace)));
   return element("header", {},
     element("h1", {}, "perf-db"),
-    element("span", { className: "file", title: String(trace.info.command_line ?? "") }, trace.name),
+    element("span", { className: "file", title: `${trace.info.command_line ?? ""}` }, trace.name),
     chips,
     choice("Event", "event", trace.events.length > 1 ?
       [["", "default"], ...trace.events.map((name): [string, string] => [name, name])] : []),

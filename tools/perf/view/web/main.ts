@@ -11,8 +11,9 @@ import { isPartChosen, WHOLE_TRACE } from "./selection";
 import { SqlConsole } from "./sql/console";
 import { announce, go, onChange, text } from "./state";
 import { TimelinePane } from "./timeline/pane";
-import { banners, tracePane } from "./trace_pane";
+import { crashBanner, tracePane } from "./trace_pane";
 import { div, element, fill, focusWithin, hasModifier, isTyping } from "./ui/dom";
+import { footer, setNotes, showNotes } from "./ui/notes";
 import { emptyMessage, Pane } from "./ui/region";
 import { splitter } from "./ui/splitter";
 import { startTheme, toggleTheme } from "./ui/theme";
@@ -88,19 +89,22 @@ function show(trace: Trace): void {
   document.body.classList.toggle("sampled", !trace.has.calls);
   fill(document.body,
     header(trace, showHelp),
-    banners(trace, timeline && ((thread) => timeline.showEnd(thread))),
+    crashBanner(trace, timeline && ((thread) => timeline.showEnd(thread))),
     timeline?.root ?? div("no-timeline", emptyMessage(trace.no_timeline ?? "")),
     timeline && splitter(timeline.root),
     callBar.root,
     div("tabs",
       element("div", { attributes: { role: "tablist" } }, ...tabs.map(({ button }) => button)),
       frameControls(trace)),
-    element("main", {}, ...tabs.map(({ pane }) => pane.root)));
+    element("main", {}, ...tabs.map(({ pane }) => pane.root)),
+    footer);
+  setNotes(document.body, trace);
   onChange(() => {
     hideTooltip();
     timeline?.update();
     callBar.update();
     showChosenTab(tabs);
+    showNotes();
   });
   listenToKeys(tabs, timeline);
   announce();

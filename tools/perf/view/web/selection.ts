@@ -19,7 +19,9 @@ export function withCall(id: number | string): Change {
 }
 
 export function withRange(range: Range | null): Change {
-  return { ...LEFT_BEHIND, from: range && Math.floor(range.from), to: range && Math.ceil(range.to) };
+  const [from, to] = range ? [Math.floor(range.from), Math.ceil(range.to)] : [];
+
+  return { ...LEFT_BEHIND, from, to };
 }
 
 export function withThreads(tids: number[]): Change {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // How the trace was made, what it lacks, and its threads.
 import { Row, rowsOf, Thread, Trace } from "./api";
-import { baseName, sentence } from "./format";
+import { baseName } from "./format";
 import { withThreads } from "./selection";
 import { go } from "./state";
 import { button, div, element, span } from "./ui/dom";
@@ -23,15 +23,13 @@ function describeCrash(crash: Row): string {
   ].filter(Boolean).join(" ");
 }
 
-// What a reader must know before believing any pane: a crash, and the warnings about the trace.
-export function banners(trace: Trace, showEnd?: (thread: number) => void): HTMLElement {
-  return div("notes banners",
+export function crashBanner(trace: Trace, showEnd?: (thread: number) => void): HTMLElement {
+  return div("notes",
     ...rowsOf(trace.crashes).map((crash) => div("note crash",
       element("strong", {}, SIGNALS[`${crash.signal}`] ?? `Signal ${crash.signal}`),
       span("", ` ${describeCrash(crash)}`),
       showEnd && button("Show the last calls", "Go to the end of its thread",
-        () => showEnd(Number(crash.thread_id))))),
-    ...trace.notes.map((note) => div("note", sentence(note))));
+        () => showEnd(Number(crash.thread_id))))));
 }
 
 export function tracePane(trace: Trace): Pane {

@@ -77,6 +77,8 @@ export class Details {
         },
       ], rows);
     }
-    return total || calls ? this.neighbours : emptyMessage("It did not run in this selection.");
+    if (total || calls) return this.neighbours;
+    return emptyMessage(answer.estimated ? "It is in none of the stacks of this estimate." :
+      "It did not run in this selection.");
   }
 }

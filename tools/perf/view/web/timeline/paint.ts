@@ -103,7 +103,8 @@ class Painter {
     }
   }
 
-  private events(track: Track, { syscalls = [], samples = [], markers = [], gaps = [] }: Lane): void {
+  private events(track: Track, lane: Lane): void {
+    const { syscalls = [], samples = [], markers = [], gaps = [] } = lane;
     const { scene, surface } = this;
     const { syscall, failed, marker, danger, text } = theme();
     const { eventHeight } = track;

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The timeline: a track for each thread, under an outline of the whole run and a ruler.
 import { Axis, Call, Trace } from "../api";
-import { sentence } from "../format";
 import { chosenAxis, chosenRange, chosenThreads, Range, withCall, withRange } from "../selection";
 import { Change, go, isSet, text } from "../state";
-import { clamp, div, element, fill } from "../ui/dom";
+import { clamp, div, element } from "../ui/dom";
 import { Drag, onDrag } from "../ui/drag";
+import { setNotes } from "../ui/notes";
 import { Pane } from "../ui/region";
 import { Surface } from "../ui/surface";
 import { hideTooltip, showTooltip } from "../ui/tooltip";
@@ -31,7 +31,6 @@ export class TimelinePane implements Pane {
   private readonly surface: Surface = new Surface("Calls of each thread",
     () => paintTracks(this.surface, this.scene(), this.hovered), () => this.refresh());
   private readonly scroller = element("div", { className: "scroller", tabIndex: 0 });
-  private readonly notes = div("notes");
   readonly root = div("timeline", div("overview", this.overview.canvas),
     div("ruler", this.ruler.canvas), this.scroller);
   private readonly camera = new Camera(this.scroller, () => this.refresh());
@@ -55,7 +54,7 @@ export class TimelinePane implements Pane {
       (thread) => new Track(thread, isFolded, () => this.layOut()));
     this.threadBar = new ThreadBar(this.tracks, ({ top }) => (this.scroller.scrollTop = top),
       () => this.layOut());
-    this.root.append(this.threadBar.root, this.notes);
+    this.root.append(this.threadBar.root);
     this.root.style.setProperty("--threads", String(this.tracks.length));
     this.feed = this.newFeed();
     this.scroller.setAttribute("aria-label", "Timeline");
@@ -119,7 +118,7 @@ export class TimelinePane implements Pane {
       for (const lane of new Set([...feed.whole?.tracks ?? [], ...feed.latest?.tracks ?? []])) {
         this.tracks.find(({ thread }) => thread.id === lane.thread)?.makeRoomFor(lane);
       }
-      fill(this.notes, ...notes.map((note) => div("note", sentence(note))));
+      setNotes(this.root, { notes });
       this.layOut();
     });
 
@@ -146,8 +145,9 @@ export class TimelinePane implements Pane {
 
   private refresh(): void {
     const { tracks, width } = this.scene();
+    const threads = tracks.map(({ thread }) => thread.id);
 
-    if (tracks.length) this.feed.want(this.camera.goal, width, tracks.map(({ thread }) => thread.id));
+    if (threads.length) this.feed.want(this.camera.goal, width, threads);
     this.threadBar.show(tracks);
     [this.overview, this.ruler, this.surface].forEach((surface) => surface.repaint());
   }
@@ -165,9 +165,10 @@ export class TimelinePane implements Pane {
     scroller.scrollTop += (this.pointed?.top ?? 0) - (pointedTop ?? 0);
     if (target && wanted) {
       const y = target.callTop(0, wanted.depth);
+      const { scrollTop, clientHeight } = scroller;
 
-      if (y < scroller.scrollTop + HEADING || y + ROW > scroller.scrollTop + scroller.clientHeight) {
-        scroller.scrollTop = Math.max(target.top, y - scroller.clientHeight / 3);
+      if (y < scrollTop + HEADING || y + ROW > scrollTop + clientHeight) {
+        scroller.scrollTop = Math.max(target.top, y - clientHeight / 3);
       }
     }
     this.refresh();
@@ -186,11 +187,12 @@ export class TimelinePane implements Pane {
 
   private listenToMouse(): void {
     const { canvas } = this.surface;
+    const wheeled: HTMLElement[] = [this.overview.canvas, this.ruler.canvas, this.scroller];
 
     onDrag(canvas, (event) => (event.shiftKey ? this.selectRange(event) : this.dragView(event)));
     onDrag(this.ruler.canvas, (event) => this.selectRange(event));
     onDrag(this.overview.canvas, (event) => this.dragOverview(event));
-    for (const target of [this.overview.canvas, this.ruler.canvas, this.scroller] as HTMLElement[]) {
+    for (const target of wheeled) {
       target.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
     }
     canvas.onmousemove = (event) => this.hover(event);
@@ -243,8 +245,9 @@ export class TimelinePane implements Pane {
       this.camera.pan(across / width);
     } else {
       // A pinch comes as a wheel with Ctrl, in small steps.
-      this.camera.zoom(Math.exp(clamp(down * ZOOM_PER_WHEEL_PIXEL * (event.ctrlKey ? 3 : 1), -1, 1)),
-        this.surface.pointOf(event).x / width);
+      const amount = clamp(down * ZOOM_PER_WHEEL_PIXEL * (event.ctrlKey ? 3 : 1), -1, 1);
+
+      this.camera.zoom(Math.exp(amount), this.surface.pointOf(event).x / width);
     }
   }
 

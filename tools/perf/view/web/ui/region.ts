@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // A part of the page that shows the answer to one question, or why there is none.
-import { Answer, AnswerTo, ask, Costs, encode, Query, Topic } from "../api";
+import { AnswerTo, ask, encode, Query, Topic } from "../api";
 import { sentence } from "../format";
-import { amend } from "../state";
-import { button, Child, div, element, fill, focusWithin, span } from "./dom";
+import { div, element, fill, focusWithin } from "./dom";
+import { Noted, setNotes } from "./notes";
 
 export interface Pane {
   readonly root: HTMLElement;
@@ -19,26 +19,16 @@ export function emptyMessage(message: string): HTMLElement {
     ...parts.map((part, i) => (i % 2 ? element("code", {}, part) : part)));
 }
 
-export function notesOf(answer: Answer & Partial<Costs>): Child[] {
-  return [
-    answer.estimated && div("note estimated",
-      span("", "Estimated from stacks at even steps, since the selection is large."),
-      button("Count exactly", "Read every branch of the selection", () => amend({ exact: true }))),
-    ...answer.notes.map((note) => div("note", sentence(note))),
-  ];
-}
-
 export class Region<T extends Topic> {
   readonly root: HTMLElement;
   private readonly body = div("body");
-  private readonly notes = div("notes");
   private question: string | null = null;
   private request = new AbortController();
 
   // `show` gives the element that holds the answer. It may be the same one each time.
   constructor(private readonly topic: T, private readonly show: (answer: AnswerTo<T>) => Node,
     private readonly onFailure?: () => void) {
-    this.root = div(`region ${topic}-region`, this.body, this.notes);
+    this.root = div(`region ${topic}-region`, this.body);
   }
 
   get isBusy(): boolean {
@@ -59,18 +49,18 @@ export class Region<T extends Topic> {
     try {
       const answer = await ask(this.topic, query, signal, body);
 
-      if (!signal.aborted) this.finish(this.show(answer), notesOf(answer));
+      if (!signal.aborted) this.finish(this.show(answer), answer);
     } catch (error) {
       if (signal.aborted) return;
       this.onFailure?.();
-      this.finish(emptyMessage((error as Error).message), []);
+      this.finish(emptyMessage((error as Error).message));
     }
   }
 
   // Drops the question, and shows a message in place of its answer.
   say(message: string): void {
     this.forget();
-    this.finish(emptyMessage(message), []);
+    this.finish(emptyMessage(message));
   }
 
   forget(): void {
@@ -80,9 +70,9 @@ export class Region<T extends Topic> {
     this.root.removeAttribute("aria-busy");
   }
 
-  private finish(content: Node, notes: Child[]): void {
+  private finish(content: Node, noted: Noted = { notes: [] }): void {
     if (this.body.firstChild !== content) fill(this.body, content);
-    fill(this.notes, ...notes);
+    setNotes(this.root, noted);
     if (this.root.parentElement?.matches(":focus")) focusWithin(this.root.parentElement);
     this.root.removeAttribute("aria-busy");
   }
