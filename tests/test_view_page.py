@@ -109,8 +109,8 @@ def is_striped(page, x, y):
     return page.evaluate(f"""[-4, 4].some((down) => {{
         const canvas = document.querySelector('{TRACKS}');
         const {{ left, top }} = canvas.getBoundingClientRect();
-        const {{ data }} = canvas.getContext('2d').getImageData({x} - left, {y} - top + down, 12, 1);
-        return new Set(new Uint32Array(data.buffer)).size > 2;
+        const row = canvas.getContext('2d').getImageData({x} - left, {y} - top + down, 12, 1);
+        return new Set(new Uint32Array(row.data.buffer)).size > 2;
     }})""")
 
 
@@ -179,7 +179,7 @@ def test_wheel_drag_and_keys_move_the_view(page):
     assert end - start < length / 2
     assert start + (end - start) / 4 == pytest.approx(length / 4, rel=0.01), "under the mouse"
     page.drag((x, y), (x - box["width"] / 10, y))
-    assert in_view(page) == pytest.approx([at + (end - start) / 10 for at in (start, end)], rel=0.01)
+    assert in_view(page) == pytest.approx([at + (end - start) / 10 for at in (start, end)], 0.01)
     for key, signs in ("w", (1, -1)), ("d", (1, 1)), ("a", (-1, -1)), ("s", (-1, 1)):
         before = [float(at) for at in page.state("view").split(",")]
         page.press(key)
@@ -237,8 +237,8 @@ def test_functions_sort_and_search(page, db):
     for title, cell, column in ("Self", 1, "self_insns"), ("Calls", 4, "calls"):
         if title != "Self":
             page.click("[role=columnheader] button", title)
-        assert [number(row[cell]) for row in page.rows("Functions")[:10]] == [
-            value for value, in db.execute(f"SELECT {column} FROM functions ORDER BY 1 DESC LIMIT 10")]
+        assert [(number(row[cell]),) for row in page.rows("Functions")[:10]] == db.execute(
+            f"SELECT {column} FROM functions ORDER BY 1 DESC LIMIT 10").fetchall()
     page.type("#search", "^(serve|spin|prepare)$")
     for expected in ["prepare", "serve", "spin"], ["spin", "serve", "prepare"]:
         page.click("[role=columnheader] button", "Function")
@@ -251,10 +251,11 @@ def test_from_a_function_to_its_line_and_its_outlier(page, db):
                                      WHERE function = 'spin' ORDER BY insns DESC""").fetchone()
     row = next(row for row in page.rows("Source") if row[-2] == str(line))
     assert number(row[1]) == executions
-    assert row[-1].startswith((ROOT / "tests/programs/workers.c").read_text().splitlines()[line - 1])
+    source = (ROOT / "tests/programs/workers.c").read_text().splitlines()
+    assert row[-1].startswith(source[line - 1])
     assert [(row[0], number(row[1]), number(row[2])) for row in page.rows("Callers")] == db.execute(
-        "SELECT caller, calls, total_insns FROM call_edges_view WHERE callee = 'spin' ORDER BY 3 DESC"
-    ).fetchall()
+        """SELECT caller, calls, total_insns FROM call_edges_view
+           WHERE callee = 'spin' ORDER BY 3 DESC""").fetchall()
     page.click("[aria-label=Callers] .name", "serve")
     assert [row[0] for row in page.rows("Callees")] == ["spin"]
     assert page.each(".bars :enabled", "(bar) => parseInt(bar.ariaLabel)") == [19, 1]
@@ -320,7 +321,8 @@ def test_undecided_calls_and_gaps_look_different(view, program, db):
     page = view(at=f"call={call}")
     x, y, tooltip = find_in_tracks(page, "serve")
     assert "Undecided" in tooltip["note"] and "Undecided" in page.text(".call .tag")
-    assert is_striped(page, x, y) and not is_striped(page, *find_in_tracks(page, "start_thread")[:2])
+    assert is_striped(page, x, y)
+    assert not is_striped(page, *find_in_tracks(page, "start_thread")[:2])
     at = scalar(db, "SELECT call_id FROM calls_view WHERE symbol = 'prepare'")
     page.open(f"axis=branches&view={at - 100},{at + 100}")
     assert find_in_tracks(page, "Gap")[2]["note"] == "a hole"
@@ -330,7 +332,8 @@ def test_a_crash(view, program):
     record(program, "crash", flags=["--core", "core"], status=None)
     line, tid = export(recording="core").execute("SELECT line, tid FROM crash_view").fetchone()
     page = view("-i", "core")
-    assert f"SIGSEGV in main at workers.c:{line} on address 0x2 (thread {tid})" in page.text(".crash")
+    assert page.text(".crash").startswith(
+        f"SIGSEGV in main at workers.c:{line} on address 0x2 (thread {tid})")
     page.click(".crash button")
     assert find_in_tracks(page, "main", share=0.995)
 
@@ -343,7 +346,8 @@ def test_a_sampled_recording(view):
     page = view("-i", "perf.data")
     assert shown_cost(page) == scalar(db, "SELECT sum(period) FROM samples")
     page.press("3")
-    assert number(page.rows("Functions")[0][1]) == scalar(db, "SELECT max(self_period) FROM functions")
+    assert number(page.rows("Functions")[0][1]) == scalar(
+        db, "SELECT max(self_period) FROM functions")
     assert "perf-db run" in page.text(".calls-region .empty")
 
 
