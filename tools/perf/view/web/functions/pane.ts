@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The table of functions, beside the details of the chosen one.
 import { Functions, Name, rowsOf } from "../api";
-import { cost, count } from "../format";
+import { baseName, cost, count } from "../format";
 import { keyOfRow, searchMatcher, withFunction } from "../selection";
 import { go, isSet, selection, text } from "../state";
 import { div, span } from "../ui/dom";
@@ -75,6 +75,7 @@ export class FunctionsPane implements Pane {
       key: keyOfRow(row, String(row.function)),
       name: String(row.function),
       dso: row.dso as string | null,
+      source: row.source as string | null,
       self: Number(row[`self_${answer.metric}`]),
       total: Number(row[`total_${answer.metric}`]),
       calls: Number(row.calls ?? 0),
@@ -96,7 +97,7 @@ export class FunctionsPane implements Pane {
     const matches = searchMatcher();
     const rows = this.functions.filter(({ name }) => !matches || matches(name)).sort(
       (a, b) => (by === "function" ? a.name.localeCompare(b.name) : b[by] - a[by]));
-    // Only functions that share a name need their library beside it.
+    // Only functions that share a name need their file beside it.
     const namesakes = new Set(rows.map(({ name }) => name).sort().filter(
       (name, i, names) => name === names[i + 1]));
 
@@ -105,7 +106,7 @@ export class FunctionsPane implements Pane {
       {
         title: "Function", width: "minmax(140px, 1fr)", sort: sortControl("function"),
         cell: (row) => nameCell(row.name, row.dso, namesakes.has(row.name) &&
-          span("library", row.dso)),
+          span("library", baseName(row.source ?? row.dso ?? ""))),
       },
       {
         ...figureColumn("Self", rows, (row) => row.self, (value) => cost(metric, value)),
