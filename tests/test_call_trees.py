@@ -6,6 +6,7 @@ Each case runs as it states, with BTS, and in one variant with PT. PERF_DB_VARIA
 import itertools
 import os
 import random
+import re
 import struct
 
 import pytest
@@ -34,6 +35,13 @@ def test_case(case, variant, event):
     case.check(variant, event)
 
 
+@pytest.mark.parametrize("path", [
+    path for path in sorted((ROOT / "tests/cases").glob("*.[cr]*"))
+    if re.search("coroutine|jmp|context|goto|exception|split", path.name)], ids=lambda p: p.stem)
+def test_inference_without_stack_hints(path):
+    Case(path).check(AS_STATED, PT, hints=False)
+
+
 def as_a_cpu_writes_it(path):
     """A CPU is silent on its way into the kernel, and comes back from a kernel address."""
     data = bytearray(path.read_bytes())
@@ -49,4 +57,4 @@ def as_a_cpu_writes_it(path):
     "signal-redirect", "signal-fork", "siglongjmp", "coroutine-signal", "instructions-exact",
     "fork-exec", "vfork", "threads"])
 def test_case_without_the_engine_s_hints(name):
-    Case(ROOT / "tests/cases" / f"{name}.c").check(AS_STATED, BTS, as_a_cpu_writes_it)
+    Case(ROOT / "tests/cases" / f"{name}.c").check(AS_STATED, BTS, as_a_cpu_writes_it, hints=False)

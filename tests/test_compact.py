@@ -56,7 +56,7 @@ def test_without_the_recording_or_the_program(case, event, monkeypatch):
     monkeypatch.setenv("PERF_BUILDID_DIR", os.path.abspath("cache"))
     need("gcc")
     run("gcc", "-O1", "-pthread", ROOT / "tests/cases" / case, "-o", "program")
-    record("./program", event=event, status=None)
+    record("./program", event=event, status=None, flags=["--no-stack-hints"])
     export_both()
     shutil.rmtree("cache")
     os.remove("perf.data")

@@ -9,7 +9,8 @@ BUILD_FLAGS = "-O1", "-pthread", "-Wl,-z,lazy"
 
 
 def trace(what, event, *flags):
-    record(compile_program("undecided.c", *BUILD_FLAGS), what, event=event)
+    record(compile_program("undecided.c", *BUILD_FLAGS), what, event=event,
+           flags=["--no-stack-hints"])
     return export(*flags)
 
 

@@ -12,6 +12,7 @@ from support import (BTS, PROGRAMS, PT, ROOT, export, need, perf_db, record, run
 from support.calls import AS_STATED, Case, Tree, assert_sound
 
 RUNTIMES = PROGRAMS / "runtimes"
+NO_HINTS = ["--no-stack-hints"]
 
 
 @pytest.fixture(autouse=True)
@@ -52,6 +53,11 @@ def undecided_share(db):
         db, "SELECT total_insns FROM call_path_totals WHERE id = 1")
 
 
+def assert_nothing_is_undecided(db):
+    assert db.execute("SELECT kind FROM trace_errors").fetchall() == []
+    assert undecided_share(db) == 0
+
+
 def test_c():
     record(*sqlite_workload(100))
     assert_parents_made_their_calls(export(), 10_000)
@@ -73,14 +79,14 @@ def go_program(tmp_path_factory):
     return folder / "program"
 
 
-@pytest.mark.parametrize("event", [BTS, PT])
-def test_go(go_program, event):
-    record(go_program, event=event)
+@pytest.mark.parametrize("event, flags", [(BTS, []), (PT, []), (PT, NO_HINTS)])
+def test_go(go_program, event, flags):
+    record(go_program, event=event, flags=flags)
     db = export()
     assert_parents_made_their_calls(db, 10_000)
     assert_sound(db)
-    if event == BTS:
-        return  # It has no times, so a goroutine may seem to wake up before it went to sleep.
+    if not flags:
+        assert_nothing_is_undecided(db)
     tree = Tree(db)
     ours = r"^main\.\w+$"
     assert callers(tree, r"^main\.wait$", ours) == {"main.red": 40, "main.blue": 40}
@@ -126,5 +132,5 @@ def test_luajit(mode):
 def test_reports_say_how_much_is_undecided():
     for name, expected in ("coroutine-mistaken.c", True), ("coroutine.c", False):
         Case(ROOT / "tests/cases" / name).build(AS_STATED)
-        record(Path("prog").resolve())
+        record(Path("prog").resolve(), flags=NO_HINTS)
         assert (0 < undecided_share(export()) < 1) == expected

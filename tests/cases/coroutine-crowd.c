@@ -5,7 +5,7 @@
 // calls: task > work 9000
 // calls: main > after 1
 // depth: 40
-// doubts: yes
+// doubts: unhinted
 #include <stdlib.h>
 #include "case.h"
 #include "switch.h"

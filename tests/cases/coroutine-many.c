@@ -5,7 +5,7 @@
 // calls: - >> blue 2
 // calls: * > step 12
 // calls: step > work 12
-// doubts: yes
+// doubts: unhinted
 // calls: red > red_done 2
 // calls: blue > blue_done 2
 // calls: main > resume 16

@@ -7,7 +7,7 @@
 // calls: blue > blue_done 1
 // calls: * > work 4
 // calls: main > after 1
-// doubts: yes
+// doubts: unhinted
 #include "case.h"
 #include "switch.h"
 static void *outer, *saved[2];

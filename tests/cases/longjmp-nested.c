@@ -7,7 +7,7 @@
 // calls: protect > cleanup 80
 // calls: body > fail 80
 // calls: main > after 20
-// doubts: yes
+// doubts: unhinted
 #include <setjmp.h>
 #include "case.h"
 static jmp_buf *innermost;

@@ -2,7 +2,7 @@
 // Two levels could be meant, and the program exits before it shows which.
 // build: gcc -O2 $SRC -o $OUT
 // calls: * > level 3
-// doubts: yes
+// doubts: unhinted
 #include <setjmp.h>
 #include <unistd.h>
 #include "case.h"

@@ -10,6 +10,7 @@ A case states its truth in comment lines:
   // insns: F N         every call of F counts N instructions
   // flags: F N...      the calls of F have these flags and no others
   // doubts: yes        the trace cannot decide, and must say so; otherwise it must not
+  // doubts: unhinted   the same, but only where it has no stack hints
   // status: N          the program's exit status
   // strip: yes         the program is stripped; `prog+0xADDRESS` must name each function
   // fixed: WHAT...     which of compiler, level, link and symbols a variant must leave alone
@@ -28,7 +29,7 @@ Variant = namedtuple("Variant", "compiler level link symbols")
 AS_STATED = Variant(None, None, None, None)
 DIRECTIVES = {
     "build": r".+", "calls": r".+ >>? .+ \d+", "depth": r"\d+", "insns": r"\S+( \d+)+",
-    "flags": r"\S+( \d+)+", "doubts": "yes", "status": r"\d+", "strip": "yes",
+    "flags": r"\S+( \d+)+", "doubts": "yes|unhinted", "status": r"\d+", "strip": "yes",
     "fixed": rf"(({'|'.join(Variant._fields)}) ?)+"}
 UNDECIDED = 8
 AUXTRACE, BTS_RECORD_SIZE = 71, 24
@@ -133,7 +134,7 @@ class Case:
             if got != want:
                 yield f"callers of {callee}: want {dict(want)}, got {dict(got.most_common(4))}"
 
-    def faults(self, tree, db):
+    def faults(self, tree, db, hints):
         yield from self.wrong_callers(tree)
         for limit in self.stated("depth"):
             if tree.depth() > int(limit):
@@ -145,16 +146,18 @@ class Case:
                     yield f"{column} of {function}: want {numbers}, got {sorted(got)[:4]}"
         errors = db.execute("SELECT DISTINCT kind FROM trace_errors").fetchall()
         undecided = {call.name for call in tree.calls.values() if call.flags & UNDECIDED}
-        if {bool(errors), bool(undecided)} != {bool(self.stated("doubts"))}:
+        doubts = self.stated("doubts") == ["yes"] or (bool(self.stated("doubts")) and not hints)
+        if {bool(errors), bool(undecided)} != {doubts}:
             yield f"errors {errors}, undecided calls {undecided}"
 
-    def check(self, variant, event, edit=None):
+    def check(self, variant, event, edit=None, hints=True):
         aliases = self.build(variant)
-        record(Path("prog").resolve(), event=event, status=int(*self.stated("status")))
+        record(Path("prog").resolve(), event=event, status=int(*self.stated("status")),
+               flags=[] if hints else ["--no-stack-hints"])
         if edit:
             edit(Path("perf.data"))
         db = export()
         for name, in db.execute("SELECT long_name FROM dsos WHERE short_name LIKE '[JIT]%'"):
             Path(name).unlink(missing_ok=True)
-        assert list(self.faults(Tree(db, aliases), db)) == []
+        assert list(self.faults(Tree(db, aliases), db, hints)) == []
         assert_sound(db)

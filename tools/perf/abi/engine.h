@@ -166,6 +166,7 @@ struct engine_question {
 
 #define ENGINE_WANTS_CORE 1
 #define ENGINE_WANTS_PTWRITE 2
+#define ENGINE_WANTS_STACK_HINTS 4
 #define ENGINE_WANTS_WATCH 16 /* some functions are watched */
 #define ENGINE_WANTS_ONLY 32 /* and threads are muted outside those with SITE_ONLY */
 

@@ -14,6 +14,7 @@
 /* Recordings hold these numbers, so new ones go at the end. A reader skips what it does not know. */
 enum remark_type {
 	REMARK_SYSCALL = 1, /* struct syscall_remark */
+	REMARK_STACK_HINT = 8, /* struct stack_hint */
 	REMARK_ARGUMENTS = 16, /* this and the next: struct capture, of abi/watch.h */
 	REMARK_RESULT,
 	REMARK_WINDOW_LEFT, /* the call that --only traces has ended with no return */

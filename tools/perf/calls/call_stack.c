@@ -9,6 +9,7 @@
 #include <assert.h>
 
 #include "calls/follow.h"
+#include "calls/hints.h"
 #include "calls/unwind.h"
 
 /* Replaying a fork replays the child too, so this bounds the recursion. */
@@ -81,6 +82,7 @@ static int copy_stack(struct call_stack *child, const struct call_stack *parent)
 
 	to->sample = from->sample;
 	to->time = from->time;
+	to->saved_pointer = from->saved_pointer;
 	for (size_t i = 0; !err && i < from->frames.count; i++)
 		err = stack__open_copy(to, &from->frames.items[i]);
 	for (size_t i = 0; !err && i < from->setjmp_sites.count; i++)
@@ -152,6 +154,10 @@ static int apply(struct call_stack *calls, const struct deferred *entry)
 		return entry->child ? replay_fork(calls, entry->child) : 0;
 	if (entry->kind == DEFERRED_PLACE)
 		return answer_request(calls, entry->request);
+	if (entry->kind == DEFERRED_HINT) {
+		hints__take(calls, &entry->hint);
+		return 0;
+	}
 	if (entry->kind == DEFERRED_TRANSACTION) {
 		set_transaction(&calls->stack, entry->begins);
 		return 0;
@@ -285,13 +291,22 @@ int call_stack__defer_sample(struct call_stack *calls, uint64_t sample)
 	return defer(calls, &(struct deferred){ .kind = DEFERRED_SAMPLE, .sample = sample }) ?: 1;
 }
 
+/* These may keep coming with no branch between them. */
+static int take_remark(struct call_stack *calls, const struct deferred *entry)
+{
+	int err = apply_or_defer(calls, entry);
+
+	return err || calls->ahead.entries.count < MAX_READ_AHEAD ? err : call_stack__decide(calls);
+}
+
 int call_stack__find_place(struct call_stack *calls, struct place_request *request)
 {
-	int err = apply_or_defer(calls,
-				 &(struct deferred){ .kind = DEFERRED_PLACE, .request = request });
+	return take_remark(calls, &(struct deferred){ .kind = DEFERRED_PLACE, .request = request });
+}
 
-	/* Requests may keep coming with no branch between them. */
-	return err || calls->ahead.entries.count < MAX_READ_AHEAD ? err : call_stack__decide(calls);
+int call_stack__hint(struct call_stack *calls, const struct stack_hint *hint)
+{
+	return take_remark(calls, &(struct deferred){ .kind = DEFERRED_HINT, .hint = *hint });
 }
 
 size_t call_stack__sites(const struct call_stack *calls, struct location *sites, size_t count)

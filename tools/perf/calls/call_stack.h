@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "abi/stack_hint.h"
 #include "calls/call_context.h"
 
 /* The most branches that a stack reads ahead. */
@@ -52,6 +53,8 @@ int call_stack__decide(struct call_stack *calls);
 const struct call_path *call_stack__path(const struct call_stack *calls);
 /* Tells of a gap that the next branch does not show by itself. */
 void call_stack__mark_gap(struct call_stack *calls, enum gap_certainty certainty);
+/* Takes a hint about the thread's next non-local jump, or its setjmp. */
+int call_stack__hint(struct call_stack *calls, const struct stack_hint *hint);
 /* A hardware transaction begins, or commits. */
 int call_stack__transaction(struct call_stack *calls, bool begins);
 /*

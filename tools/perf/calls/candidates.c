@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * We go by the target of the jump. The evidence, strongest first:
+ * Unless a hint settles it (hints.c), we go by the target of the jump. The evidence, strongest first:
  *
  * 1. A parked stack was waiting to return there: a coroutine switch. Or some stack has
  *    called its scheduler from there, as a goroutine does.
@@ -16,10 +16,13 @@
  */
 #include "calls/candidates.h"
 
+#include "base/text.h"
+#include "calls/hints.h"
 #include "calls/tail_calls.h"
 
 /* An adapter between calling conventions takes at most this many branches. */
 #define MAX_ADAPTER_BRANCHES 16
+#define HOTSPOT_ADAPTERS "I2C/C2I adapters"
 /* A JIT's function may have a second entry, after a check of its receiver's class. */
 #define MAX_ENTRY_OFFSET 64
 
@@ -62,11 +65,17 @@ static bool wants_more(const struct search *search)
 	return search->choice.count < 2;
 }
 
+static bool is_ruled_out(const struct search *search, const struct candidate *candidate)
+{
+	return hints__rule_out(search->calls, candidate__stack(candidate, search->calls));
+}
+
 static void consider(struct search *search, struct candidate candidate)
 {
 	struct choice *choice = &search->choice;
 
-	if (!wants_more(search) || !fits_returns_ahead(search, &candidate))
+	if (!wants_more(search) || is_ruled_out(search, &candidate) ||
+	    !fits_returns_ahead(search, &candidate))
 		return;
 	if (choice->count++)
 		choice->second = candidate;
@@ -77,7 +86,8 @@ static void consider(struct search *search, struct candidate candidate)
 /* Strong evidence, which the returns ahead need not confirm. */
 static void settle_on(struct search *search, struct candidate candidate)
 {
-	search->choice = (struct choice){ .best = candidate, .count = 1 };
+	if (!is_ruled_out(search, &candidate))
+		search->choice = (struct choice){ .best = candidate, .count = 1 };
 }
 
 static void consider_parked(struct search *search, enum resume_kind kind, uint64_t key)
@@ -188,6 +198,14 @@ static size_t find_jumper(const struct search *search)
 	return 0;
 }
 
+/* HotSpot's may first call into the JVM, to patch its caller. */
+static bool is_in_adapter(const struct stack *stack, const struct branch *jump)
+{
+	return stack->counts.branches - stack__top(stack)->start.branches <= MAX_ADAPTER_BRANCHES ||
+	       (!is_unknown(jump->source) &&
+		text__after(jump->source.symbol->name, HOTSPOT_ADAPTERS));
+}
+
 static void consider_in_runtime(struct search *search)
 {
 	const struct stack *stack = search->stack;
@@ -202,8 +220,7 @@ static void consider_in_runtime(struct search *search)
 	/* A trace that began in the middle of the stack: the caller was never seen. */
 	if (is_return && stack->frames.items[start].return_to == ANY_ADDRESS)
 		return;
-	if (!is_return && !throws &&
-	    stack->counts.branches - stack__top(stack)->start.branches <= MAX_ADAPTER_BRANCHES) {
+	if (!is_return && !throws && is_in_adapter(stack, jump)) {
 		settle_on(search, enter);
 		return;
 	}
@@ -272,7 +289,14 @@ struct choice candidates__choose(const struct call_stack *calls, const struct br
 				 size_t returns)
 {
 	struct search search = { calls, &calls->stack, branch, returns, { .count = 0 } };
+	struct hinted hinted = hints__find(calls, branch);
 
+	if (hinted.count == 1)
+		settle_on(&search, hinted.items[0]);
+	for (size_t i = 0; hinted.count > 1 && i < hinted.count; i++)
+		consider(&search, hinted.items[i]);
+	if (hinted.count)
+		return search.choice;
 	consider_parked(&search, RESUME_BY_RETURN, branch->to);
 	if (calls->switched && !branch__is_plain(branch, BRANCH_RETURN))
 		consider_goroutines(&search);

@@ -16,11 +16,3 @@ struct choice candidates__choose(const struct call_stack *calls, const struct br
 
 /* Whether a JIT's code takes the branch, is its target, or has called the function that takes it. */
 bool candidates__in_runtime(const struct stack *stack, const struct branch *branch);
-
-static inline const struct stack *candidate__stack(const struct candidate *candidate,
-						   const struct call_stack *calls)
-{
-	if (candidate->parked)
-		return &candidate->parked->stack;
-	return candidate->other_thread ?: &calls->stack;
-}

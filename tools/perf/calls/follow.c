@@ -70,6 +70,8 @@ static int update_stack(struct call_stack *calls, const struct branch *branch)
 {
 	uint16_t flags = branch->flags;
 
+	if (!calls->switched)
+		calls->hint.kind = HINT_NONE;
 	if (branch->traits & (TRAIT_LOADS_STACK | TRAIT_RESTORES_STACK))
 		calls->switched = branch->traits & TRAIT_LOADS_STACK;
 	if (branch__is_plain(branch, BRANCH_CALL))

@@ -47,6 +47,10 @@ static int enter_handler(struct call_stack *calls, enum frame_kind kind, uint64_
 
 	if (stack->frames.count >= MAX_CALL_DEPTH)
 		return stack__report_error(stack, STACK_TOO_DEEP, branch);
+	if (calls->switched && calls->hint.kind) {
+		calls->interrupted_switch.hint = calls->hint;
+		calls->interrupted_switch.ip = return_to;
+	}
 	calls->switched = false;
 	err = stack__open_pseudo(stack, kind, return_to, site);
 	if (err)
@@ -96,6 +100,11 @@ int interrupts__resume(struct call_stack *calls, const struct branch *branch)
 		err = stack__close_pseudo(stack);
 		if (err)
 			return err;
+		if (branch->to == calls->interrupted_switch.ip) {
+			calls->hint = calls->interrupted_switch.hint;
+			calls->switched = true;
+			calls->interrupted_switch.ip = 0;
+		}
 	}
 	/* A system call that is restarted resumes at its own instruction. */
 	if (branch->to == left.next_ip || branch->to == left.ip)

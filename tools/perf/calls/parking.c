@@ -51,6 +51,14 @@ const struct resume_point *parking__find(const struct parking *parking, enum res
 	return queue ? TAILQ_FIRST(queue) : NULL;
 }
 
+const struct resume_point *parking__find_newest(const struct parking *parking,
+						enum resume_kind kind, uint64_t key)
+{
+	struct resume_queue *queue = hash__find(&parking->queues, key, kind);
+
+	return queue ? TAILQ_LAST(queue, resume_queue) : NULL;
+}
+
 struct parked_stack *parking__oldest(const struct parking *parking)
 {
 	return TAILQ_FIRST(&parking->stacks);
@@ -124,7 +132,7 @@ static size_t count_scheduler_calls(const struct stack *stack)
 static int park(struct parking *parking, struct stack *stack)
 {
 	const struct frame *top = stack__top(stack);
-	size_t most_points = stack->setjmp_sites.count + count_scheduler_calls(stack) + 2;
+	size_t most_points = 2 * stack->setjmp_sites.count + count_scheduler_calls(stack) + 3;
 	struct parked_stack *parked =
 		malloc(sizeof(*parked) + most_points * sizeof(struct resume_point));
 	int err;
@@ -148,10 +156,17 @@ static int park(struct parking *parking, struct stack *stack)
 		return err;
 	err = add_point(parking, parked, RESUME_IN_FUNCTION, (uintptr_t)top->path->symbol,
 			stack->frames.count);
+	if (!err && stack->goroutine)
+		err = add_point(parking, parked, RESUME_AS_GOROUTINE, stack->goroutine, 0);
+	else if (!err)
+		err = add_point(parking, parked, RESUME_AT_POINTER, stack->left_at,
+				stack->frames.count);
 	for (size_t i = 0; !err && i < stack->setjmp_sites.count; i++) {
 		const struct setjmp_site *site = &stack->setjmp_sites.items[i];
 
-		err = add_point(parking, parked, RESUME_BY_LONGJMP, site->return_to, site->depth);
+		err = add_point(parking, parked, RESUME_BY_LONGJMP, site->return_to, site->depth) ?:
+			      add_point(parking, parked, RESUME_AT_SETJMP_POINTER, site->pointer,
+					site->depth);
 	}
 	return err;
 }
@@ -178,6 +193,11 @@ static int end_stack(struct stack stack)
 	return err;
 }
 
+int parking__end_stack(struct parking *parking, struct parked_stack *parked)
+{
+	return end_stack(unpark(parking, parked));
+}
+
 int parking__take_from_thread(struct parking *parking, struct stack *other, size_t depth,
 			      struct parked_stack **parked)
 {
@@ -186,6 +206,7 @@ int parking__take_from_thread(struct parking *parking, struct stack *other, size
 
 	*other = (struct stack){ .context = taken.context,
 				 .thread = taken.thread,
+				 .saved_pointer = taken.saved_pointer,
 				 .counts = taken.counts,
 				 .sample = taken.sample,
 				 .time = taken.time,
@@ -215,6 +236,7 @@ int parking__switch(struct parking *parking, struct stack *current, struct parke
 			  (struct stack){ .context = leaving.context, .comm = leaving.comm };
 	current->keeps_comm = leaving.keeps_comm;
 	current->thread = leaving.thread;
+	current->saved_pointer = leaving.saved_pointer;
 	/* A thread that has read ahead may lag behind the one that parked the stack. */
 	current->sample = max(current->sample, leaving.sample);
 	current->time = max(current->time, leaving.time);
@@ -224,7 +246,7 @@ int parking__switch(struct parking *parking, struct stack *current, struct parke
 	err = park(parking, &leaving);
 	if (err || parking->count <= MAX_PARKED_STACKS)
 		return err;
-	return end_stack(unpark(parking, parking__oldest(parking)));
+	return parking__end_stack(parking, parking__oldest(parking));
 }
 
 int parking__end(struct parking *parking)
@@ -236,7 +258,7 @@ int parking__end(struct parking *parking)
 	for (struct parked_stack *parked = parking__oldest(parking), *next; parked && !err;
 	     parked = next) {
 		next = TAILQ_NEXT(parked, link);
-		err = end_stack(unpark(parking, parked));
+		err = parking__end_stack(parking, parked);
 	}
 	return err;
 }

@@ -36,6 +36,11 @@ enum resume_kind {
 	RESUME_BY_JUMP, /* from a scheduler; the key is the return address of its call */
 	RESUME_BY_LONGJMP, /* the key is the return address of a setjmp */
 	RESUME_IN_FUNCTION, /* the switch is inlined; the key is the top function's symbol */
+
+	/* These are for hints. */
+	RESUME_AT_POINTER, /* the key is the stack pointer at which it was left */
+	RESUME_AT_SETJMP_POINTER, /* the key is one that a setjmp saved */
+	RESUME_AS_GOROUTINE, /* the key is the goroutine */
 };
 
 struct resume_point {
@@ -61,6 +66,8 @@ void parking__put(struct parking *parking);
 /* The one that has waited longest, or NULL. Its link leads to the others. */
 const struct resume_point *parking__find(const struct parking *parking, enum resume_kind kind,
 					 uint64_t key);
+const struct resume_point *parking__find_newest(const struct parking *parking,
+						enum resume_kind kind, uint64_t key);
 struct parked_stack *parking__oldest(const struct parking *parking);
 
 /* Does nothing if @thread is in the list already. It must be removed before it is freed. */
@@ -82,5 +89,7 @@ int parking__take_from_thread(struct parking *parking, struct stack *other, size
 			      struct parked_stack **parked);
 /* Parks what @current holds, and replaces it with @next, or with an empty stack if that is NULL. */
 int parking__switch(struct parking *parking, struct stack *current, struct parked_stack *next);
+/* Ends the calls of a stack that will not be resumed, and frees it. */
+int parking__end_stack(struct parking *parking, struct parked_stack *parked);
 /* Ends the calls of all parked stacks, unless another thread could still resume them. */
 int parking__end(struct parking *parking);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "abi/stack_hint.h"
 #include "calls/stack.h"
 
 enum deferred_kind {
@@ -13,6 +14,7 @@ enum deferred_kind {
 	DEFERRED_SAMPLE, /* a sample that is no branch, and needs a call path */
 	DEFERRED_TRANSACTION,
 	DEFERRED_PLACE,
+	DEFERRED_HINT,
 	DEFERRED_FORK,
 	DEFERRED_PARENT, /* only first: there is no jump, and the stack waits for its parent's */
 };
@@ -23,6 +25,7 @@ struct deferred {
 	union {
 		struct branch branch;
 		struct place_request *request;
+		struct stack_hint hint;
 		bool begins; /* a transaction */
 		struct call_stack *child; /* NULL if it has been deleted */
 	};

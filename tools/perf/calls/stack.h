@@ -66,6 +66,7 @@ struct transfer {
 struct setjmp_site {
 	uint64_t return_to;
 	size_t depth; /* that the caller is the top of */
+	uint64_t pointer; /* the stack pointer that it saved; 0 if no hint said */
 };
 
 /* A function whose body is running on a new segment of a split stack: see split_stack.h. */
@@ -97,6 +98,11 @@ struct stack {
 	struct transfer transfer; /* the one under way */
 	VECTOR(struct transfer) suspended; /* for each pseudo-frame, the one that it interrupted */
 	struct transaction transaction;
+
+	/* From hints, or 0. */
+	uint64_t goroutine;
+	uint64_t left_at; /* its stack pointer; valid while it is parked */
+	uint64_t saved_pointer; /* by the last setjmp of @thread, on any stack */
 
 	struct counts counts; /* of all the work done on this stack */
 	uint64_t sample, time; /* of its last branch */

@@ -23,6 +23,12 @@ struct call_stack {
 	struct parking *parking; /* the other stacks of the process */
 	struct scheduling_thread scheduling;
 	bool switched; /* the stack pointer was loaded since the last call or return */
+	struct stack_hint hint; /* of that load, if it had one; valid while @switched is */
+	/* A signal came between a hinted load and its jump. */
+	struct {
+		struct stack_hint hint;
+		uint64_t ip; /* where the program goes on; 0 if this is stale */
+	} interrupted_switch;
 	struct departure departure;
 	VECTOR(struct real_frame) first_frames; /* innermost first; the first branch opens them */
 	enum gap_certainty gap;
@@ -37,6 +43,14 @@ struct call_stack {
 	bool ended; /* call_stack__end() came during the wait, so the parent will delete it */
 	uint64_t end_time; /* valid if it has ended */
 };
+
+static inline const struct stack *candidate__stack(const struct candidate *candidate,
+						   const struct call_stack *calls)
+{
+	if (candidate->parked)
+		return &candidate->parked->stack;
+	return candidate->other_thread ?: &calls->stack;
+}
 
 /* Whether nothing is pending that would change the meaning of an ordinary branch. */
 static inline bool call_stack__is_steady(const struct call_stack *calls)

@@ -12,14 +12,17 @@
 static int add_setjmp_site(struct stack *stack)
 {
 	size_t depth = stack__top_chain(stack);
-	struct setjmp_site site = { stack->frames.items[depth].return_to, depth };
-	const struct setjmp_site *known = stack->setjmp_sites.items;
+	struct setjmp_site site = { stack->frames.items[depth].return_to, depth,
+				    stack->saved_pointer };
+	struct setjmp_site *known = stack->setjmp_sites.items;
 
 	if (site.return_to == ANY_ADDRESS || !depth)
 		return 0;
 	for (size_t i = stack->setjmp_sites.count; i-- && known[i].depth >= depth;)
-		if (known[i].return_to == site.return_to)
+		if (known[i].return_to == site.return_to) {
+			known[i] = site;
 			return 0;
+		}
 	return vector__push(&stack->setjmp_sites, site);
 }
 

@@ -12,6 +12,7 @@
 #include <assert.h>
 
 #include "calls/candidates.h"
+#include "calls/hints.h"
 #include "calls/split_stack.h"
 #include "calls/tail_calls.h"
 
@@ -253,6 +254,7 @@ int unwind__nonlocal_jump(struct call_stack *calls, const struct branch *branch)
 	struct deferred deferred = { .sample = calls->stack.sample, .branch = *branch };
 	struct candidate twin = { 0 };
 	struct choice choice;
+	int err = 0;
 
 	assert(!calls->ahead.entries.count);
 	if (split_stack__leaves_body(&calls->stack, branch)) {
@@ -267,12 +269,17 @@ int unwind__nonlocal_jump(struct call_stack *calls, const struct branch *branch)
 	choice = choose(calls, branch);
 	if (choice.count > 1 && !calls->must_decide)
 		return call_stack__start_read_ahead(calls, &deferred);
-	calls->switched = false;
+	hints__leave_stack(calls);
 	if (choice.count)
-		return apply_choice(calls, &choice, branch);
-	if (switched)
-		return start_coroutine(calls, branch);
-	return is_return ? unmatched_return(calls, branch) : 0;
+		err = apply_choice(calls, &choice, branch);
+	else if (switched)
+		err = start_coroutine(calls, branch);
+	else if (is_return)
+		err = unmatched_return(calls, branch);
+	if (!err && choice.count < 2)
+		err = hints__enter_stack(calls);
+	calls->switched = false;
+	return err;
 }
 
 /* The depth whose top is the innermost frame that the code at @ip can belong to; 0 if none. */

@@ -11,6 +11,7 @@
 #include "engine/process/syscall.h"
 #include "engine/process/threads.h"
 #include "engine/signal/deliver.h"
+#include "engine/stack_hints.h"
 
 /* See include/perf_db.h. */
 #define MARK_REQUEST 0x50440001UL
@@ -189,6 +190,9 @@ void emulate__instruction(struct thread *thread, const struct exit *exit, uint64
 		log__interrupt(thread, 0);
 		registers->general[RAX] = 0;
 		registers->rip += exit->length + exit->displacement;
+		break;
+	case INSTRUCTION_SAVE_STACK ... INSTRUCTION_RUN_GOROUTINE:
+		stack_hints__emulate(thread, exit, operand);
 		break;
 	case INSTRUCTION_PTWRITE:
 		if (thread->process->wants & ENGINE_WANTS_PTWRITE)

@@ -95,6 +95,18 @@ static int take_open_calls(struct remarks *remarks, struct thread *thread,
 	return err;
 }
 
+static int take_stack_hint(struct remarks *remarks, const struct thread *thread,
+			   const struct record *record)
+{
+	struct call_stack *calls = thread_stacks__find(remarks->stacks, thread);
+	struct stack_hint hint;
+
+	if (!calls || record->remark.size < sizeof(hint))
+		return 0;
+	memcpy(&hint, record->remark.payload, sizeof(hint));
+	return call_stack__hint(calls, &hint);
+}
+
 int remarks__take_record(struct remarks *remarks, struct thread *thread,
 			 const struct record *record)
 {
@@ -102,6 +114,8 @@ int remarks__take_record(struct remarks *remarks, struct thread *thread,
 		return thread_stacks__end_thread(remarks->stacks, thread, record->time);
 	if (record->remark.type == REMARK_OPEN_CALLS && thread->machine->pid == HOST_PID)
 		return take_open_calls(remarks, thread, record);
+	if (record->remark.type == REMARK_STACK_HINT)
+		return take_stack_hint(remarks, thread, record);
 	return place(remarks, (struct remark){ .type = record->remark.type,
 					       .payload = record->remark.payload,
 					       .size = record->remark.size,

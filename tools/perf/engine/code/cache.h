@@ -89,7 +89,7 @@ struct exit {
 		int32_t displacement; /* for EXIT_INSTRUCTION, as are the next two */
 	};
 	uint8_t instruction_kind, length;
-	uint8_t operand_size; /* of a ptwrite, whose operand is in rcx */
+	uint8_t operand_size; /* of a ptwrite or a load of rsp, whose operand is in rcx */
 	uint8_t kind;
 };
 

@@ -30,6 +30,11 @@ enum instruction_kind {
 	INSTRUCTION_XBEGIN,
 	INSTRUCTION_PTWRITE,
 	INSTRUCTION_UNSUPPORTED, /* its length may be wrong */
+
+	/* Only stack_sites.h gives these. */
+	INSTRUCTION_SAVE_STACK, /* lea 8(%rsp) to the register whose number is in @displacement */
+	INSTRUCTION_LOAD_STACK,
+	INSTRUCTION_RUN_GOROUTINE, /* loads the stack pointer too */
 };
 
 enum rex_bit { REX_B = 1, REX_X = 2, REX_R = 4, REX_W = 8 };

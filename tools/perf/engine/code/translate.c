@@ -11,6 +11,7 @@
 #include "engine/code/generated.h"
 #include "engine/code/regions.h"
 #include "engine/code/sites.h"
+#include "engine/code/stack_sites.h"
 #include "engine/core/log.h"
 
 /* The most bytes of padding and other code that a block skips. */
@@ -128,7 +129,8 @@ static void leave_to_engine(struct emitter *out, const struct instruction *instr
 			     .length = instruction->length,
 			     .kind = EXIT_INSTRUCTION };
 
-	if (instruction->kind == INSTRUCTION_PTWRITE) {
+	if (instruction->kind == INSTRUCTION_PTWRITE ||
+	    instruction->kind >= INSTRUCTION_LOAD_STACK) {
 		exit.operand_size = instruction->rex & REX_W ? 8 : 4;
 		emit_spills(out, SPILLED_RCX);
 		copy__load_operand(out, instruction, bytes, instruction->rex & REX_W);
@@ -195,8 +197,16 @@ static bool translate_instruction(struct block *block, const struct instruction 
 				  const uint8_t *bytes)
 {
 	struct emitter *out = &block->out;
+	uint8_t site_bytes[INSTRUCTION_READ_MAX];
+	struct instruction site;
 	bool goes_on = true;
 
+	if (out->thread->process->wants & ENGINE_WANTS_STACK_HINTS && !block->source.generated &&
+	    !out->cache->muted &&
+	    stack_sites__find(&site, site_bytes, instruction, bytes, out->pc)) {
+		instruction = &site;
+		bytes = site_bytes;
+	}
 	if (instruction->kind > INSTRUCTION_FAULTING) {
 		goes_on = translate_branch(block, instruction, bytes);
 		out->pc += instruction->length;

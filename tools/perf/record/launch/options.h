@@ -39,6 +39,7 @@ struct record_options {
 	unsigned int watch_roles; /* of them all: enum site_role */
 	struct pids pids; /* the processes to attach to */
 	uint64_t delay, duration; /* in nanoseconds; 0 for none */
+	bool no_stack_hints; /* for the software engine: see abi/stack_hint.h */
 	bool quiet;
 	bool no_cache; /* don't copy binaries to the build-id cache */
 

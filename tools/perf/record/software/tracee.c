@@ -256,6 +256,9 @@ static int answer_question(struct tracee *tracee, struct question *question)
 		.wants = (software->options->core ? ENGINE_WANTS_CORE : 0) |
 			 (software->options->watch_roles ? ENGINE_WANTS_WATCH : 0) |
 			 (software->options->watch_roles & SITE_ONLY ? ENGINE_WANTS_ONLY : 0) |
+			 (software->options->no_stack_hints || !software->output.event->branches ?
+				  0 :
+				  ENGINE_WANTS_STACK_HINTS) |
 			 (software->output.event->ptwrites ? ENGINE_WANTS_PTWRITE : 0),
 	};
 	const struct engine_message *header = &question->message.header;
