@@ -19,6 +19,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], None]]] = {
     "decode": ("Decoding Intel PT", exporting.decoding),
     "reports": ("Reports", exporting.reports),
     "record": ("Recording", recording.engines),
+    "syscalls": ("System calls", recording.system_calls),
     "markers": ("Markers", recording.markers),
     "ring": ("The profile ring", profile_ring.overhead),
     "scale": ("Scale", scale.growth),

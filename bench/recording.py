@@ -48,6 +48,23 @@ def engines(bench: Bench) -> None:
     table(["", "Native seconds", *prefixes, "MB of PT"], rows)
 
 
+def system_calls(bench: Bench) -> None:
+    output = bench.memory / "perf.data"
+    count = bench.scaled(100_000)
+    job = ["dd", "if=/dev/zero", "of=/dev/null", "bs=1", f"count={count}", "status=none"]
+    prefixes: dict[str, list[object]] = {
+        "Native": [],
+        "perf-db": [bench.perf_db, "record", "--engine", "software", "-o", output, "--"],
+        "strace": ["strace", "-o", output],
+    }
+    seconds = {name: best(*prefix, *job, makes=output, long_seconds=2).seconds
+               for name, prefix in prefixes.items()}
+    paragraph("dd copies one byte at a time, so it does little but make system calls.")
+    table(["", "ns a system call", "Times native"],
+          [(name, taken * 1e9 / (2 * count), taken / seconds["Native"])
+           for name, taken in seconds.items()])
+
+
 def markers(bench: Bench) -> None:
     program = bench.compile("programs/idle_marks.c")
     with_mark, without = map(float, run(program, bench.scaled(200_000_000)).output.split())

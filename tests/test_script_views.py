@@ -39,7 +39,11 @@ def test_views_of_a_trace(flags):
 
 def test_call_trace_of_bts():
     traced(BTS)
-    assert_same("--call-ret-trace", least=100)
+    ours, stock = both("--call-ret-trace")
+    # Stock perf forgets the stack at each BTS buffer, and a system call ends one.
+    resumes = [number for number, line in enumerate(ours) if "tr strt" in line]
+    assert resumes[1] >= 100 and first_difference(ours[:resumes[1]], stock[:resumes[1]]) is None
+    assert first_difference(map(str.split, ours), map(str.split, stock)) is None
 
 
 def test_shorter_chains_and_relative_times():

@@ -98,7 +98,7 @@ static int check_database(struct database *database, const struct scope *scope)
 	if (!scope__has_time(scope) && !scope->call && !database__has_rows(database, "last_stacks"))
 		return database__lacks(
 			database,
-			"has no stacks; that takes a branch trace, exported with its calls");
+			"has no call that is open at its end; stacks take a branch trace");
 	if (scope__has_time(scope) && !database__has_rows(database, "calls"))
 		warning("%s has no single calls, so only the threads in a system call are shown",
 			database->path);

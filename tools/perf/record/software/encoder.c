@@ -3,7 +3,7 @@
 
 #include "record/software/packer.h"
 
-/* BTS has one time for each buffer. One that is older than this ends at a system call. */
+/* BTS has one time for each buffer. One that is older than this ends when the thread resumes. */
 #define BTS_BUFFER_NS 20000
 
 static bool is_bts(const struct encoder *encoder)
