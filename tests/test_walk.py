@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import (BTS, PT, ROOT, compile_program, export, perf_db, record, scalar,
+from support import (BTS, PT, compile_program, export, perf_db, record, scalar,
                      sqlite_workload)
 
 # With instruction samples no branch is an edge, so every one takes the general way. This
@@ -101,7 +101,7 @@ def test_segments_of_a_damaged_trace_change_no_byte():
 
 
 def test_decoding_goes_past_markers():
-    record(compile_program("busy_markers.c", "-O1", "-pthread", f"-I{ROOT}/include"))
+    record(compile_program("busy_markers.c", "-O1", "-pthread"))
     assert_same_for_any_jobs("--compact")
     assert last_row("6.db", "SELECT count(DISTINCT sample_id),"
                             " sum(earlier.time > m.time OR later.time < m.time) FROM markers m"

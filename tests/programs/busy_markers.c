@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "perf_db.h"
+#include "../../include/perf_db.h"
 
 #define ROUNDS 300
 #define NUMBERS 200

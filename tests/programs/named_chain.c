@@ -20,10 +20,10 @@ int main(int argc, char **argv)
 		return 1;
 	for (int i = 1; i < argc; i++) {
 		char *function = code + (size_t)i * SIZE;
+		static const unsigned char call_next[] = { 0xe8, 0x0b, 0, 0, 0, 0xc3 };
+		static const unsigned char do_nothing[] = { 0x90, 0x90, 0x90, 0x90, 0x90, 0xc3 };
 
-		/* call next; ret */
-		memcpy(function, i + 1 < argc ? "\xe8\x0b\0\0\0\xc3" : "\x90\x90\x90\x90\x90\xc3",
-		       6);
+		memcpy(function, i + 1 < argc ? call_next : do_nothing, sizeof(call_next));
 		fprintf(map, "%lx %x %s\n", (unsigned long)function, SIZE, argv[i]);
 	}
 	fclose(map);

@@ -35,16 +35,18 @@ static int find_copies(struct database *database, const char *name, char **ids)
 {
 	const char *at = strrchr(name, '@'), *place = at ? at + 1 : NULL;
 	char *bare = sqlite3_mprintf("%.*s", (int)(at ? at - name : (ptrdiff_t)strlen(name)), name);
-	sqlite3_str *list = sqlite3_str_new(NULL);
 	sqlite3_stmt *row = NULL;
-	int err = bare ? 0 : -ENOMEM;
+	sqlite3_str *list;
+	int err;
 
-	if (!err)
-		err = database__query(
-			database, &row,
-			"SELECT i.name, group_concat(i.id, ', ') FROM main.inlines i JOIN symbols_view y ON y.id = symbol_id "
-			"WHERE %Q IS NULL OR dso = %Q OR substr('/' || decl_file, -length(%Q) - 1) = '/' || %Q GROUP BY 1",
-			place, place, place, place);
+	if (!bare)
+		return -ENOMEM;
+	list = sqlite3_str_new(NULL);
+	err = database__query(
+		database, &row,
+		"SELECT i.name, group_concat(i.id, ', ') FROM main.inlines i JOIN symbols_view y ON y.id = symbol_id "
+		"WHERE %Q IS NULL OR dso = %Q OR substr('/' || decl_file, -length(%Q) - 1) = '/' || %Q GROUP BY 1",
+		place, place, place, place);
 	while (database__next_row(database, row, &err))
 		if (!strcmp(statement__text(row, 0), bare) ||
 		    symbol_name__answers_to(statement__text(row, 0), bare))

@@ -203,7 +203,7 @@ static int make_images(struct expander *expander, const struct cost_node *node)
 		hash__find(&expander->sites, node->parent->symbol, node->symbol) ?: &own_code;
 	struct images *callers = &expander->images[node->parent->index],
 		      *images = &expander->images[node->index];
-	struct candidate candidates[MAX_IMAGES];
+	struct candidate candidates[MAX_IMAGES] = {};
 	double sum = 0;
 
 	for (size_t i = 0; i < callers->count; i++)
