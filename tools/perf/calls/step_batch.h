@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/outline.h"
 #include "calls/call_tree.h"
 #include "calls/segment.h"
 #include "machine/edge.h"
@@ -41,6 +42,16 @@ struct step_batch {
 	struct call calls[BATCH_ENDED_CALLS]; /* in the order in which they ended */
 	struct segment segments[BATCH_STEPS / 2 + 1]; /* an implied call takes two steps */
 };
+
+/*
+ * How many more steps fit, in a batch whose first is the sample @first_id. A batch ends at each point
+ * of the outline, so that no call that is open there is implied.
+ */
+static inline size_t step_batch__room(const struct step_batch *batch, uint64_t first_id)
+{
+	_Static_assert(OUTLINE_FINE_SAMPLES <= BATCH_STEPS, "a batch reaches the next point");
+	return OUTLINE_FINE_SAMPLES - first_id % OUTLINE_FINE_SAMPLES - batch->count;
+}
 
 /* Takes back a tick that has no step, where the batch has @count steps. */
 static inline void step_batch__drop_unused_tick(struct step_batch *batch, size_t count)

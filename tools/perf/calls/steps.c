@@ -339,6 +339,11 @@ INLINE bool take_token(struct stepper *stepper)
 		return true;
 	}
 	if (kind == RULE_TICK) {
+		/* At a point of the outline, the general way ends the segment. */
+		if (unlikely(stepper->mark_mask &&
+			     outline__crosses(stepper->stack->time, stepper->tick->time,
+					      OUTLINE_NANOSECONDS)))
+			return false;
 		take_tick(stepper);
 		return true;
 	}
@@ -386,7 +391,7 @@ void call_stack__steps(struct call_stack *calls, struct step_rule *rules, struct
 		.stack = stack,
 		.rules = rules,
 		.token = cursor->next,
-		.end = cursor->next + min(tokens, BATCH_STEPS - batch->count),
+		.end = cursor->next + min(tokens, step_batch__room(batch, first_sample)),
 		.tick = cursor->tick,
 		.batch = batch,
 		.step = batch->steps + batch->count,
@@ -450,7 +455,8 @@ void call_stack__mark_step(struct call_stack *calls, struct step_batch *batch)
 		return;
 	end = &last_segment(batch)->end;
 	top = stack__top(stack);
-	if (stack->counts.branches != end->branches + 1 || !frame__is_call(top))
+	if (stack->counts.branches != end->branches + 1 || !frame__is_call(top) ||
+	    outline__crosses(end->time, stack->time, OUTLINE_NANOSECONDS))
 		return;
 	if (opened_usual_call(stack, end))
 		batch->steps[batch->count - 1].edge |=

@@ -276,7 +276,7 @@ static void deliver_steps(struct delivery *delivery, struct token_cursor *cursor
 				  known_calls__are_useful(known, first_id) ? known : NULL, cursor,
 				  batch, first_id);
 	} while (cursor->next != before && cursor->next < cursor->end &&
-		 batch->count < BATCH_STEPS);
+		 step_batch__room(batch, first_id));
 	output->sample_id = first_id + batch->count - 1;
 	for (; tick < cursor->tick; tick++)
 		delivery->counts->transaction_cycles += tick->cycles;
@@ -306,7 +306,7 @@ static int deliver_span(struct stream_sink *sink, const struct trace_stream *str
 		if (delivery.batches && delivery.calls &&
 		    !thread_stacks__is_holding(traced->stacks))
 			deliver_steps(&delivery, cursor);
-		if (batch->count == BATCH_STEPS)
+		if (!step_batch__room(batch, traced->output->sample_id + 1 - batch->count))
 			err = output__send_batch(traced->output);
 		else if (cursor->next < cursor->end)
 			err = deliver_token(&delivery, span);

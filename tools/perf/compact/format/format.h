@@ -24,7 +24,8 @@
  *   2  calls          Other short calls, which began and ended while one stripe was
  *                     being filled. See call_stripe.h.
  *   3  long calls     All the rest, in stripes of the same kind. Keeping them apart
- *                     makes the ranges of time and cost in sequence 2 narrow.
+ *                     makes the ranges of time and cost in sequence 2 narrow. It holds the
+ *                     coarse outline, and with sequence 2 the fine one. See base/outline.h.
  *   4  index          Pairs of a key and a blob id, sorted. A key names a table, a
  *                     column and a value, and the blob may have a row with that value.
  *                     See index_stripe.h.

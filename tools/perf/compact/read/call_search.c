@@ -65,6 +65,22 @@ int call_census__last(struct store *store, int64_t last[CLOCK_COUNT])
 	return 0;
 }
 
+void call_search__step_by_samples(struct call_search *search, double wanted)
+{
+	static const int64_t units[] = { [EVERY_CALL] = 1,
+					 [FINE_OUTLINE] = OUTLINE_FINE_SAMPLES,
+					 [COARSE_OUTLINE] = OUTLINE_COARSE_SAMPLES };
+	int64_t unit, times = 1;
+
+	if (wanted >= OUTLINE_COARSE_SAMPLES * 0.75)
+		search->detail = COARSE_OUTLINE;
+	unit = units[search->detail];
+	/* 1, 2, 3, 5, 9, 17... A power of two would keep step with many loops. */
+	while ((double)(times * unit) < min(wanted * 0.75, 1e15))
+		times = max(2 * times - 1, 2);
+	search->steps[CLOCK_OF_SAMPLES] = times * unit;
+}
+
 static inline bool crosses(int64_t start, int64_t end, int64_t step)
 {
 	return step && end > start && outline__crosses(start, end, step);

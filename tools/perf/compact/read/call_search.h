@@ -38,6 +38,11 @@ static inline bool stretch__overlaps(struct stretch a, struct stretch b)
 	return a.first <= b.last && b.first <= a.last;
 }
 
+static inline double stretch__length(struct stretch stretch)
+{
+	return (double)stretch.last - (double)stretch.first;
+}
+
 static inline struct stretch stretch__of_call(const struct call_row *call, enum call_clock clock)
 {
 	if (clock == CLOCK_OF_TIME)
@@ -52,6 +57,8 @@ int call_census__take(struct call_census *census, struct store *store, enum call
 /* The end of the last call, by each clock. */
 int call_census__last(struct store *store, int64_t last[CLOCK_COUNT]);
 
+/* Sets a step of about @wanted samples that the search's detail has, or else a coarser detail. */
+void call_search__step_by_samples(struct call_search *search, double wanted);
 /* Passes @call on if it is one that is wanted. */
 int call_search__offer(struct call_search *search, const struct call_row *call);
 /* In no order. */

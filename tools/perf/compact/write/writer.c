@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "compact/write/writer.h"
 
+#include "base/outline.h"
 #include "compact/write/stripe_queue.h"
 #include "compact/write/call_sorter.h"
 
@@ -93,6 +94,13 @@ static inline int compact_writer__add_to_stripe(struct compact_writer *writer,
 	return compact_writer__end_call_stripe(writer, sequence);
 }
 
+static inline bool is_long(const struct call_row *call)
+{
+	return call->branch_count >= LONG_CALL_BRANCHES ||
+	       outline__crosses(call->call_id, call->return_id, OUTLINE_COARSE_SAMPLES) ||
+	       outline__crosses(call->call_time, call->return_time, OUTLINE_NANOSECONDS);
+}
+
 static inline int compact_writer__add_call(struct compact_writer *writer,
 					   const struct call_row *call)
 {
@@ -103,7 +111,7 @@ static inline int compact_writer__add_call(struct compact_writer *writer,
 			return err;
 		writer->comm_id = call->comm_id;
 	}
-	if (unlikely(call->id <= writer->stored_id || call->branch_count >= LONG_CALL_BRANCHES))
+	if (unlikely(call->id <= writer->stored_id || is_long(call)))
 		return call_sorter__add(&writer->long_calls, call);
 	return compact_writer__add_to_stripe(writer, SEQUENCE_CALLS, call);
 }

@@ -7,10 +7,7 @@
 #define MOST_SEARCHED_COMPACT 600000
 #define MOST_SEARCHED_PLAIN 150000
 
-#define SELECT_CALLS                                                                          \
-	"SELECT id, thread_id, comm_id, call_path_id, call_time, return_time, branch_count, " \
-	"call_id, return_id, parent_call_path_id, flags, parent_id, insn_count, cyc_count "   \
-	"FROM main.calls WHERE "
+#define SELECT_CALLS "SELECT id, " AFTER_ID_OF_CALL " FROM main.calls WHERE "
 
 int database__is_compact(struct database *database, bool *is_compact)
 {

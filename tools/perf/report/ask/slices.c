@@ -226,14 +226,6 @@ static double pixel_step(const struct viewport *viewport)
 	return exp2(ceil(log2(max((viewport->to - viewport->from) / viewport->width, 1.0 / 1024))));
 }
 
-/* A multiple of @unit near @wanted. Being odd, it does not keep step with a loop. */
-static int64_t sample_step(double wanted, int64_t unit)
-{
-	double units = wanted / (double)unit;
-
-	return units <= 1.5 ? unit : unit * ((1L << (int)ceil(log2(min(units, 1e12)))) + 1);
-}
-
 /* Makes the search take calls at about @step, and returns the step that it will have. */
 static double choose_steps(struct gatherer *gatherer, const struct call_census *census, double step)
 {
@@ -247,12 +239,7 @@ static double choose_steps(struct gatherer *gatherer, const struct call_census *
 	steps[CLOCK_OF_TIME] = steps[CLOCK_OF_SAMPLES] = search->least_time = 0;
 	search->detail = is_short ? EVERY_CALL : FINE_OUTLINE;
 	if (search->clock == CLOCK_OF_SAMPLES) {
-		if (step >= OUTLINE_COARSE_SAMPLES * 0.75)
-			search->detail = COARSE_OUTLINE;
-		steps[CLOCK_OF_SAMPLES] = sample_step(
-			step * 0.75, search->detail == COARSE_OUTLINE ? OUTLINE_COARSE_SAMPLES :
-				     is_short			      ? 1 :
-									OUTLINE_FINE_SAMPLES);
+		call_search__step_by_samples(search, step);
 		return (double)steps[CLOCK_OF_SAMPLES];
 	}
 	if (step >= OUTLINE_NANOSECONDS)
@@ -263,10 +250,9 @@ static double choose_steps(struct gatherer *gatherer, const struct call_census *
 	}
 	/* The fine outline has its points by branches, so take as many of those as there are steps. */
 	search->least_time = (int64_t)step;
-	steps[CLOCK_OF_SAMPLES] = sample_step(((double)samples->last - (double)samples->first) *
-						      step * 0.75 /
-						      max(viewport->to - viewport->from, step),
-					      OUTLINE_FINE_SAMPLES);
+	call_search__step_by_samples(search, stretch__length(*samples) * step /
+						     max(viewport->to - viewport->from, step));
+	search->detail = FINE_OUTLINE;
 	return step;
 }
 

@@ -8,10 +8,11 @@
 
 #include "report/ask/question.h"
 #include "report/scope/blocked_time.h"
+#include "report/scope/sampled_calls.h"
 
 #define CALL_NOT_SEEN 1
 
-#define CALL_COLUMNS                                                   \
+#define COLUMNS_READ                                                   \
 	"id, parent_id, call_path_id, thread_id, call_id, return_id, " \
 	"call_time, return_time, branch_count, insn_count, flags"
 enum {
@@ -26,6 +27,7 @@ enum {
 	BRANCHES,
 	INSNS,
 	FLAGS,
+	WEIGHT,
 	IS_CHOSEN
 };
 
@@ -40,7 +42,7 @@ struct loader {
 	struct hash nodes; /* by (path id, 0); for samples with no call chain by (symbol id, 1) */
 	sqlite3_stmt *path_by_id;
 	VECTOR(struct file_path) missing; /* scratch for find_node() */
-	bool clipped; /* the scope's time holds only a part of some call */
+	VECTOR(struct cost_node *) clipped; /* of calls that are only partly in the scope's range */
 };
 
 static int add_node(struct loader *loader, struct cost_node *parent, struct file_path path,
@@ -124,57 +126,77 @@ static int load_totals(struct loader *loader)
 	return err;
 }
 
-/* The part of the call's cost that is in the scope's time. False if it is outside that time. */
-static bool clip_call(struct loader *loader, sqlite3_stmt *row, int64_t costs[COST_KINDS],
-		      bool *starts_inside)
-{
-	const struct scope *scope = loader->rows->scope;
-	uint64_t start = max(sqlite3_column_int64(row, START), 0),
-		 end = max(sqlite3_column_int64(row, END), (int64_t)start);
-	uint64_t from = max(start, scope->from_time), to = min(end, scope->to_time ?: UINT64_MAX);
+/* The part of a call that is in a range. */
+struct overlap {
+	uint64_t inside, whole;
+	bool is_outside, has_start;
+};
 
-	if (from > to)
-		return false;
-	*starts_inside = from == start;
-	costs[COST_TIME] = (int64_t)(to - from);
-	costs[COST_BRANCHES] = max(sqlite3_column_int64(row, BRANCHES), 0);
-	costs[COST_INSNS] = max(sqlite3_column_int64(row, INSNS), 0);
-	costs[COST_PERIOD] = 0;
-	if (to - from < end - start) {
-		loader->clipped = true;
-		costs[COST_BRANCHES] =
-			(int64_t)((__int128)costs[COST_BRANCHES] * (to - from) / (end - start));
-		costs[COST_INSNS] =
-			(int64_t)((__int128)costs[COST_INSNS] * (to - from) / (end - start));
-	}
-	return true;
+static struct overlap find_overlap(sqlite3_stmt *row, int start_column, uint64_t from, uint64_t to)
+{
+	uint64_t start = max(sqlite3_column_int64(row, start_column), 0),
+		 end = max(sqlite3_column_int64(row, start_column + 1), (int64_t)start);
+
+	from = max(start, from);
+	to = min(end, to ?: UINT64_MAX);
+	return (struct overlap){ from > to ? 0 : to - from, end - start, from > to, from == start };
+}
+
+static int64_t scale(int64_t cost, double factor)
+{
+	return factor == 1 ? cost : (int64_t)min((double)cost * factor, 9e18);
 }
 
 static int add_call(struct loader *loader, sqlite3_stmt *row)
 {
-	int64_t costs[COST_KINDS];
+	const struct scope_rows *rows = loader->rows;
+	struct overlap time = find_overlap(row, START, rows->from_time, rows->to_time);
+	struct overlap part = rows->to_sample ? find_overlap(row, CALL_SAMPLE, rows->from_sample,
+							     rows->to_sample) :
+						time;
+	double weight = sqlite3_column_double(row, WEIGHT);
+	double share = part.inside < part.whole ? (double)part.inside / (double)part.whole : 1;
+	int64_t costs[COST_KINDS] = {
+		[COST_BRANCHES] = scale(max(sqlite3_column_int64(row, BRANCHES), 0), weight * share),
+		[COST_INSNS] = scale(max(sqlite3_column_int64(row, INSNS), 0), weight * share),
+		[COST_TIME] = scale((int64_t)time.inside, weight),
+	};
 	struct cost_node *node;
-	bool starts_inside;
 	int err;
 
-	if (!clip_call(loader, row, costs, &starts_inside))
+	if (scope__has_time(rows->scope) ? time.is_outside : part.is_outside)
 		return 0;
 	err = find_node(loader, sqlite3_column_int64(row, PATH), &node);
+	if (!err && share < 1)
+		err = vector__push(&loader->clipped, node);
 	if (err)
 		return err;
-	node->calls += starts_inside && !(sqlite3_column_int(row, FLAGS) & CALL_NOT_SEEN);
+	if (part.has_start && !(sqlite3_column_int(row, FLAGS) & CALL_NOT_SEEN))
+		cost__add(&node->calls, scale(1, weight + 0.5));
 	costs__add(node->self, costs);
 	for (int kind = 0; node->parent && node->parent->parent && kind < COST_KINDS; kind++)
 		cost__add(&node->parent->self[kind], -costs[kind]);
 	return 0;
 }
 
+/* SQL for a call's weight, and the table of the calls. */
+static const char *weight_of_call(const struct loader *loader)
+{
+	return loader->database->is_estimate ? "weight" : "1.0";
+}
+
+static const char *table_of_calls(const struct loader *loader)
+{
+	return loader->database->is_estimate ? SAMPLED_CALLS : "main.calls";
+}
+
 static int load_calls(struct loader *loader)
 {
 	sqlite3_stmt *row;
 	int err = database__query(loader->database, &row,
-				  "SELECT " CALL_COLUMNS " FROM main.calls WHERE id > 0%s%s",
-				  loader->rows->who, loader->rows->call_time);
+				  "SELECT " COLUMNS_READ ", %s FROM %s WHERE id > 0%s%s",
+				  weight_of_call(loader), table_of_calls(loader), loader->rows->who,
+				  loader->rows->call_time);
 
 	while (database__next_row(loader->database, row, &err))
 		err = add_call(loader, row);
@@ -252,9 +274,9 @@ static int load_subtree(struct loader *loader)
 	sqlite3_stmt *row;
 	int64_t parent;
 	int err = database__query(loader->database, &row,
-				  "SELECT " CALL_COLUMNS
-				  ", 1%s FROM main.calls WHERE id >= %lld ORDER BY id",
-				  loader->rows->who, call);
+				  "SELECT " COLUMNS_READ
+				  ", %s, 1%s FROM %s WHERE id >= %lld ORDER BY id",
+				  weight_of_call(loader), loader->rows->who, table_of_calls(loader), call);
 
 	if (database__next_row(loader->database, row, &err) &&
 	    sqlite3_column_int64(row, ID) == call) {
@@ -273,7 +295,7 @@ static int load_subtree(struct loader *loader)
 	return err;
 }
 
-/* Replaces the estimates of clip_call() with counts, if the file has every branch. */
+/* Replaces the estimates of add_call() with counts, if the file has every branch. */
 static int count_branches(struct loader *loader)
 {
 	const struct scope_rows *rows = loader->rows;
@@ -309,6 +331,28 @@ static int count_branches(struct loader *loader)
 		}
 	}
 	sqlite3_finalize(row);
+	return err;
+}
+
+/* An error in the share of a long call becomes its self cost, which is at most the whole trace's. */
+static int limit_clipped(struct loader *loader)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < loader->clipped.count; i++) {
+		struct cost_node *node = loader->clipped.items[i];
+		sqlite3_stmt *row;
+
+		err = database__query(
+			loader->database, &row,
+			"SELECT self_branches, self_insns FROM main.call_path_totals WHERE id = %lld",
+			(long long)node->id);
+		if (database__next_row(loader->database, row, &err))
+			for (int kind = COST_BRANCHES; kind <= COST_INSNS; kind++)
+				node->self[kind] = min(node->self[kind],
+						       sqlite3_column_int64(row, kind));
+		sqlite3_finalize(row);
+	}
 	return err;
 }
 
@@ -390,10 +434,14 @@ static int load_traced(struct loader *loader)
 		return database__lacks(
 			loader->database,
 			"a part of a trace is added up from its calls; export it without --totals-only");
-	err = loader->rows->scope->call ? load_subtree(loader) : load_calls(loader);
-	if (err || !loader->clipped || loader->rows->wants_only_time)
+	err = sampled_calls__make(loader->rows);
+	if (!err && loader->database->is_estimate)
+		err = scope_rows__find_samples(loader->rows);
+	if (!err)
+		err = loader->rows->scope->call ? load_subtree(loader) : load_calls(loader);
+	if (err || !loader->clipped.count || loader->rows->wants_only_time)
 		return err;
-	return count_branches(loader);
+	return loader->database->is_estimate ? limit_clipped(loader) : count_branches(loader);
 }
 
 static int load(struct loader *loader)
@@ -462,5 +510,6 @@ int path_costs__load(struct cost_tree *tree, struct scope_rows *rows)
 	sqlite3_finalize(loader.path_by_id);
 	hash__free(&loader.nodes);
 	vector__free(&loader.missing);
+	vector__free(&loader.clipped);
 	return err;
 }

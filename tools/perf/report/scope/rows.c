@@ -111,11 +111,55 @@ static int choose_time(struct scope_rows *rows)
 		return database__lacks(
 			rows->database,
 			"a BTS trace has no time to narrow it by; record with -e intel_pt//u");
+	rows->from_time = from;
+	rows->to_time = to;
+	if (!err)
+		err = append(&rows->marker_time, " AND time >= %lld AND time <= %lld", from, to);
 	if (err)
 		return err;
 	return append(&rows->sample_time, " AND time >= %lld AND time <= %lld", from, to) ?:
 		       append(&rows->call_time, " AND return_time >= %lld AND call_time <= %lld",
 			      from, to);
+}
+
+static int choose_samples(struct scope_rows *rows)
+{
+	long long from = min(rows->scope->from_sample, INT64_MAX);
+	long long to = min(rows->scope->to_sample, INT64_MAX);
+	int64_t from_time, to_time;
+	int err = database__integer(rows->database, &from_time,
+				    "SELECT time FROM main.samples WHERE id >= %lld ORDER BY id", from) ?:
+			  database__integer(rows->database, &to_time,
+					    "SELECT time FROM main.samples WHERE id <= %lld ORDER BY id DESC",
+					    to);
+
+	if (err)
+		return err;
+	rows->from_sample = from;
+	rows->to_sample = to;
+	rows->from_time = from_time;
+	rows->to_time = to_time;
+	err = append(&rows->sample_time, " AND id >= %lld AND id <= %lld", from, to) ?:
+		      append(&rows->marker_time, " AND sample_id BETWEEN %lld AND %lld", from, to);
+	return err ?: append(&rows->call_time, " AND return_id >= %lld AND call_id <= %lld", from, to);
+}
+
+int scope_rows__find_samples(struct scope_rows *rows)
+{
+	int64_t first = 0, last = 0;
+	int err;
+
+	if (!scope__has_time(rows->scope))
+		return 0;
+	err = database__integer(rows->database, &first,
+				"SELECT id FROM main.samples WHERE id > 0%s ORDER BY id",
+				rows->sample_time) ?:
+		      database__integer(rows->database, &last,
+					"SELECT id FROM main.samples WHERE id > 0%s ORDER BY id DESC",
+					rows->sample_time);
+	rows->from_sample = first;
+	rows->to_sample = last;
+	return err;
 }
 
 /* The name of the event that the user means, or else of the first. "" if none is sampled. */
@@ -183,8 +227,9 @@ int scope_rows__init(struct scope_rows *rows, const struct scope *scope, struct 
 				     .who = sqlite3_mprintf(""),
 				     .whose_markers = sqlite3_mprintf(""),
 				     .sample_time = sqlite3_mprintf(""),
-				     .call_time = sqlite3_mprintf("") };
-	if (!rows->who || !rows->whose_markers || !rows->sample_time || !rows->call_time)
+				     .call_time = sqlite3_mprintf(""),
+.marker_time = sqlite3_mprintf("") };
+	if (!rows->who || !rows->whose_markers || !rows->sample_time || !rows->call_time || !rows->marker_time)
 		return -ENOMEM;
 	if (!database__has_table(database, "call_path_totals"))
 		return database__lacks(
@@ -196,6 +241,8 @@ int scope_rows__init(struct scope_rows *rows, const struct scope *scope, struct 
 		err = choose_comm(rows, scope->comm);
 	if (!err && scope__has_time(scope))
 		err = choose_time(rows);
+	else if (!err && scope->to_sample)
+		err = choose_samples(rows);
 	return err ?: choose_event(rows);
 }
 
@@ -289,7 +336,7 @@ static int hide_details(const struct scope_rows *rows)
 	err = database__execute(
 		rows->database,
 		"CREATE TEMP VIEW markers AS SELECT * FROM main.markers WHERE id > 0%z%s%s",
-		condition, rows->whose_markers, rows->sample_time);
+		condition, rows->whose_markers, rows->marker_time);
 	return err   ?:
 		       database__execute(
 			       rows->database,
@@ -329,6 +376,7 @@ void scope_rows__free(struct scope_rows *rows)
 	sqlite3_free(rows->whose_markers);
 	sqlite3_free(rows->sample_time);
 	sqlite3_free(rows->call_time);
+	sqlite3_free(rows->marker_time);
 	sqlite3_free(rows->events);
 	vector__free(&rows->subtree.calls);
 	vector__free(&rows->subtree.threads);

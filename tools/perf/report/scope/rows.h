@@ -24,6 +24,9 @@ struct scope_rows {
 	char *who; /* on thread_id and comm_id, for samples and calls */
 	char *whose_markers; /* on thread_id alone */
 	char *sample_time, *call_time; /* a call is in the time if it overlaps it */
+	char *marker_time;
+	/* Of a scope that has a range, by both clocks; 0 for no bound. The samples may be unknown. */
+	uint64_t from_time, to_time, from_sample, to_sample;
 	char *events; /* the ids of the sampled event, with commas; "" if there is none */
 	bool is_first_event; /* it is the one that the file's totals hold */
 	bool wants_only_time; /* the other costs may be estimates */
@@ -32,6 +35,8 @@ struct scope_rows {
 
 /* Fails if the scope names something that is not in the trace. Free @rows in any case. */
 int scope_rows__init(struct scope_rows *rows, const struct scope *scope, struct database *database);
+/* Finds the samples at the ends of the scope's time. That is quick only in a compact database. */
+int scope_rows__find_samples(struct scope_rows *rows);
 /* Hides the file's tables of rows. For a call, temp.call_paths must exist. */
 int scope_rows__hide_others(const struct scope_rows *rows);
 /* The condition on samples for the scope's call: "" if it has none. The caller frees it. */

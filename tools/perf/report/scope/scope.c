@@ -120,6 +120,11 @@ static int count_code(const struct scope_rows *rows, unsigned int needs)
 			"lines and inlined functions are counted only for its first event");
 	if (err || !scope__picks_rows(rows->scope) || !(wants_lines || (needs & SCOPE_LOOPS)))
 		return err;
+	if (database->is_estimate) {
+		if (needs & SCOPE_LINES)
+			notice("until this part is counted exactly, these are the whole trace's lines");
+		return 0;
+	}
 	err = code_costs__are_possible(rows, &possible);
 	if (!err && !possible && (needs & (SCOPE_LINES | SCOPE_LOOPS)))
 		err = database__lacks(
