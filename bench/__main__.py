@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
-from bench import exporting, profile_ring, recording, scale, unwinding
+from bench import exporting, profile_ring, recording, scale, unwinding, viewing
 from bench.measure import Bench, Failed, Skipped, paragraph, run
 
 SECTIONS: dict[str, tuple[str, Callable[[Bench], None]]] = {
@@ -18,6 +18,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Bench], None]]] = {
     "dwarf": ("DWARF stacks", unwinding.dwarf_stacks),
     "decode": ("Decoding Intel PT", exporting.decoding),
     "reports": ("Reports", exporting.reports),
+    "view": ("The viewer", viewing.viewer),
     "record": ("Recording", recording.engines),
     "syscalls": ("System calls", recording.system_calls),
     "markers": ("Markers", recording.markers),

@@ -458,6 +458,9 @@ void call_stack__mark_step(struct call_stack *calls, struct step_batch *batch)
 	if (stack->counts.branches != end->branches + 1 || !frame__is_call(top) ||
 	    outline__crosses(end->time, stack->time, OUTLINE_NANOSECONDS))
 		return;
+	/* A call through a stub began at the step before, which may lie before a point too. */
+	if (batch->count == 1 && top->sample + 1 == stack->sample)
+		return;
 	if (opened_usual_call(stack, end))
 		batch->steps[batch->count - 1].edge |=
 			opening_mark(top->sample != stack->sample, top->kind) << STEP_MARK_SHIFT;

@@ -33,7 +33,7 @@ static int serve(const struct view_request *request, struct error *error)
 		fflush(stdout);
 		notice("showing %s at that address; Ctrl-C stops it", options.name);
 		if (!request->no_browser)
-			browser__open(server__address(server));
+			browser__open(server__invite(server));
 		err = server__run(server);
 	}
 	server__close(server);

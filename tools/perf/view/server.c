@@ -19,11 +19,16 @@
 #define IDLE_SECONDS 30
 #define POLL_MILLISECONDS 500
 
+struct entrance {
+	char root[TOKEN_LENGTH + 3]; /* "/TOKEN/" */
+	char address[TOKEN_LENGTH + 32];
+};
+
 struct server {
 	struct MHD_Daemon *daemon;
 	struct jobs jobs;
-	char token[TOKEN_LENGTH + 1];
-	char address[64 + TOKEN_LENGTH];
+	struct entrance page, invitation;
+	bool is_invited; /* the invitation has been given out, and not yet used */
 };
 
 /* A request that has passed the checks, and needs a worker. */
@@ -35,7 +40,8 @@ struct exchange {
 };
 
 static enum MHD_Result respond(struct MHD_Connection *connection, unsigned int status,
-			       const char *type, const void *bytes, size_t size)
+			       const char *header, const char *value, const void *bytes,
+			       size_t size)
 {
 	static const char *const headers[][2] = {
 		{ "Content-Security-Policy",
@@ -52,7 +58,7 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned int s
 
 	if (!response)
 		return MHD_NO;
-	MHD_add_response_header(response, "Content-Type", type);
+	MHD_add_response_header(response, header, value);
 	for (size_t i = 0; i < ARRAY_SIZE(headers); i++)
 		MHD_add_response_header(response, headers[i][0], headers[i][1]);
 	result = MHD_queue_response(connection, status, response);
@@ -62,7 +68,8 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned int s
 
 static enum MHD_Result send_reply(struct MHD_Connection *connection, const struct reply *reply)
 {
-	return respond(connection, reply->status, "application/json", reply->json, reply->size);
+	return respond(connection, reply->status, "Content-Type", "application/json", reply->json,
+		       reply->size);
 }
 
 static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned int status,
@@ -94,22 +101,23 @@ static bool is_local_host(const char *host)
 }
 
 /* The rest of @url, from its '/' on; NULL without the token. The time taken tells nothing of that. */
-static const char *server__after_token(const struct server *server, const char *url)
+static const char *entrance__enter(const struct entrance *entrance, const char *url)
 {
+	size_t length = sizeof(entrance->root) - 1;
 	int difference = 0;
 
-	if (strlen(url) < TOKEN_LENGTH + 2 || url[0] != '/' || url[TOKEN_LENGTH + 1] != '/')
+	if (strlen(url) < length)
 		return NULL;
-	for (size_t i = 0; i < TOKEN_LENGTH; i++)
-		difference |= url[i + 1] ^ server->token[i];
-	return difference ? NULL : url + TOKEN_LENGTH + 1;
+	for (size_t i = 0; i < length; i++)
+		difference |= url[i] ^ entrance->root[i];
+	return difference ? NULL : url + length - 1;
 }
 
 /* Answers at once, or else makes *@state an exchange. */
 static enum MHD_Result server__receive(struct server *server, struct MHD_Connection *connection,
 				       const char *url, const char *method, void **state)
 {
-	const char *path = server__after_token(server, url);
+	const char *path = entrance__enter(&server->page, url);
 	const struct web_asset *asset;
 	const struct route *route;
 	struct exchange *exchange;
@@ -117,6 +125,11 @@ static enum MHD_Result server__receive(struct server *server, struct MHD_Connect
 	if (!is_local_host(MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host")))
 		return refuse(connection, MHD_HTTP_FORBIDDEN,
 			      "this server answers only to 127.0.0.1 and localhost");
+	if (server->is_invited && entrance__enter(&server->invitation, url)) {
+		server->is_invited = false;
+		return respond(connection, MHD_HTTP_SEE_OTHER, "Location", server->page.root, "",
+			       0);
+	}
 	if (!path)
 		return refuse(
 			connection, MHD_HTTP_FORBIDDEN,
@@ -129,7 +142,7 @@ static enum MHD_Result server__receive(struct server *server, struct MHD_Connect
 		return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED,
 			      "wrong method for this page");
 	if (asset)
-		return respond(connection, MHD_HTTP_OK, asset->type, asset->text,
+		return respond(connection, MHD_HTTP_OK, "Content-Type", asset->type, asset->text,
 			       strlen(asset->text));
 	*state = exchange = calloc(1, sizeof(*exchange));
 	if (!exchange)
@@ -205,14 +218,15 @@ static void on_request_end(void *unused, struct MHD_Connection *connection, void
 	free(exchange);
 }
 
-static int server__make_token(struct server *server)
+static int entrance__init(struct entrance *entrance, uint16_t port)
 {
-	unsigned char bytes[TOKEN_LENGTH / 2];
+	unsigned long long random[2];
 
-	if (getentropy(bytes, sizeof(bytes)))
+	if (getentropy(random, sizeof(random)))
 		return -errno;
-	for (size_t i = 0; i < sizeof(bytes); i++)
-		snprintf(server->token + 2 * i, 3, "%02x", bytes[i]);
+	snprintf(entrance->root, sizeof(entrance->root), "/%016llx%016llx/", random[0], random[1]);
+	snprintf(entrance->address, sizeof(entrance->address), "http://127.0.0.1:%u%s", port,
+		 entrance->root);
 	return 0;
 }
 
@@ -222,10 +236,10 @@ int server__open(struct server **opened, const struct server_options *options, s
 					.sin_port = htons(options->port),
 					.sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
 	struct server *server = *opened = calloc(1, sizeof(*server));
-	int err = server ? server__make_token(server) : -ENOMEM;
+	uint16_t port;
 
-	if (err)
-		return err;
+	if (!server)
+		return -ENOMEM;
 	server->jobs = (struct jobs){ { options->database, options->name },
 				      options->time_limit,
 				      .on_done = on_job_done };
@@ -241,15 +255,19 @@ int server__open(struct server **opened, const struct server_options *options, s
 	/* clang-format on */
 	if (!server->daemon)
 		return error__from_errno(error, "127.0.0.1:%u", options->port);
-	snprintf(server->address, sizeof(server->address), "http://127.0.0.1:%u/%s/",
-		 MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_BIND_PORT)->port,
-		 server->token);
-	return 0;
+	port = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
+	return entrance__init(&server->page, port) ?: entrance__init(&server->invitation, port);
 }
 
 const char *server__address(const struct server *server)
 {
-	return server->address;
+	return server->page.address;
+}
+
+const char *server__invite(struct server *server)
+{
+	server->is_invited = true;
+	return server->invitation.address;
 }
 
 int server__run(struct server *server)

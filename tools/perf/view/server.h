@@ -27,6 +27,8 @@ struct server_options {
 int server__open(struct server **opened, const struct server_options *options, struct error *error);
 /* The page's URL, with the token. */
 const char *server__address(const struct server *server);
+/* A URL that leads there once. It is for a command line, which every user can read. */
+const char *server__invite(struct server *server);
 /* Returns 0 once interrupted(). */
 int server__run(struct server *server);
 void server__close(struct server *server);

@@ -144,6 +144,8 @@ static int search_sequence(struct call_search *search, struct store *store, enum
 		if (err)
 			break;
 		err = search_stripe(search, &cached->stripe);
+		if (search->is_last)
+			cached_stripe__pass(cached);
 		cached_stripe__release(cached);
 	}
 	return err;

@@ -19,6 +19,7 @@ struct call_search {
 	enum call_clock clock;
 	struct stretch stretch; /* a call must overlap it */
 	enum call_detail detail;
+	bool is_last; /* no other search follows, so what was decoded need not be kept */
 	/* Unless all three are 0, a call must be open at a multiple of a step, or last that long. */
 	int64_t steps[CLOCK_COUNT], least_time;
 	int (*found)(struct call_search *search, const struct call_row *call); /* -errno stops it */

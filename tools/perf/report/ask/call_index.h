@@ -9,7 +9,7 @@
 #include "report/ask/database.h"
 
 /* In SQL, the members of a struct call_row after the first. */
-#define AFTER_ID_OF_CALL \
+#define AFTER_ID_OF_CALL                                                                    \
 	"thread_id, comm_id, call_path_id, call_time, return_time, branch_count, call_id, " \
 	"return_id, parent_call_path_id, flags, parent_id, insn_count, cyc_count"
 

@@ -10,6 +10,8 @@
 #define MAX_SLICES 50000
 /* Up to this many calls for each pixel of the width, none is left out. */
 #define CALLS_PER_PIXEL 4
+/* A step of more pixels than this gets a warning. */
+#define COARSEST_PIXELS 16
 /* How far the calls that have one time are spread: in all, and for each branch. In nanoseconds. */
 #define MAX_SPREAD 4096
 #define MAX_SPREAD_PER_BRANCH 4
@@ -302,7 +304,7 @@ static int by_place(const void *a, const void *b)
 
 /* The calls of one thread that are open at some point, as it is drawn from left to right. */
 struct lane {
-	const struct slice *open[MAX_DEPTH]; /* by depth; an entry may have ended */
+	struct slice *open[MAX_DEPTH]; /* by depth; an entry may have ended */
 };
 
 static bool lane__fits(const struct lane *lane, const struct slice *slice)
@@ -313,6 +315,18 @@ static bool lane__fits(const struct lane *lane, const struct slice *slice)
 	if (beside && beside->end > slice->start)
 		return false;
 	return !above || above->end <= slice->start;
+}
+
+static void lane__add(struct lane *lane, struct slice *slice)
+{
+	struct slice *beside = lane->open[slice->depth];
+
+	/* A call that is bound lazily begins before the linker's calls that find it. */
+	if (beside && beside->parent == slice->parent && beside->id > slice->id &&
+	    beside->end >= slice->end)
+		beside->start = slice->end;
+	else
+		lane->open[slice->depth] = slice;
 }
 
 /* A call goes under its caller; a coroutine's first goes to the first lane that has room. */
@@ -337,7 +351,7 @@ static int assign_lanes(struct slices *slices, bool *is_crowded)
 			while (slice->lane < MAX_LANES && !lane__fits(&lanes[slice->lane], slice))
 				slice->lane++;
 		if (slice->lane < MAX_LANES) {
-			lanes[slice->lane].open[slice->depth] = slice;
+			lane__add(&lanes[slice->lane], slice);
 			used = max(used, slice->lane + 1U);
 		}
 		*is_crowded |= slice->lane == MAX_LANES;
@@ -388,6 +402,8 @@ int slices__find(struct slices *slices, struct tracks *tracks, const struct view
 		keep_at_step(slices, pixel_step(viewport));
 	while (slices->count > MAX_SLICES && slices->step < MAX_POSITION)
 		keep_at_step(slices, 2 * slices->step);
+	if (slices->step > max(COARSEST_PIXELS * pixel_step(viewport), 1))
+		notice("there are too many calls to draw even the wide ones; zoom in");
 	if (gatherer.is_too_deep)
 		notice("calls more than %d deep are not drawn", MAX_DEPTH);
 	gatherer__free(&gatherer);

@@ -10,6 +10,12 @@
 /* The calls are numbered nearly in order of time, so the earliest is among these. */
 #define FIRST_CALLS 1000
 
+/* A gap lasts until its thread's next branch. Finding that is slow, so only the first gaps get a length. */
+#define GAP_DURATION                                                                                 \
+	"iif(id <= 100 AND time AND kind IN ('lost-data', 'overflow'), (SELECT time FROM samples s " \
+	"WHERE id BETWEEN sample_id + 1 AND sample_id + 100000 AND s.thread_id = e.thread_id "       \
+	"ORDER BY id) - time, 0)"
+
 static int64_t clock_value(sqlite3_stmt *row, int column)
 {
 	int64_t value = sqlite3_column_int64(row, column);
@@ -26,8 +32,8 @@ static int query_events(struct database *database, enum event_kind kind, sqlite3
 		[EVENT_MARKERS] = { "markers",
 				    "SELECT thread_id, time, 0, sample_id, min(id) FROM markers "
 				    "GROUP BY sample_id, time, thread_id, text" },
-		[EVENT_GAPS] = { "trace_errors",
-				 "SELECT thread_id, time, 0, sample_id, id FROM trace_errors" },
+		[EVENT_GAPS] = { "trace_errors", "SELECT thread_id, time, " GAP_DURATION
+						 ", sample_id, id FROM trace_errors e" },
 	};
 	char *events = NULL;
 	int err = 0;
@@ -181,7 +187,7 @@ int tracks__group_events(const struct tracks *tracks, enum event_kind kind, int6
 	const struct event *events = tracks->events[kind].items;
 	double pixel = max((viewport->to - viewport->from) / viewport->width, 1), group_end = 0;
 	const struct axis *axis = viewport->axis;
-	size_t count = tracks->events[kind].count;
+	size_t count = tracks->events[kind].count, earlier = groups->count;
 
 	for (size_t i = first_of_thread(events, count, thread);
 	     i < count && events[i].thread == thread; i++) {
@@ -191,7 +197,7 @@ int tracks__group_events(const struct tracks *tracks, enum event_kind kind, int6
 		if (start > viewport->to ||
 		    (double)(event__end(&events[i], axis) - axis->origin) < viewport->from)
 			continue;
-		if (!groups->count || start >= group_end) {
+		if (groups->count == earlier || start >= group_end) {
 			group_end = (floor(start / pixel) + 1) * pixel;
 			if (vector__push(groups, (struct event_group){ .longest = &events[i] }))
 				return -ENOMEM;

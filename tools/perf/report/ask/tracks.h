@@ -59,6 +59,7 @@ struct tracks {
 int tracks__open(struct tracks **opened, struct database *database);
 /* Takes NULL. */
 void tracks__close(struct tracks *tracks);
+/* Appends to @groups. Thread 0 has the events whose thread is not known. */
 int tracks__group_events(const struct tracks *tracks, enum event_kind kind, int64_t thread,
 			 const struct viewport *viewport, struct event_groups *groups);
 

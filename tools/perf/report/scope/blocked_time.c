@@ -10,7 +10,8 @@ static char *condition_of(const struct scope_rows *rows)
 	char *of_call = scope_rows__during_call(rows, "sample_id");
 
 	if (!of_call || !scope__has_time(scope))
-		return of_call ? sqlite3_mprintf("%z%s", of_call, rows->who) : NULL;
+		return of_call ? sqlite3_mprintf("%z%s%s", of_call, rows->who, rows->marker_time) :
+				 NULL;
 	return sqlite3_mprintf("%z%s AND time + coalesce(duration, 0) >= %lld AND time <= %lld",
 			       of_call, rows->who, (long long)min(scope->from_time, INT64_MAX),
 			       (long long)min(scope->to_time ?: INT64_MAX, INT64_MAX));

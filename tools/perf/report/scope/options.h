@@ -23,8 +23,7 @@ enum time_part { TIME_WHOLE, TIME_RUNNING, TIME_BLOCKED };
 struct scope {
 	uint64_t call; /* an id of calls: that call, and what it called */
 	uint64_t from_time, to_time; /* 0 for no bound */
-	uint64_t from_sample,
-		to_sample; /* ids of samples, in place of the times; both or neither */
+	uint64_t from_sample, to_sample; /* ids, in place of the times; both or neither */
 	struct id_list tids, pids;
 	const char *comm; /* a name, or several with commas between them */
 	const char *event; /* a sampled event, with or without its modifiers */

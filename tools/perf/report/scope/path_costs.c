@@ -157,7 +157,8 @@ static int add_call(struct loader *loader, sqlite3_stmt *row)
 	double weight = sqlite3_column_double(row, WEIGHT);
 	double share = part.inside < part.whole ? (double)part.inside / (double)part.whole : 1;
 	int64_t costs[COST_KINDS] = {
-		[COST_BRANCHES] = scale(max(sqlite3_column_int64(row, BRANCHES), 0), weight * share),
+		[COST_BRANCHES] = scale(max(sqlite3_column_int64(row, BRANCHES), 0),
+					weight * share),
 		[COST_INSNS] = scale(max(sqlite3_column_int64(row, INSNS), 0), weight * share),
 		[COST_TIME] = scale((int64_t)time.inside, weight),
 	};
@@ -276,7 +277,8 @@ static int load_subtree(struct loader *loader)
 	int err = database__query(loader->database, &row,
 				  "SELECT " COLUMNS_READ
 				  ", %s, 1%s FROM %s WHERE id >= %lld ORDER BY id",
-				  weight_of_call(loader), loader->rows->who, table_of_calls(loader), call);
+				  weight_of_call(loader), loader->rows->who, table_of_calls(loader),
+				  call);
 
 	if (database__next_row(loader->database, row, &err) &&
 	    sqlite3_column_int64(row, ID) == call) {
@@ -331,28 +333,6 @@ static int count_branches(struct loader *loader)
 		}
 	}
 	sqlite3_finalize(row);
-	return err;
-}
-
-/* An error in the share of a long call becomes its self cost, which is at most the whole trace's. */
-static int limit_clipped(struct loader *loader)
-{
-	int err = 0;
-
-	for (size_t i = 0; !err && i < loader->clipped.count; i++) {
-		struct cost_node *node = loader->clipped.items[i];
-		sqlite3_stmt *row;
-
-		err = database__query(
-			loader->database, &row,
-			"SELECT self_branches, self_insns FROM main.call_path_totals WHERE id = %lld",
-			(long long)node->id);
-		if (database__next_row(loader->database, row, &err))
-			for (int kind = COST_BRANCHES; kind <= COST_INSNS; kind++)
-				node->self[kind] = min(node->self[kind],
-						       sqlite3_column_int64(row, kind));
-		sqlite3_finalize(row);
-	}
 	return err;
 }
 
@@ -441,7 +421,11 @@ static int load_traced(struct loader *loader)
 		err = loader->rows->scope->call ? load_subtree(loader) : load_calls(loader);
 	if (err || !loader->clipped.count || loader->rows->wants_only_time)
 		return err;
-	return loader->database->is_estimate ? limit_clipped(loader) : count_branches(loader);
+	if (!loader->database->is_estimate)
+		return count_branches(loader);
+	vector__for_each(node, &loader->clipped)
+		err = err ?: sampled_calls__limit_self(loader->database, *node);
+	return err;
 }
 
 static int load(struct loader *loader)

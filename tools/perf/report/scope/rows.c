@@ -127,11 +127,12 @@ static int choose_samples(struct scope_rows *rows)
 	long long from = min(rows->scope->from_sample, INT64_MAX);
 	long long to = min(rows->scope->to_sample, INT64_MAX);
 	int64_t from_time, to_time;
-	int err = database__integer(rows->database, &from_time,
-				    "SELECT time FROM main.samples WHERE id >= %lld ORDER BY id", from) ?:
-			  database__integer(rows->database, &to_time,
-					    "SELECT time FROM main.samples WHERE id <= %lld ORDER BY id DESC",
-					    to);
+	int err =
+		database__integer(rows->database, &from_time, "SELECT time FROM main.samples WHERE id >= %lld ORDER BY id", from) ?:
+			database__integer(
+				rows->database, &to_time,
+				"SELECT time FROM main.samples WHERE id <= %lld ORDER BY id DESC",
+				to);
 
 	if (err)
 		return err;
@@ -141,7 +142,9 @@ static int choose_samples(struct scope_rows *rows)
 	rows->to_time = to_time;
 	err = append(&rows->sample_time, " AND id >= %lld AND id <= %lld", from, to) ?:
 		      append(&rows->marker_time, " AND sample_id BETWEEN %lld AND %lld", from, to);
-	return err ?: append(&rows->call_time, " AND return_id >= %lld AND call_id <= %lld", from, to);
+	return err   ?:
+		       append(&rows->call_time, " AND return_id >= %lld AND call_id <= %lld", from,
+			      to);
 }
 
 int scope_rows__find_samples(struct scope_rows *rows)
@@ -151,12 +154,11 @@ int scope_rows__find_samples(struct scope_rows *rows)
 
 	if (!scope__has_time(rows->scope))
 		return 0;
-	err = database__integer(rows->database, &first,
-				"SELECT id FROM main.samples WHERE id > 0%s ORDER BY id",
-				rows->sample_time) ?:
-		      database__integer(rows->database, &last,
-					"SELECT id FROM main.samples WHERE id > 0%s ORDER BY id DESC",
-					rows->sample_time);
+	err = database__integer(rows->database, &first, "SELECT id FROM main.samples WHERE id > 0%s ORDER BY id", rows->sample_time) ?:
+		      database__integer(
+			      rows->database, &last,
+			      "SELECT id FROM main.samples WHERE id > 0%s ORDER BY id DESC",
+			      rows->sample_time);
 	rows->from_sample = first;
 	rows->to_sample = last;
 	return err;
@@ -228,8 +230,9 @@ int scope_rows__init(struct scope_rows *rows, const struct scope *scope, struct 
 				     .whose_markers = sqlite3_mprintf(""),
 				     .sample_time = sqlite3_mprintf(""),
 				     .call_time = sqlite3_mprintf(""),
-.marker_time = sqlite3_mprintf("") };
-	if (!rows->who || !rows->whose_markers || !rows->sample_time || !rows->call_time || !rows->marker_time)
+				     .marker_time = sqlite3_mprintf("") };
+	if (!rows->who || !rows->whose_markers || !rows->sample_time || !rows->call_time ||
+	    !rows->marker_time)
 		return -ENOMEM;
 	if (!database__has_table(database, "call_path_totals"))
 		return database__lacks(

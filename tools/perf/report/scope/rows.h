@@ -24,7 +24,7 @@ struct scope_rows {
 	char *who; /* on thread_id and comm_id, for samples and calls */
 	char *whose_markers; /* on thread_id alone */
 	char *sample_time, *call_time; /* a call is in the time if it overlaps it */
-	char *marker_time;
+	char *marker_time; /* for any table that has a time and a sample_id */
 	/* Of a scope that has a range, by both clocks; 0 for no bound. The samples may be unknown. */
 	uint64_t from_time, to_time, from_sample, to_sample;
 	char *events; /* the ids of the sampled event, with commas; "" if there is none */

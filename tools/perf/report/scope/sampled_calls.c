@@ -58,12 +58,12 @@ static int fill_table(struct sampler *sampler, struct call_index *index,
 {
 	const struct stretch *times = &census->stretches[CLOCK_OF_TIME];
 	const struct stretch *samples = &census->stretches[CLOCK_OF_SAMPLES];
-	int err = database__execute(sampler->database,
-				    "CREATE TABLE " SAMPLED_CALLS " (id INTEGER PRIMARY KEY, "
-				    AFTER_ID_OF_CALL ", weight)") ?:
-			  database__prepare_temp(sampler->database, &sampler->insert,
-						 "INSERT OR IGNORE INTO " SAMPLED_CALLS
-						 " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+	int err =
+		database__execute(sampler->database, "CREATE TABLE " SAMPLED_CALLS " (id INTEGER PRIMARY KEY, " AFTER_ID_OF_CALL ", weight)") ?:
+			database__prepare_temp(
+				sampler->database, &sampler->insert,
+				"INSERT OR IGNORE INTO " SAMPLED_CALLS
+				" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
 
 	sampler->search.detail = FINE_OUTLINE;
 	call_search__step_by_samples(&sampler->search, stretch__length(*samples) / POINTS);
@@ -77,7 +77,8 @@ static int fill_table(struct sampler *sampler, struct call_index *index,
 
 static int sample(const struct scope_rows *rows, struct call_index *index)
 {
-	struct sampler sampler = { .search.found = add_call, .database = rows->database };
+	struct sampler sampler = { .search = { .is_last = true, .found = add_call },
+				   .database = rows->database };
 	int64_t most = rows->scope->estimate_above, calls;
 	struct call_census census;
 	int err = choose_stretch(&sampler.search, rows->scope, index) ?:
@@ -88,9 +89,9 @@ static int sample(const struct scope_rows *rows, struct call_index *index)
 		return err;
 	/* The chosen threads may have few of the calls, and would then have too few points. */
 	err = fill_table(&sampler, index, &census) ?:
-		      database__integer(rows->database, &calls,
-					"SELECT total(weight) FROM " SAMPLED_CALLS " WHERE 1%s",
-					rows->who);
+						     database__integer(rows->database, &calls,
+								       "SELECT total(weight) FROM " SAMPLED_CALLS " WHERE 1%s",
+								       rows->who);
 	rows->database->is_estimate = !err && calls > most;
 	return err;
 }
@@ -106,5 +107,20 @@ int sampled_calls__make(const struct scope_rows *rows)
 		return err;
 	err = call_index__open(&index, rows->database) ?: sample(rows, &index);
 	call_index__close(&index);
+	return err;
+}
+
+int sampled_calls__limit_self(struct database *database, struct cost_node *node)
+{
+	sqlite3_stmt *row;
+	int err = database__query(
+		database, &row,
+		"SELECT self_branches, self_insns FROM main.call_path_totals WHERE id = %lld",
+		(long long)node->id);
+
+	if (database__next_row(database, row, &err))
+		for (int kind = COST_BRANCHES; kind <= COST_INSNS; kind++)
+			node->self[kind] = min(node->self[kind], sqlite3_column_int64(row, kind));
+	sqlite3_finalize(row);
 	return err;
 }

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "report/scope/cost_tree.h"
 #include "report/scope/rows.h"
 
 #define SAMPLED_CALLS "temp.sampled_calls"
@@ -15,3 +16,8 @@
  * database as an estimate. The table has the columns of calls, and a weight.
  */
 int sampled_calls__make(const struct scope_rows *rows);
+/*
+ * For the path of a call that is only partly in the scope. Any error in the size of that part has
+ * become its self cost, which can be no more than in the whole trace.
+ */
+int sampled_calls__limit_self(struct database *database, struct cost_node *node);

@@ -8,6 +8,7 @@
  *   rows.c           hides samples, calls, markers and transactions behind views
  *   path_costs.c     adds up the cost of each call path from those rows, in a cost tree
  *   blocked_time.c   the same for system calls, and gives their time by call path
+ *   sampled_calls.c  gives it a sample of the calls instead, where an estimate will do
  *   code_costs.c     adds up the cost of each line and loop from those rows
  *   inline_frames.c  copies the tree, with frames for inlined functions
  *   hidden_frames.c  copies the tree, without the frames that are hidden

@@ -93,8 +93,14 @@ static int print_events(struct picture *picture, int64_t thread, enum event_kind
 	FILE *out = picture->context->out;
 	sqlite3_stmt *lookup = NULL;
 	size_t count = 0;
-	int err = tracks__group_events(picture->tracks, kind, thread, &picture->viewport, &groups);
+	int err = 0;
 
+	/* A loss of unknown origin may concern any thread. */
+	if (kind == EVENT_GAPS)
+		err = tracks__group_events(picture->tracks, kind, 0, &picture->viewport, &groups);
+	if (!err)
+		err = tracks__group_events(picture->tracks, kind, thread, &picture->viewport,
+					   &groups);
 	if (!err && groups.count && kinds[kind].details)
 		err = database__prepare(&picture->context->database, &lookup, kinds[kind].details,
 					NULL);
