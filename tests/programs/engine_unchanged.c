@@ -406,7 +406,7 @@ static void patched_through_proc(void)
 
 static void on_sent_signal(int number)
 {
-	printf("signal %d\n", number);
+	version = version * 100 + number;
 	counted();
 }
 
@@ -430,14 +430,12 @@ static void blocked_fault_signals(void)
 	printf("%d\n", sigsuspend(&all));
 	wait(NULL);
 	sigprocmask(SIG_BLOCK, NULL, &all);
-	printf("%d %d\n", sigismember(&all, SIGTRAP), sigismember(&all, SIGSEGV));
+	printf("%d %d %d\n", version, sigismember(&all, SIGTRAP), sigismember(&all, SIGSEGV));
 }
 
 static void check_alignment(int on)
 {
-	unsigned long flags = __builtin_ia32_readeflags_u64() & ~0x40000UL;
-
-	__builtin_ia32_writeeflags_u64(on ? flags | 0x40000 : flags);
+	__asm__ volatile("pushf; btrl $18, (%%rsp); or %0, (%%rsp); popf" : : "r"(on << 18) : "cc");
 }
 
 static void on_unaligned(int number)

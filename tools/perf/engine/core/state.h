@@ -173,6 +173,7 @@ struct birth {
 	int socket; /* for a process */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): assembly code knows the order */
 struct thread {
 	/* The program's, while the thread is in the engine. */
 	struct registers registers;
