@@ -253,8 +253,9 @@ def test_a_muted_program_is_unchanged(unchanged, case, calls):
 
 def test_muted_branches_that_fault_halfway_are_undone():
     faults = compile_program("engine_faults.c", "-D_GNU_SOURCE", "-O1", "-no-pie")
+    expected = calls_of(traced([faults]), "on_fault")
     assert record(faults, flags=["--only", "on_fault"]).stdout == run(faults).stdout
-    assert calls_of(export(), "on_fault") == 21
+    assert calls_of(export(), "on_fault") == expected > 0
 
 
 def test_the_limit_of_depth_is_reported(program):

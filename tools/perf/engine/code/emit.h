@@ -80,7 +80,7 @@ static inline void emit_constant(struct emitter *out, enum register_number reg, 
 	bool wide = value >> 32;
 
 	if (wide || reg >= R8)
-		emit_8(out, 0x40 | wide << 3 | (reg >= R8));
+		emit_8(out, (wide ? 0x48 : 0x40) | (reg >= R8));
 	emit_8(out, 0xb8 | (reg & 7));
 	emit_32(out, value);
 	if (wide)

@@ -73,15 +73,14 @@ static void link_jump(struct block *block, uint32_t link, uint64_t target)
 {
 	const struct engine_site *site = sites__find(block->out.thread, target);
 	uint64_t place = target - block->source.start;
+	bool is_local = !site && !block->source.generated && place < block->source.size;
 
 	if (site && block->out.pc - target < site->size) {
 		link_loop_to_site(block, link, target);
-	} else if (site || block->source.generated || place >= block->source.size) {
-		link_or_exit(block, link, target, ENTRY_PLAIN);
-	} else if (target > block->out.pc) {
+	} else if (is_local && target > block->out.pc) {
 		block->forward[block->forward_count++] = (struct forward_branch){ target, link };
 		block->nearest_forward = min(block->nearest_forward, target);
-	} else if (block->entries[place]) {
+	} else if (is_local && block->entries[place]) {
 		cache__link(block->out.cache, link, block->start + block->entries[place] - 1);
 		add_label(block, target, block->start + block->entries[place] - 1);
 	} else {
