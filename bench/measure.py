@@ -72,10 +72,10 @@ def time_and_memory(*argv: object) -> tuple[float, float]:
 
 
 def best(*argv: object, makes: Optional[Path] = None, keep_output: bool = True,
-         long_seconds: float = LONG_SECONDS) -> Result:
+         repeats: int = REPEATS) -> Result:
     """The quickest run. The file that the command makes is removed before each."""
     results: list[Result] = []
-    while len(results) < REPEATS and not (results and results[0].seconds > long_seconds):
+    while len(results) < repeats and not (results and results[0].seconds > LONG_SECONDS):
         if makes:
             makes.unlink(missing_ok=True)
         results.append(run(*argv, keep_output=keep_output))

@@ -36,7 +36,7 @@ def engines(bench: Bench) -> None:
     for name, job in jobs(bench).items():
         native = best(*job, keep_output=False).seconds
         ratios, sizes = [], []
-        for prefix in prefixes.values():
+        for column, prefix in prefixes.items():
             result = best(*prefix, *job, makes=output, keep_output=False, long_seconds=2)
             ratios.append(result.seconds / native)
             sizes.append(output.stat().st_size / 1e6 if output.exists() else 0)
