@@ -121,7 +121,7 @@ APART static void level(int depth)
 		level(depth + 1);
 	else
 		longjmp(*landing, 1);
-	counter++;
+	landing = NULL;
 }
 
 APART static void newer(void)
