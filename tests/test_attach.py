@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """-p, -D and --duration trace a part of a process's life, and leave it as it was."""
 import os
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -98,6 +99,36 @@ def test_generated_code_has_its_name_and_its_callers():
     assert callers(export("--totals-only"), "spin") == ["run_generated"]
 
 
+def test_a_thread_that_logs_nothing_is_left_too():
+    with running("generated") as program:
+        attach(program.pid, "--only", "counted")
+        assert "perf-db log" not in Path(f"/proc/{program.pid}/maps").read_text()
+        assert finish(program) == "7\n"
+
+
+def test_only_trigger_and_capture_work_on_a_running_process():
+    flags = ["--only", "counted", "--capture", "counted:int", "--trigger", "counted>1ns"]
+    with running("obey") as program:
+        before = footprint(program.pid)
+        with recording(program.pid, *flags) as recorder:
+            order(program, "c")
+            assert "saved the trace" in recorder.stderr.readline()
+        assert footprint(program.pid) == before
+    db = export()
+    assert db.execute("SELECT name FROM functions_view WHERE calls").fetchall() == [("counted",)]
+    assert ("counted", "arg0") in db.execute("SELECT symbol, name FROM captures_view")
+
+
+def test_a_moment_shows_a_deadlock():
+    with running("deadlock") as program:
+        footprint(program.pid)
+        perf_db("run", "--engine", "software", "-p", program.pid, "--duration", .1)
+    _, *waiters = perf_db("report", "stacks").stdout.strip().split("\n\n")
+    for name, stack in zip(["transfer", "audit"], waiters, strict=True):
+        assert re.search(rf"blocked .* in futex.* lock_both .* {name} .* start_thread ", stack,
+                         re.S), stack
+
+
 def test_children_and_new_programs_are_traced_and_left():
     with running("obey") as program:
         with recording(program.pid):
@@ -121,14 +152,27 @@ def test_the_keeper_cleans_up_after_a_killed_recorder():
         assert finish(program) == ""
 
 
+def kill_recorder_and_keeper(pid):
+    with recording(pid) as recorder:
+        keeper = int(run("pgrep", "-P", recorder.pid).stdout)
+        os.kill(keeper, signal.SIGKILL)
+        recorder.kill()
+        recorder.wait()
+
+
+def test_the_next_attach_cleans_up_after_a_killed_keeper():
+    with running("blocked") as program:
+        before = footprint(program.pid)
+        kill_recorder_and_keeper(program.pid)
+        attach(program.pid)
+        assert footprint(program.pid) == before and finish(program) == ""
+
+
 def test_a_process_goes_on_if_the_keeper_is_killed_too():
     with running("busy") as program:
         untraced = finish(program)
     with running("busy") as program:
-        with recording(program.pid) as recorder:
-            os.kill(int(run("pgrep", "-P", recorder.pid).stdout), signal.SIGKILL)
-            recorder.kill()
-            recorder.wait()
+        kill_recorder_and_keeper(program.pid)
         wait_until(lambda: "perf-db log" not in Path(f"/proc/{program.pid}/maps").read_text())
         attach(program.pid)
         assert finish(program) == untraced
@@ -221,9 +265,10 @@ def test_a_process_in_another_pid_namespace():
 
 def test_run_takes_a_list_from_pidof_and_a_command_as_its_timer():
     with running("obey") as one, running("obey") as other:
-        perf_db("run", "--engine", "software", "-p", f"{one.pid} {other.pid}\n", "--", "sleep", .3)
-        assert {pid for pid, in open_db().execute("SELECT pid FROM syscalls_view")} == {
-            one.pid, other.pid}
+        perf_db("run", "--engine", "software", "-p", f"{one.pid} {other.pid}\n", "--", "grep",
+                "-q", "perf-db log", f"/proc/{other.pid}/maps")
+        assert {pid for pid, in open_db().execute("SELECT pid FROM threads")} >= {one.pid,
+                                                                                   other.pid}
 
 
 def test_a_command_runs_natively_after_its_duration():

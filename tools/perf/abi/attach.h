@@ -12,6 +12,8 @@
  * all have, the keeper runs one from @unload_entry until it parks again, unmaps the attachment,
  * and gives each thread its state.
  *
+ * A SIGSEGV that is queued with the attachment as its value tells a thread to leave.
+ *
  * An exec removes the engine, so the thread first asks ENGINE_EXEC, with the path. By the time
  * of the answer, which carries nothing, the keeper traces it, and will attach to the new program.
  * If the exec fails, ATTACH_NO_EXEC_CALL says so.
@@ -62,12 +64,14 @@ struct attached_mapping {
 struct attachment {
 	uint64_t token; /* random, so that the keeper can tell that this is still here */
 	uint64_t size; /* of the mapping that it starts; 0 if another process still needs that */
+	uint64_t address, image; /* of this, and of the engine; a stack ends at the second */
 	uint64_t threads, mappings; /* the arrays' addresses; the leader is the first thread */
 	uint32_t thread_count, mapping_count;
 	int32_t keeper_pid; /* 0 if the process cannot see it */
 	char name[16];
 
 	/* Written by the engine. */
+	int32_t owner; /* the process's own pid, which one that only shares its memory has not */
 	enum engine_obstacle obstacle; /* why it could not prepare, or 0 */
 	int32_t recorder_socket; /* for the keeper to copy; the leader closes it */
 	uint64_t thread_entry, unload_entry;

@@ -144,7 +144,7 @@ void attach__prepare(struct attachment *attachment)
 	attachment->thread_entry = (uint64_t)enter_thread;
 	attachment->unload_entry = (uint64_t)attach__unload;
 	attachment->call_return = (uint64_t)call_instruction + SYSCALL_INSTRUCTION_SIZE;
-	process->pid = system_call(SYS_getpid);
+	attachment->owner = process->pid = system_call(SYS_getpid);
 	read_auxv();
 	actions__take_over(process, handler__on_signal);
 	if (!open_socket(attachment, process) || !create_threads(attachment, process))

@@ -14,9 +14,14 @@
 /* Some seconds. It ends the wait for a thread that a debugger has stopped, or SIGKILL ended. */
 #define POLLS_MAX 40000
 
-bool requests__is_interruption(const siginfo_t *info)
+bool requests__take_interruption(struct thread *thread, const siginfo_t *info)
 {
-	return info->si_signo == SIGSEGV && info->si_code == SI_QUEUE && info->si_ptr == &engine;
+	if (info->si_signo != SIGSEGV || info->si_code != SI_QUEUE)
+		return false;
+	if (!engine.attachment || info->si_ptr != engine.attachment)
+		return info->si_ptr == &engine;
+	thread__give_up(thread, OBSTACLE_NO_RECORDER);
+	return true;
 }
 
 static bool interrupt(const struct thread *thread)

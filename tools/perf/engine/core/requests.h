@@ -4,8 +4,8 @@
 
 #include "engine/core/state.h"
 
-/* Whether a signal is only the engine's way to bring a thread out of the cache. */
-bool requests__is_interruption(const siginfo_t *info);
+/* Whether a signal is only the engine's or the keeper's way to bring a thread out of the cache. */
+bool requests__take_interruption(struct thread *thread, const siginfo_t *info);
 
 /* Returns when no thread can run what it has translated so far. Hold engine.lock. */
 void requests__flush_all(struct thread *self);

@@ -40,6 +40,8 @@ static void start_process(struct thread *child, uint64_t rsp)
 	struct process *process = child->process;
 
 	process->pid = system_call(SYS_getpid);
+	if (engine.attachment && !process->shares_memory)
+		engine.attachment->owner = process->pid;
 	if (!(child->birth.flags & CLONE_FILES))
 		system_call(SYS_close, process->socket);
 	recorder__adopt_socket(process, child->birth.socket);

@@ -57,7 +57,7 @@ static void note_signal(struct thread *thread, const siginfo_t *info, ucontext_t
 	struct signals *signals = &thread->signals;
 	uint64_t bit = SIGNAL_BIT(info->si_signo);
 
-	if (requests__is_interruption(info)) {
+	if (requests__take_interruption(thread, info)) {
 		signals->interrupted = true;
 	} else if (bit & FAULT_SIGNALS) {
 		signals->held_info[info->si_signo] = *info;

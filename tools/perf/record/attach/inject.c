@@ -129,6 +129,8 @@ static int prepare_engine(const struct injection *injection, struct target *targ
 							   place->address, place->image);
 	int err;
 
+	head->attachment.address = place->address;
+	head->attachment.image = place->image;
 	head->attachment.threads = place->address + offsetof(struct head, threads);
 	head->attachment.mappings = head->attachment.threads +
 				    target->threads.count * sizeof(*head->threads);

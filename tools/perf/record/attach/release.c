@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * In each round the threads are stopped and looked at. A parked one stays so. One that is
- * blocked in a call of the program's is made to return to the engine, and the rest run on: each
- * finds the socket closed when it next needs the recorder, or is told by one that has.
+ * blocked in a call of the program's is made to return to the engine, one that is in its code cache
+ * gets a signal, and the rest run on.
  */
 #include "record/attach/release.h"
 
 #include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -27,10 +29,20 @@ static bool is_parked(const struct target_thread *thread, const struct engine_pl
 	return thread->is_stopped && registers__are_parked(&thread->registers, place->address);
 }
 
+static void tell_to_leave(pid_t pid, pid_t tid, const struct engine_place *place)
+{
+	siginfo_t info = { .si_signo = SIGSEGV, .si_code = SI_QUEUE };
+
+	memcpy(&info.si_value, &place->address, sizeof(place->address));
+	syscall(SYS_rt_tgsigqueueinfo, pid, tid, SIGSEGV, &info);
+}
+
 /* Returns whether all are parked. */
 static bool resume_unparked(struct target *target, const struct engine_place *place,
 			    const struct attachment *attachment)
 {
+	/* The child of a vfork() leaves by itself, and may be running natively already. */
+	bool has_engine = attachment->owner == proc__status(target->pid).own_tid;
 	bool all_parked = true;
 
 	vector__for_each(thread, &target->threads) {
@@ -45,6 +57,8 @@ static bool resume_unparked(struct target *target, const struct engine_place *pl
 		if (registers->rip == attachment->call_return &&
 		    is_kernel_restart((long)registers->rax))
 			registers->orig_rax = -1;
+		else if (has_engine && registers->rip - place->address >= attachment->size)
+			tell_to_leave(target->pid, thread->tid, place);
 		target_thread__resume(thread);
 	}
 	return all_parked;
@@ -116,5 +130,40 @@ int release__engine(pid_t pid, const struct engine_place *place)
 	if (!target__open_memory(&target) && read_attachment(&target, place, &attachment))
 		result = park_and_unload(&target, place);
 	target__close(&target);
+	return result;
+}
+
+struct orphan_search {
+	struct target target;
+	struct attachment attachment;
+};
+
+static int find_orphan(void *context, const struct proc_mapping *mapping)
+{
+	struct orphan_search *search = context;
+	struct attachment *found = &search->attachment;
+
+	return mapping->prot == (PROT_READ | PROT_WRITE | PROT_EXEC) && !mapping->inode &&
+	       !target__read(&search->target, mapping->start, found, sizeof(*found)) &&
+	       found->address == mapping->start &&
+	       found->threads == mapping->start + sizeof(*found) && !found->abandoned &&
+	       found->keeper_pid && !proc__status(found->keeper_pid).has_memory;
+}
+
+int release__orphan(pid_t pid)
+{
+	struct orphan_search search = { .target = { .pid = pid, .memory = -1 } };
+	const struct attachment *found = &search.attachment;
+	int32_t keeper = getpid();
+	int result = 0;
+
+	if (!target__open_memory(&search.target) &&
+	    proc__read_maps(pid, find_orphan, &search) > 0 &&
+	    !target__write(&search.target, found->address + offsetof(struct attachment, keeper_pid),
+			   &keeper, sizeof(keeper)))
+		result = park_and_unload(&search.target,
+					 &(struct engine_place){ found->address, found->image,
+								 found->token });
+	target__close(&search.target);
 	return result;
 }

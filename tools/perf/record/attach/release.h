@@ -16,6 +16,11 @@ struct engine_place {
  * is out, 0 if it was not there, or -errno.
  */
 int release__engine(pid_t pid, const struct engine_place *place);
+/*
+ * If a recorder and its keeper were both killed, threads that have slept since are still in the
+ * engine. This takes it out. Returns as release__engine().
+ */
+int release__orphan(pid_t pid);
 /* Has the first thread remove the engine, whose state it then lacks. All must be stopped. */
 int release__unload(struct target *target, const struct engine_place *place,
 		    const struct attachment *attachment);

@@ -141,6 +141,12 @@ static void *attach(void *context)
 	return NULL;
 }
 
+static void *release_orphan(void *job)
+{
+	release__orphan(((struct job *)job)->process.pid);
+	return NULL;
+}
+
 static int lock_process(struct kept_process *process, struct error *error)
 {
 	process->lock = proc__open(process->pid, ".", O_RDONLY);
@@ -174,6 +180,8 @@ static void take_attach(struct server *server, const struct keeper_order *order,
 			      lock_process(&job.process, &job.error);
 	if (!err && !server->image.memory_size)
 		err = engine_image__load(&server->image, server->engine_path, &job.error);
+	if (!err && !known)
+		run_in_own_thread(release_orphan, &job);
 	if (!err) {
 		run_in_own_thread(attach, &job);
 		err = job.result;

@@ -76,6 +76,18 @@ static _Noreturn void exec_child(const struct child *child, const struct child_s
 	_exit(EXEC_FAILED);
 }
 
+int child__spawn(struct child *child, const struct child_setup *setup, struct error *error)
+{
+	pid_t pid = fork();
+
+	if (pid < 0)
+		return error__from_errno(error, "fork");
+	if (!pid)
+		exec_child(child, setup);
+	child->pid = pid;
+	return 0;
+}
+
 int child__start(struct child *child, const struct child_setup *setup, struct error *error)
 {
 	int err;
@@ -84,15 +96,9 @@ int child__start(struct child *child, const struct child_setup *setup, struct er
 	if (block_signals(child))
 		return error__from_errno(error, "signalfd");
 	raise_file_limit(child);
-	if (!setup->path)
-		return 0;
-	child->pid = fork();
-	if (!child->pid)
-		exec_child(child, setup);
-	if (child->pid > 0)
-		return 0;
-	err = error__from_errno(error, "fork");
-	restore_settings(child);
+	err = setup ? child__spawn(child, setup, error) : 0;
+	if (err)
+		restore_settings(child);
 	return err;
 }
 

@@ -13,7 +13,7 @@
 #include "base/error.h"
 
 struct child_setup {
-	const char *path; /* if NULL, nothing is started, and such a signal counts as its exit */
+	const char *path;
 	const char *const *argv; /* ends with NULL */
 	char *extra_variable; /* "NAME=VALUE", added last to its environment; or NULL */
 	int inherited_fd; /* stays open across the exec; or -1 */
@@ -36,7 +36,10 @@ struct child {
 	struct rlimit open_files;
 };
 
+/* Without @setup nothing is started yet, and a signal that would end us counts as its exit. */
 int child__start(struct child *child, const struct child_setup *setup, struct error *error);
+/* Starts it later. */
+int child__spawn(struct child *child, const struct child_setup *setup, struct error *error);
 /* Forwards pending signals, except SIGUSR2, which asks for a snapshot. True if that one came. */
 bool child__take_signals(struct child *child);
 /* Updates @exited, without waiting. */

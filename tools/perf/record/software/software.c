@@ -135,6 +135,8 @@ static int serve_until_exit(struct software *software, struct child *child)
 		if (child__take_signals(child) && !err)
 			err = snapshot(software);
 		child__poll(child);
+		if (!err)
+			err = window__note_round(software, child);
 		if (monotonic_now() - flushed >= FLUSH_INTERVAL_MS * 1000000ULL) {
 			tracees__cut(software);
 			output__flush(&software->output);
@@ -169,18 +171,18 @@ static int start_traced(struct software *software, struct child *child, const ch
 	return err;
 }
 
-/* @program is NULL if there is no command. */
-static int run(struct software *software, const char *program, int *status)
+static int run(struct software *software, int *status)
 {
+	const char *program = software->program;
 	bool has_window = window__is_wanted(software->options);
 	struct child child;
-	int err = has_window ? window__start(software, &child, program) :
+	int err = has_window ? window__start(software, &child) :
 			       start_traced(software, &child, program);
 
 	if (err)
 		return finish_tracees(software, err);
-	software->command_pid = child.pid;
 	err = has_window ? window__open(software, &child) : 0;
+	software->command_pid = child.pid;
 	calibration__refine(&software->clock);
 
 	err = finish_tracees(software, err ?: serve_until_exit(software, &child));
@@ -203,6 +205,7 @@ int software__record(const struct record_options *options, const struct trace_ev
 	char engine[PATH_MAX], program[PATH_MAX];
 	struct software software = { .options = options,
 				     .engine = engine,
+				     .program = options->command[0] ? program : NULL,
 				     .vdso = -1,
 				     .started = time(NULL),
 				     .error = error };
@@ -224,8 +227,7 @@ int software__record(const struct record_options *options, const struct trace_ev
 	if (err)
 		return err;
 	binaries__init(&software.binaries, !options->no_cache);
-	err = watcher__init(&software.watcher, options) ?:
-		      run(&software, options->command[0] ? program : NULL, status);
+	err = watcher__init(&software.watcher, options) ?: run(&software, status);
 	watcher__free(&software.watcher);
 	keeper__finish(&software.keeper);
 	if (software.vdso >= 0)

@@ -88,6 +88,7 @@ struct slow_calls {
 struct software {
 	const struct record_options *options;
 	const char *engine; /* the path of its program */
+	const char *program; /* the path of the command's, or NULL if there is none */
 	struct output output;
 	struct binaries binaries;
 	struct watcher watcher;

@@ -41,18 +41,23 @@ static bool starts_with_command(const struct record_options *options)
 	return !options->pids.count && !options->delay;
 }
 
-int window__start(struct software *software, struct child *child, const char *program)
+static int spawn_command(struct software *software, struct child *child)
 {
 	const struct record_options *options = software->options;
-	struct child_setup setup = { .path = program,
+	struct child_setup setup = { .path = software->program,
 				     .argv = (const char *const *)options->command,
 				     .inherited_fd = -1,
 				     .no_core = options->core,
-				     .traced = starts_with_command(options) };
-	int err = keeper__start(&software->keeper, software->engine, software->error);
+				     .traced = starts_with_command(options),
+				     .tracer = software->keeper.pid };
 
-	setup.tracer = software->keeper.pid;
-	return err ?: child__start(child, &setup, software->error);
+	return setup.path && !child->pid ? child__spawn(child, &setup, software->error) : 0;
+}
+
+int window__start(struct software *software, struct child *child)
+{
+	return keeper__start(&software->keeper, software->engine, software->error) ?:
+		       child__start(child, NULL, software->error);
 }
 
 static int add_tracee(struct software *software, pid_t pid, int socket, struct found_process *found)
@@ -158,8 +163,11 @@ static void wait_for_delay(uint64_t delay, struct child *child)
 int window__open(struct software *software, struct child *child)
 {
 	const struct record_options *options = software->options;
-	int err = 0;
+	/* What a command asks of the named processes must be traced, so it waits for them. */
+	int err = options->pids.count && !options->delay ? 0 : spawn_command(software, child);
 
+	if (err)
+		return err;
 	if (starts_with_command(options))
 		return attach_at_exec(software, child);
 	wait_for_delay(options->delay, child);
@@ -180,28 +188,31 @@ static bool have_all_begun(const struct software *software)
 	return true;
 }
 
-static void begin(struct software *software, const struct child *child)
+static int begin(struct software *software, struct child *child)
 {
 	const struct record_options *options = software->options;
 
 	software->window_end = options->duration ? monotonic_now() + options->duration : UINT64_MAX;
-	if (options->quiet || !options->pids.count)
-		return;
 	vector__for_each(tracee, &software->tracees)
-		notice("attached to %s (process %d)%s", (*tracee)->name, (*tracee)->pid,
-		       child->pid || options->duration ? "" : "; Ctrl-C ends the recording");
+		if (!options->quiet && options->pids.count)
+			notice("attached to %s (process %d)%s", (*tracee)->name, (*tracee)->pid,
+			       software->program || options->duration ?
+				       "" :
+				       "; Ctrl-C ends the recording");
+	return child->exited ? 0 : spawn_command(software, child);
 }
 
-bool window__is_over(struct software *software, const struct child *child)
+int window__note_round(struct software *software, struct child *child)
 {
-	if (!window__is_wanted(software->options))
-		return false;
-	if (!child->pid && !software->tracees.count)
-		return true;
 	/* Saving the binaries may take a while, during which the threads wait. */
-	if (!software->window_end && have_all_begun(software))
-		begin(software, child);
-	return !window__time_left(software, 1);
+	if (software->keeper.pid && !software->window_end && have_all_begun(software))
+		return begin(software, child);
+	return 0;
+}
+
+bool window__is_over(const struct software *software, const struct child *child)
+{
+	return (!child->pid && !software->tracees.count) || !window__time_left(software, 1);
 }
 
 int window__time_left(const struct software *software, int most)
