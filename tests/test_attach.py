@@ -267,8 +267,8 @@ def test_run_takes_a_list_from_pidof_and_a_command_as_its_timer():
     with running("obey") as one, running("obey") as other:
         perf_db("run", "--engine", "software", "-p", f"{one.pid} {other.pid}\n", "--", "grep",
                 "-q", "perf-db log", f"/proc/{other.pid}/maps")
-        assert {pid for pid, in open_db().execute("SELECT pid FROM threads")} >= {one.pid,
-                                                                                   other.pid}
+        recorded = {pid for pid, in open_db().execute("SELECT pid FROM threads")}
+        assert recorded >= {one.pid, other.pid}
 
 
 def test_a_command_runs_natively_after_its_duration():

@@ -24,8 +24,9 @@ SET_UP = re.compile(r"^(make|git|sudo|cd perf-db)\b.*$", re.M)
 PROMPTED = re.compile(r"^\$ ((?:.*\\\n)*.*)$", re.M)
 OUTPUT_FILE = re.compile(r"(?: -o | --core | --output=|export-to-sqlite\.py )(\S+)")
 QUESTION = re.compile(r"^perf.db (query|report)\b(?!.* -o ).*$", re.M)
-# Addresses, process ids and folders differ between runs, and glibc picks its routines by CPU.
-VARYING = re.compile(r"0x[0-9a-f]+|\b(?:pid|tid|thread) \d+|\S*/"
+# Addresses, ids, times and folders differ between runs, and glibc picks its routines by CPU.
+VARYING = re.compile(r"0x[0-9a-f]+|\b(?:pid|tid|thread|process) \d+|\S*/"
+                     r"|took [\d.]+ ms|until [\d.]+|trace in .*"
                      r"|[-_](?:sse\d+|avx\d*|evex\d*)[\w.:-]*")
 PATH = f"{BUILD}:{os.environ['PATH']}"
 FIGURE = re.compile(r"\d[\d,]*(?:\.\d+)?")
@@ -78,11 +79,18 @@ def check_block(note, language, text):
         assert (len(answer.splitlines()) > 1) != note.startswith("no rows"), text
 
 
+@pytest.fixture
+def no_server_left():
+    yield
+    if Path("redis.sock").exists():
+        run("redis-cli", "-s", "redis.sock", "shutdown", status=None)
+
+
 @pytest.mark.parametrize("page", ["README.md", "Documentation/tutorial.md",
                                   "Documentation/compact.md",
                                   "Documentation/cookbook.md", "Documentation/text.md"])
-def test_commands(page):
-    need("cc", "perf", "sqlite3", "gdb")
+def test_commands(page, no_server_left):
+    need("cc", "perf", "sqlite3", "gdb", "redis-server")
     for name in "COPYING", "README.md", "Documentation", "scripts", "include":
         Path(name).symlink_to(ROOT / name)
     Path("build").symlink_to(BUILD)
