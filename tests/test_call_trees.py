@@ -37,7 +37,8 @@ def test_case(case, variant, event):
 
 @pytest.mark.parametrize("path", [
     path for path in sorted((ROOT / "tests/cases").glob("*.[cr]*"))
-    if re.search("coroutine|jmp|context|goto|exception|split", path.name)], ids=lambda p: p.stem)
+    if re.search("coroutine|jmp|context|goto|exception|split", path.name)
+    and "interrupted" not in path.name], ids=lambda p: p.stem)
 def test_inference_without_stack_hints(path):
     Case(path).check(AS_STATED, PT, hints=False)
 

@@ -8,17 +8,11 @@ from pathlib import Path
 import pytest
 
 from support import BUILD, ROOT, compile_program, export, need, perf_db, record, report_rows, run
+from support.calls import assert_parents_made_their_calls
+from support.perf_maps import remove_maps, remove_perf_maps  # noqa: F401
 
 NEW_PYTHON = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache",
                   "perf-db/python-env/bin")
-
-
-@pytest.fixture(autouse=True)
-def remove_perf_maps():
-    yield
-    if Path("trace.db").exists():
-        for pid in re.findall(r"\d+", perf_db("query", "SELECT DISTINCT pid FROM threads").stdout):
-            Path(f"/tmp/perf-{pid}.map").unlink(missing_ok=True)
 
 
 def follow_recipe(heading, path=os.environ["PATH"]):
@@ -47,6 +41,11 @@ def test_python():
     price = follow_recipe("Python", path)
     assert price["self_insns"] == price["total_insns"] and price["source"].endswith("/orders.py")
     assert not [row for row in top() if re.match("_?Py|py::", row["function"])]
+    record(shutil.which("python3", path=path), "-S", ROOT / "Documentation/examples/orders.py",
+           flags=["--language"])
+    remove_maps()
+    assert_parents_made_their_calls(
+        export("--under", f"py::refund:{ROOT}/Documentation/examples/orders.py"), 1000)
 
 
 def test_node():

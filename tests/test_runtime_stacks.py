@@ -7,33 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from support import (BTS, PROGRAMS, PT, ROOT, export, need, perf_db, record, run, scalar,
+from support import (BTS, PROGRAMS, PT, ROOT, export, need, record, run, scalar,
                      sqlite_workload)
-from support.calls import AS_STATED, Case, Tree, assert_sound
+from support.calls import AS_STATED, Case, Tree, assert_parents_made_their_calls, assert_sound
+from support.perf_maps import remove_perf_maps  # noqa: F401
 
 RUNTIMES = PROGRAMS / "runtimes"
 NO_HINTS = ["--no-stack-hints"]
-
-
-@pytest.fixture(autouse=True)
-def remove_perf_maps():
-    yield
-    if Path("trace.db").exists():
-        for pid in re.findall(r"\d+", perf_db("query", "SELECT DISTINCT pid FROM threads").stdout):
-            Path(f"/tmp/perf-{pid}.map").unlink(missing_ok=True)
-
-
-def assert_parents_made_their_calls(db, at_least):
-    """The call instruction, which the decoder found by itself, lies in the parent's function."""
-    checked, wrong = db.execute("""
-        SELECT count(*), group_concat(DISTINCT nullif(site.name, parent.name)) FROM calls c
-        JOIN samples s ON s.id = c.call_id JOIN symbols site ON site.id = s.symbol_id
-        JOIN call_paths p ON p.id = c.parent_call_path_id
-        JOIN symbols parent ON parent.id = p.symbol_id
-        WHERE c.id AND NOT c.flags & 5 AND s.branch_type = 3 AND site.name != 'unknown'
-        AND site.name NOT GLOB '*.cold*' AND site.name NOT GLOB '_dl_runtime_resolve*'
-        AND site.name NOT GLOB 'ld-linux*'""").fetchone()
-    assert wrong is None and checked > at_least
 
 
 def callers(tree, callee, among):
@@ -41,6 +21,12 @@ def callers(tree, callee, among):
     return Counter(
         next((found[0] for a in tree.ancestors(call) if (found := re.search(among, a.name))), None)
         for call in tree.calls.values() if re.search(callee, call.name) and not call.flags & 1)
+
+
+def levels_above(tree, callee, level):
+    """For each call of `callee`, how many calls of `level` are open."""
+    return Counter(sum(bool(re.search(level, a.name)) for a in tree.ancestors(call))
+                   for call in tree.calls.values() if re.search(callee, call.name))
 
 
 def roots(db):
@@ -100,10 +86,11 @@ def test_go(go_program, event, flags):
     assert tree.depth() < 100
 
 
-def test_node():
+@pytest.mark.parametrize("flags", [[], NO_HINTS])
+def test_node(flags):
     need("node")
     record("node", "--allow-natives-syntax", "--perf-basic-prof-only-functions",
-           "--interpreted-frames-native-stack", RUNTIMES / "throws.js",
+           "--interpreted-frames-native-stack", RUNTIMES / "throws.js", flags=flags,
            env={name: value for name, value in os.environ.items() if not name.startswith("NODE_")})
     db = export("--totals-only")
     assert not [name for name in roots(db) if re.search("Builtin|throws.js|node:", name)]
@@ -115,6 +102,21 @@ def test_node():
     assert callers(tree, r"\WafterCatch ", ours) == {"catcher": 6}
     assert callers(tree, r"\WafterDeopt ", ours) == {"outer": 1}
     assert any("Deoptimiz" in call.name for call in tree.calls.values())
+    if not flags:
+        assert_nothing_is_undecided(db)
+        assert levels_above(tree, r"\Wcaught ", r"\Wlevel ") == {3: 1}
+
+
+@pytest.mark.parametrize("compiler", ["-XX:TieredStopAtLevel=1", "-XX:-TieredCompilation"])
+def test_java(compiler):
+    need("java", "javac")
+    run("javac", "-d", ".", RUNTIMES / "Throws.java")
+    record("java", compiler, "-XX:-Inline", "-XX:CompileCommand=compileonly,Throws::*", "Throws",
+           flags=["--language"])
+    db = export("--under", "void Throws.level(int)")
+    assert_nothing_is_undecided(db)
+    assert_parents_made_their_calls(db, 1000)
+    assert levels_above(Tree(db), r"Throws\.leaf", r"Throws\.level") == {2: 60}
 
 
 @pytest.mark.parametrize("mode", ["-joff", "-jon"])
@@ -123,6 +125,8 @@ def test_luajit(mode):
     record("luajit", mode, RUNTIMES / "coroutines.lua")
     db = export()
     assert_sound(db)
+    assert_parents_made_their_calls(db, 1000)
+    assert_nothing_is_undecided(db)
     assert len(roots(db)) <= 2, "the dynamic linker's start, and the program's"
     assert callers(Tree(db), "^(__vdso_)?time$", "^lua_pcall$|^lua_resume$").keys() == {"lua_pcall"}
     assert Tree(db).depth() < 60

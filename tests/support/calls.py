@@ -70,6 +70,19 @@ def assert_sound(db):
                       [branches]).fetchone() == (branches, 1)
 
 
+def assert_parents_made_their_calls(db, at_least):
+    """The call instruction, which the decoder found by itself, lies in the parent's function."""
+    checked, wrong = db.execute("""
+        SELECT count(*), group_concat(DISTINCT nullif(site.name, parent.name)) FROM calls c
+        JOIN samples s ON s.id = c.call_id JOIN symbols site ON site.id = s.symbol_id
+        JOIN call_paths p ON p.id = c.parent_call_path_id
+        JOIN symbols parent ON parent.id = p.symbol_id
+        WHERE c.id AND NOT c.flags & 5 AND s.branch_type = 3 AND site.name != 'unknown'
+        AND site.name NOT GLOB '*.cold*' AND site.name NOT GLOB '_dl_runtime_resolve*'
+        AND site.name NOT GLOB 'ld-linux*'""").fetchone()
+    assert wrong is None and checked > at_least
+
+
 def bts_buffers(data):
     start, size = struct.unpack_from("<QQ", data, 40)
     at = start

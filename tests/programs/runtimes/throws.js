@@ -5,7 +5,12 @@ function afterCatch() { return 1; }
 function catcher() { try { thrower(3); } catch (e) {} return afterCatch() + 1; }
 function add(a, b) { return a + b; }
 function afterDeopt() { return 1; }
+function level(n) {
+	try { if (n) level(n - 1); else thrower(1); } catch (e) { if (n < 2) throw e; caught(); }
+}
+function caught() { return 1; }
 function outer() {
+	level(4);
 	%PrepareFunctionForOptimization(catcher);
 	%PrepareFunctionForOptimization(add);
 	for (let i = 0; i < 3; i++) { catcher(); add(i, 1); }
@@ -15,5 +20,5 @@ function outer() {
 	add('a', 'b');
 	return afterDeopt() + 1;
 }
-for (const f of [thrower, afterCatch, afterDeopt]) %NeverOptimizeFunction(f);
+for (const f of [thrower, afterCatch, afterDeopt, caught]) %NeverOptimizeFunction(f);
 outer();

@@ -33,6 +33,21 @@ static bool is_inlined_switch(const struct call_stack *calls, const struct trans
 			     (uintptr_t)function_at(arrival->target));
 }
 
+/*
+ * HotSpot unwinds one method at a time, and goes to a handler in its caller. In a recursion
+ * that is the same function, so without this the jump would seem to stay in the call.
+ */
+static bool throws_to_caller(const struct stack *stack, const struct transfer *jump,
+			     const struct branch *arrival)
+{
+	size_t start = stack__top_chain(stack);
+
+	return (jump->traits & TRAIT_PASSES_EXCEPTION) && start && !is_unknown(arrival->target) &&
+	       arrival->target.offset && stack->frames.items[start].kind == FRAME_CALL &&
+	       function_at(stack->frames.items[start].site) == function_at(arrival->target) &&
+	       function_at(jump->site) != function_at(arrival->target);
+}
+
 static int finish_jump(struct call_stack *calls, const struct transfer *jump,
 		       const struct branch *arrival)
 {
@@ -45,6 +60,10 @@ static int finish_jump(struct call_stack *calls, const struct transfer *jump,
 	/* "pop %reg; jmp *%reg" is a return. */
 	if ((jump->traits & TRAIT_AFTER_POP) && !calls->switched && arrival->to == top->return_to)
 		return stack__return(stack, stack__top_chain(stack));
+	if (arrival->to != top->return_to && throws_to_caller(stack, jump, arrival)) {
+		calls->switched = false;
+		return stack__unwind(stack, stack__top_chain(stack));
+	}
 	if (indirect && is_generated(jump->site)) {
 		/* A JIT also returns by a jump, and moves the stack pointer within one stack. */
 		if (arrival->to == top->return_to || source == target)

@@ -41,6 +41,7 @@ enum branch_trait {
 	TRAIT_AFTER_POP = 1 << 11, /* an indirect jump straight after a pop: it may be a return */
 	TRAIT_TO_FRAME_USER =
 		1 << 12, /* the target starts by reading a local variable through rbp */
+	TRAIT_PASSES_EXCEPTION = 1 << 13, /* a JIT's jump just after it popped its return address */
 };
 
 struct branch {

@@ -8,6 +8,7 @@
  *	return thunk	call 1f; <trap>; 1: lea 8(%rsp),%rsp; ret	a return
  *	fenced thunk	lfence; jmp *%reg				an indirect jump
  *	HotSpot's stub	mov $method,%rbx; jmp elsewhere			part of a call
+ *	HotSpot's throw	pop %rdx; ...; jmp *%reg			leaves a method
  *	setjmp		reads (%rsp) and takes the address 8(%rsp) on entry
  *	stack switch	loads %rsp from anywhere but %rbp
  */
@@ -18,6 +19,9 @@
 #include "base/macros.h"
 
 #define CODE_WINDOW 256
+#define POP_RDX 0x5a
+/* HotSpot jumps to the caller's handler within this many instructions of that pop. */
+#define MAX_INSNS_AFTER_POP 3
 
 /* Decodes one instruction after another. */
 struct scanner {
@@ -296,7 +300,7 @@ struct block block__decode(const struct code *code, struct location start, uint6
 {
 	struct block block = { .start = start };
 	enum stack_use use = USES_NOTHING;
-	unsigned int early_uses = 0, body_insns = 0;
+	unsigned int early_uses = 0, body_insns = 0, rdx_popped_at = 0;
 	struct scanner scanner;
 
 	scanner__start(&scanner, code, location__address(start), limit);
@@ -307,6 +311,10 @@ struct block block__decode(const struct code *code, struct location start, uint6
 		block.flags = branch_flags(&scanner.insn);
 		if (block.flags) {
 			describe_branch(&block, &scanner, use, body_insns);
+			if (rdx_popped_at && block.insns - rdx_popped_at <= MAX_INSNS_AFTER_POP &&
+			    block.flags == BRANCH && (block.traits & TRAIT_INDIRECT) &&
+			    start.symbol->dso->is_anonymous)
+				block.traits |= TRAIT_PASSES_EXCEPTION;
 			break;
 		}
 		if (scanner.insn.mnemonic == ZYDIS_MNEMONIC_LFENCE && !body_insns)
@@ -316,6 +324,8 @@ struct block block__decode(const struct code *code, struct location start, uint6
 			continue;
 		body_insns++;
 		use = stack_use(&scanner);
+		if (use == POPS && scanner.insn.opcode == POP_RDX && !scanner.insn.raw.rex.B)
+			rdx_popped_at = block.insns;
 		if (use == READS_LOCAL && body_insns == 1 && !start.offset)
 			block.entry_traits |= TRAIT_TO_FRAME_USER;
 		if (!(early_uses & MOVES_STACK))
