@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What recording costs the program that is recorded."""
 from bench.exporting import BTS, PT, sqlite_job
-from bench.measure import HERE, Bench, best, paragraph, run, table
+from bench.measure import HERE, REPEATS, Bench, best, paragraph, run, table
 
 FILES = ["/usr/lib/x86_64-linux-gnu/libc.so.6", "/usr/bin/perf"]
 PYTHON_LOOP = "d = {}\nfor i in range(%d): d[str(i %% 5000)] = i * i %% 7"
@@ -15,7 +15,7 @@ def jobs(bench: Bench) -> dict[str, list[object]]:
         "Python's start": ["python3", "-c", "pass"],
         "gcc": ["gcc", "-O2", "-c", "-o", "/dev/null", HERE / "programs/nested_calls.c"],
         "Two threads": [bench.compile("programs/two_threads.c", "-pthread"),
-                        bench.scaled(2_000_000)],
+                        bench.scaled(1_000_000)],
     }
 
 
@@ -37,14 +37,15 @@ def engines(bench: Bench) -> None:
         native = best(*job, keep_output=False).seconds
         ratios, sizes = [], []
         for column, prefix in prefixes.items():
-            result = best(*prefix, *job, makes=output, keep_output=False, long_seconds=2)
+            result = best(*prefix, *job, makes=output, keep_output=False,
+                          repeats=REPEATS if column == "PT" else 1)
             ratios.append(result.seconds / native)
             sizes.append(output.stat().st_size / 1e6 if output.exists() else 0)
         rows.append((name, native, *ratios, sizes[0]))
     paragraph("Times native, recording into a memory file system. gzip compresses system files,"
               " sqlite3 builds an index, Python fills a dictionary, gcc compiles a small file, and"
               " two threads each sort an array. The flight recorder keeps 100,000 branches."
-              " What takes over two seconds is run once.")
+              " The columns after PT are of one run each.")
     table(["", "Native seconds", *prefixes, "MB of PT"], rows)
 
 
@@ -57,7 +58,7 @@ def system_calls(bench: Bench) -> None:
         "perf-db": [bench.perf_db, "record", "--engine", "software", "-o", output, "--"],
         "strace": ["strace", "-o", output],
     }
-    seconds = {name: best(*prefix, *job, makes=output, long_seconds=2).seconds
+    seconds = {name: best(*prefix, *job, makes=output).seconds
                for name, prefix in prefixes.items()}
     paragraph("dd copies one byte at a time, so it does little but make system calls.")
     table(["", "ns a system call", "Times native"],
