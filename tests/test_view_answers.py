@@ -209,6 +209,8 @@ def test_one_function(server, db, small):
         assert len(listed) == bucket["calls"]
         assert {row["id"] for row in listed} == {
             call for call, cost in costs.items() if bucket["least"] <= cost <= bucket["most"]}
+    assert [row["id"] for row in objects(server.ask("calls", fn=function)["costliest"])] == sorted(
+        costs, key=lambda call: (-costs[call], call))[:20]
     assert server.ask("source", fn=function)["lines"] == json.loads(perf_db(
         "report", "-d", small / "plain.db", "annotate", "lib_copy", "--format", "json").stdout)
     assert "lib_copy" in server.refusal("function", name="lib_cpy")

@@ -3,25 +3,24 @@
 #include "report/draw/histogram.h"
 #include "report/reports.h"
 
-static int describe_costs(struct report *report, const struct subject *subject)
+static int describe_costs(struct report *report, const struct subject *subject, struct distribution *spread)
 {
 	struct question *question = &report->question;
-	struct distribution spread;
-	int err = calls__distribution(question, subject->ids, &spread);
+	int err = calls__distribution(question, subject->ids, spread);
 
 	if (err)
 		return err;
-	if (!spread.calls)
+	if (!spread->calls)
 		return database__lacks(question->database, "the export kept no call of '%s'",
 				       subject->name);
 	report__say(report, "%s: %s; median %s, p99 %s, least %s, most %s", subject->name,
-		    quantity__count(spread.calls, "%s call", "%s calls").text,
-		    quantity__cost(question, spread.median).text,
-		    quantity__bare_cost(question, spread.p99).text,
-		    quantity__bare_cost(question, spread.least).text,
-		    quantity__bare_cost(question, spread.most).text);
+		    quantity__count(spread->calls, "%s call", "%s calls").text,
+		    quantity__cost(question, spread->median).text,
+		    quantity__bare_cost(question, spread->p99).text,
+		    quantity__bare_cost(question, spread->least).text,
+		    quantity__bare_cost(question, spread->most).text);
 	if (report->options->format == LISTING_TABLE) {
-		histogram__print(report->out, question, &spread);
+		histogram__print(report->out, question, spread);
 		fputc('\n', report->out);
 	}
 	return 0;
@@ -29,14 +28,15 @@ static int describe_costs(struct report *report, const struct subject *subject)
 
 static int list_calls(struct report *report, const struct subject *subject)
 {
+	struct distribution spread;
 	sqlite3_stmt *rows;
 	int err = calls__warn_if_filtered(report->question.database);
 
 	if (!err && !report->options->sql)
-		err = describe_costs(report, subject);
+		err = describe_costs(report, subject, &spread);
 	if (err)
 		return err;
-	err = calls__costliest(&report->question, subject->ids, NULL,
+	err = calls__costliest(&report->question, subject->ids, report->options->sql ? NULL : &spread, NULL,
 			       report__row_limit(report, USUAL_ROWS), &rows);
 	return err ?: report__list(report, rows);
 }

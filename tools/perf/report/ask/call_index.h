@@ -26,7 +26,7 @@ struct call_index {
 	struct store *store; /* NULL for a plain database, which has the rest */
 	VECTOR(struct call_row) outline;
 	VECTOR(struct call_block) blocks;
-	int64_t last_sample; /* where a call ends that the first release gave no end */
+	int64_t last_sample; /* where a call ends that perf's own export gave no end */
 };
 
 int database__is_compact(struct database *database, bool *is_compact);

@@ -100,10 +100,36 @@ static const char *parts_of_time(struct database *database)
 							"       " BLOCKED_IN("c") " AS blocked,\n";
 }
 
-int calls__costliest(struct question *question, const char *functions, const struct bucket *range,
+/* A further condition that the costliest calls in @range meet. NULL for none. */
+static char *narrow_to_costliest(const struct distribution *spread, const struct bucket *range,
+				 int64_t limit)
+{
+	struct bucket costs = range ? *range : (struct bucket){ .most = INT64_MAX };
+	sqlite3_str *ids = sqlite3_str_new(NULL);
+	bool has_all = spread && spread->calls == (int64_t)spread->ranked_count;
+
+	for (size_t i = 0; spread && i < spread->ranked_count; i++) {
+		const struct ranked_call *call = &spread->ranked[i];
+
+		if (costs.calls == limit || call->cost < costs.least) {
+			has_all = true;
+			break;
+		}
+		if (call->cost <= costs.most)
+			sqlite3_str_appendf(ids, "%s%lld", costs.calls++ ? ", " : "",
+					    (long long)call->id);
+	}
+	if (has_all)
+		return sqlite3_mprintf(" AND id IN (%z)", sqlite3_str_finish(ids));
+	sqlite3_free(sqlite3_str_finish(ids));
+	return range ? sqlite3_mprintf(" AND cost BETWEEN %lld AND %lld", (long long)costs.least,
+				       (long long)costs.most) :
+		       NULL;
+}
+
+int calls__costliest(struct question *question, const char *functions, const struct distribution *spread, const struct bucket *range,
 		     int64_t limit, sqlite3_stmt **rows)
 {
-	char within[80] = "";
 	int64_t has_values = 0;
 	int err = 0;
 
@@ -113,12 +139,9 @@ int calls__costliest(struct question *question, const char *functions, const str
 			"SELECT EXISTS (SELECT 1 FROM captures WHERE symbol_id IN %s)", functions);
 	if (err)
 		return err;
-	if (range)
-		snprintf(within, sizeof(within), " AND cost BETWEEN %lld AND %lld",
-			 (long long)range->least, (long long)range->most);
 	return question__prepare(
 		question, rows,
-		"WITH costliest AS (SELECT *, %s AS cost FROM calls WHERE " OF_FUNCTIONS "%s\n"
+		"WITH costliest AS (SELECT *, %s AS cost FROM calls WHERE " OF_FUNCTIONS "%z\n"
 		"                   ORDER BY cost DESC, id LIMIT %lld)\n"
 		"SELECT c.id, t.tid, insn_count AS insns, return_time - call_time AS time,\n"
 		"%s       branch_count AS branches,\n"
@@ -130,24 +153,43 @@ int calls__costliest(struct question *question, const char *functions, const str
 		"LEFT JOIN threads t ON t.id = c.thread_id\n"
 		"LEFT JOIN main.call_paths p ON p.id = c.parent_call_path_id\n"
 		"LEFT JOIN symbols y ON y.id = p.symbol_id ORDER BY cost DESC, c.id",
-		cost_of_call(question), functions, functions, within, (long long)limit,
+		cost_of_call(question), functions, functions, narrow_to_costliest(spread, range, limit), (long long)limit,
 		parts_of_time(question->database), has_values ? ", v.arguments, v.result" : "",
 		has_values ? JOIN_VALUES : "");
 }
 
+static bool ranks_before(struct ranked_call a, struct ranked_call b)
+{
+	return a.cost != b.cost ? a.cost > b.cost : a.id < b.id;
+}
+
+static void rank_call(struct distribution *spread, struct ranked_call call)
+{
+	size_t at = spread->ranked_count;
+
+	if (at < MAX_RANKED_CALLS)
+		spread->ranked_count++;
+	else if (!ranks_before(call, spread->ranked[--at]))
+		return;
+	for (; at && ranks_before(call, spread->ranked[at - 1]); at--)
+		spread->ranked[at] = spread->ranked[at - 1];
+	spread->ranked[at] = call;
+}
+
 /* Memory follows the number of different costs, which is far below that of calls. */
-static int tally_calls(struct question *question, const char *functions, struct tallies *tallies)
+static int tally_calls(struct question *question, const char *functions, struct tallies *tallies, struct distribution *spread)
 {
 	struct hash positions = {}; /* by cost: one more than its index in @tallies */
 	sqlite3_stmt *row;
 	int err = database__query(question->database, &row,
-				  "SELECT %s FROM calls WHERE " OF_FUNCTIONS,
+				  "SELECT %s, id FROM calls WHERE " OF_FUNCTIONS,
 				  cost_of_call(question), functions, functions);
 
 	while (database__next_row(question->database, row, &err)) {
 		int64_t cost = max(sqlite3_column_int64(row, 0), 0);
 		uintptr_t position = (uintptr_t)hash__find(&positions, cost, 0);
 
+		rank_call(spread, (struct ranked_call){ sqlite3_column_int64(row, 1), cost });
 		if (position && position <= tallies->count)
 			tallies->items[position - 1].calls++;
 		else
@@ -202,10 +244,11 @@ int calls__distribution(struct question *question, const char *functions,
 			struct distribution *spread)
 {
 	struct tallies tallies = {};
-	int err = tally_calls(question, functions, &tallies);
 	struct bucket *bucket = spread->buckets;
+	int err;
 
 	*spread = (struct distribution){};
+	err = tally_calls(question, functions, &tallies, spread);
 	if (!err && tallies.count) {
 		vector__sort(&tallies, by_cost);
 		spread->least = tallies.items[0].cost;

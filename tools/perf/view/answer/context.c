@@ -31,6 +31,8 @@ void context__close(struct context *context)
 	context->tracks = NULL;
 	database__close(&context->database);
 	vector__free(&context->selection);
+	sqlite3_free(context->spread_key);
+	context->spread_key = NULL;
 	free(context->selection_notes);
 	context->selection_notes = NULL;
 }

@@ -2,7 +2,7 @@
 /* What a worker keeps from one request to the next, and gives to the function that answers. */
 #pragma once
 
-#include "report/ask/question.h"
+#include "report/ask/calls.h"
 #include "report/ask/tracks.h"
 #include "view/request.h"
 
@@ -30,6 +30,8 @@ struct context {
 	struct request selection; /* the parameters that the scope was made from */
 	char *selection_notes; /* the warnings that came with it, a line each */
 	struct tracks *tracks; /* NULL until context__tracks() */
+	struct distribution spread; /* the last histogram, whose bars may be clicked next */
+	char *spread_key; /* its metric and functions, or NULL; from sqlite3_mprintf() */
 
 	/* Of the request that is being answered. */
 	const struct request *request;

@@ -207,12 +207,25 @@ static void print_distribution(FILE *out, const struct distribution *spread)
 	fputc(']', out);
 }
 
+static int find_spread(struct context *context, const struct subject *subject)
+{
+	char *key = sqlite3_mprintf("%s %s", context->question.metric->name, subject->ids);
+	int err = key ? 0 : -ENOMEM;
+
+	if (key && strcmp(key, context->spread_key ?: "") != 0)
+		err = calls__distribution(&context->question, subject->ids, &context->spread);
+	sqlite3_free(context->spread_key);
+	context->spread_key = err ? NULL : key;
+	if (err)
+		sqlite3_free(key);
+	return err;
+}
+
 static int print_calls(struct context *context, const struct subject *subject)
 {
 	const struct request *request = context->request;
 	struct bucket range = { .most = INT64_MAX };
 	struct error *error = &context->error;
-	struct distribution spread;
 	int64_t limit = USUAL_ROWS;
 	sqlite3_stmt *rows;
 	int err = request__integer(request, "least", 0, INT64_MAX, &range.least, error) ?:
@@ -220,11 +233,11 @@ static int print_calls(struct context *context, const struct subject *subject)
 
 	if (!err)
 		err = request__integer(request, "limit", 1, MAX_TABLE_ROWS, &limit, error) ?:
-			      calls__distribution(&context->question, subject->ids, &spread);
+			      find_spread(context, subject);
 	if (err)
 		return err;
-	print_distribution(context->out, &spread);
-	err = calls__costliest(&context->question, subject->ids, &range, limit, &rows);
+	print_distribution(context->out, &context->spread);
+	err = calls__costliest(&context->question, subject->ids, &context->spread, &range, limit, &rows);
 	return err ?: json__table(context->out, "costliest", &context->database, rows);
 }
 
