@@ -297,6 +297,13 @@ INLINE bool nests_tail_call(const struct stepper *stepper, const struct step_rul
 	return !start->flat && arrival->to != top->return_to;
 }
 
+/* At a point of the outline, the general way must take the next tick, and so end the segment. */
+INLINE bool tick_ends_segment(const struct stepper *stepper)
+{
+	return stepper->mark_mask &&
+	       outline__crosses(stepper->stack->time, stepper->tick->time, OUTLINE_NANOSECONDS);
+}
+
 /* The rule of the edge after the current one, if that leads out of a stub; or NULL. */
 INLINE struct step_rule *stub_exit(const struct stepper *stepper)
 {
@@ -304,7 +311,8 @@ INLINE struct step_rule *stub_exit(const struct stepper *stepper)
 	const uint32_t *token = stepper->token + 1 + (stepper->token[1] == TOKEN_TICK);
 	struct step_rule *next;
 
-	if (unlikely(token >= stepper->end))
+	if (unlikely(token >= stepper->end) ||
+	    (unlikely(stepper->token[1] == TOKEN_TICK) && tick_ends_segment(stepper)))
 		return NULL;
 	next = &stepper->rules[*token];
 	return likely(next->may_leave_stub) ? next : NULL;
@@ -339,10 +347,7 @@ INLINE bool take_token(struct stepper *stepper)
 		return true;
 	}
 	if (kind == RULE_TICK) {
-		/* At a point of the outline, the general way ends the segment. */
-		if (unlikely(stepper->mark_mask &&
-			     outline__crosses(stepper->stack->time, stepper->tick->time,
-					      OUTLINE_NANOSECONDS)))
+		if (unlikely(tick_ends_segment(stepper)))
 			return false;
 		take_tick(stepper);
 		return true;

@@ -3,7 +3,8 @@
 #include "report/draw/histogram.h"
 #include "report/reports.h"
 
-static int describe_costs(struct report *report, const struct subject *subject, struct distribution *spread)
+static int describe_costs(struct report *report, const struct subject *subject,
+			  struct distribution *spread)
 {
 	struct question *question = &report->question;
 	int err = calls__distribution(question, subject->ids, spread);
@@ -36,7 +37,8 @@ static int list_calls(struct report *report, const struct subject *subject)
 		err = describe_costs(report, subject, &spread);
 	if (err)
 		return err;
-	err = calls__costliest(&report->question, subject->ids, report->options->sql ? NULL : &spread, NULL,
+	err = calls__costliest(&report->question, subject->ids,
+			       report->options->sql ? NULL : &spread, NULL,
 			       report__row_limit(report, USUAL_ROWS), &rows);
 	return err ?: report__list(report, rows);
 }

@@ -127,8 +127,9 @@ static char *narrow_to_costliest(const struct distribution *spread, const struct
 		       NULL;
 }
 
-int calls__costliest(struct question *question, const char *functions, const struct distribution *spread, const struct bucket *range,
-		     int64_t limit, sqlite3_stmt **rows)
+int calls__costliest(struct question *question, const char *functions,
+		     const struct distribution *spread, const struct bucket *range, int64_t limit,
+		     sqlite3_stmt **rows)
 {
 	int64_t has_values = 0;
 	int err = 0;
@@ -153,7 +154,8 @@ int calls__costliest(struct question *question, const char *functions, const str
 		"LEFT JOIN threads t ON t.id = c.thread_id\n"
 		"LEFT JOIN main.call_paths p ON p.id = c.parent_call_path_id\n"
 		"LEFT JOIN symbols y ON y.id = p.symbol_id ORDER BY cost DESC, c.id",
-		cost_of_call(question), functions, functions, narrow_to_costliest(spread, range, limit), (long long)limit,
+		cost_of_call(question), functions, functions,
+		narrow_to_costliest(spread, range, limit), (long long)limit,
 		parts_of_time(question->database), has_values ? ", v.arguments, v.result" : "",
 		has_values ? JOIN_VALUES : "");
 }
@@ -177,7 +179,8 @@ static void rank_call(struct distribution *spread, struct ranked_call call)
 }
 
 /* Memory follows the number of different costs, which is far below that of calls. */
-static int tally_calls(struct question *question, const char *functions, struct tallies *tallies, struct distribution *spread)
+static int tally_calls(struct question *question, const char *functions, struct tallies *tallies,
+		       struct distribution *spread)
 {
 	struct hash positions = {}; /* by cost: one more than its index in @tallies */
 	sqlite3_stmt *row;

@@ -35,8 +35,9 @@ int calls__warn_if_filtered(struct database *database);
  * Among those whose cost @range takes, unless that is NULL. @spread may be NULL too; with it, the
  * calls seldom need to be read again.
  */
-int calls__costliest(struct question *question, const char *functions, const struct distribution *spread, const struct bucket *range,
-		     int64_t limit, sqlite3_stmt **rows);
+int calls__costliest(struct question *question, const char *functions,
+		     const struct distribution *spread, const struct bucket *range, int64_t limit,
+		     sqlite3_stmt **rows);
 int calls__distribution(struct question *question, const char *functions,
 			struct distribution *spread);
 /* The id of the first call that has the median cost, among those of the same function as @call. */

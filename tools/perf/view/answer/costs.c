@@ -237,7 +237,8 @@ static int print_calls(struct context *context, const struct subject *subject)
 	if (err)
 		return err;
 	print_distribution(context->out, &context->spread);
-	err = calls__costliest(&context->question, subject->ids, &context->spread, &range, limit, &rows);
+	err = calls__costliest(&context->question, subject->ids, &context->spread, &range, limit,
+			       &rows);
 	return err ?: json__table(context->out, "costliest", &context->database, rows);
 }
 
