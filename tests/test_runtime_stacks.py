@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support import (BTS, PROGRAMS, PT, ROOT, export, need, record, run, scalar,
-                     sqlite_workload)
+                     sqlite_workload, stock_perf)
 from support.calls import AS_STATED, Case, Tree, assert_parents_made_their_calls, assert_sound
 from support.perf_maps import remove_perf_maps  # noqa: F401
 
@@ -84,6 +84,12 @@ def test_go(go_program, event, flags):
     assert "main.spin" in callers(tree, r"^runtime\.asyncPreempt2$", ours)
     assert not roots(db) & {"main.wait", "main.red", "main.blue", "main.spin"}
     assert tree.depth() < 100
+
+
+def test_stock_perf_decodes_past_hints(go_program):
+    """The program lies low in memory and the vdso high, so a compressed address would show."""
+    record(go_program)
+    assert stock_perf("script", "--itrace=e").stdout == ""
 
 
 @pytest.mark.parametrize("flags", [[], NO_HINTS])

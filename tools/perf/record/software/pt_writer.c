@@ -39,8 +39,11 @@ void pt_writer__sync(struct pt_writer *pt, uint64_t ip)
 	put(pt, PT_HALF_PSB, 8);
 	pt_writer__time(pt);
 	put(pt, PT_MODE_64_BIT, 2);
-	if (ip)
+	if (ip) {
+		/* This makes it whole: perf 6.1 would complete it from the address before the PSB. */
+		pt->last_ip = ~ip;
 		pt_writer__ip(pt, PT_FUP, ip);
+	}
 	put(pt, PT_PSB_END, 2);
 	pt->sync_end = trace_buffer__position(pt->buffer);
 	pt->sync_ip = ip;
