@@ -86,6 +86,9 @@ def test_folded_functions_keep_all_their_names():
     assert record_folded().execute(
         "SELECT name, folded_into FROM folded_names_view WHERE dso = 'p'").fetchall() == [
         ("drop_item()", "add_item()")]
+    for words in ["callers", "drop_item"], ["callers", "add_item"], ["top", "-n", "0"]:
+        done = perf_db("report", *words)
+        assert "main" in done.stdout and "'add_item()' and 'drop_item()' are folded" in done.stderr
 
 
 def test_moved_text_keeps_its_names_in_samples():

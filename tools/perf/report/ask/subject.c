@@ -10,6 +10,13 @@
 
 /* What runs for glibc's strcmp is one of __strcmp_avx2, __strcmp_evex, __strcmp_sse42... */
 #define CPU_VARIANT "name GLOB '__%q_[aes][vs][xes]*'"
+#define OWN_NAMES "SELECT id, name FROM functions_view"
+#define FOLDED_NAMES "SELECT symbol_id, name FROM folded_names"
+/* The aliases in a system's libraries, such as index for strchr, are not worth a notice. */
+#define OF_PROGRAM \
+	"d.long_name NOT GLOB '/usr/*' AND d.long_name NOT GLOB '/lib*' AND d.long_name GLOB '/*'"
+#define MAX_FOLDED_NOTICES 3
+
 /* A method without its class or package, and perhaps without its parameters. */
 #define DOTTED_NAME "(name GLOB '*.%q' OR substr(name, 1, instr(name, '(') - 1) GLOB '*.%q')"
 
@@ -40,11 +47,11 @@ static int select_where(struct subject *subject, struct question *question, char
 
 /* Plain SQL cannot match a C++ name without its arguments, so the condition lists ids. */
 static int select_by_short_name(struct subject *subject, struct question *question,
-				const char *name, const char *place)
+				const char *names, const char *name, const char *place)
 {
 	sqlite3_str *ids = sqlite3_str_new(NULL);
 	sqlite3_stmt *row;
-	int err = database__query(question->database, &row, "SELECT id, name FROM functions_view");
+	int err = database__query(question->database, &row, "%s", names);
 
 	while (database__next_row(question->database, row, &err))
 		if (symbol_name__answers_to(statement__text(row, 1), name))
@@ -76,7 +83,9 @@ static int select_by_name(struct subject *subject, struct question *question, co
 						    place));
 	err = select_where(subject, question, sqlite3_mprintf("name = %Q%s", name, place));
 	if (!err && !subject->count)
-		err = select_by_short_name(subject, question, name, place);
+		err = select_by_short_name(subject, question, OWN_NAMES, name, place);
+	if (!err && !subject->count && database__has_table(question->database, "folded_names"))
+		err = select_by_short_name(subject, question, FOLDED_NAMES, name, place);
 	if (!err && !subject->count)
 		err = select_where(subject, question,
 				   sqlite3_mprintf(BASE_NAME("name") " = %Q%s", name, place));
@@ -116,6 +125,27 @@ int subject__look_for(struct subject *subject, struct question *question, const 
 	return err;
 }
 
+int subject__note_folding(struct question *question, const char *ids)
+{
+	sqlite3_stmt *row;
+	int err;
+
+	if (!database__has_table(question->database, "folded_names"))
+		return 0;
+	err = database__query(
+		question->database, &row,
+		"SELECT y.name, min(n.name), count(*) FROM folded_names n JOIN functions f ON f.id = n.symbol_id "
+		"JOIN symbols y ON y.id = f.id JOIN dsos d ON d.id = y.dso_id WHERE %s%s "
+		"GROUP BY f.id ORDER BY f.total_insns + f.total_period DESC LIMIT %d",
+		ids ? "n.name != y.name AND f.id IN " : OF_PROGRAM, ids ?: "", MAX_FOLDED_NOTICES);
+	while (database__next_row(question->database, row, &err))
+		notice("'%s' and '%s'%s are folded into one function, so their costs are joined; see folded_names_view",
+		       statement__text(row, 0), statement__text(row, 1),
+		       sqlite3_column_int(row, 2) > 1 ? ", with others," : "");
+	sqlite3_finalize(row);
+	return err;
+}
+
 int subject__find(struct subject *subject, struct question *question, const char *wanted)
 {
 	int err = subject__look_for(subject, question, wanted);
@@ -128,7 +158,7 @@ int subject__find(struct subject *subject, struct question *question, const char
 		notice("%lld functions answer to '%s' and are taken together; "
 		       "NAME@DSO or NAME@FILE picks one",
 		       (long long)subject->count, wanted);
-	return 0;
+	return question->sql_out ? 0 : subject__note_folding(question, subject->ids);
 }
 
 void subject__free(struct subject *subject)

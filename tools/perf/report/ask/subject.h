@@ -21,4 +21,6 @@ struct subject {
 int subject__find(struct subject *subject, struct question *question, const char *wanted);
 /* The same, but it says nothing, and a count of 0 is no failure. */
 int subject__look_for(struct subject *subject, struct question *question, const char *wanted);
+/* Says which of the functions @ids, or if that is NULL of the program's, share their code. */
+int subject__note_folding(struct question *question, const char *ids);
 void subject__free(struct subject *subject);

@@ -143,7 +143,7 @@ static int copy_functions(struct cost_tree *kept, const struct cost_tree *tree,
 					   (struct image){ .node = cost_tree__root(kept) };
 		if (node->parent)
 			err = place_node(kept, &images[i], node, role ?: &(struct role){});
-		if (!err)
+		if (!err && images[i].node)
 			costs__add(images[i].node->self, node->self);
 	}
 	free(images);
