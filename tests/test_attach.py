@@ -198,6 +198,13 @@ def test_a_process_that_is_stopped_meanwhile_stays_so():
         assert finish(program) == ""
 
 
+def test_ctrl_z_does_not_hold_the_process_up():
+    with running("obey") as program, recording(program.pid) as recorder:
+        recorder.send_signal(signal.SIGTSTP)
+        assert [order(program, "t") for _ in range(3)] == ["0"] * 3
+        recorder.send_signal(signal.SIGCONT)
+
+
 def test_a_filter_ends_the_trace_and_prevents_the_next():
     with running("obey") as program:
         before = footprint(program.pid)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/attach/serve.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
@@ -226,6 +227,7 @@ static bool take_release(struct server *server, struct kept_process *process)
 {
 	struct job job = { server, .process = *process };
 
+	assert(server->kept.items);
 	*process = server->kept.items[--server->kept.count];
 	run_in_own_thread(release, &job);
 	unlock_process(&job.process);

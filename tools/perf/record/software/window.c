@@ -56,8 +56,16 @@ static int spawn_command(struct software *software, struct child *child)
 
 int window__start(struct software *software, struct child *child)
 {
-	return keeper__start(&software->keeper, software->engine, software->error) ?:
-		       child__start(child, NULL, software->error);
+	int err = keeper__start(&software->keeper, software->engine, software->error) ?:
+			  child__start(child, NULL, software->error);
+	sigset_t suspend;
+
+	/* After Ctrl-Z, a process that is not in our job would soon wait for us. */
+	sigemptyset(&suspend);
+	sigaddset(&suspend, SIGTSTP);
+	if (!err && software->options->pids.count)
+		sigprocmask(SIG_BLOCK, &suspend, NULL);
+	return err;
 }
 
 static int add_tracee(struct software *software, pid_t pid, int socket, struct found_process *found)
