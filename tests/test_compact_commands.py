@@ -187,6 +187,21 @@ def test_a_pipe_leaves_no_file(monkeypatch):
     assert not os.listdir()
 
 
+def test_a_question_that_is_killed_leaves_no_folder(monkeypatch):
+    monkeypatch.setenv("TMPDIR", os.getcwd())
+    with subprocess.Popen([PERF_DB, *COUNT, "-i", "-"], stdin=subprocess.PIPE) as question:
+        # More than a pipe holds, so the export has begun when the write returns.
+        data = PerfData()
+        question.stdin.write(data.pipe(data.sample(1) * 10_000))
+        question.stdin.flush()
+        assert os.listdir()
+        question.kill()
+    deadline = time.monotonic() + 60
+    while os.listdir() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert not os.listdir()
+
+
 def test_which_file_is_asked():
     assert "trace.db" in perf_db(*COUNT, status=1).stderr
     assert "absent" in perf_db(*COUNT, "-i", "absent", status=1).stderr

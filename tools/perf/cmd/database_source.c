@@ -136,17 +136,13 @@ static int database_source__export(struct database_source *source, const char *k
 static int database_source__export_temporarily(struct database_source *source)
 {
 	struct error error = { 0 };
-	char folder[PATH_MAX];
-	int status, err = text__format_path(folder, "%s/perf-db-XXXXXX", io__temporary_folder());
+	int status, err;
 
+	err = scratch_folder__make_for(&source->folder, DEFAULT_DATABASE, source->cache, &error);
 	if (err)
 		return command__fail(&error, err);
-	if (!mkdtemp(folder))
-		return command__fail(&error,
-				     error__from_errno(&error, "%s", io__temporary_folder()));
-	strcpy(source->folder, folder);
-	err = text__format_path(source->cache, "%s/" DEFAULT_DATABASE, folder);
-	status = err ? command__fail(&error, err) : database_source__export(source, NULL);
+	source->is_temporary = true;
+	status = database_source__export(source, NULL);
 	if (status)
 		database_source__release(source);
 	return status;
@@ -254,10 +250,7 @@ int database_source__check_output(const struct database_source *source, const ch
 
 void database_source__release(struct database_source *source)
 {
-	if (!source->folder[0])
-		return;
-	if (source->path == source->cache)
-		unlink(source->cache);
-	rmdir(source->folder);
-	source->folder[0] = '\0';
+	if (source->is_temporary)
+		scratch_folder__close(&source->folder, false);
+	source->is_temporary = false;
 }

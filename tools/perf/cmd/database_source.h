@@ -8,6 +8,7 @@
 
 #include <limits.h>
 
+#include "base/scratch_folder.h"
 #include "cmd/commands.h"
 
 /* Start with all zeros. */
@@ -15,7 +16,8 @@ struct database_source {
 	const char *database, *recording; /* as the user gave them, or NULL */
 	const char *path; /* the database to open, from database_source__resolve() on */
 	char cache[PATH_MAX];
-	char folder[PATH_MAX]; /* a temporary one that holds the cache, or empty */
+	bool is_temporary; /* the cache is in @folder, until database_source__release() */
+	struct scratch_folder folder;
 };
 
 /* -d and -i. They fill a struct database_source. */

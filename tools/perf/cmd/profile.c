@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/interrupt.h"
-#include "base/io.h"
+#include "base/scratch_folder.h"
 #include "cmd/export_options.h"
 #include "cmd/parse.h"
 #include "profile/cris.h"
@@ -71,23 +70,21 @@ static int collect(struct request *request, struct profile *profile, struct prof
 
 static int export_and_print_top(struct export_job *job)
 {
-	char folder[PATH_MAX], path[PATH_MAX + 16];
+	struct scratch_folder folder;
 	struct error error = {};
-	int status;
+	char path[PATH_MAX];
+	int status, err;
 
-	snprintf(folder, sizeof(folder), "%s/perf-db-XXXXXX", io__temporary_folder());
-	if (!mkdtemp(folder))
-		return input__finish(&job->input,
-				     error__from_errno(&job->input.error, "%s", folder));
-	snprintf(path, sizeof(path), "%s/profile.db", folder);
+	err = scratch_folder__make_for(&folder, "profile.db", path, &job->input.error);
+	if (err)
+		return input__finish(&job->input, err);
 	job->db.path = path;
 	job->filter.no_samples = true;
 	status = export_job__run(job);
 	if (status == STATUS_DONE)
 		status = to_status(&error, summary__print_top(path, stdout, &error));
 	job->db.path = NULL;
-	unlink(path);
-	rmdir(folder);
+	scratch_folder__close(&folder, false);
 	return status;
 }
 

@@ -2,9 +2,9 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "base/scratch_folder.h"
 #include "cmd/export_options.h"
 #include "cmd/record_options.h"
-#include "record/launch/scratch_folder.h"
 #include "report/summary.h"
 
 #define RECORDING_NAME "/perf.data"

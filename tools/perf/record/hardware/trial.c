@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/io.h"
+#include "base/scratch_folder.h"
 #include "data/read/recording.h"
 #include "record/hardware/kernel_settings.h"
 #include "record/hardware/perf_command.h"
@@ -15,7 +15,7 @@
 struct trial {
 	const struct record_options *options;
 	const struct trace_event *event;
-	char output[PATH_MAX + 16];
+	char output[PATH_MAX];
 	struct error *why;
 };
 
@@ -133,19 +133,18 @@ int trial__find_rings(struct ring_sizes *sizes, const struct record_options *opt
 		      const struct trace_event *event, struct error *why)
 {
 	struct trial trial = { options, event, .why = why };
-	char folder[PATH_MAX];
+	struct scratch_folder folder;
+	char pmu[PATH_MAX];
 	int err;
 
-	snprintf(folder, sizeof(folder), PMU_FOLDER "%s", event->pmu);
-	if (access(folder, F_OK))
+	snprintf(pmu, sizeof(pmu), PMU_FOLDER "%s", event->pmu);
+	if (access(pmu, F_OK))
 		return explain_missing_pmu(event, why);
-	snprintf(folder, sizeof(folder), "%s/perf-db-XXXXXX", io__temporary_folder());
-	if (!mkdtemp(folder))
-		return error__from_errno(why, "%s", folder);
-	snprintf(trial.output, sizeof(trial.output), "%s/perf.data", folder);
+	err = scratch_folder__make_for(&folder, "perf.data", trial.output, why);
+	if (err)
+		return err;
 	*sizes = rings__choose(options, event);
 	err = shrink_until_accepted(&trial, sizes);
-	unlink(trial.output);
-	rmdir(folder);
+	scratch_folder__close(&folder, false);
 	return err;
 }

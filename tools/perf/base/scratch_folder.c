@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "record/launch/scratch_folder.h"
+#include "base/scratch_folder.h"
 
 #include <fcntl.h>
 #include <ftw.h>
@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/io.h"
 #include "base/text.h"
 
 #define OPEN_FOLDERS_MAX 8
@@ -85,6 +86,21 @@ int scratch_folder__make(struct scratch_folder *folder, const char *prefix, stru
 	err = start_guard(folder);
 	if (err)
 		rmdir(folder->path);
+	return err;
+}
+
+int scratch_folder__make_for(struct scratch_folder *folder, const char *name, char file[PATH_MAX],
+			     struct error *error)
+{
+	char prefix[PATH_MAX];
+	int err = text__format_path(prefix, "%s/perf-db", io__temporary_folder()) ?:
+			  scratch_folder__make(folder, prefix, error);
+
+	if (err)
+		return err;
+	err = text__format_path(file, "%s/%s", folder->path, name);
+	if (err)
+		scratch_folder__close(folder, false);
 	return err;
 }
 
