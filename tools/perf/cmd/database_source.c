@@ -68,23 +68,6 @@ static void make_key(char key[CACHE_KEY_SIZE], const char *recording, const stru
 
 enum cache_state { CACHE_IS_CURRENT, CACHE_MUST_BE_MADE, CACHE_NAME_IS_TAKEN };
 
-/* Only the first question sees the export's warnings, and later ones must not seem exact. */
-static void repeat_warnings(struct database *cache)
-{
-	static const char sql[] = "SELECT sum(value) FROM trace_info WHERE key IN (%s)";
-	int64_t count;
-
-	if (!database__integer(cache, &count, sql, "'missing_files'") && count)
-		warning("%s: made without %" PRId64 " of the binaries, which trace_errors lists;"
-			" delete it if you have them now",
-			cache->path, count);
-	if (!database__integer(cache, &count, sql,
-			       "'trace_gaps', 'lost_records', 'lost_samples'") &&
-	    count)
-		warning("%s: the recording has gaps or lost records; trace_errors lists them",
-			cache->path);
-}
-
 static enum cache_state check_cache(const char *path, const char *key, uid_t recording_owner)
 {
 	/* A database with no key is one that the user exported under this name. */
@@ -111,8 +94,6 @@ static enum cache_state check_cache(const char *path, const char *key, uid_t rec
 	if (!err)
 		err = database__integer(&database, &state, sql, key, CACHE_IS_CURRENT,
 					CACHE_MUST_BE_MADE, CACHE_KEY_NAME, CACHE_NAME_IS_TAKEN);
-	if (!err && state == CACHE_IS_CURRENT)
-		repeat_warnings(&database);
 	database__close(&database);
 	return err ? CACHE_MUST_BE_MADE : (enum cache_state)state;
 }
@@ -193,7 +174,8 @@ static int database_source__use_recording(struct database_source *source)
 	if (!err) {
 		state = check_cache(source->cache, key, status.st_uid);
 		source->path = source->cache;
-		if (state == CACHE_IS_CURRENT)
+		source->is_reused = state == CACHE_IS_CURRENT;
+		if (source->is_reused)
 			return STATUS_DONE;
 		err = state == CACHE_NAME_IS_TAKEN ? -EEXIST : check_folder_of(source->cache);
 	}

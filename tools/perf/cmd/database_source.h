@@ -16,6 +16,7 @@ struct database_source {
 	const char *database, *recording; /* as the user gave them, or NULL */
 	const char *path; /* the database to open, from database_source__resolve() on */
 	char cache[PATH_MAX];
+	bool is_reused; /* the cache was made by an earlier question */
 	bool is_temporary; /* the cache is in @folder, until database_source__release() */
 	struct scratch_folder folder;
 };

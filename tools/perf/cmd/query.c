@@ -5,6 +5,7 @@
 #include "cmd/database_source.h"
 #include "cmd/format_options.h"
 #include "cmd/scope_options.h"
+#include "report/ask/losses.h"
 #include "report/rows.h"
 #include "report/scope/scope.h"
 
@@ -33,6 +34,9 @@ static int answer(struct query_request *request, const char *sql, enum listing_f
 		return status;
 	err = database__open(&database, request->source.path, &error);
 	database_source__release(&request->source);
+	/* The user did not make this database, and may never have seen the export's warnings. */
+	if (!err && request->source.is_reused)
+		database__warn_of_losses(&database);
 	if (!err)
 		err = scope__apply(&request->scope, &database, SCOPE_TOTALS) ?:
 			      rows__print_all(stdout, format, &database, sql);

@@ -7,6 +7,7 @@
 #include "cmd/format_options.h"
 #include "cmd/parse.h"
 #include "cmd/scope_options.h"
+#include "report/ask/losses.h"
 #include "report/reports.h"
 #include "report/sink.h"
 
@@ -191,7 +192,7 @@ static int request__print(struct request *request, struct report *report)
 	struct report_options *options = &request->options;
 	int err = 0;
 
-	question__warn_if_incomplete(&report->question);
+	database__warn_of_losses(report->question.database);
 	if (request->shows_frames)
 		err = report__reveal_subject(report->question.database, options->subject,
 					     &options->scope);

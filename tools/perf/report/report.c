@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "report/ask/lines.h"
+#include "report/ask/losses.h"
 #include "report/draw/terminal.h"
 #include "report/rows.h"
 
@@ -56,7 +57,7 @@ int report__open_other(struct report *report, const char *path, struct database 
 
 	*question = (struct question){ other, .wanted_metric = report->question.wanted_metric };
 	if (!err && strcmp(path, report->question.database->path) != 0)
-		question__warn_if_incomplete(question);
+		database__warn_of_losses(other);
 	return err;
 }
 

@@ -107,36 +107,6 @@ bool question__lacks_call_chains(const struct question *question)
 	       !database__has_rows(question->database, "call_edges");
 }
 
-static void warn_if_undecided(struct database *database)
-{
-	int64_t tenths; /* of a percent, rounded up */
-
-	if (database__has_rows(database, "trace_info") &&
-	    !database__integer(
-		    database, &tenths,
-		    "SELECT coalesce(max((1000 * value + total_insns - 1) / total_insns), 0) "
-		    "FROM trace_info, call_path_totals t "
-		    "WHERE key = 'undecided_insns' AND t.id = 1") &&
-	    tenths > 0)
-		warning("%s: up to %.1f%% of the instructions ran under calls that the trace does not decide; "
-			"trace_errors lists them",
-			database->path, (double)tenths / 10);
-}
-
-void question__warn_if_incomplete(const struct question *question)
-{
-	struct database *database = question->database;
-	int64_t incomplete;
-
-	warn_if_undecided(database);
-	if (database__has_rows(database, "trace_info") &&
-	    !database__integer(database, &incomplete,
-			       "SELECT value + 0 = 0 FROM trace_info WHERE key = 'complete'") &&
-	    incomplete)
-		warning("%s: its recording was cut short or damaged; this is what could be read",
-			database->path);
-}
-
 int question__note_if_filtered(const struct question *question)
 {
 	bool is_filtered = false;

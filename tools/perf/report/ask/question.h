@@ -55,7 +55,6 @@ bool question__is_sampled(const struct question *question);
 bool question__is_timed(const struct question *question);
 /* Whether the metric comes from samples that have no call chains. */
 bool question__lacks_call_chains(const struct question *question);
-void question__warn_if_incomplete(const struct question *question);
 /* Says so if the totals cover more than the rows that the export kept. */
 int question__note_if_filtered(const struct question *question);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What the page needs to know before it shows anything. */
+#include "report/ask/losses.h"
 #include "view/answer/answers.h"
 #include "view/answer/json.h"
 
@@ -108,8 +109,10 @@ int answer__trace(struct context *context)
 	int err;
 
 	json__text(context->out, "name", context->file->name);
-	question__warn_if_incomplete(&context->question);
-	err = print_info(context) ?: print_threads(context) ?: print_axes(context, &tracks);
+	database__warn_of_losses(database);
+	err = print_info(context) ?: print_threads(context);
+	if (!err)
+		err = print_axes(context, &tracks);
 	print_parts(context, tracks);
 	if (!err)
 		err = print_made(
