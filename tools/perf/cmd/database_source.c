@@ -1,26 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cmd/database_source.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <libgen.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/db_format.h"
-#include "base/hash.h"
-#include "base/install.h"
 #include "base/io.h"
-#include "base/text.h"
 #include "cmd/export_job.h"
-#include "report/ask/database.h"
+#include "report/cache.h"
 
 #define DEFAULT_DATABASE "trace.db"
 #define DEFAULT_RECORDING "perf.data"
-#define CACHE_KEY_SIZE 64
 
 const struct option_spec database_source_options[] = {
 	{ "--database", 'd', "FILE", "the database (trace.db)",
@@ -31,72 +22,6 @@ const struct option_spec database_source_options[] = {
 	  TAKE_TEXT(struct database_source, recording) },
 	{},
 };
-
-/* No program can set a file's change time, so this changes with any write. */
-static uint64_t fingerprint(const struct stat *status)
-{
-	uint64_t facts[] = { status->st_ino,	     status->st_size,
-			     status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
-			     status->st_ctim.tv_sec, status->st_ctim.tv_nsec };
-
-	return hash__bytes(facts, sizeof(facts));
-}
-
-/* A recording that is a folder has its records in the files at the top of it. */
-static uint64_t fingerprint_files(const char *folder)
-{
-	DIR *listing = opendir(folder);
-	const struct dirent *entry;
-	struct stat status;
-	uint64_t sum = 0;
-
-	if (!listing)
-		return 0;
-	while ((entry = readdir(listing)))
-		if (!fstatat(dirfd(listing), entry->d_name, &status, 0) && S_ISREG(status.st_mode))
-			sum += fingerprint(&status);
-	closedir(listing);
-	return sum;
-}
-
-/* Another release may decode differently, or have more tables. */
-static void make_key(char key[CACHE_KEY_SIZE], const char *recording, const struct stat *status)
-{
-	snprintf(key, CACHE_KEY_SIZE, "%s/%d/%016" PRIx64, PERF_DB_VERSION, TABLE_COUNT,
-		 S_ISDIR(status->st_mode) ? fingerprint_files(recording) : fingerprint(status));
-}
-
-enum cache_state { CACHE_IS_CURRENT, CACHE_MUST_BE_MADE, CACHE_NAME_IS_TAKEN };
-
-static enum cache_state check_cache(const char *path, const char *key, uid_t recording_owner)
-{
-	/* A database with no key is one that the user exported under this name. */
-	static const char sql[] = "SELECT ifnull((SELECT iif(value = %Q, %d, %d) FROM trace_info"
-				  " WHERE key = %Q), %d)";
-	struct error error = { 0 };
-	struct database database;
-	struct stat status;
-	int64_t state;
-	int err;
-
-	if (lstat(path, &status))
-		return CACHE_MUST_BE_MADE;
-	/* In a shared folder, a stranger could put any answers under this name. */
-	if (!S_ISREG(status.st_mode) ||
-	    (status.st_uid != geteuid() && status.st_uid != recording_owner))
-		return CACHE_NAME_IS_TAKEN;
-	/* A power cut can leave an empty file. */
-	if (!status.st_size)
-		return CACHE_MUST_BE_MADE;
-	if (db_file__kind(path) != DB_FILE_COMPACT)
-		return CACHE_NAME_IS_TAKEN;
-	err = database__open(&database, path, &error);
-	if (!err)
-		err = database__integer(&database, &state, sql, key, CACHE_IS_CURRENT,
-					CACHE_MUST_BE_MADE, CACHE_KEY_NAME, CACHE_NAME_IS_TAKEN);
-	database__close(&database);
-	return err ? CACHE_MUST_BE_MADE : (enum cache_state)state;
-}
 
 /* @key may be NULL. */
 static int database_source__export(struct database_source *source, const char *key)
@@ -129,32 +54,6 @@ static int database_source__export_temporarily(struct database_source *source)
 	return status;
 }
 
-/* Links are followed, so that the cache of /dev/stdin goes beside the real file, not in /dev. */
-static int name_cache(char cache[PATH_MAX], const char *recording)
-{
-	struct stat status;
-	char real[PATH_MAX];
-	int err;
-
-	if (lstat(recording, &status))
-		return -errno;
-	if (!S_ISREG(status.st_mode) && !realpath(recording, real))
-		return -errno;
-	err = text__format_path(cache, "%s" DB_CACHE_SUFFIX,
-				S_ISREG(status.st_mode) ? recording : real);
-	if (err)
-		return err;
-	return lstat(cache, &status) && errno != ENOENT ? -errno : 0;
-}
-
-static int check_folder_of(const char *path)
-{
-	char copy[PATH_MAX];
-
-	strcpy(copy, path);
-	return faccessat(AT_FDCWD, dirname(copy), W_OK, AT_EACCESS) ? -errno : 0;
-}
-
 static int database_source__use_recording(struct database_source *source)
 {
 	struct error error = { 0 };
@@ -169,15 +68,15 @@ static int database_source__use_recording(struct database_source *source)
 		return command__fail(&error, error__from_errno(&error, "%s", source->recording));
 	if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
 		return database_source__export_temporarily(source);
-	make_key(key, source->recording, &status);
-	err = name_cache(source->cache, source->recording);
+	cache__make_key(key, source->recording, &status, TABLE_COUNT);
+	err = cache__name(source->cache, source->recording);
 	if (!err) {
-		state = check_cache(source->cache, key, status.st_uid);
+		state = cache__check(source->cache, key, status.st_uid);
 		source->path = source->cache;
 		source->is_reused = state == CACHE_IS_CURRENT;
 		if (source->is_reused)
 			return STATUS_DONE;
-		err = state == CACHE_NAME_IS_TAKEN ? -EEXIST : check_folder_of(source->cache);
+		err = state == CACHE_NAME_IS_TAKEN ? -EEXIST : cache__check_folder(source->cache);
 	}
 	if (!err)
 		return database_source__export(source, key);

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Which database a question is about: -d DATABASE, or -i RECORDING. A recording is
- * exported to a compact database beside it, its "cache", which is used again for as
- * long as the recording stays the same.
+ * exported to its cache (report/cache.h) unless that is current.
  */
 #pragma once
 

@@ -11,7 +11,8 @@
 #include "export/estimate.h"
 #include "export/export.h"
 #include "export/reexport.h"
-#include "report/ask/database.h"
+#include "report/ask/trace_facts.h"
+#include "report/cache.h"
 
 /* What an export needs to know of its input, whether that is a recording or a database. */
 struct source {
@@ -164,25 +165,16 @@ static int export_again_as_compact(struct export_job *job, int err)
 
 static int describe_database(struct export_job *job, struct source *source, bool *is_complete)
 {
-	static const char facts[] = "SELECT max(key = 'trace' AND value = 'intel_bts'),"
-				    " max(key = 'complete' AND value),"
-				    " max(iif(key = 'samples', value, 0)),"
-				    " max(iif(key = 'branches', value, 0)),"
-				    " max(key = 'narrowed' AND value) FROM trace_info";
-	sqlite3_stmt *query;
-	int err = database__prepare(source->database, &query, facts, NULL);
+	struct trace_facts facts;
+	int err = trace_facts__read(&facts, source->database);
 
 	if (err)
 		return err;
-	err = database__step(source->database, query);
-	source->is_bts = sqlite3_column_int(query, 0);
-	*is_complete = sqlite3_column_int(query, 1);
-	if (!sqlite3_column_int(query, 4))
-		source->plain_size = estimate__from_counts(sqlite3_column_double(query, 2),
-							   sqlite3_column_double(query, 3),
-							   &job->filter);
-	sqlite3_finalize(query);
-	return min(err, 0);
+	source->is_bts = facts.is_bts;
+	*is_complete = facts.is_complete;
+	if (!facts.is_narrowed)
+		source->plain_size = estimate__from_counts(facts.samples, facts.branches, &job->filter);
+	return 0;
 }
 
 static int check_database(struct export_job *job, struct database *database)

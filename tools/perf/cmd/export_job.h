@@ -7,9 +7,6 @@
 #include "db/writer.h"
 #include "export/export.h"
 
-/* In trace_info, says which recording a cache was made from. See database_source.h. */
-#define CACHE_KEY_NAME "cache_key"
-
 struct export_job {
 	struct input input;
 	struct db_options db;

@@ -146,11 +146,11 @@ int proc__read_maps(pid_t tid, int (*take)(void *context, const struct proc_mapp
 {
 	FILE *maps = proc__open_text(tid, "maps");
 	char line[PATH_MAX + 128], mode[5];
-	int result = 0;
+	int err = 0;
 
 	if (!maps)
 		return -errno;
-	while (!result && fgets(line, sizeof(line), maps)) {
+	while (!err && fgets(line, sizeof(line), maps)) {
 		struct proc_mapping mapping;
 		int name_at = 0;
 		uint64_t end;
@@ -165,10 +165,10 @@ int proc__read_maps(pid_t tid, int (*take)(void *context, const struct proc_mapp
 			       (mode[1] == 'w' ? PROT_WRITE : 0) | (mode[2] == 'x' ? PROT_EXEC : 0);
 		mapping.is_shared = mode[3] == 's';
 		mapping.name = line + name_at;
-		result = take(context, &mapping);
+		err = take(context, &mapping);
 	}
 	fclose(maps);
-	return result;
+	return err;
 }
 
 static int open_if_inode(const char *path, uint64_t inode)
