@@ -180,6 +180,20 @@ def test_direct_call_out_of_an_address_filter(kit, says_target):
         ("target_long", 0)] * 3
 
 
+@pytest.mark.parametrize("path", [None, "./subject", "/bin/link-to-it"])
+def test_a_filter_has_the_path_as_it_was_typed(kit, path):
+    """A system call ends tracing with no target too. The direct branches before it do not."""
+    cpu = Cpu(kit.user).start()
+    cpu.laps(2)
+    cpu.disable()
+    recording = one_thread(
+        kit, cpu, filters=f"filter {kit.user.offset:#x}/{kit.user.size:#x}@{path or kit.user.path}")
+    recording.trace(cpu.encode(kit.tool)[0])
+    recording.save()
+    db = export()
+    assert errors(db) == [] and branches(db) == cpu.branches
+
+
 def test_fred_returns_and_absolute_jump(kit):
     cpu = Cpu(kit.user, kit.kernel).start()
     for label, size, mnemonic in ("eretu", 4, "sysretq"), ("erets", 4, "iretq"), ("jmpabs", 11, ""):
