@@ -9,11 +9,12 @@ import pytest
 
 from support import BTS, PERF_DB, compile_program, export, record, run, scalar
 from support.calls import bts_buffers
-from support.perf_data import AUXTRACE, EXIT, FORK, padded
+from support.perf_data import AUXTRACE, EXIT, FORK, INHERIT, padded
 from support.pt_cpu import KERNEL_START, Binary, Cpu, Instruction
 from support.pt_file import AUX, PID, TRUNCATED, PtFile
 
 CALL, RETURN, TRACE_END, INTERRUPT = 2, 4, 1 << 9, 1 << 6
+PARTIAL, ALREADY_RAN = 4, 1 << 13
 STOPS = ["leaf", "logger", "recurse", "conflict", "target_long", "branchy"]
 
 
@@ -194,6 +195,28 @@ def test_a_filter_has_the_path_as_it_was_typed(kit, path):
     assert errors(db) == [] and branches(db) == cpu.branches
 
 
+def test_a_trace_that_the_kernel_paused(kit):
+    cpu = Cpu(kit.user).start()
+    cpu.laps(1)
+    cpu.disable()
+    recording = one_thread(kit, cpu)
+    recording.trace(cpu.encode(kit.tool)[0], flags=PARTIAL)
+    recording.save()
+    assert errors(export()) == ["lost-data"]
+
+
+@pytest.mark.parametrize("misc, expected", [(0, [("untraced", 777)]), (ALREADY_RAN, [])])
+def test_a_new_thread_that_a_threads_ring_does_not_follow(kit, misc, expected):
+    cpu = Cpu(kit.user).start()
+    cpu.laps(1)
+    cpu.disable()
+    recording = one_thread(kit, cpu)
+    recording.add(FORK, recording.pack("4iQ", PID, PID, 777, PID, 0), misc)
+    recording.trace(cpu.encode(kit.tool)[0])
+    recording.save()
+    assert export().execute("SELECT kind, tid FROM trace_errors_view").fetchall() == expected
+
+
 def test_fred_returns_and_absolute_jump(kit):
     cpu = Cpu(kit.user, kit.kernel).start()
     for label, size, mnemonic in ("eretu", 4, "sysretq"), ("erets", 4, "iretq"), ("jmpabs", 11, ""):
@@ -227,6 +250,7 @@ def test_threads_that_have_ended_cost_little(kit):
     stream, = cpu.encode(kit.tool)
     tsc = struct.pack("<Q", cpu.packets[1][1])[:7]
     recording = one_thread(kit, cpu)
+    recording.events[0].flags[INHERIT] = 1
     parts = [recording.data]
     for number in range(count):
         tid, now = 1000 + number % 30_000, cpu.tsc + 1000 * number

@@ -173,7 +173,8 @@ static int describe_database(struct export_job *job, struct source *source, bool
 	source->is_bts = facts.is_bts;
 	*is_complete = facts.is_complete;
 	if (!facts.is_narrowed)
-		source->plain_size = estimate__from_counts(facts.samples, facts.branches, &job->filter);
+		source->plain_size = estimate__from_counts(facts.samples, facts.branches,
+							   &job->filter);
 	return 0;
 }
 

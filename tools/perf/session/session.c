@@ -176,7 +176,8 @@ static int prepare(struct session *session)
 	err = make_host(session, info);
 	if (err)
 		return err;
-	err = trace_format__read(&session->format, info, &options->itrace, session->error);
+	err = trace_format__read(&session->format, session->recording, &options->itrace,
+				 session->error);
 	if (err)
 		return err;
 	session->format.config.syncs_for_code = recording__note(session->recording,

@@ -86,6 +86,21 @@ static int apply_comm(const struct sideband *sideband, struct machine *machine,
 				 record->comm.exec);
 }
 
+/* A gap that the trace itself does not show. */
+static int report_gap(const struct sideband *sideband, const struct record *record,
+		      const char *kind, const char *message)
+{
+	struct trace_error error = {
+		.kind = kind,
+		.message = message,
+		.thread = machine__find_thread(sideband->machines->host, record->tid),
+		.time = record->time,
+		.cpu = record->cpu,
+	};
+
+	return losses__report(sideband->losses, LOSS_GAPS, 1, error);
+}
+
 static int apply_fork(const struct sideband *sideband, struct machine *machine,
 		      const struct record *record)
 {
@@ -101,6 +116,13 @@ static int apply_fork(const struct sideband *sideband, struct machine *machine,
 	child = machine__fork(machine, parent, record->pid, record->tid, !synthesized);
 	if (!child)
 		return -ENOMEM;
+	if (!synthesized && sideband->streams->pool.format->misses_new_threads) {
+		err = report_gap(
+			sideband, record, "untraced",
+			"A new thread or process, which BTS and --per-thread do not follow");
+		if (err)
+			return err;
+	}
 	if (synthesized || child->pid == parent->pid)
 		return 0;
 	err = thread_stacks__fork(sideband->stacks, parent, child);
@@ -169,27 +191,23 @@ static int report_loss(const struct sideband *sideband, const struct record *rec
 	return count ? losses__report(sideband->losses, kind, count, error) : 0;
 }
 
-static int report_untraced(const struct sideband *sideband, const struct record *record)
-{
-	struct trace_error error = {
-		.kind = "untraced",
-		.message = untraced_reason__describe(record->aux.flags >> AUX_FLAG_REASON_SHIFT),
-		.thread = machine__find_thread(sideband->machines->host, record->tid),
-		.time = record->time,
-		.cpu = record->cpu,
-	};
-
-	return losses__report(sideband->losses, LOSS_GAPS, 1, error);
-}
-
 static int apply_aux(const struct sideband *sideband, const struct record *record)
 {
 	const struct trace_format *format = sideband->streams->pool.format;
+	uint64_t reason = record->aux.flags >> AUX_FLAG_REASON_SHIFT;
 
+	if (reason && record->aux.flags & PERF_AUX_FLAG_TRUNCATED)
+		return report_gap(sideband, record, "untraced", untraced_reason__describe(reason));
+	/* Some CPUs cannot trace with PT while KVM uses them. */
+	if (record->aux.flags & PERF_AUX_FLAG_PARTIAL && format->type) {
+		int err = report_gap(sideband, record, "lost-data",
+				     "The kernel paused tracing, probably for a virtual machine");
+
+		if (err)
+			return err;
+	}
 	if (!(record->aux.flags & PERF_AUX_FLAG_TRUNCATED))
 		return 0;
-	if (record->aux.flags >> AUX_FLAG_REASON_SHIFT)
-		return report_untraced(sideband, record);
 	/* The decoder reports the gap when it gets there, with its place. */
 	if (record->aux.gap_is_placed && format->type && !format->snapshots) {
 		sideband->losses->counts[LOSS_TRUNCATED_TRACES]++;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "abi/notes.h"
 #include "data/format/aux_info.h"
 #include "session/sample.h"
 
@@ -149,9 +150,19 @@ static bool is_wanted(enum trace_event kind, const struct itrace_options *itrace
 	}
 }
 
-int trace_format__read(struct trace_format *format, const struct recording_info *info,
+/* The kernel cannot pass a thread's own ring on to the threads that it starts. */
+static bool misses_new_threads(const struct recording *recording)
+{
+	const struct recording_info *info = recording__info(recording);
+
+	return !recording__note(recording, NOTE_ENGINE) && info->aux_queue_count &&
+	       info->aux_queues[0].buffers->cpu == NO_CPU && !traced_attr(info)->inherit;
+}
+
+int trace_format__read(struct trace_format *format, const struct recording *recording,
 		       const struct itrace_options *itrace, struct error *error)
 {
+	const struct recording_info *info = recording__info(recording);
 	struct trace_config *config = &format->config;
 	bool is_pt = info->aux_type == AUXTRACE_INTEL_PT;
 
@@ -185,6 +196,7 @@ int trace_format__read(struct trace_format *format, const struct recording_info 
 	if (format->event_count || itrace->errors || itrace->transactions || itrace->ptwrites ||
 	    itrace->power)
 		format->type = info->aux_type;
+	format->misses_new_threads = format->type && misses_new_threads(recording);
 	return is_pt ? read_filters(config, info) : 0;
 }
 

@@ -20,6 +20,7 @@ struct trace_format {
 	struct trace_config config;
 	bool snapshots; /* its buffers are copies of a ring, which may overlap or leave gaps */
 	bool follows_switches; /* a CPU's trace is that of the thread last switched in */
+	bool misses_new_threads; /* it is of the threads that perf began with, and no others */
 	bool has_time; /* it has timestamps, so its samples have times */
 
 	struct event
@@ -28,6 +29,6 @@ struct trace_format {
 	const struct event *by_kind[TRACE_EVENT_COUNT]; /* NULL if not wanted */
 };
 
-int trace_format__read(struct trace_format *format, const struct recording_info *info,
+int trace_format__read(struct trace_format *format, const struct recording *recording,
 		       const struct itrace_options *itrace, struct error *error);
 void trace_format__free(struct trace_format *format);

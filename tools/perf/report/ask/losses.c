@@ -59,7 +59,8 @@ static void warn_of_gaps(struct database *database)
 		warning("%s: the recording has gaps or undecoded parts, so costs may be too low (%s);"
 			" see %s",
 			database->path, list,
-			database__has_rows(database, "trace_errors") ? "trace_errors" : "trace_info");
+			database__has_rows(database, "trace_errors") ? "trace_errors" :
+								       "trace_info");
 	sqlite3_free(list);
 }
 
