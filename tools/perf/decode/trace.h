@@ -97,7 +97,7 @@ struct trace_decoder {
 	uint64_t consumed; /* the bytes of the source that lie behind it */
 	uint64_t stop_at; /* it reads no packet or record once this many are consumed */
 	bool stopped; /* the last decode() ended because of stop_at */
-	/* BTS only: asks the decoder to pause before the first branch after an exec, and clear this. */
+	/* BTS only: pause before the first branch after an exec. The decoder then clears this. */
 	bool stop_at_exec;
 };
 

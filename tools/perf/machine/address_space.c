@@ -178,7 +178,10 @@ static struct range as_hole_in(const struct range *file, const struct range *ano
 		return text;
 	dso = file->value;
 	dso__load(dso);
-	/* One segment must reach across the border, and through a hole that comes second. */
+	/*
+	 * One ELF segment must hold the bytes on both sides of the border between the two maps. If
+	 * the anonymous map comes second, the segment must also reach to its end.
+	 */
 	first = file->start < anonymous->start ? file->end - 1 : anonymous->end - 1;
 	code = elf_file__bytes_at(&dso->contents.binary, dso__address_of(dso, first + file->bias));
 	if (code.left < max(anonymous->end - first, 2))

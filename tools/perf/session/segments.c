@@ -28,7 +28,7 @@
 #define MAX_LATER_SEGMENTS 6
 
 #define WARM_UP_SIZE 1024
-/* More than the decoders read ahead. */
+/* A segment must be longer than what a decoder reads ahead. */
 #define MIN_SEGMENT_SIZE (40 << 10)
 #define MAX_SEGMENT_SIZE (64 << 20)
 /* The share of a chunk that a segment is meant to fill. */

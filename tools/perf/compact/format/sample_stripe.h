@@ -49,7 +49,7 @@ struct call_segment {
 	int64_t row;
 	int64_t last_call; /* the calls that open from here on have the ids after this */
 	int64_t top_call; /* the parent of those that open while no other is open */
-	int64_t least_time; /* a call's times never go back: not below this, nor an earlier row's */
+	int64_t least_time; /* a call's times are raised to this, or to an earlier row's */
 };
 
 /* What is known of a stripe's implied calls without making them. */

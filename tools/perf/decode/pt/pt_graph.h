@@ -14,7 +14,7 @@ struct link {
 };
 
 uint32_t pt_graph__node(struct workspace *workspace, const struct position *at);
-/* Where a node leads whose branch is direct and @taken, or not taken, or that has none. */
+/* The successor of node @number, unless its branch is a taken indirect one. */
 struct link pt_graph__follow(struct workspace *workspace, uint32_t number, bool taken);
 /* The same for an indirect branch that goes to @to. */
 struct link pt_graph__jump(struct workspace *workspace, uint32_t number, uint64_t to);

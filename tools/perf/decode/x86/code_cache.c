@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #define VIEW_SIZE (sizeof(struct code_slot) << CODE_VIEW_BITS)
-/* A block may end before bytes that do not decode, and that a patch makes an instruction of. */
+/* A block also ends at bytes that do not decode. A patch just past its end can make them valid. */
 #define LONGEST_INSTRUCTION 15
 
 struct known_block {
