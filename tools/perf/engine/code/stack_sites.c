@@ -105,7 +105,7 @@ static bool loads_from_own_frame(const struct instruction *load, const uint8_t *
 static bool find_save(struct instruction *site, const struct instruction *lea, const uint8_t *bytes,
 		      uint64_t pc)
 {
-	if (memcmp(bytes + 3, GLIBC_SETJMP + 3, 2) ||
+	if (memcmp(bytes + 3, GLIBC_SETJMP + 3, 2) != 0 ||
 	    !(code_is(pc, GLIBC_SETJMP) || code_is(pc, MUSL_SETJMP) || code_is(pc, GETCONTEXT)))
 		return false;
 	*site = *lea;
