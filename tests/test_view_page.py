@@ -10,8 +10,9 @@ import pytest
 from support import BTS, ROOT, compile_program, export, need, perf_db, record, scalar
 from support.browser import Browser
 from support.handmade import HOSTILE_NAMES, from_stacks
-from support.page import CTRL, SHIFT, Page, served
+from support.page import CTRL, SHIFT, Page
 from support.sampling import need_sampling
+from support.view import Server, serve
 
 TRACKS, FLAMES = ".timeline .scroller > canvas", ".graph-region canvas"
 FLAME_ROW = 18
@@ -51,15 +52,16 @@ def db(program):
 
 @pytest.fixture(scope="module")
 def page(browser, program, db):
-    with served("-d", program.with_name("trace.db")) as address:
-        yield Page(browser, address)
+    with serve(program.with_name("trace.db")) as server:
+        yield Page(browser, server.address)
 
 
 @pytest.fixture
 def view(browser):
     """Serves another trace, and opens it."""
     with contextlib.ExitStack() as servers:
-        yield lambda *flags, at="": Page(browser, servers.enter_context(served(*flags))).open(at)
+        yield lambda *flags, at="": Page(
+            browser, servers.enter_context(Server("--no-browser", *flags)).address).open(at)
 
 
 def set_motion(browser, wish):
@@ -166,6 +168,8 @@ def test_a_thread_and_a_range(page, db):
     branches = scalar(db, "SELECT max(id) FROM samples")
     chosen = [int(page.state(end)) for end in ("from", "to")]
     assert chosen == pytest.approx([branches / 4, branches / 2], abs=branches / 500)
+    assert [int(end) for end in ask_sql(page, "SELECT min(id), max(id) FROM samples WHERE id")
+            ] == pytest.approx(chosen, abs=2)
 
 
 def test_wheel_drag_and_keys_move_the_view(page):
@@ -305,7 +309,7 @@ def test_bts_has_branches_as_its_axis(view, program):
     record(program, event=BTS)
     db = export()
     call = scalar(db, OUTLIER)
-    tooltip = find_in_tracks(view(at=f"call={call}"), "serve")[2]
+    tooltip = find_in_tracks(view("-i", "perf.data", at=f"call={call}"), "serve")[2]
     assert tooltip["Length"] == "{:,} branches".format(
         scalar(db, "SELECT return_id - call_id FROM calls WHERE id = ?", call))
 

@@ -1,11 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The page of perf-db view, used as a person uses it: by mouse and keyboard."""
-import contextlib
 import json
-import subprocess
 from urllib.parse import parse_qs
-
-from support import PERF_DB
 
 ALT, CTRL, SHIFT = 1, 2, 8
 KEY_CODES = {"Enter": 13, "Escape": 27, "Tab": 9}
@@ -18,17 +14,6 @@ SETTLED = """new Promise((resolve) => {
     };
     look();
 })"""
-
-
-@contextlib.contextmanager
-def served(*flags):
-    """Gives the address of a server."""
-    with subprocess.Popen([PERF_DB, "view", "--no-browser", *flags], stdout=subprocess.PIPE,
-                          text=True) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.terminate()
 
 
 class Page:

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-import { Metric } from "./api";
+import { Costs, Metric } from "./api";
 
 export const METRIC_NAMES: Record<Metric, string> = {
   insns: "instructions", branches: "branches", time: "time", period: "period",
@@ -43,6 +43,11 @@ export function shortCost(metric: Metric, value: number): string {
 export function costWithUnit(metric: Metric, value: number): string {
   if (metric === "period") return `period ${count(value)}`;
   return metric === "time" ? duration(value) : `${count(value)} ${METRIC_NAMES[metric]}`;
+}
+
+// A figure of an answer that may be an estimate.
+export function headline({ metric, estimated }: Costs, value: number): string {
+  return `${estimated ? "about " : ""}${costWithUnit(metric, value)}`;
 }
 
 export function percent(part: number, whole: number): string {

@@ -50,9 +50,9 @@ export function threadName(thread: Thread): string {
   return `${thread.comm ?? "thread"} ${thread.tid}`;
 }
 
-// How the address names a function. The id of an inlined one changes with the selection.
+// How the address names a function. The id of an inlined one, or a language's, does not last.
 export function functionKey(id: number, { name, dso, inlined }: Name): string {
-  return inlined ? `${name}@${dso ?? ""}` : String(id);
+  return inlined || isSet("language") ? `${name}@${dso ?? ""}` : String(id);
 }
 
 // A table does not say which functions are inlined, so with inlined frames any may be.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The line above a flame graph or a call tree: the frame in focus, and what can be done with it.
-import { costWithUnit, counted, percent } from "../format";
+import { counted, headline, percent } from "../format";
 import { functionKey, withFunction } from "../selection";
 import { go, isSet, texts } from "../state";
 import { chip, toggle } from "../ui/controls";
@@ -29,7 +29,7 @@ export class Toolbar {
 
     fill(this.focus,
       isFunction && nameCell(frame.name, frame.dso),
-      span("cost", costWithUnit(tree.metric, frame.total)),
+      span("cost", headline(tree, frame.total)),
       isFunction && span("muted", percent(frame.total, tree.whole)),
       isFunction && frame.calls > 0 && span("muted", counted(frame.calls, "call")),
       span("matched", describeMatches(tree, matching)));

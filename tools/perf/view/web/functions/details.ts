@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // One function: its costs, callers and callees, the spread of its calls, and its source.
 import { FunctionCosts, Row, rowsOf } from "../api";
-import { cost, costWithUnit, count, counted, percent } from "../format";
+import { cost, count, counted, headline, percent } from "../format";
 import { functionQuery, keyOfRow, withFunction } from "../selection";
 import { go, selection } from "../state";
 import { link } from "../ui/controls";
@@ -56,7 +56,7 @@ export class Details {
     this.root.classList.remove("absent");
     fill(this.heading,
       div("focus", element("h2", { className: "name", title: answer.name }, answer.name),
-        span("cost", costWithUnit(metric, total)),
+        span("cost", headline(answer, total)),
         span("muted", `${percent(total, whole)} total`),
         span("muted", `${percent(self, whole)} self`),
         calls > 0 && span("muted", counted(calls, "call"))),

@@ -6,7 +6,7 @@ import { chosenThreads, searchMatcher } from "../selection";
 import { clamp } from "../ui/dom";
 import { Surface } from "../ui/surface";
 import { frameColour, hatching, theme } from "../ui/theme";
-import { lanesOf, Scene, ticks, xOf } from "./scene";
+import { lanesOf, Scene, selectedRange, ticks, xOf } from "./scene";
 import { HEADING, ROW, Track } from "./track";
 
 export const TICK_SPACING = 110;
@@ -40,12 +40,14 @@ class Painter {
   private readonly looks: Record<number, Look | undefined>;
   private readonly narrowest: number;
   private readonly bottom: number;
+  private readonly selectionLeft: number;
 
   constructor(private readonly surface: Surface, private readonly scene: Scene,
     readonly answer: Timeline) {
     this.looks = looksOf(answer);
     this.narrowest = clamp(xOf(scene, scene.view.from + answer.step), 1, 2);
     this.bottom = scene.scrollTop + surface.height;
+    this.selectionLeft = xOf(scene, selectedRange(scene)?.from ?? -Infinity);
   }
 
   // Paints only between those two positions.
@@ -80,7 +82,13 @@ class Painter {
       return [Math.floor(x), width];
     }
     surface.box(look.colour, x, y, room - 0.75, height);
-    if (height > ROW / 2) surface.label(look.ink, look.name, x + 4, y + height / 2, room - 7);
+    if (height > ROW / 2) {
+      // Where there is room, the name moves into the selection, so that it is not dimmed.
+      const shift = Math.max(0, this.selectionLeft - x);
+      const indent = room - shift > surface.textWidth(look.name) + 7 ? shift : 0;
+
+      surface.label(look.ink, look.name, x + indent + 4, y + height / 2, room - indent - 7);
+    }
     return [x, room];
   }
 
@@ -149,7 +157,7 @@ function paintSelection(surface: Surface, scene: Scene, track: Track): void {
   const { veil, accent } = theme();
   const { call, width } = scene;
   const threads = call ? [call.tid] : chosenThreads();
-  const range = call ? { from: call.start, to: call.end } : scene.range;
+  const range = selectedRange(scene);
 
   if (threads.length && !threads.includes(track.thread.tid)) {
     surface.box(veil, 0, track.top, width, track.height);

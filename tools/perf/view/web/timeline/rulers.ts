@@ -7,7 +7,7 @@ import { clamp } from "../ui/dom";
 import { Surface } from "../ui/surface";
 import { theme } from "../ui/theme";
 import { TICK_SPACING } from "./paint";
-import { Scene, ticks, xOf } from "./scene";
+import { Scene, selectedRange, ticks, xOf } from "./scene";
 
 const PROFILE_COLUMNS = 600;
 const profiles = new WeakMap<Timeline, number[]>();
@@ -33,10 +33,6 @@ function profileOf(whole: Timeline): number[] {
   const tallest = Math.max(1, ...heights);
 
   return heights.map((height) => height / tallest);
-}
-
-function selectedRange({ call, range }: Scene): Range | null {
-  return call ? { from: call.start, to: call.end } : range;
 }
 
 export function paintOverview(surface: Surface, scene: Scene): void {

@@ -25,6 +25,10 @@ export function positionOf({ view, width }: Pick<Scene, "view" | "width">, x: nu
   return view.from + (x / width) * (view.to - view.from);
 }
 
+export function selectedRange({ call, range }: Scene): Range | null {
+  return call ? { from: call.start, to: call.end } : range;
+}
+
 export function trackAt({ tracks, scrollTop }: Scene, y: number): Track | undefined {
   return tracks.find(({ top, height }) => top <= y + scrollTop && y + scrollTop < top + height);
 }
