@@ -358,10 +358,21 @@ def test_a_sampled_recording(view):
 def test_a_database_without_the_newer_tables(view, program, db):
     shutil.copy(program.with_name("trace.db"), "trace.db")
     sqlite3.connect("trace.db").executescript("".join(f"DROP TABLE {table};" for table in (
-        "lines inlines inline_calls blocks syscalls syscall_totals last_stacks".split())))
+        "lines inlines inline_calls blocks syscalls syscall_totals last_stacks event_totals".split()
+    )) + "INSERT INTO selected_events (name) VALUES ('psb'), ('cbr')")
     page = view(at=f"pane=functions&call={scalar(db, OUTLIER)}")
     assert find_in_tracks(page, "serve") and page.rows("Callers")[0][0] == "serve"
-    assert "export" in page.text(".source .empty")
+    assert "export" in page.text(".source .empty") and not page.texts("[name=event]")
+
+
+def test_language_frames(view):
+    handmade = from_stacks({("main", "py::order:/a.py", "eval", "py::price:/a.py", "eval"): 30,
+                            ("main", "py::order:/a.py", "eval"): 5})
+    handmade.executescript("UPDATE dsos SET short_name = '[JIT] tid 70'")
+    page = view(at="pane=functions")
+    page.click(".actions button", "Language")
+    assert [row[:2] for row in page.rows("Functions")][:2] == [["price", "30"], ["order", "5"]]
+    assert page.rows("Callers")[0][0] == "order"
 
 
 def test_names_stay_text(view):

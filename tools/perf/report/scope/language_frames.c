@@ -150,6 +150,25 @@ static int copy_functions(struct cost_tree *kept, const struct cost_tree *tree,
 	return err;
 }
 
+bool language_frames__exist(struct database *database)
+{
+	sqlite3_stmt *symbol = NULL;
+	bool found = false;
+	int err = database__has_table(database, "functions") ?
+			  database__query(database, &symbol, SYMBOLS) :
+			  0;
+
+	while (!found && database__next_row(database, symbol, &err)) {
+		char *name = strdup(statement__text(symbol, NAME));
+
+		found = name && sqlite3_column_int(symbol, IS_GENERATED) &&
+			language_name__parse(&(struct language_name){}, name);
+		free(name);
+	}
+	sqlite3_finalize(symbol);
+	return found;
+}
+
 int language_frames__keep(struct cost_tree *kept, const struct cost_tree *tree,
 			  struct database *database)
 {

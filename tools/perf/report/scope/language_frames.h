@@ -5,6 +5,8 @@
 #include "report/ask/database.h"
 #include "report/scope/cost_tree.h"
 
+/* Whether the trace names any function of those languages. */
+bool language_frames__exist(struct database *database);
 /* Fills the empty @kept from @tree. Its functions are new rows of temp.symbols. */
 int language_frames__keep(struct cost_tree *kept, const struct cost_tree *tree,
 			  struct database *database);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What the page needs to know before it shows anything. */
 #include "report/ask/losses.h"
+#include "report/scope/language_frames.h"
 #include "view/answer/answers.h"
 #include "view/answer/json.h"
 
@@ -99,6 +100,7 @@ static void print_parts(struct context *context, const struct tracks *tracks)
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		json__boolean(context->out, tables[i],
 			      database__has_rows(&context->database, tables[i]));
+	json__boolean(context->out, "language", language_frames__exist(&context->database));
 	fputc('}', context->out);
 }
 
