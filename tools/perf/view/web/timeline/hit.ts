@@ -7,7 +7,7 @@ import { Change } from "../state";
 import { Point } from "../ui/surface";
 import { Fact } from "../ui/tooltip";
 import { Box } from "./paint";
-import { lanesOf, positionOf, Scene, trackAt } from "./scene";
+import { laneOf, lanesOf, positionOf, Scene, trackAt } from "./scene";
 import { Track } from "./track";
 
 // How many pixels the mouse may be beside something thin.
@@ -141,8 +141,8 @@ export function hitAt(scene: Scene, point: Point): Hit | null {
 
 // The call to which an arrow key leads: the caller, the longest callee, or the next on its row.
 export function callBeside(answer: Timeline, call: Call | null, key: string): number | undefined {
-  const lanes = answer.tracks.filter(({ thread }) => !call || thread === call.thread);
-  const lane = lanes.find(({ calls }) => calls.some((slice) => slice[4] === call?.id)) ?? lanes[0];
+  const lane = laneOf(answer, call) ??
+    answer.tracks.find(({ thread }) => !call || thread === call.thread);
   const row = (depth: number): Slice[] =>
     (lane?.calls ?? []).filter((slice) => slice[2] === depth).sort((a, b) => a[4] - b[4]);
   const longest = (slices: Slice[]): number | undefined =>

@@ -6,7 +6,7 @@ import { chosenThreads, searchMatcher } from "../selection";
 import { clamp } from "../ui/dom";
 import { Surface } from "../ui/surface";
 import { frameColour, hatching, theme } from "../ui/theme";
-import { lanesOf, Scene, selectedRange, ticks, xOf } from "./scene";
+import { laneOf, lanesOf, Scene, selectedRange, ticks, xOf } from "./scene";
 import { HEADING, ROW, Track } from "./track";
 
 export const TICK_SPACING = 110;
@@ -169,8 +169,7 @@ function paintSelection(surface: Surface, scene: Scene, track: Track): void {
     if (!call) [left, right - 1].forEach((x) => surface.box(accent, x, track.top, 1, track.height));
   }
   if (call?.thread === track.thread.id) {
-    const lane = lanesOf(scene.latest, track).find(
-      ({ calls }) => calls.some((slice) => slice[4] === call.id));
+    const lane = laneOf(scene.latest, call);
 
     outline(surface, scene, theme().text, {
       from: call.start, to: call.end, y: track.callTop(lane?.lane ?? 0, call.depth),

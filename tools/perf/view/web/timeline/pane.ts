@@ -14,7 +14,7 @@ import { Feed } from "./feed";
 import { callBeside, Hit, hitAt } from "./hit";
 import { paintTracks } from "./paint";
 import { paintOverview, paintRuler } from "./rulers";
-import { positionOf, Scene, trackAt } from "./scene";
+import { laneOf, positionOf, Scene, trackAt } from "./scene";
 import { ThreadBar } from "./thread_bar";
 import { HEADING, ROW, Track } from "./track";
 
@@ -164,7 +164,7 @@ export class TimelinePane implements Pane {
     }, 0);
     scroller.scrollTop += (this.pointed?.top ?? 0) - (pointedTop ?? 0);
     if (target && wanted) {
-      const y = target.callTop(0, wanted.depth);
+      const y = target.callTop(laneOf(this.feed.latest, this.call)?.lane ?? 0, wanted.depth);
       const { scrollTop, clientHeight } = scroller;
 
       if (y < scrollTop + HEADING || y + ROW > scrollTop + clientHeight) {

@@ -37,6 +37,12 @@ export function lanesOf(answer: Timeline | null, track: Track): Lane[] {
   return answer?.tracks.filter(({ thread }) => thread === track.thread.id) ?? [];
 }
 
+// Coroutines have lanes of their own, and only an answer tells which one a call is in.
+export function laneOf(answer: Timeline | null, call: Call | null): Lane | undefined {
+  return answer?.tracks.find(({ thread, calls }) =>
+    thread === call?.thread && calls.some(([, , , , id]) => id === call.id));
+}
+
 // Round positions in the view, about `spacing` pixels apart.
 export function ticks({ view, width }: Scene, spacing: number): { step: number; at: number[] } {
   const least = Math.max(1, ((view.to - view.from) * spacing) / width);
