@@ -320,8 +320,8 @@ def test_undecided_calls_and_gaps_look_different(view, program, db):
     with sqlite3.connect("trace.db") as changed:
         changed.execute("UPDATE calls SET flags = 8 WHERE id = ?", [call])
         changed.execute("""INSERT INTO trace_errors (thread_id, sample_id, time, kind, message)
-                           SELECT thread_id, call_id, call_time, 'lost', 'a hole' FROM calls_view
-                           WHERE symbol = 'prepare'""")
+                           SELECT thread_id, call_id, call_time, 'lost-data', 'a hole'
+                           FROM calls_view WHERE symbol = 'prepare'""")
     page = view(at=f"call={call}")
     x, y, tooltip = find_in_tracks(page, "serve")
     assert "Undecided" in tooltip["note"] and "Undecided" in page.text(".call .tag")

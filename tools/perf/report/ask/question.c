@@ -17,7 +17,8 @@ const char *question__sampled_events(struct database *database)
 {
 	if (database__has_table(database, "event_totals"))
 		return "id IN (SELECT evsel_id FROM event_totals)";
-	return ADDS_PERIOD " AND name NOT IN ('ptwrite', 'mwait', 'pwre', 'exstop', 'pwrx', 'cbr', 'psb')";
+	return ADDS_PERIOD
+		" AND name NOT IN ('ptwrite', 'mwait', 'pwre', 'exstop', 'pwrx', 'cbr', 'psb')";
 }
 
 /* The first release added up the periods of all events. */

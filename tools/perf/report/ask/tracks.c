@@ -104,9 +104,10 @@ static int load_calls(struct tracks *tracks, struct stretch *extents)
 	err = call_index__open(&tracks->calls, tracks->database);
 	/* A stripe's times include those of its markers, which have one even if the calls do not. */
 	if (!err && tracks->calls.store)
-		err = database__integer(tracks->database, &last[CLOCK_OF_TIME],
-					"SELECT iif(total_time, %lld, 0) FROM main.call_path_totals WHERE id = 1",
-					(long long)last[CLOCK_OF_TIME]);
+		err = database__integer(
+			tracks->database, &last[CLOCK_OF_TIME],
+			"SELECT iif(total_time, %lld, 0) FROM main.call_path_totals WHERE id = 1",
+			(long long)last[CLOCK_OF_TIME]);
 	if (!err && last[CLOCK_OF_TIME] > 0)
 		err = database__integer(
 			tracks->database, &first,

@@ -12,6 +12,7 @@ import { Track } from "./track";
 
 // How many pixels the mouse may be beside something thin.
 const REACH = 4;
+const GAP_KINDS = ["lost-data", "overflow"];
 
 export interface Hit extends Box {
   title: string;
@@ -122,9 +123,13 @@ class Finder {
   private gap(lane: Lane): Hit | undefined {
     const found = this.nearest(lane.gaps, true, this.track.top, this.track.height);
 
-    return found && {
-      ...found[1], title: `Gap: ${found[0][2]}`, facts: this.place(found[1], found[0][4] - 1),
-      note: found[0][3],
+    if (!found) return undefined;
+
+    const [[, , kind, message, errors], box] = found;
+
+    return {
+      ...box, title: GAP_KINDS.includes(kind) ? "Gap" : "Trace error", note: message,
+      facts: [["Kind", kind], ...this.place(box, errors - 1)],
     };
   }
 }

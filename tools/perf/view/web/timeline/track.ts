@@ -10,6 +10,8 @@ export const ROW = 16;
 const FOLDED_CALLS = 22;
 const FOLDED_EVENT = 7;
 const PADDING = 3;
+// In rows.
+const LANE_GAP = 0.5;
 const EVENT_KINDS = ["markers", "syscalls", "samples"] as const;
 
 export type EventKind = typeof EVENT_KINDS[number];
@@ -50,7 +52,7 @@ export class Track {
   }
 
   get height(): number {
-    return Math.max(HEADING + PADDING, Math.ceil(this.callTop(Infinity, 0) - this.top) + PADDING);
+    return Math.max(HEADING + PADDING, Math.ceil(this.callTop(Infinity, 0) - this.top) + 1);
   }
 
   makeRoomFor(lane: Lane): void {
@@ -82,7 +84,7 @@ export class Track {
   }
 
   private rowsBefore(lane: number): number {
-    return this.depths.slice(0, lane).reduce((sum, rows) => sum + rows, 0);
+    return this.depths.slice(0, lane).reduce((sum, rows) => sum + rows + LANE_GAP, 0);
   }
 
   private choose(isAdded: boolean): void {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The warnings of all answers on show, at the foot of the page. Each is there once.
 import { sentence } from "../format";
-import { amend } from "../state";
+import { go } from "../state";
 import { button, div, element, fill } from "./dom";
 
 export interface Noted {
@@ -20,7 +20,7 @@ export function showNotes(): void {
   fill(footer,
     shown.some(({ estimated }) => estimated) && div("note estimated",
       "These costs are estimated from stacks at even steps, since the selection is large.",
-      button("Count exactly", "Read every branch of the selection", () => amend({ exact: true }))),
+      button("Count exactly", "Read every branch of the selection", () => go({ exact: true }))),
     ...[...distinct].map((note) => div("note", sentence(note))));
 }
 
