@@ -52,7 +52,7 @@ static void send_inlines(struct exporter *exporter, const struct function_rows *
 
 		SEND_ROW(exporter, TABLE_INLINES, INTEGER(id),
 			 INTEGER(inline_id(rows, counted->parent)), INTEGER(rows->symbol_id),
-			 TEXT(copy->name), SOURCE_VALUES(copy->call),
+			 TEXT(copy->qualified_name), SOURCE_VALUES(copy->call),
 			 SOURCE_VALUES(copy->definition), INTEGER(counted->self.insns),
 			 INTEGER(counted->total.insns), INTEGER(counted->self.period),
 			 INTEGER(counted->total.period));

@@ -9,6 +9,7 @@
 #include <dwarf.h>
 
 #include "machine/elf/dwarf_file.h"
+#include "machine/elf/dwarf_names.h"
 #include "machine/elf/raw_name.h"
 
 /* Blocks and copies that are nested deeper than this count as part of the outer ones. */
@@ -28,6 +29,7 @@ struct copy_entry {
 
 struct source_lines {
 	struct dwarf_file dwarf;
+	struct dwarf_names names;
 	struct hash indexed_units; /* those whose functions are in @functions, by pointer */
 	struct ranges functions; /* struct function_entry */
 	struct ranges copies; /* struct copy_entry: the innermost at each address */
@@ -50,6 +52,7 @@ void source_lines__delete(struct source_lines *lines)
 	if (!lines)
 		return;
 	dwarf_file__close(&lines->dwarf);
+	dwarf_names__free(&lines->names);
 	hash__free(&lines->indexed_units);
 	ranges__free(&lines->functions);
 	ranges__free(&lines->copies);
@@ -177,29 +180,25 @@ static void index_copies(struct source_lines *lines, Dwarf_Die *scope, struct co
 	} while (!dwarf_siblingof(&child, &child));
 }
 
-static const char *string_of(Dwarf_Die *die, unsigned int name)
+/* Frees @name, which may be NULL. */
+static const char *keep_name(struct source_lines *lines, char *name)
 {
-	Dwarf_Attribute attribute;
+	const char *kept = name ? arena__text(&lines->arena, name, strlen(name)) : NULL;
 
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+	free(name);
+	return kept ?: "unknown";
 }
 
 /* The linkage name gives the same text as the function's symbol would. */
 static void name_copy(struct source_lines *lines, struct copy_entry *entry)
 {
-	const char *raw = string_of(&entry->die, DW_AT_linkage_name) ?:
-				  string_of(&entry->die, DW_AT_MIPS_linkage_name);
-	char *readable;
+	struct inlined_copy *copy = &entry->copy;
+	const char *raw;
 
-	entry->copy.linkage_name = raw;
-	if (!raw)
-		raw = string_of(&entry->die, DW_AT_name);
-	readable = raw && *raw ? raw_name__readable(raw) : NULL;
-	if (readable)
-		entry->copy.name = arena__text(&lines->arena, readable, strlen(readable));
-	if (!entry->copy.name)
-		entry->copy.name = "unknown";
-	free(readable);
+	copy->linkage_name = dwarf_names__linkage(&entry->die);
+	raw = copy->linkage_name ?: dwarf_diename(&entry->die);
+	copy->name = keep_name(lines, raw && *raw ? raw_name__readable(raw) : NULL);
+	copy->qualified_name = copy->linkage_name ? copy->name : keep_name(lines, dwarf_names__qualified(&lines->names, &entry->die));
 }
 
 const struct inlined_copy *source_lines__inlined_at(struct source_lines *lines, uint64_t address)

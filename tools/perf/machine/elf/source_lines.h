@@ -16,7 +16,8 @@ struct source_line {
 /* One place where the compiler put the code of a function in place of a call to it. */
 struct inlined_copy {
 	const struct inlined_copy *parent; /* the copy that it lies in; NULL if it is in none */
-	const char *name; /* demangled, valid text */
+	const char *name; /* demangled, valid text; perf and addr2line show this one */
+	const char *qualified_name; /* the same, with its scopes even if it has no linkage name */
 	const char *linkage_name; /* bytes; NULL if it has none */
 	struct source_line call, definition;
 	uint64_t entry; /* the address in the file at which it is entered; 0 if unknown */
