@@ -161,7 +161,7 @@ static int add_copies(struct sweep *sweep, const struct inlined_copy *copy, uint
 		if (!state)
 			return -ENOMEM;
 		if (!state->is_known) {
-			const char *name = copy->linkage_name ?: copy->name;
+			const char *name = copy->linkage_name ?: copy->qualified_name;
 			struct coverage_item item = { .kind = COVERAGE_FUNCTION,
 						      .name = arena__text(&coverage->arena, name,
 									  strlen(name)) };
@@ -196,12 +196,27 @@ static struct line_state *add_line(struct sweep *sweep, const void *scope,
 	return state;
 }
 
+/*
+ * Compilers put some instructions of a function's own lines among those of a copy. If such a line
+ * were counted in both, its count would double. So it goes to the innermost one from its file.
+ */
+static const void *scope_of_line(const struct symbol *symbol, const struct inlined_copy *innermost,
+				 struct source_line source)
+{
+	for (const struct inlined_copy *copy = innermost; copy; copy = copy->parent)
+		if (!copy->definition.file || copy->definition.file == source.file)
+			return copy;
+	if (innermost && symbol__source_line(symbol->function).file != source.file)
+		return innermost;
+	return symbol->function;
+}
+
 static int add_instruction(struct sweep *sweep, const struct symbol *symbol, uint64_t address,
 			   struct instruction instruction)
 {
 	struct source_line source = dso__source_line(symbol->dso, address);
 	const struct inlined_copy *copy = dso__inlined_at(symbol->dso, address);
-	const void *scope = copy ? (const void *)copy : symbol->function;
+	const void *scope = scope_of_line(symbol, copy, source);
 	struct block_count count = count_at(sweep->binary, address);
 	struct coverage_item item;
 	struct line_state *state;
