@@ -78,19 +78,47 @@ static char *bare_name(const char *name)
 	return bare;
 }
 
-bool symbol_name__answers_to(const char *name, const char *wanted)
+/* Whether @part is @whole, or what follows one of the @separators in it. Frees both. */
+static bool ends_with_part(char *whole, char *part, const char *separators)
 {
-	char *whole = bare_name(name), *part = bare_name(wanted);
 	bool answers = false;
 
 	if (whole && part && *part && strlen(part) <= strlen(whole)) {
 		const char *tail = whole + strlen(whole) - strlen(part);
 
-		answers = !strcmp(tail, part) && (tail == whole || strchr(": ", tail[-1]));
+		answers = !strcmp(tail, part) && (tail == whole || strchr(separators, tail[-1]));
 	}
 	free(whole);
 	free(part);
 	return answers;
+}
+
+bool symbol_name__answers_to(const char *name, const char *wanted)
+{
+	return ends_with_part(bare_name(name), bare_name(wanted), ": ");
+}
+
+/* Drops the type arguments, and the "(*" and ")" around a pointer receiver. */
+static char *bare_go_name(const char *name)
+{
+	char *bare = strdup(name), *to = bare;
+
+	for (size_t depth = 0; bare && *name; name++) {
+		if (*name == '[')
+			depth++;
+		else if (*name == ']' && depth)
+			depth--;
+		else if (!depth && !strchr("(*)", *name))
+			*to++ = *name;
+	}
+	if (bare)
+		*to = '\0';
+	return bare;
+}
+
+bool symbol_name__answers_to_go_name(const char *name, const char *wanted)
+{
+	return strchr(name, '.') && ends_with_part(bare_go_name(name), bare_go_name(wanted), "./");
 }
 
 bool symbol_name__matches(const char *name, const char *glob)

@@ -8,6 +8,8 @@
 char *symbol_name__abbreviate(const char *name);
 /* Whether @wanted is @name without its brackets, its return type or its outer scopes. */
 bool symbol_name__answers_to(const char *name, const char *wanted);
+/* The same for Go: "put" and "Store.put" name "main.(*Store[int]).put". */
+bool symbol_name__answers_to_go_name(const char *name, const char *wanted);
 /* Whether a shell pattern matches @name, whole or without its brackets and its return type. */
 bool symbol_name__matches(const char *name, const char *glob);
 /* How far @name is from a misspelt @wanted; -1 if it is too far to suggest. */

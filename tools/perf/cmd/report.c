@@ -195,7 +195,7 @@ static int request__print(struct request *request, struct report *report)
 	database__warn_of_losses(report->question.database);
 	if (request->shows_frames)
 		err = report__reveal_subject(report->question.database, options->subject,
-					     &options->scope);
+					     INLINED_EVERYWHERE, &options->scope);
 	if (!err && options->sql)
 		scope_options__print_comments(report->out, &options->scope);
 	return err ?: request->kind->print(report);
@@ -239,6 +239,8 @@ static const char *complete_diff(struct report_options *options, const struct op
 		return "'diff' sorts by self or total";
 	if (options->with_totals && options->format != LISTING_JSON)
 		return "--totals goes with --format json";
+	if (options->sql && options->fail_above != REPORT_DEFAULT)
+		return "--sql compares nothing, so it does not go with --fail-above";
 	if (options->sql && !scope__is_whole(&options->scope))
 		return "'diff' has no SQL for a part of the trace, or for a choice of frames";
 	return NULL;

@@ -31,7 +31,8 @@ static int list_calls(struct report *report, const struct subject *subject)
 {
 	struct distribution spread;
 	sqlite3_stmt *rows;
-	int err = calls__warn_if_filtered(report->question.database);
+	int err = calls__warn_if_filtered(report->question.database) ?:
+			  report__note_rest(report->options, report->question.database, subject);
 
 	if (!err && !report->options->sql)
 		err = describe_costs(report, subject, &spread);

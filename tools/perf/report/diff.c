@@ -13,8 +13,8 @@ struct comparison {
 	struct question *sides[SIDES];
 	const char *labels[SIDES];
 	char call_labels[SIDES][64];
-	int64_t gated
-		[SIDES]; /* the cost of the options' subject if there is one, or else the whole */
+	/* The cost of the options' subject if there is one, or else the whole. */
+	int64_t gated[SIDES];
 };
 
 static double percent_change(int64_t before, int64_t after)
@@ -228,6 +228,23 @@ static int choose_median(struct comparison *comparison, struct scope *before)
 	return 0;
 }
 
+/* A gate must count all of its function, in whichever places each build inlined it. */
+static int reveal_subject(struct report *report, struct database *other, struct scope *scope)
+{
+	struct database *database = report->question.database;
+	const struct report_options *options = report->options;
+	bool have_lines = database__has_table(database, "lines") &&
+			  database__has_table(other, "lines");
+	enum inlining least = have_lines ? INLINED_IN_PLACES : INLINED_EVERYWHERE;
+	int err = report__reveal_subject(database, options->subject, least, scope) ?:
+			  report__reveal_subject(other, options->subject, least, scope);
+
+	if (err || have_lines || scope->inlines)
+		return err;
+	return report__note_if_inlined(options, database) ?:
+							    report__note_if_inlined(options, other);
+}
+
 int report__diff(struct report *report)
 {
 	const struct report_options *options = report->options;
@@ -241,7 +258,7 @@ int report__diff(struct report *report)
 	int err = report__open_other(report, other_path, &other, &after);
 
 	if (!err && !options->sql)
-		err = report__reveal_subject(&other, options->subject, &scope);
+		err = reveal_subject(report, &other, &scope);
 	before = scope;
 	if (!err && before.call)
 		err = choose_median(&comparison, &before);

@@ -24,17 +24,42 @@ void report__init(struct report *report, const struct report_options *options,
 					      .sql_out = options->sql ? out : NULL };
 }
 
-int report__reveal_subject(struct database *database, const char *subject, struct scope *scope)
+int report__reveal_subject(struct database *database, const char *subject, enum inlining least,
+			   struct scope *scope)
 {
+	enum inlining inlining;
 	int err;
 
 	if (!subject || scope->inlines || scope->language)
 		return 0;
-	err = code_subject__is_only_inlined(database, subject, &scope->inlines);
+	err = code_subject__inlining(database, subject, &inlining);
+	scope->inlines = inlining >= least;
 	if (scope->inlines)
 		notice("%s: '%s' was inlined, so this is shown as with --inline", database->path,
 		       subject);
 	return err;
+}
+
+int report__note_if_inlined(const struct report_options *options, struct database *database)
+{
+	enum inlining inlining = INLINED_NOWHERE;
+	int err = 0;
+
+	if (options->subject && !options->scope.inlines && !options->scope.language)
+		err = code_subject__inlining(database, options->subject, &inlining);
+	if (inlining != INLINED_NOWHERE)
+		notice("%s: '%s' was also inlined, and only its real calls count here; 'report callers --inline' counts both",
+		       database->path, options->subject);
+	return err;
+}
+
+int report__note_rest(const struct report_options *options, struct database *database,
+		      const struct subject *subject)
+{
+	if (!subject->count || options->sql)
+		return 0;
+	return subject__note_clones(subject, database) ?:
+							 report__note_if_inlined(options, database);
 }
 
 int report__enter_scope(struct report *report, unsigned int needs)

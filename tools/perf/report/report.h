@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "report/ask/lines.h"
 #include "report/ask/subject.h"
 #include "report/draw/listing.h"
 #include "report/draw/quantity.h"
@@ -52,8 +53,14 @@ struct report {
 
 void report__init(struct report *report, const struct report_options *options,
 		  struct database *database, FILE *out);
-/* Turns on the scope's inlined frames if @subject, which may be NULL, was only ever inlined. */
-int report__reveal_subject(struct database *database, const char *subject, struct scope *scope);
+/* Turns on the scope's inlined frames if @subject, which may be NULL, was at @least so inlined. */
+int report__reveal_subject(struct database *database, const char *subject, enum inlining least,
+			   struct scope *scope);
+/* Says so if the options' subject has inlined copies in @database, which the report leaves out. */
+int report__note_if_inlined(const struct report_options *options, struct database *database);
+/* The same, and of its clones too. @subject is what was found, and may be empty. */
+int report__note_rest(const struct report_options *options, struct database *database,
+		      const struct subject *subject);
 /* Applies the options' scope. A report starts with this or the next. */
 int report__enter_scope(struct report *report, unsigned int needs);
 /* Applies @scope to the database of @question, and chooses the metric. */

@@ -48,7 +48,8 @@ static int report_neighbours(struct report *report, enum neighbours which)
 
 	if (err)
 		return err;
-	err = subject__find(&subject, &report->question, report->options->subject);
+	err = subject__find(&subject, &report->question, report->options->subject) ?:
+		      report__note_rest(report->options, report->question.database, &subject);
 	if (!err)
 		err = list_neighbours(report, &subject, which);
 	subject__free(&subject);

@@ -26,9 +26,12 @@ static struct call_graph_limits choose_limits(const struct report_options *optio
 static int load_graph(const struct report_options *options, struct question *question,
 		      struct call_graph *graph, struct call_graph_limits limits)
 {
+	int err;
+
 	*graph = (struct call_graph){};
-	return report__enter_totals(question, &options->scope) ?:
-		       call_graph__load(graph, question, options->subject, limits);
+	err = report__enter_totals(question, &options->scope) ?:
+		      call_graph__load(graph, question, options->subject, limits);
+	return err ?: report__note_rest(options, question->database, &graph->subject);
 }
 
 static int print_tree(struct report *report, const struct call_graph *graph)

@@ -59,7 +59,10 @@ static struct source_line skip_to_a_line(struct location *at)
 {
 	struct source_line first = location__source_line(*at);
 
-	for (struct location next = *at; first.file && !first.line && next.offset - at->offset < LINELESS_BYTES_MAX && location__address(next) < at->symbol->end; next.offset++) {
+	for (struct location next = *at;
+	     first.file && !first.line && next.offset - at->offset < LINELESS_BYTES_MAX &&
+	     location__address(next) < at->symbol->end;
+	     next.offset++) {
 		struct source_line source = location__source_line(next);
 
 		if (source.line) {

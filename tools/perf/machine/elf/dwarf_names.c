@@ -28,7 +28,7 @@ static const char *string_of(Dwarf_Die *die, unsigned int name)
 const char *dwarf_names__linkage(Dwarf_Die *function)
 {
 	return string_of(function, DW_AT_linkage_name) ?:
-		       string_of(function, DW_AT_MIPS_linkage_name);
+							 string_of(function, DW_AT_MIPS_linkage_name);
 }
 
 static bool is_class(int tag)
@@ -128,7 +128,8 @@ static void print_name(FILE *out, struct dwarf_names *names, Dwarf_Die *die, con
 	if (name)
 		fputs(name, out);
 	else if (member.number)
-		fprintf(out, "{%s#%u}", text__after(inner, "operator()") ? "lambda" : "unnamed type",
+		fprintf(out, "{%s#%u}",
+			text__after(inner, "operator()") ? "lambda" : "unnamed type",
 			member.number);
 	else if (dwarf_tag(die) == DW_TAG_namespace)
 		fputs("(anonymous namespace)", out);

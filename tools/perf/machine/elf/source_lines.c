@@ -198,7 +198,10 @@ static void name_copy(struct source_lines *lines, struct copy_entry *entry)
 	copy->linkage_name = dwarf_names__linkage(&entry->die);
 	raw = copy->linkage_name ?: dwarf_diename(&entry->die);
 	copy->name = keep_name(lines, raw && *raw ? raw_name__readable(raw) : NULL);
-	copy->qualified_name = copy->linkage_name ? copy->name : keep_name(lines, dwarf_names__qualified(&lines->names, &entry->die));
+	copy->qualified_name =
+		copy->linkage_name ?
+			copy->name :
+			keep_name(lines, dwarf_names__qualified(&lines->names, &entry->die));
 }
 
 const struct inlined_copy *source_lines__inlined_at(struct source_lines *lines, uint64_t address)

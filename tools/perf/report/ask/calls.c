@@ -69,10 +69,10 @@ int calls__choose_metric(struct question *question)
 
 int calls__check_not_inlined(struct database *database, const char *name)
 {
-	bool is_inlined;
-	int err = code_subject__is_only_inlined(database, name, &is_inlined);
+	enum inlining inlining;
+	int err = code_subject__inlining(database, name, &inlining);
 
-	if (is_inlined)
+	if (inlining == INLINED_EVERYWHERE)
 		return database__lacks(
 			database,
 			"'%s' was inlined, and so has no calls; see 'report callers' or 'report annotate'",

@@ -113,23 +113,38 @@ int changes__list(struct question *before, const char *sort, int64_t limit, sqli
 		(long long)limit);
 }
 
+/*
+ * A function and its clones may call each other, so their totals cannot be added. This adds those
+ * of the outermost call paths: the ones from which the root is reached without meeting another.
+ */
+static int total_of_family(struct question *question, const char *family, int64_t *total)
+{
+	return database__integer(
+		question->database, total,
+		"WITH RECURSIVE climb(id, above) AS (SELECT id, parent_id FROM call_paths WHERE symbol_id IN (%s) "
+		"UNION SELECT climb.id, parent_id FROM climb JOIN call_paths p ON p.id = above "
+		"WHERE above > 1 AND symbol_id NOT IN (%s)) "
+		"SELECT sum(total_%s) FROM climb JOIN call_path_totals USING (id) WHERE above <= 1",
+		family, family, question->metric->name);
+}
+
 int changes__total_of(struct question *question, const char *function, int64_t *total)
 {
-	const char *metric = question->metric->name;
 	struct subject subject;
+	char *family = NULL;
 	int err = subject__find(&subject, question, function);
 
-	*total = 0;
+	*total = subject.total;
 	if (!err)
-		err = database__integer(
-			question->database, total,
+		err = database__text(
+			question->database, &family,
 			"WITH named AS (SELECT *, " BASE_NAME(
-				"name") " AS base FROM functions_view), "
-					"family AS (SELECT * FROM named WHERE (base, dso) IN (SELECT base, dso FROM named WHERE id IN %s)) "
-					"SELECT sum(total_%s) - (SELECT coalesce(sum(total_%s), 0) FROM call_edges "
-					"WHERE caller_id != callee_id AND caller_id IN (SELECT id FROM family) "
-					"AND callee_id IN (SELECT id FROM family WHERE name != base)) FROM family",
-			subject.ids, metric, metric);
+				"name") " AS base FROM functions_view) "
+					"SELECT group_concat(id) FROM named WHERE (base, dso) IN (SELECT base, dso FROM named WHERE id IN %s)",
+			subject.ids);
+	if (!err && strchr(family, ','))
+		err = total_of_family(question, family, total);
+	sqlite3_free(family);
 	subject__free(&subject);
 	return err;
 }

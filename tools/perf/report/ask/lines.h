@@ -10,6 +10,9 @@ struct code_subject {
 	char *condition; /* on lines, which are called l; it takes in what was inlined into that code */
 };
 
+/* Of the places where a function was used. */
+enum inlining { INLINED_NOWHERE, INLINED_IN_PLACES, INLINED_EVERYWHERE };
+
 enum annotation_column {
 	ANNOTATION_FILE, /* NULL for code that has no line. The function's own file comes first */
 	ANNOTATION_LINE,
@@ -35,9 +38,8 @@ int lines__check(struct database *database);
 /* As question__choose_metric(), among those that lines have. */
 int lines__choose_metric(struct question *question);
 
-/* Whether no function of this name was called, but one was inlined. Needs no metric. */
-int code_subject__is_only_inlined(struct database *database, const char *name,
-				  bool *is_only_inlined);
+/* It needs no metric. A name that is not in the trace was inlined nowhere. */
+int code_subject__inlining(struct database *database, const char *name, enum inlining *inlining);
 /* Free the subject even after a failure. */
 int code_subject__find(struct code_subject *code, struct question *question, const char *name);
 void code_subject__free(struct code_subject *subject);

@@ -47,14 +47,15 @@ static int select_where(struct subject *subject, struct question *question, char
 
 /* Plain SQL cannot match a C++ name without its arguments, so the condition lists ids. */
 static int select_by_short_name(struct subject *subject, struct question *question,
-				const char *names, const char *name, const char *place)
+				const char *names, bool (*answers_to)(const char *, const char *),
+				const char *name, const char *place)
 {
 	sqlite3_str *ids = sqlite3_str_new(NULL);
 	sqlite3_stmt *row;
 	int err = database__query(question->database, &row, "%s", names);
 
 	while (database__next_row(question->database, row, &err))
-		if (symbol_name__answers_to(statement__text(row, 1), name))
+		if (answers_to(statement__text(row, 1), name))
 			sqlite3_str_appendf(ids, "%s%lld", sqlite3_str_length(ids) ? ", " : "",
 					    sqlite3_column_int64(row, 0));
 	sqlite3_finalize(row);
@@ -83,15 +84,20 @@ static int select_by_name(struct subject *subject, struct question *question, co
 						    place));
 	err = select_where(subject, question, sqlite3_mprintf("name = %Q%s", name, place));
 	if (!err && !subject->count)
-		err = select_by_short_name(subject, question, OWN_NAMES, name, place);
+		err = select_by_short_name(subject, question, OWN_NAMES, symbol_name__answers_to,
+					   name, place);
 	if (!err && !subject->count && database__has_table(question->database, "folded_names"))
-		err = select_by_short_name(subject, question, FOLDED_NAMES, name, place);
+		err = select_by_short_name(subject, question, FOLDED_NAMES, symbol_name__answers_to,
+					   name, place);
 	if (!err && !subject->count)
 		err = select_where(subject, question,
 				   sqlite3_mprintf(BASE_NAME("name") " = %Q%s", name, place));
 	if (!err && !subject->count && !strpbrk(name, "*?["))
 		err = select_where(subject, question,
 				   sqlite3_mprintf(DOTTED_NAME "%s", name, name, place));
+	if (!err && !subject->count)
+		err = select_by_short_name(subject, question, OWN_NAMES,
+					   symbol_name__answers_to_go_name, name, place);
 	return err;
 }
 
@@ -146,6 +152,32 @@ int subject__note_folding(struct question *question, const char *ids)
 	return err;
 }
 
+void subject__note_if_several(const char *wanted, int64_t count)
+{
+	if (count > 1)
+		notice("%lld functions answer to '%s' and are taken together; "
+		       "NAME@DSO or NAME@FILE picks one",
+		       (long long)count, wanted);
+}
+
+int subject__note_clones(const struct subject *subject, struct database *database)
+{
+	char *clones;
+	int err = database__text(
+		database, &clones,
+		"SELECT group_concat(quote(name), ', ') FROM functions_view WHERE instr(name, '.') AND id NOT IN %s\n"
+		"AND (" BASE_NAME(
+			"name") ", dso) IN (SELECT name, dso FROM functions_view WHERE id IN %s)\n"
+				"AND id IN (SELECT callee_id FROM call_edges WHERE caller_id != callee_id AND caller_id NOT IN %s)",
+		subject->ids, subject->ids, subject->ids);
+
+	if (!err && *clones)
+		notice("the compiler also made %s of '%s'; calls that go straight there are not counted here",
+		       clones, subject->name);
+	sqlite3_free(clones);
+	return err;
+}
+
 int subject__find(struct subject *subject, struct question *question, const char *wanted)
 {
 	int err = subject__look_for(subject, question, wanted);
@@ -154,10 +186,7 @@ int subject__find(struct subject *subject, struct question *question, const char
 		return err;
 	if (!subject->count)
 		return near_names__suggest(question->database, wanted);
-	if (subject->count > 1)
-		notice("%lld functions answer to '%s' and are taken together; "
-		       "NAME@DSO or NAME@FILE picks one",
-		       (long long)subject->count, wanted);
+	subject__note_if_several(wanted, subject->count);
 	return question->sql_out ? 0 : subject__note_folding(question, subject->ids);
 }
 

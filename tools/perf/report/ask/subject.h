@@ -23,4 +23,8 @@ int subject__find(struct subject *subject, struct question *question, const char
 int subject__look_for(struct subject *subject, struct question *question, const char *wanted);
 /* Says which of the functions @ids, or if that is NULL of the program's, share their code. */
 int subject__note_folding(struct question *question, const char *ids);
+/* Says so if @count, the number of functions that answer to @wanted, is above 1. */
+void subject__note_if_several(const char *wanted, int64_t count);
+/* Names the subject's clones, such as f.constprop.0, that others call in its place. */
+int subject__note_clones(const struct subject *subject, struct database *database);
 void subject__free(struct subject *subject);

@@ -63,15 +63,41 @@ struct expander {
 	bool is_estimate;
 };
 
-/* All copies of a function get one symbol: its own if it was also called, or else a new one. */
+/* A file's name without its folders, which differ with the path by which it was included. */
+#define LAST_PART(file) "replace(" file ", rtrim(" file ", replace(" file ", '/', '')), '')"
+
+/*
+ * All copies of a function get one symbol: its own if it was also called, or else a new one. Static
+ * functions of one name in two files stay apart.
+ */
 static const char *const make_symbols[] = {
-	"CREATE TEMP TABLE copies AS SELECT i.id, i.name, y.dso_id, decl_file, decl_line, NULL AS symbol "
-	"FROM main.inlines i JOIN main.symbols y ON y.id = i.symbol_id",
+	"CREATE TEMP TABLE copies AS SELECT i.id, i.name, y.dso_id, decl_file, decl_line, " LAST_PART(
+		"decl_file") " AS home FROM main.inlines i JOIN main.symbols y ON y.id = i.symbol_id",
+
+	"CREATE TEMP TABLE originals AS SELECT name, dso_id, home, min(decl_file) AS file, min(decl_line) AS line, "
+	"NULL AS symbol FROM temp.copies GROUP BY 1, 2, 3",
+
+	"CREATE INDEX temp.originals_idx ON originals (name, dso_id)",
 	"CREATE INDEX temp.symbols_idx ON symbols (name, dso_id)",
-	"INSERT INTO temp.symbols (dso_id, sym_start, sym_end, binding, name) SELECT DISTINCT dso_id, 0, 0, 0, name "
-	"FROM temp.copies c WHERE NOT EXISTS (SELECT 1 FROM temp.symbols y WHERE y.name = c.name AND y.dso_id = c.dso_id)",
-	"UPDATE temp.copies SET symbol = (SELECT min(id) FROM temp.symbols y WHERE y.name = copies.name AND y.dso_id = copies.dso_id)",
-	"INSERT OR IGNORE INTO temp.definitions SELECT symbol, decl_file, decl_line FROM temp.copies WHERE symbol NOT NULL",
+
+	"UPDATE temp.originals AS o SET symbol = (SELECT min(id) FROM temp.symbols y LEFT JOIN temp.definitions d USING (id) "
+	"WHERE y.name = o.name AND y.dso_id = o.dso_id AND coalesce(" LAST_PART(
+		"nullif(d.file, '')") " = o.home, 1))",
+
+	/* A copy with no linkage name lacks the parameters. ')' is the character after '('. */
+	"UPDATE temp.originals AS o SET symbol = (SELECT min(id) FROM temp.symbols y JOIN temp.definitions d USING (id) "
+	"WHERE y.name BETWEEN o.name || '(' AND o.name || ')' AND y.dso_id = o.dso_id AND d.line = o.line "
+	"AND NOT instr(y.name, ' [clone ')) WHERE symbol IS NULL",
+
+	"UPDATE temp.originals SET symbol = rowid + (SELECT max(id) FROM temp.symbols) WHERE symbol IS NULL",
+	"INSERT OR IGNORE INTO temp.symbols SELECT symbol, dso_id, 0, 0, 0, name FROM temp.originals",
+	"INSERT OR IGNORE INTO temp.definitions SELECT symbol, file, line FROM temp.originals",
+
+	/* Go does not say where an inlined function is defined. Its first line that ran will do. */
+	"UPDATE temp.definitions SET file = first.file, line = first.line FROM "
+	"(SELECT symbol, l.file, min(l.line) AS line FROM main.lines l JOIN temp.copies c ON c.id = l.inline_id "
+	"JOIN temp.originals o USING (name, dso_id) WHERE c.home IS NULL AND l.line > 0 GROUP BY symbol) first "
+	"WHERE id = symbol AND definitions.file IS NULL",
 };
 
 static int add_copy(struct expander *expander, sqlite3_stmt *row)
@@ -100,8 +126,9 @@ static int load_copies(struct expander *expander)
 	sqlite3_stmt *row;
 	int err = database__query(
 		expander->database, &row,
-		"SELECT c.id, i.parent_id, i.symbol_id, c.symbol, w.self_insns, w.self_period FROM temp.copies c "
-		"JOIN main.inlines i USING (id) LEFT JOIN inlines w USING (id) ORDER BY c.id");
+		"SELECT c.id, i.parent_id, i.symbol_id, o.symbol, w.self_insns, w.self_period FROM temp.copies c "
+		"JOIN main.inlines i USING (id) LEFT JOIN inlines w USING (id) "
+		"JOIN temp.originals o ON o.name = c.name AND o.dso_id = c.dso_id AND o.home IS c.home ORDER BY c.id");
 
 	while (database__next_row(expander->database, row, &err))
 		err = add_copy(expander, row);
