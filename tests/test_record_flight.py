@@ -86,13 +86,16 @@ def test_a_child_keeps_the_maps_of_its_parent():
 
 def test_memory_does_not_grow():
     def peak(recorder):
+        """Without the thread's log, which is of a fixed size but is touched bit by bit."""
         status = Path(f"/proc/{recorder.pid}/status").read_text()
-        return int(re.search(r"VmHWM:\s+(\d+)", status)[1])
+        kib = {name: int(size) for name, size in re.findall(r"(\w+):\s+(\d+) kB", status)}
+        assert kib["RssShmem"] < 9 << 10
+        return kib["VmHWM"] - kib["RssShmem"]
 
     if b"__asan_init" in PERF_DB.read_bytes():
         pytest.skip("AddressSanitizer holds on to freed memory")
     with conversation(1000000, "--last", 10000, event=BTS) as recorder:
-        another_round(recorder)  # by now every page of the log has been used
+        another_round(recorder)
         before = peak(recorder)
         for _ in range(10):
             another_round(recorder)
