@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support import (BTS, PERF_DB, PT, compile_program, export, need, perf_db, record, report_rows,
-                     run, scalar, sqlite_workload)
+from support import (BTS, PERF_DB, PROGRAMS, PT, compile_program, export, need, perf_db, record,
+                     report_rows, run, scalar, sqlite_workload)
 from support.engine import branches, calls_of, stock_branches, trace_errors
 
 both_events = pytest.mark.parametrize("event", [BTS, PT])
@@ -54,9 +54,9 @@ def captured(db, symbol):
     """The values of each call, in order of the calls' ids, which must be calls of the symbol."""
     calls = defaultdict(dict)
     for call, name, value, same in db.execute(
-            "SELECT v.call_id, v.name, value, y.name = v.symbol AND t.tid = v.tid"
+            "SELECT v.call_id, v.name, value, y.name = v.symbol AND t.pid = w.pid"
             " FROM captures_view v LEFT JOIN calls c ON c.id = v.call_id"
-            " LEFT JOIN threads t ON t.id = c.thread_id"
+            " LEFT JOIN threads t ON t.id = c.thread_id JOIN threads w ON w.tid = v.tid"
             " LEFT JOIN call_paths p ON p.id = c.call_path_id"
             " LEFT JOIN symbols y ON y.id = p.symbol_id WHERE v.symbol GLOB ?", (symbol,)):
         assert same and name not in calls[call]
@@ -241,6 +241,45 @@ def test_go():
     run("go", "build", "-ldflags=-s -w", "p.go")
     db = traced(["./p"], "--only", "main.find", "--capture", "main.find:int,str,int")
     assert captured(db, "main.find") == [{"arg0": -1, "arg1": "Oslo", "arg2": 2, "return": 5}]
+
+
+@both_events
+@pytest.mark.parametrize("flags", [[], ["--only", "slow_work"],
+                                   ["--only", "slow_work", "--no-stack-hints"]])
+def test_a_call_goes_on_after_its_coroutine_has_waited(program, event, flags):
+    db = traced([program, "coroutines", 0], "--capture", "slow_work", *flags, event=event)
+    assert pairs(db, "slow_work") == [(0, 1), (1, 3), (2, 5)]
+    if flags:
+        assert {key: count for key, count in tree(db).items() if key[0] in (None, "slow_work")} == {
+            (None, "slow_work", 0): 3, ("slow_work", "pass_on", 0): 6, ("slow_work", "leaf", 0): 3,
+            ("slow_work", "work", 6): 3}
+        assert not calls_of(db, "outside") and not trace_errors(db)
+
+
+def test_a_trigger_counts_the_wait_of_a_coroutine(program):
+    done = record(program, "coroutines", 600000,
+                  flags=["--trigger", "slow_work>500ms", "--capture", "slow_work"])
+    assert re.findall(r"slow_work\((\d)\) took .* until \d", done.stderr) == ["0", "1", "2"]
+    assert pairs(export(), "slow_work") == [(0, 1), (1, 3), (2, 5)]
+
+
+def test_a_trigger_says_that_a_call_did_not_return(program):
+    done = record(program, "shapes", flags=["--trigger", "flee>0", "--capture", "flee"])
+    assert re.findall(r"flee\((\d)\) took .* until a jump left it", done.stderr) == ["1", "3"]
+
+
+def test_goroutines_that_sleep_and_move_their_stacks():
+    need("go")
+    run("go", "build", "-o", "p", PROGRAMS / "runtimes/watched.go")
+    expected = [(n, n + 100) for n in range(8)]
+    for flags in [], ["--only", "main.handle"]:
+        db = traced(["./p"], "--capture", "main.handle:int", *flags)
+        assert sorted(pairs(db, "main.handle")) == expected
+    assert {key: count for key, count in tree(db).items() if not key[0]} == {
+        (None, "main.handle", 0): 8}
+    assert calls_of(db, "main.leaf") == 8 and not trace_errors(db)
+    done = record("./p", "600ms", flags=["--trigger=main.handle>500ms", "--capture=main.handle:int"])
+    assert re.search(r"main.handle\(5\) took .* until \d", done.stderr)
 
 
 @pytest.mark.parametrize("case, calls", [

@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #ifdef __clang__
@@ -201,6 +202,59 @@ static void serve(long count)
 		request(i, i % 20000 == 5000 ? "slow" : "quick", i % 20000 == 5000 ? 600000 : 0);
 }
 
+#define TASKS 3
+
+/* The scheduler's context is the last. */
+static ucontext_t contexts[TASKS + 1];
+
+APART void pass_on(long task)
+{
+	swapcontext(&contexts[task], &contexts[task + 1]);
+	sink++;
+}
+
+APART long slow_work(long task)
+{
+	pass_on(task);
+	leaf(task);
+	pass_on(task);
+	return work(task);
+}
+
+static void run_task(int task)
+{
+	slow_work(task);
+	for (;;) {
+		outside();
+		pass_on(task);
+	}
+}
+
+static void *run_round(void *unused)
+{
+	swapcontext(&contexts[TASKS], &contexts[0]);
+	return unused;
+}
+
+/* Each task wakes the next, on a higher or a lower stack. Another thread runs each round. */
+static void coroutines(long delay)
+{
+	static char stacks[TASKS][1 << 16];
+	pthread_t thread;
+
+	for (int i = 0; i < TASKS; i++) {
+		getcontext(&contexts[i]);
+		contexts[i].uc_stack = (stack_t){ stacks[(i + 1) % TASKS], 0, sizeof(stacks[i]) };
+		makecontext(&contexts[i], (void (*)(void))run_task, 1, i);
+	}
+	run_round(NULL);
+	usleep(delay);
+	pthread_create(&thread, NULL, run_round, NULL);
+	pthread_join(thread, NULL);
+	run_round(NULL);
+	run_round(NULL);
+}
+
 int main(int argc, char **argv)
 {
 	const char *way = argv[1];
@@ -222,6 +276,8 @@ int main(int argc, char **argv)
 		strings();
 	else if (!strcmp(way, "prototypes"))
 		prototypes();
+	else if (!strcmp(way, "coroutines"))
+		coroutines(count);
 	else if (!strcmp(way, "deep"))
 		descend(count);
 	else

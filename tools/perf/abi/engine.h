@@ -102,11 +102,15 @@ enum engine_message_type {
 	 */
 	ENGINE_CODE,
 	/* The following may also come while the thread is outside its code. */
-	ENGINE_REMARK, /* @number: an enum remark_type, with its payload; see abi/remark.h */
+	/*
+	 * @number: an enum remark_type, with its payload; see abi/remark.h. @value: for captured
+	 * values, 1 if their call is also timed.
+	 */
+	ENGINE_REMARK,
 	ENGINE_NAME, /* payload: the new name of thread @number */
 	/*
 	 * A call has ended after @value ticks: see abi/watch.h. @number is its site's trigger.
-	 * Payload: its depth, as an int. Or @number is ENGINE_TOO_*, for what cannot be watched.
+	 * Payload: struct timed_call. Or @number is ENGINE_TOO_*, for what cannot be watched.
 	 */
 	ENGINE_TIMED,
 	/* Unless ENGINE_RESUME follows, the payload's path runs untraced. @number: why. */
@@ -148,6 +152,7 @@ enum engine_message_type {
 #define ENGINE_PAYLOAD_MAX 4096
 #define ENGINE_TOO_DEEP (-1)
 #define ENGINE_TOO_MANY_SITES (-2)
+#define ENGINE_TOO_MANY_SUSPENDED (-3)
 
 /* The payload follows with no padding. A string in it has no NUL. */
 struct engine_message {

@@ -17,7 +17,9 @@ enum remark_type {
 	REMARK_STACK_HINT = 8, /* struct stack_hint */
 	REMARK_ARGUMENTS = 16, /* this and the next: struct capture, of abi/watch.h */
 	REMARK_RESULT,
-	REMARK_WINDOW_LEFT, /* the call that --only traces has ended with no return */
+	/* A jump has left the call that --only traces. If it may go on, the payload is a key. */
+	REMARK_WINDOW_LEFT,
+	REMARK_WINDOW_RESUMED, /* payload: that key, of 8 bytes */
 	REMARK_OPEN_CALLS = 32, /* see OPEN_CALLS_MAX */
 };
 

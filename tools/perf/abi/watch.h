@@ -8,6 +8,7 @@
 
 #define SITES_MAX 1024 /* in a process */
 #define WATCHED_CALLS_MAX 8192 /* that are open in a thread */
+#define SUSPENDED_CALLS_MAX 16384 /* that are open in the waiting coroutines of a process */
 #define CAPTURE_ARGUMENTS_MAX 12
 #define CAPTURE_TEXT_MAX 255
 
@@ -15,8 +16,10 @@ enum site_role {
 	SITE_ONLY = 1,
 	SITE_TRIGGER = 2,
 	SITE_CAPTURE = 4,
-	SITE_RESOLVER =
-		8, /* of an IFUNC: what it returns becomes a site like it, with @chosen_roles */
+	/* It resolves an IFUNC. What it returns becomes a site like it, with @chosen_roles. */
+	SITE_RESOLVER = 8,
+	/* Go's runtime calls it to stop a goroutine, or to move its stack. */
+	SITE_GO_YIELDS = 16,
 };
 
 /* The numbers below these are the general registers, in the order of their encoding. */
@@ -47,7 +50,8 @@ struct engine_site {
 	unsigned long long address, size;
 	unsigned char roles, chosen_roles; /* enum site_role */
 	unsigned short trigger; /* the @number of its ENGINE_TIMED */
-	unsigned int argument_count;
+	unsigned short argument_count;
+	unsigned short is_go; /* r14 holds the goroutine at its entry */
 	struct engine_value arguments[CAPTURE_ARGUMENTS_MAX], result;
 };
 
@@ -57,9 +61,15 @@ struct engine_site {
  */
 struct capture {
 	unsigned long long function; /* its address */
-	unsigned long long started; /* tells the thread's calls apart; never 0 */
+	unsigned long long id; /* tells the calls of a process apart; never 0 */
 	unsigned int depth; /* the number of the thread's watched calls that are open around it */
 	unsigned int count;
+};
+
+/* The payload of ENGINE_TIMED. */
+struct timed_call {
+	unsigned long long id;
+	unsigned long long has_returned; /* or else a jump has left it, perhaps only for a while */
 };
 
 /* Recordings hold these numbers. */

@@ -309,6 +309,27 @@ int call_stack__hint(struct call_stack *calls, const struct stack_hint *hint)
 	return take_remark(calls, &(struct deferred){ .kind = DEFERRED_HINT, .hint = *hint });
 }
 
+int call_stack__leave_window(struct call_stack *calls, uint64_t key)
+{
+	int err = call_stack__decide(calls);
+
+	calls->switched = false;
+	calls->departure = (struct departure){ 0 };
+	return err ?: parking__leave_window(calls->parking, &calls->stack, key);
+}
+
+int call_stack__resume_window(struct call_stack *calls, uint64_t key, uint64_t time)
+{
+	int err = call_stack__leave_window(calls, 0);
+
+	if (err)
+		return err;
+	parking__resume_window(calls->parking, &calls->stack, key);
+	/* As for any coroutine, the wait counts for no call path. */
+	calls->stack.time = max(calls->stack.time, time);
+	return 0;
+}
+
 size_t call_stack__sites(const struct call_stack *calls, struct location *sites, size_t count)
 {
 	const struct stack *stack = &calls->stack;

@@ -55,6 +55,10 @@ const struct call_path *call_stack__path(const struct call_stack *calls);
 void call_stack__mark_gap(struct call_stack *calls, enum gap_certainty certainty);
 /* Takes a hint about the thread's next non-local jump, or its setjmp. */
 int call_stack__hint(struct call_stack *calls, const struct stack_hint *hint);
+/* Under --only, a jump has left the traced call. Its frames wait under @key, or end if that is 0. */
+int call_stack__leave_window(struct call_stack *calls, uint64_t key);
+/* The thread goes on with the frames that wait under @key, at @time. */
+int call_stack__resume_window(struct call_stack *calls, uint64_t key, uint64_t time);
 /* A hardware transaction begins, or commits. */
 int call_stack__transaction(struct call_stack *calls, bool begins);
 /*

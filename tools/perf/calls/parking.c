@@ -128,23 +128,33 @@ static size_t count_scheduler_calls(const struct stack *stack)
 	return count;
 }
 
+/* Takes ownership of what @stack holds. NULL when out of memory. */
+static struct parked_stack *add_stack(struct parking *parking, struct stack *stack,
+				      size_t most_points)
+{
+	struct parked_stack *parked =
+		malloc(sizeof(*parked) + most_points * sizeof(struct resume_point));
+
+	if (!parked) {
+		stack__free(stack);
+		return NULL;
+	}
+	*parked = (struct parked_stack){ .stack = *stack };
+	TAILQ_INSERT_TAIL(&parking->stacks, parked, link);
+	parking->count++;
+	return parked;
+}
+
 /* Takes ownership of what @stack holds, also on failure. */
 static int park(struct parking *parking, struct stack *stack)
 {
 	const struct frame *top = stack__top(stack);
 	size_t most_points = 2 * stack->setjmp_sites.count + count_scheduler_calls(stack) + 3;
-	struct parked_stack *parked =
-		malloc(sizeof(*parked) + most_points * sizeof(struct resume_point));
+	struct parked_stack *parked = add_stack(parking, stack, most_points);
 	int err;
 
-	if (!parked) {
-		stack__free(stack);
+	if (!parked)
 		return -ENOMEM;
-	}
-	*parked = (struct parked_stack){ .stack = *stack };
-	TAILQ_INSERT_TAIL(&parking->stacks, parked, link);
-	parking->count++;
-
 	for (size_t i = stack->frames.count; (i = stack__scheduler_call(stack, i));) {
 		err = add_point(parking, parked, RESUME_BY_JUMP, stack->frames.items[i].return_to,
 				i);
@@ -226,12 +236,19 @@ int parking__take_from_thread(struct parking *parking, struct stack *other, size
 	return err;
 }
 
-int parking__switch(struct parking *parking, struct stack *current, struct parked_stack *next)
+static int end_oldest_if_full(struct parking *parking)
+{
+	if (parking->count <= MAX_PARKED_STACKS)
+		return 0;
+	return parking__end_stack(parking, parking__oldest(parking));
+}
+
+/* Replaces @current with @next, or with an empty stack, and returns what it held. */
+static struct stack replace(struct parking *parking, struct stack *current,
+			    struct parked_stack *next)
 {
 	struct stack leaving = *current;
-	int err;
 
-	assert(leaving.frames.count);
 	*current = next ? unpark(parking, next) :
 			  (struct stack){ .context = leaving.context, .comm = leaving.comm };
 	current->keeps_comm = leaving.keeps_comm;
@@ -241,12 +258,43 @@ int parking__switch(struct parking *parking, struct stack *current, struct parke
 	current->sample = max(current->sample, leaving.sample);
 	current->time = max(current->time, leaving.time);
 	leaving.transaction.open = false;
+	return leaving;
+}
+
+int parking__switch(struct parking *parking, struct stack *current, struct parked_stack *next)
+{
+	struct stack leaving = replace(parking, current, next);
+
+	assert(leaving.frames.count);
 	if (leaving.role == STACK_FINISHED)
 		return end_stack(leaving);
-	err = park(parking, &leaving);
-	if (err || parking->count <= MAX_PARKED_STACKS)
+	return park(parking, &leaving) ?: end_oldest_if_full(parking);
+}
+
+int parking__leave_window(struct parking *parking, struct stack *current, uint64_t key)
+{
+	const struct resume_point *older = parking__find(parking, RESUME_AS_WINDOW, key);
+	int err = older ? parking__end_stack(parking, older->candidate.parked) : 0;
+	struct parked_stack *parked;
+	struct stack leaving;
+
+	if (err)
 		return err;
-	return parking__end_stack(parking, parking__oldest(parking));
+	leaving = replace(parking, current, NULL);
+	if (!key || !leaving.frames.count)
+		return end_stack(leaving);
+	parked = add_stack(parking, &leaving, 1);
+	if (!parked)
+		return -ENOMEM;
+	return add_point(parking, parked, RESUME_AS_WINDOW, key, 0) ?: end_oldest_if_full(parking);
+}
+
+void parking__resume_window(struct parking *parking, struct stack *current, uint64_t key)
+{
+	const struct resume_point *point = parking__find(parking, RESUME_AS_WINDOW, key);
+	struct stack empty = replace(parking, current, point ? point->candidate.parked : NULL);
+
+	stack__free(&empty);
 }
 
 int parking__end(struct parking *parking)

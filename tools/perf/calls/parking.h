@@ -41,6 +41,8 @@ enum resume_kind {
 	RESUME_AT_POINTER, /* the key is the stack pointer at which it was left */
 	RESUME_AT_SETJMP_POINTER, /* the key is one that a setjmp saved */
 	RESUME_AS_GOROUTINE, /* the key is the goroutine */
+
+	RESUME_AS_WINDOW, /* the key is in the remarks that say when --only leaves and resumes it */
 };
 
 struct resume_point {
@@ -89,6 +91,13 @@ int parking__take_from_thread(struct parking *parking, struct stack *other, size
 			      struct parked_stack **parked);
 /* Parks what @current holds, and replaces it with @next, or with an empty stack if that is NULL. */
 int parking__switch(struct parking *parking, struct stack *current, struct parked_stack *next);
+/*
+ * Takes the frames out of @current, and parks them under @key, in place of any that had it. With
+ * a @key of 0, their calls end.
+ */
+int parking__leave_window(struct parking *parking, struct stack *current, uint64_t key);
+/* Puts those frames into @current, which is empty. If they are gone, it stays so. */
+void parking__resume_window(struct parking *parking, struct stack *current, uint64_t key);
 /* Ends the calls of a stack that will not be resumed, and frees it. */
 int parking__end_stack(struct parking *parking, struct parked_stack *parked);
 /* Ends the calls of all parked stacks, unless another thread could still resume them. */

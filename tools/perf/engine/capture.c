@@ -80,15 +80,17 @@ static void post(struct thread *thread, int remark, unsigned int index,
 		 const struct engine_value *values, unsigned int count)
 {
 	const struct watched_call *call = &thread->watch.calls[index];
-	struct capture capture = { call->site->address, call->started, index, count };
+	struct capture capture = { call->site->address, call->id, index, count };
 	char payload[CAPTURE_SIZE_MAX + 1], *end = payload + sizeof(capture);
 
 	memcpy(payload, &capture, sizeof(capture));
 	for (unsigned int i = 0; i < count; i++)
 		end = put_value(thread, &values[i], end);
 	log__post(thread,
-		  (struct engine_message){
-			  .type = ENGINE_REMARK, .number = remark, .payload_size = end - payload },
+		  (struct engine_message){ .type = ENGINE_REMARK,
+					   .number = remark,
+					   .payload_size = end - payload,
+					   .value = !!(call->site->roles & SITE_TRIGGER) },
 		  payload);
 }
 

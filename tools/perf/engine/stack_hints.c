@@ -10,7 +10,6 @@
 
 /* A stack pointer that moves further has gone to another stack. */
 #define CUT_SIZE_MAX (256UL << 20)
-#define GOROUTINE_REGISTER 14
 
 /* What a frame pointer points to. */
 struct frame_link {
@@ -72,18 +71,24 @@ static void save(struct thread *thread, unsigned int destination)
 
 void stack_hints__emulate(struct thread *thread, const struct exit *exit, uint64_t operand)
 {
-	uint64_t *general = thread->registers.general;
+	uint64_t *general = thread->registers.general, from = general[RSP];
+	bool is_go = exit->instruction_kind == INSTRUCTION_RUN_GOROUTINE;
+	bool wants_hint = thread__wants_hints(thread);
 
 	if (exit->instruction_kind == INSTRUCTION_SAVE_STACK) {
 		save(thread, exit->displacement);
-	} else {
-		if (exit->instruction_kind == INSTRUCTION_LOAD_STACK)
-			post_load(thread, operand);
-		else
-			post(thread, (struct stack_hint){ .to = general[GOROUTINE_REGISTER],
-							  .kind = HINT_GOROUTINE });
-		general[RSP] = operand;
+		thread->registers.rip += exit->length;
+		return;
 	}
+	if (wants_hint && is_go)
+		post(thread, (struct stack_hint){ .to = general[GOROUTINE_REGISTER],
+						  .kind = HINT_GOROUTINE });
+	else if (wants_hint)
+		post_load(thread, operand);
+	general[RSP] = operand;
 	thread->registers.rip += exit->length;
-	watch__check_stack(thread);
+	if (is_go)
+		watch__run_goroutine(thread);
+	else
+		watch__switch_stack(thread, from);
 }

@@ -17,6 +17,10 @@ void watch__after_jump(struct thread *thread);
 bool watch__needs_jumps(const struct thread *thread);
 /* Ends the calls that the stack no longer holds, as after longjmp() or an exception. */
 void watch__check_stack(struct thread *thread);
+/* The stack pointer, which was @from, has been loaded, and a jump follows. */
+void watch__switch_stack(struct thread *thread, uint64_t from);
+/* The same, when Go's scheduler runs a goroutine. */
+void watch__run_goroutine(struct thread *thread);
 
 /* Mutes a thread that has no window open under --only. It is then outside its code. */
 void watch__update_muting(struct thread *thread);

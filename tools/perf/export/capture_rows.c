@@ -9,9 +9,13 @@
 #include "data/format/capture.h"
 #include "export/exporter.h"
 
-/* The newest captured call of one thread at one depth. */
+/* How many calls are remembered by their ids, for those that wait in a coroutine. */
+#define RECENT_CALLS (4 * SUSPENDED_CALLS_MAX)
+
 struct captured_call {
-	uint64_t started, call_id;
+	const struct thread *process;
+	uint64_t id; /* the engine's */
+	uint64_t call_id; /* of its row; 0 if the trace does not show it */
 	struct symbol *function;
 	bool has_arguments;
 };
@@ -51,28 +55,38 @@ static struct captured_call find_call(const struct remark *remark, const struct 
 		thread__resolve(remark->thread, ADDRESS_USER, capture->function, NULL).symbol;
 	bool is_innermost = remark->path && symbol && remark->path->symbol == symbol->function;
 
-	return (struct captured_call){ capture->started, is_innermost ? remark->call_id : 0, symbol,
-				       false };
+	return (struct captured_call){ remark->thread->leader, capture->id,
+				       is_innermost ? remark->call_id : 0, symbol, false };
+}
+
+static struct captured_call *find_slot(struct exporter *exporter, const void *owner, uint64_t index)
+{
+	return hash__find_or_add(&exporter->captured_calls, (uintptr_t)owner, index,
+				 &exporter->memory, sizeof(struct captured_call));
 }
 
 void capture_rows__send(struct exporter *exporter, const struct remark *remark)
 {
 	struct capture_reader reader = capture_reader__over(remark->payload, remark->size);
-	struct captured_call *call;
+	const struct capture *capture = &reader.capture;
+	struct captured_call *call, *recent;
 
 	if (reader.rest.overrun || reader.capture.depth >= WATCHED_CALLS_MAX)
 		return;
-	call = hash__find_or_add(&exporter->captured_calls, (uintptr_t)remark->thread,
-				 reader.capture.depth, &exporter->memory, sizeof(*call));
-	if (!call) {
+	call = find_slot(exporter, remark->thread, capture->depth);
+	recent = find_slot(exporter, NULL, hash__mix(capture->id, 0) % RECENT_CALLS);
+	if (!call || !recent) {
 		rows__fail(exporter, -ENOMEM);
 		return;
 	}
-	if (call->started != reader.capture.started)
-		*call = find_call(remark, &reader.capture);
+	if (recent->id == capture->id && recent->process == remark->thread->leader)
+		*call = *recent;
+	else if (call->id != capture->id || !call->process)
+		*call = find_call(remark, capture);
 	if (remark->type == REMARK_ARGUMENTS && call->has_arguments)
 		return;
 	call->has_arguments |= remark->type == REMARK_ARGUMENTS;
+	*recent = *call;
 	while (capture_reader__next(&reader))
 		send_value(exporter, remark, call, &reader);
 }

@@ -131,7 +131,7 @@ struct exporter {
 	struct hash syscall_totals_by_key; /* by call path id and name */
 	bool is_exiting; /* the last system call was an exit */
 	VECTOR(struct last_frame) last_frames;
-	struct hash captured_calls; /* by thread and depth; @memory holds them */
+	struct hash captured_calls; /* by thread and depth, and by id; @memory holds them */
 	struct hash needed_paths; /* the ids that a database of totals must not leave out */
 	struct arena memory; /* holds the marker values and the totals of system calls */
 };

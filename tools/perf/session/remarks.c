@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "abi/remark.h"
+#include "base/cursor.h"
 
 /* The types of remarks that the session makes itself. A recording's types have 16 bits. */
 enum { TRACEPOINT_SYSCALL = UINT16_MAX + 1, THREAD_EXITS, TRACE_ENDS };
@@ -107,14 +108,33 @@ static int take_stack_hint(struct remarks *remarks, const struct thread *thread,
 	return call_stack__hint(calls, &hint);
 }
 
+static int take_window(struct remarks *remarks, struct thread *thread, const struct record *record)
+{
+	struct cursor payload = cursor__over(record->remark.payload, record->remark.size);
+	struct call_stack *calls = thread_stacks__get(remarks->stacks, thread);
+	uint64_t key = cursor__u64(&payload);
+	int err;
+
+	if (!calls)
+		return -ENOMEM;
+	if (record->remark.type == REMARK_WINDOW_LEFT)
+		err = call_stack__leave_window(calls, key);
+	else
+		err = call_stack__resume_window(calls, key, record->time);
+	return err ?: thread_stacks__release_samples(remarks->stacks);
+}
+
 int remarks__take_record(struct remarks *remarks, struct thread *thread,
 			 const struct record *record)
 {
-	if (record->remark.type == REMARK_WINDOW_LEFT)
-		return thread_stacks__end_thread(remarks->stacks, thread, record->time);
-	if (record->remark.type == REMARK_OPEN_CALLS && thread->machine->pid == HOST_PID)
+	unsigned int type = record->remark.type;
+	bool has_stack = thread->machine->pid == HOST_PID;
+
+	if ((type == REMARK_WINDOW_LEFT || type == REMARK_WINDOW_RESUMED) && has_stack)
+		return take_window(remarks, thread, record);
+	if (type == REMARK_OPEN_CALLS && has_stack)
 		return take_open_calls(remarks, thread, record);
-	if (record->remark.type == REMARK_STACK_HINT)
+	if (type == REMARK_STACK_HINT)
 		return take_stack_hint(remarks, thread, record);
 	return place(remarks, (struct remark){ .type = record->remark.type,
 					       .payload = record->remark.payload,

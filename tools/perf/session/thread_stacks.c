@@ -82,6 +82,10 @@ struct call_stack *thread_stacks__get(struct thread_stacks *stacks, struct threa
 	while (stacks->by_thread.count <= thread->index)
 		if (vector__push(&stacks->by_thread, NULL))
 			return NULL;
+	/* Threads share coroutines through their leader, even if --only traces nothing of that. */
+	if (stacks->context.has_windows && thread != thread->leader &&
+	    !thread_stacks__get(stacks, thread->leader))
+		return NULL;
 	calls = call_stack__new(&stacks->context, thread,
 				thread_stacks__find(stacks, thread->leader));
 	stacks->by_thread.items[thread->index] = calls;

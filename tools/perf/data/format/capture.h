@@ -20,7 +20,7 @@ static inline struct capture_reader capture_reader__over(const void *payload, si
 	struct capture_reader reader = { .rest = cursor__over(payload, size) };
 
 	reader.capture.function = cursor__u64(&reader.rest);
-	reader.capture.started = cursor__u64(&reader.rest);
+	reader.capture.id = cursor__u64(&reader.rest);
 	reader.capture.depth = cursor__u32(&reader.rest);
 	reader.capture.count = cursor__u32(&reader.rest);
 	return reader;

@@ -55,7 +55,7 @@ static void add_label(struct block *block, uint64_t pc, uint32_t offset)
 
 /*
  * A function that jumps to its own start is in a loop, and is not called again. But Go starts a
- * function anew with a jmp once it has moved the stack, so that one gets a look.
+ * function anew with a jmp once it has moved the stack, so a jmp goes through the engine.
  */
 static void link_loop_to_site(struct block *block, uint32_t link, uint64_t target)
 {
@@ -196,13 +196,15 @@ static bool translate_instruction(struct block *block, const struct instruction 
 				  const uint8_t *bytes)
 {
 	struct emitter *out = &block->out;
+	bool is_watching = out->thread->process->wants & ENGINE_WANTS_WATCH;
+	bool wants_hints = thread__wants_hints(out->thread);
 	uint8_t site_bytes[INSTRUCTION_READ_MAX];
 	struct instruction site;
 	bool goes_on = true;
 
-	if (out->thread->process->wants & ENGINE_WANTS_STACK_HINTS && !block->source.generated &&
-	    !out->cache->muted &&
-	    stack_sites__find(&site, site_bytes, instruction, bytes, out->pc)) {
+	if (!block->source.generated && (wants_hints || is_watching) &&
+	    stack_sites__find(&site, site_bytes, instruction, bytes, out->pc) &&
+	    (wants_hints || site.kind != INSTRUCTION_SAVE_STACK)) {
 		instruction = &site;
 		bytes = site_bytes;
 	}
@@ -217,8 +219,7 @@ static bool translate_instruction(struct block *block, const struct instruction 
 	if (!goes_on) {
 		emit_r11(out, false);
 		emit_exit(out, (struct exit){ .pc = out->pc, .kind = EXIT_MARK });
-	} else if (out->thread->process->wants & ENGINE_WANTS_WATCH &&
-		   source__loads_stack(instruction, bytes)) {
+	} else if (is_watching && source__loads_stack(instruction, bytes)) {
 		emit_r11(out, false);
 		emit_exit(out, (struct exit){ .pc = out->pc, .kind = EXIT_CHECK_STACK });
 		return false;

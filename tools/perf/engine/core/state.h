@@ -29,6 +29,8 @@
 
 enum register_number { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, REGISTERS = 16 };
 
+#define GOROUTINE_REGISTER 14
+
 #define FLAG_CARRY 0x1UL
 #define FLAG_TRAP 0x100UL
 #define FLAG_DIRECTION 0x400UL
@@ -107,14 +109,19 @@ struct cache {
 /* An open call of a watched function. */
 struct watched_call {
 	const struct engine_site *site;
-	uint64_t rsp, return_pc; /* at its entry, where the one points at the other */
-	uint64_t started; /* by thread__program_ticks() */
+	uint64_t id;
+	uint64_t rsp; /* at its entry, so it points to @return_pc */
+	uint64_t return_pc;
+	uint64_t started; /* by thread__program_ticks(); by the real clock while it is suspended */
+	uint64_t goroutine; /* or 0 */
+	uint64_t stack_end; /* of the goroutine, when @rsp was last updated */
+	bool was_resumed;
 };
 
 /* See watch.c. */
 struct watch {
 	unsigned int depth; /* the number of @calls */
-	unsigned int window_depth; /* that at which the window is the innermost, or 0 */
+	unsigned int window_depth; /* the window's place in @calls plus 1, or 0 */
 	bool was_too_deep;
 	struct watched_call calls[WATCHED_CALLS_MAX];
 };
@@ -252,6 +259,11 @@ static inline uint64_t thread__program_ticks(const struct thread *thread)
 static inline void thread__set_clock_back(struct thread *thread, uint64_t ticks)
 {
 	thread->engine_ticks = __builtin_ia32_rdtsc() - ticks;
+}
+
+static inline bool thread__wants_hints(const struct thread *thread)
+{
+	return thread->process->wants & ENGINE_WANTS_STACK_HINTS && !thread->cache.muted;
 }
 
 static inline void thread__request(struct thread *thread, enum request request)

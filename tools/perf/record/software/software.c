@@ -228,6 +228,7 @@ int software__record(const struct record_options *options, const struct trace_ev
 		return err;
 	binaries__init(&software.binaries, !options->no_cache);
 	err = watcher__init(&software.watcher, options) ?: run(&software, status);
+	tracee_watch__forget(&software);
 	watcher__free(&software.watcher);
 	keeper__finish(&software.keeper);
 	if (software.vdso >= 0)

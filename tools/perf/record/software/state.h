@@ -22,14 +22,6 @@ struct open_syscall {
 	bool is_announced; /* the recording says that it is under way */
 };
 
-/* The payload of the REMARK_ARGUMENTS of an open call. */
-struct kept_arguments {
-	uint8_t *items;
-	size_t count, capacity;
-};
-
-#define KEPT_ARGUMENTS_MAX 16
-
 struct tracee_thread {
 	struct tracee *tracee;
 	int32_t tid, own_tid;
@@ -37,7 +29,6 @@ struct tracee_thread {
 	struct encoder encoder;
 	uint64_t split_at; /* the time of the newest split of its trace */
 	struct open_syscall syscall;
-	struct kept_arguments arguments[KEPT_ARGUMENTS_MAX]; /* by depth, with --trigger */
 	/* The program that it is trying to run untraced, and why; or NULL. */
 	char *untraced_path;
 	enum engine_obstacle obstacle;
@@ -75,7 +66,9 @@ struct slow_call {
 	const char *function;
 	char *arguments; /* as text, or NULL */
 	int32_t tid;
-	uint64_t end, duration, kept_duration; /* the last is what the ring held of it */
+	uint64_t end, duration;
+	uint64_t kept_duration; /* what the ring held of it */
+	bool has_returned;
 };
 
 /* Those that --trigger has caught. */
@@ -83,6 +76,7 @@ struct slow_calls {
 	uint64_t count, announced;
 	uint64_t announced_at;
 	VECTOR(struct slow_call) waiting; /* for their notices */
+	struct hash arguments; /* of the timed calls that are open, by pid and id */
 };
 
 struct software {
@@ -107,6 +101,6 @@ struct software {
 	int32_t made_up_tids; /* how many were given to threads of other pid namespaces */
 	bool ran; /* the engine has loaded at least one program */
 	bool crashed; /* the recording has crash notes */
-	bool warned_of_late_counters, warned_of_depth, warned_of_sites;
+	bool warned_of_late_counters, warned_of_depth, warned_of_sites, warned_of_suspended;
 	struct error *error;
 };

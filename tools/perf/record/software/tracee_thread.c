@@ -92,7 +92,6 @@ void tracee_thread__end(struct tracee_thread *thread, uint64_t time)
 			break;
 		}
 	vector__free(&thread->syscall.remark);
-	tracee_watch__forget(thread);
 	thread_log__close(&thread->log);
 	free(thread);
 }

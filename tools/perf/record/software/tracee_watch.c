@@ -14,28 +14,44 @@
 #define SECOND 1000000000ULL
 /* A program has had time to load its libraries, and a misspelt name should not waste an hour. */
 #define SECONDS_BEFORE_WARNING 3
+/* Calls that never return leave their arguments behind, so all are dropped at this many. */
+#define KEPT_ARGUMENTS_MAX (2 * SUSPENDED_CALLS_MAX)
+
+/* The payload of a REMARK_ARGUMENTS. */
+struct kept_arguments {
+	size_t size;
+	uint8_t bytes[];
+};
 
 int tracee_watch__note_remark(struct tracee_thread *thread, const struct message *message)
 {
+	struct software *software = thread->tracee->software;
+	struct hash *arguments = &software->slow_calls.arguments;
 	size_t size = message->header.payload_size;
-	struct capture capture = capture_reader__over(message->payload, size).capture;
 	struct kept_arguments *kept;
+	uint64_t id;
 
-	if (message->header.number != REMARK_ARGUMENTS || capture.depth >= KEPT_ARGUMENTS_MAX ||
-	    !(thread->tracee->software->options->watch_roles & SITE_TRIGGER))
+	if (message->header.number != REMARK_ARGUMENTS || !message->header.value)
 		return 0;
-	kept = &thread->arguments[capture.depth];
-	if (vector__reserve(kept, size + 1))
+	id = capture_reader__over(message->payload, size).capture.id;
+	if (arguments->count >= KEPT_ARGUMENTS_MAX)
+		tracee_watch__forget(software);
+	free(hash__remove(arguments, thread->tracee->pid, id));
+	kept = malloc(sizeof(*kept) + size);
+	if (!kept || hash__put(arguments, thread->tracee->pid, id, kept)) {
+		free(kept);
 		return -ENOMEM;
-	memcpy(kept->items, message->payload, size);
-	kept->count = size;
+	}
+	kept->size = size;
+	memcpy(kept->bytes, message->payload, size);
 	return 0;
 }
 
-void tracee_watch__forget(struct tracee_thread *thread)
+void tracee_watch__forget(struct software *software)
 {
-	for (size_t i = 0; i < KEPT_ARGUMENTS_MAX; i++)
-		vector__free(&thread->arguments[i]);
+	hash__for_each(slot, &software->slow_calls.arguments)
+		free(slot->value);
+	hash__free(&software->slow_calls.arguments);
 }
 
 static void print_value(FILE *out, const struct capture_reader *reader)
@@ -56,7 +72,7 @@ static void print_value(FILE *out, const struct capture_reader *reader)
 /* The caller frees the result, which may be NULL. */
 static char *describe_arguments(const struct kept_arguments *kept)
 {
-	struct capture_reader reader = capture_reader__over(kept->items, kept->count);
+	struct capture_reader reader = capture_reader__over(kept->bytes, kept->size);
 	char *text = NULL;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
@@ -74,57 +90,76 @@ static char *describe_arguments(const struct kept_arguments *kept)
 }
 
 /* The notice waits for the end of the round, when the file can be read. */
-static int announce(struct tracee_thread *thread, const struct watch_request *request,
-		    const struct kept_arguments *kept, uint64_t duration, uint64_t time)
+static int announce(struct software *software, struct slow_call call,
+		    const struct kept_arguments *kept)
 {
-	struct software *software = thread->tracee->software;
 	struct slow_calls *slow = &software->slow_calls;
-	uint64_t lost_until = flight__lost_until(software->output.flight, thread->tid);
-	struct slow_call call = { request->function, NULL,
-				  thread->tid,	     time,
-				  duration,	     min(duration, time - lost_until) };
+	uint64_t lost_until = flight__lost_until(software->output.flight, call.tid);
 
-	if (slow->announced >= EAGER_NOTICES && time < slow->announced_at + SECOND)
+	if (slow->announced >= EAGER_NOTICES && call.end < slow->announced_at + SECOND)
 		return 0;
 	slow->announced++;
-	slow->announced_at = time;
+	slow->announced_at = call.end;
+	call.kept_duration = min(call.duration, call.end - lost_until);
 	if (vector__push(&slow->waiting, call))
 		return -ENOMEM;
-	if (kept && kept->count)
+	if (kept)
 		vector__last(&slow->waiting)->arguments = describe_arguments(kept);
 	return 0;
 }
 
 static void print_notice(const struct software *software, const struct slow_call *call)
 {
-	notice("%s%.600s took %.3f ms in thread %d, until %.6f: saved the trace in %s",
+	notice("%s%.600s took %.3f ms in thread %d, until %s%.6f: saved the trace in %s",
 	       call->function, call->arguments ?: "", (double)call->duration / 1e6, call->tid,
-	       (double)call->end / SECOND, software->output.path);
+	       call->has_returned ? "" : "a jump left it at ", (double)call->end / SECOND,
+	       software->output.path);
 	if (call->kept_duration < call->duration)
 		warning("the ring held only the last %.3f ms of that call, so reports will not show "
 			"it whole; raise --last",
 			(double)call->kept_duration / 1e6);
 }
 
-static void warn_of_depth(struct tracee_thread *thread)
+static bool is_first(bool *has_warned)
 {
-	struct software *software = thread->tracee->software;
+	bool had_warned = *has_warned;
 
-	if (!software->warned_of_depth)
-		warning("%s has more than %d watched calls open in one thread: deeper ones are "
-			"neither captured nor timed",
-			thread->tracee->name, WATCHED_CALLS_MAX);
-	software->warned_of_depth = true;
+	*has_warned = true;
+	return !had_warned;
 }
 
-static void warn_of_sites(struct tracee_thread *thread)
+static void warn_of_limit(const struct tracee *tracee, int limit)
+{
+	struct software *software = tracee->software;
+
+	if (limit == ENGINE_TOO_DEEP && is_first(&software->warned_of_depth))
+		warning("%s has more than %d watched calls open in one thread: deeper ones are "
+			"neither captured nor timed",
+			tracee->name, WATCHED_CALLS_MAX);
+	if (limit == ENGINE_TOO_MANY_SITES && is_first(&software->warned_of_sites))
+		warning("more than %d functions of %s fit the names: the rest are not watched",
+			SITES_MAX, tracee->name);
+	if (limit == ENGINE_TOO_MANY_SUSPENDED && is_first(&software->warned_of_suspended))
+		warning("%s has more than %d watched calls in coroutines that wait: the others are "
+			"watched only until they wait",
+			tracee->name, SUSPENDED_CALLS_MAX);
+}
+
+/* Reading on would push the call out of the ring. Other threads follow after the round. */
+static int save_slow_call(struct tracee_thread *thread, struct slow_call call,
+			  const struct kept_arguments *kept)
 {
 	struct software *software = thread->tracee->software;
 
-	if (!software->warned_of_sites)
-		warning("more than %d functions of %s fit the names: the rest are not watched",
-			SITES_MAX, thread->tracee->name);
-	software->warned_of_sites = true;
+	/* The ring may have lost the call's start. */
+	if (kept)
+		tracee_thread__remark(thread, call.end, REMARK_ARGUMENTS, kept->bytes, kept->size);
+	else
+		tracee_thread__split(thread, call.end);
+	trace_buffer__cut(&thread->encoder.buffer);
+	output__save_thread(&software->output, thread->tid);
+	software->slow_calls.count++;
+	return announce(software, call, kept);
 }
 
 int tracee_watch__take_time(struct tracee_thread *thread, const struct message *message,
@@ -132,41 +167,29 @@ int tracee_watch__take_time(struct tracee_thread *thread, const struct message *
 {
 	const struct engine_message *header = &message->header;
 	struct software *software = thread->tracee->software;
+	struct hash *arguments = &software->slow_calls.arguments;
 	uint64_t start = calibration__convert(&software->clock, header->tsc - header->value);
+	struct slow_call call = { .tid = thread->tid, .end = time, .duration = time - start };
 	const struct watch_request *request;
-	struct kept_arguments *kept;
-	uint32_t depth;
+	struct timed_call timed;
 	int err = 0;
 
-	if (header->number == ENGINE_TOO_DEEP) {
-		warn_of_depth(thread);
-		return 0;
-	}
-	if (header->number == ENGINE_TOO_MANY_SITES) {
-		warn_of_sites(thread);
+	if (header->number < 0) {
+		warn_of_limit(thread->tracee, header->number);
 		return 0;
 	}
 	if ((size_t)header->number >= software->options->watches.count ||
-	    !software->output.flight || header->payload_size != sizeof(depth))
+	    !software->output.flight || header->payload_size != sizeof(timed))
 		return -EPROTO;
 	request = &software->options->watches.items[header->number];
-	memcpy(&depth, message->payload, sizeof(depth));
-	kept = depth < KEPT_ARGUMENTS_MAX ? &thread->arguments[depth] : NULL;
-	/* Reading on would push the call out of the ring. Other threads follow after the round. */
-	if (time - start > request->threshold) {
-		/* The ring may have lost the call's start. */
-		if (kept && kept->count)
-			tracee_thread__remark(thread, time, REMARK_ARGUMENTS, kept->items,
-					      kept->count);
-		else
-			tracee_thread__split(thread, time);
-		trace_buffer__cut(&thread->encoder.buffer);
-		output__save_thread(&software->output, thread->tid);
-		software->slow_calls.count++;
-		err = announce(thread, request, kept, time - start, time);
-	}
-	if (kept)
-		kept->count = 0;
+	memcpy(&timed, message->payload, sizeof(timed));
+	call.function = request->function;
+	call.has_returned = timed.has_returned;
+	if (call.duration > request->threshold)
+		err = save_slow_call(thread, call,
+				     hash__find(arguments, thread->tracee->pid, timed.id));
+	if (timed.has_returned)
+		free(hash__remove(arguments, thread->tracee->pid, timed.id));
 	return err;
 }
 

@@ -9,7 +9,8 @@ int tracee_watch__note_remark(struct tracee_thread *thread, const struct message
 /* Takes an ENGINE_TIMED, and saves the thread's ring if the call was slow. */
 int tracee_watch__take_time(struct tracee_thread *thread, const struct message *message,
 			    uint64_t time);
-void tracee_watch__forget(struct tracee_thread *thread);
+/* Frees the arguments that are kept. */
+void tracee_watch__forget(struct software *software);
 
 /* Reports on the watched functions: after each round, and with @is_last at the end. */
 void tracee_watch__report(struct software *software, bool is_last);

@@ -74,6 +74,11 @@ static struct engine_site *find_or_add_site(struct search *search, uint64_t star
 	return &vector__last(&search->file->sites)->site;
 }
 
+static bool is_go(const struct search *search, const char *raw_name)
+{
+	return raw_name && search->names.go_table.function_count && strchr(raw_name, '.');
+}
+
 static void describe_values(struct search *search, struct engine_site *site, const char *raw_name)
 {
 	const struct code_names *names = &search->names;
@@ -83,7 +88,7 @@ static void describe_values(struct search *search, struct engine_site *site, con
 		prototype__describe(site, &(struct dwarf_file){ 0 }, "", search->request);
 		return;
 	}
-	if (names->go_table.function_count && strchr(raw_name, '.')) {
+	if (is_go(search, raw_name)) {
 		prototype__describe_go(site, search->request);
 		return;
 	}
@@ -114,6 +119,7 @@ static int add_site(struct search *search, uint64_t start, uint64_t end, const c
 		return -ENOMEM;
 	if (search->file->sites.count > SITES_MAX)
 		return -E2BIG;
+	site->is_go |= is_go(search, raw_name);
 	roles = raw_name ? &site->roles : &site->chosen_roles;
 	is_new = !(*roles & request->role);
 	*roles |= request->role;
@@ -191,6 +197,23 @@ static int find_request(struct search *search)
 	return 0;
 }
 
+static int add_go_yields(struct search *search)
+{
+	vector__for_each(entry, &search->names.symbols.entries) {
+		struct engine_site *site;
+
+		if (!is_go(search, entry->raw_name) ||
+		    (strcmp(entry->raw_name, "runtime.mcall") != 0 &&
+		     strcmp(entry->raw_name, "runtime.morestack") != 0))
+			continue;
+		site = find_or_add_site(search, entry->symbol.start, entry->symbol.end);
+		if (!site)
+			return -ENOMEM;
+		site->roles |= SITE_GO_YIELDS;
+	}
+	return 0;
+}
+
 static int search_file(struct watcher *watcher, struct watched_file *file, int fd)
 {
 	struct search search = { .watcher = watcher, .file = file };
@@ -199,6 +222,8 @@ static int search_file(struct watcher *watcher, struct watched_file *file, int f
 
 	snprintf(source, sizeof(source), "/proc/self/fd/%d", fd);
 	err = code_names__open(&search.names, &watcher->paths, source, file->path);
+	if (!err)
+		err = add_go_yields(&search);
 	vector__for_each(request, &watcher->options->watches) {
 		search.request = request;
 		err = err ?: find_request(&search);
