@@ -137,7 +137,7 @@ uint64_t suspended__take_at(struct watch *watch, uint64_t rsp)
 		return 0;
 	lock__take(&engine.lock);
 	key = find_key(*bucket_of(rsp), rsp) ?:
-		      find_key(*bucket_of(rsp - RESUME_DISTANCE_MAX), rsp);
+					       find_key(*bucket_of(rsp - RESUME_DISTANCE_MAX), rsp);
 	if (key)
 		remove_calls(key, watch);
 	lock__release(&engine.lock);

@@ -14,62 +14,21 @@
  * is its own, and otherwise passes on to the pad that had the slot before it. The
  * last in line is an exit.
  *
+ * entries.c writes the callee's entry, and the pads.
+ *
  * In a muted cache the cursor stands still, and no time is taken.
  */
 #include "engine/code/branches.h"
 
 #include "engine/code/copy.h"
-#include "engine/core/log.h"
+#include "engine/code/routines.h"
 
-#define BOTH (SPILLED_RCX | SPILLED_R10)
-#define JRCXZ 0xe3
 #define JMP_SHORT 0xeb
-#define CACHE_LINE_SIZE 64
-#define PREFETCH_DISTANCE 1024
 
 _Static_assert(offsetof(struct open_call, inverted_pc) == 8 &&
 		       offsetof(struct open_call, next) == 16 &&
 		       offsetof(struct open_call, previous) == 24,
-	       "the machine code below");
-
-static void emit_log_byte(struct emitter *out, enum log_tag tag)
-{
-	if (out->cache->muted)
-		return;
-	emit(out, "\x41\xc6\x03"); /* movb $tag, (%r11) */
-	emit_8(out, tag);
-}
-
-static void emit_advance(struct emitter *out, uint8_t size)
-{
-	if (out->cache->muted)
-		return;
-	emit(out, "\x4d\x8d\x5b"); /* lea size(%r11), %r11 */
-	emit_8(out, size);
-}
-
-/* Makes rcx 0 if the cursor is past the one in @due: it is the top byte of their difference. */
-static void emit_due_check(struct emitter *out, const uint32_t *due)
-{
-	emit(out, "\x8b\x0d"); /* mov due, %ecx */
-	emit_relative(out, due);
-	emit(out, "\x42\x8d\x0c\x19" /* lea (%rcx,%r11), %ecx */
-		  "\x0f\xc9" /* bswap %ecx */
-		  "\x0f\xb6\xc9"); /* movzbl %cl, %ecx */
-}
-
-/* Returns the end of a short jump, which must lead to emit_time_call(). */
-static uint8_t *emit_time_check(struct emitter *out)
-{
-	emit_due_check(out, &out->thread->slots.time_due);
-	return emit_short_jump(out, JRCXZ);
-}
-
-static void emit_time_call(struct emitter *out, const uint8_t *after)
-{
-	emit_address(out, RCX, after);
-	emit_jump(out, out->cache->time_routine);
-}
+	       "the machine code here and in entries.c");
 
 /* Turns the target in rcx into the address of a pad. It uses r10. */
 static void emit_lookup(struct emitter *out, const uint32_t *pads, enum exit_kind miss)
@@ -81,79 +40,6 @@ static void emit_lookup(struct emitter *out, const uint32_t *pads, enum exit_kin
 	emit(out, "\x41\x8b\x8c\x8a"); /* mov pads-origin(%r10,%rcx,4), %ecx */
 	emit_32(out, (const uint8_t *)pads - origin);
 	emit(out, "\x49\x8d\x0c\x0a"); /* lea (%r10,%rcx), %rcx */
-}
-
-/*
- * The recorder's core has read these lines of the log, so a store to one would wait for it.
- * There is a time for every few lines, which makes this a cheap place to ask for them early.
- */
-static void emit_log_prefetch(struct emitter *out)
-{
-	for (int ahead = 0; ahead <= LOG_BYTES_PER_TIME; ahead += CACHE_LINE_SIZE) {
-		emit(out, "\x41\x0f\x0d\x8b"); /* prefetchw distance(%r11) */
-		emit_32(out, PREFETCH_DISTANCE + ahead);
-	}
-}
-
-/* recover.c relies on this starting with the three stores. */
-static void emit_time_routine(struct emitter *out)
-{
-	struct slots *slots = &out->thread->slots;
-	uint8_t *message_due;
-
-	emit_store(out, RCX, &slots->after_time);
-	emit_store(out, RAX, &slots->rax);
-	emit_store(out, RDX, &slots->rdx);
-	emit_log_prefetch(out);
-	emit(out, "\x0f\x31"); /* rdtsc */
-	emit_log_byte(out, LOG_TIME);
-	emit(out, "\x41\x89\x43\x01" /* mov %eax, 1(%r11) */
-		  "\x41\x89\x53\x05"); /* mov %edx, 5(%r11) */
-	emit_advance(out, LOG_WORD_SIZE);
-
-	emit_load(out, RAX, &slots->head_bias);
-	emit_load(out, RDX, &slots->head);
-	emit(out, "\x4a\x8d\x04\x18" /* lea (%rax,%r11), %rax */
-		  "\x48\x89\x02" /* mov %rax, (%rdx) */
-		  "\x41\x8d\x83"); /* lea LOG_BYTES_PER_TIME(%r11), %eax */
-	emit_32(out, LOG_BYTES_PER_TIME);
-	emit(out, "\xf7\xd0" /* not %eax */
-		  "\x89\x05"); /* mov %eax, time_due */
-	emit_relative(out, &slots->time_due);
-
-	emit_load(out, RAX, &slots->rax);
-	emit_load(out, RDX, &slots->rdx);
-	emit_due_check(out, &slots->message_due);
-	message_due = emit_short_jump(out, JRCXZ);
-	emit(out, "\xff\x25"); /* jmp *after_time */
-	emit_relative(out, &slots->after_time);
-	emit__land(out, message_due);
-	emit_jump(out, cache__stub(out->cache, EXIT_MESSAGE_DUE));
-}
-
-void branches__routines(struct thread *thread)
-{
-	struct cache *cache = &thread->cache;
-	struct emitter emitter = { .thread = thread, .cache = cache, .next = cache->code };
-	struct emitter *out = &emitter;
-
-	cache->time_routine = emit__offset(out);
-	emit_time_routine(out);
-
-	cache->trampoline = emit__offset(out);
-	thread->trampoline = out->next;
-	emit_load(out, RCX, &thread->registers.general[RCX]);
-	emit(out, "\xff\x25"); /* jmp *entry */
-	emit_relative(out, &thread->slots.entry);
-
-	cache->exit_routine = emit__offset(out);
-	emit_store(out, R11, &thread->registers.general[R11]);
-	emit_address(out, R11, thread);
-	emit(out, "\xff\x25"); /* jmp *exit */
-	emit_relative(out, &thread->slots.exit);
-
-	for (int kind = 0; kind < EXIT_FIXED_COUNT; kind++)
-		emit__exit_stub(out, (struct exit){ .kind = kind });
 }
 
 static uint32_t emit_link(struct emitter *out)
@@ -271,7 +157,7 @@ void branches__indirect_jump(struct emitter *out, const struct instruction *inst
 {
 	uint32_t start = emit__offset(out);
 
-	emit_spills(out, BOTH);
+	emit_spills(out, SPILLED_FOR_BRANCH);
 	copy__load_operand(out, instruction, bytes, true);
 	emit_log_target(out);
 	emit_jump_lookup(out, start);
@@ -292,7 +178,7 @@ void branches__indirect_call(struct emitter *out, const struct instruction *inst
 {
 	uint64_t return_pc = out->pc + instruction->length;
 
-	emit_spills(out, BOTH);
+	emit_spills(out, SPILLED_FOR_BRANCH);
 	if (!out->cache->muted)
 		emit_time_if_due(out);
 	if (instruction->registers & 1 << RCX)
@@ -327,7 +213,7 @@ void branches__return(struct emitter *out, uint16_t popped)
 	struct slots *slots = &out->thread->slots;
 	uint8_t *time_due, *matched;
 
-	emit_spills(out, BOTH);
+	emit_spills(out, SPILLED_FOR_BRANCH);
 	time_due = out->cache->muted ? NULL : emit_time_check(out);
 	emit_load(out, RCX, &slots->newest_call);
 	emit(out, "\x48\x8b\x49\x08" /* mov inverted_pc(%rcx), %rcx */
@@ -336,7 +222,7 @@ void branches__return(struct emitter *out, uint16_t popped)
 	matched = emit_short_jump(out, JRCXZ);
 	emit_unmatched_return(out, popped);
 
-	out->spills = BOTH;
+	out->spills = SPILLED_FOR_BRANCH;
 	emit__point(out, out->pc, RECOVER_NOTHING, 0);
 	if (time_due) {
 		emit__land(out, time_due);
@@ -358,121 +244,4 @@ void branches__return(struct emitter *out, uint16_t popped)
 	emit__point(out, out->pc, RECOVER_UNDO_LOGGED_RETURN, popped);
 	emit(out, "\xc3"); /* ret */
 	out->spills = 0;
-}
-
-/* Adds to rcx what an lea can. */
-static void emit_add(struct emitter *out, int32_t amount)
-{
-	emit(out, "\x48\x8d\x89"); /* lea amount(%rcx), %rcx */
-	emit_32(out, amount);
-}
-
-/* Makes rcx 0 if it is @pc: an addition clears its low half, and bswap brings the rest down. */
-static void emit_comparison(struct emitter *out, uint64_t pc)
-{
-	int32_t low = -pc;
-	uint64_t rest = __builtin_bswap64(pc + low);
-
-	emit_add(out, low);
-	if (rest)
-		emit(out, "\x48\x0f\xc9"); /* bswap %rcx */
-	while (rest) {
-		uint64_t step = min(rest, 1UL << 31);
-
-		emit_add(out, -step);
-		rest -= step;
-	}
-}
-
-/* The code that follows runs if the target is out->pc. */
-static void emit_pad_check(struct emitter *out, uint32_t *pads, enum exit_kind miss)
-{
-	uint32_t origin = cache__stub(out->cache, miss), *slot = &pads[out->pc % PC_HASH_SIZE];
-	uint32_t earlier = origin + *slot;
-	uint8_t *matched;
-
-	*slot = emit__offset(out) - origin;
-	emit__point(out, out->pc,
-		    miss == EXIT_CALL_MISS ? RECOVER_CALL_LOOKUP : RECOVER_JUMP_LOOKUP, 0);
-	emit(out, "\x49\x8b\x4b\x01"); /* mov 1(%r11), %rcx */
-	emit_comparison(out, out->pc);
-	matched = emit_short_jump(out, JRCXZ);
-	emit_jump(out, earlier);
-	emit__land(out, matched);
-}
-
-static void emit_pad(struct emitter *out, uint32_t *pads, enum exit_kind miss)
-{
-	emit_pad_check(out, pads, miss);
-	emit_log_byte(out, LOG_TARGET);
-	emit_advance(out, LOG_WORD_SIZE);
-}
-
-/* The return address is in r10, and the continuation on the stack. */
-static void emit_open_call(struct emitter *out)
-{
-	struct slots *slots = &out->thread->slots;
-
-	emit_load(out, RCX, &slots->newest_call);
-	emit(out, "\x48\x8b\x49\x10"); /* mov next(%rcx), %rcx */
-	emit_store(out, RCX, &slots->newest_call);
-	emit(out, "\x8f\x01"); /* pop continuation(%rcx) */
-	emit__point(out, out->pc, RECOVER_CALL_POPPED, 0);
-	emit(out, "\x41\x52"); /* push %r10 */
-	emit__point(out, out->pc, RECOVER_NOTHING, 0);
-	emit(out, "\x49\xf7\xd2" /* not %r10 */
-		  "\x4c\x89\x51\x08"); /* mov %r10, inverted_pc(%rcx) */
-}
-
-/* Returns the offset at which calls enter. */
-static uint32_t emit_call_entry(struct emitter *out)
-{
-	uint8_t *time_call = out->next, *time_due;
-	struct emitter before = *out;
-	uint32_t entry;
-
-	emit__point(out, out->pc, RECOVER_CALL, 0);
-	emit_time_call(out, out->next); /* written again below */
-	entry = emit__offset(out);
-	out->spills = SPILLED_R10;
-	emit__point(out, out->pc, RECOVER_CALL, 0);
-	emit_store(out, RCX, &out->thread->slots.rcx);
-	out->spills = BOTH;
-	emit__point(out, out->pc, RECOVER_CALL, 0);
-	if (!out->cache->muted) {
-		time_due = emit_time_check(out);
-		time_due[-1] = time_call - time_due;
-		emit_time_call(&before, time_due);
-	}
-	emit_open_call(out);
-	return entry;
-}
-
-uint32_t branches__trap_pad(struct emitter *out)
-{
-	uint32_t entry = emit__offset(out);
-
-	out->spills = BOTH;
-	emit_pad_check(out, out->cache->jump_pads, EXIT_JUMP_MISS);
-	emit_jump(out, cache__stub(out->cache, EXIT_JUMP_MISS));
-	return entry;
-}
-
-uint32_t branches__entry(struct emitter *out, enum entry_kind kind)
-{
-	uint32_t entry = emit__offset(out);
-
-	out->spills = BOTH;
-	if (kind == ENTRY_CALL) {
-		entry = emit_call_entry(out);
-	} else if (kind == ENTRY_CALL_PAD) {
-		emit_pad(out, out->cache->call_pads, EXIT_CALL_MISS);
-		emit__point(out, out->pc, RECOVER_CALL, 0);
-		emit_open_call(out);
-	} else {
-		emit_pad(out, out->cache->jump_pads, EXIT_JUMP_MISS);
-		emit__point(out, out->pc, RECOVER_NOTHING, 0);
-	}
-	emit_restores(out, BOTH);
-	return entry;
 }

@@ -12,9 +12,6 @@
 /* Where the jcc is in the sequence for a condition. */
 #define CONDITION_JUMP_AT 8
 
-/* Writes what all blocks share, at the start of a new cache. */
-void branches__routines(struct thread *thread);
-
 uint32_t branches__condition(struct emitter *out, const struct instruction *instruction);
 uint32_t branches__loop(struct emitter *out, const struct instruction *instruction);
 uint32_t branches__jump(struct emitter *out);
@@ -27,8 +24,3 @@ void branches__indirect_jump(struct emitter *out, const struct instruction *inst
 void branches__indirect_call(struct emitter *out, const struct instruction *instruction,
 			     const uint8_t *bytes);
 void branches__return(struct emitter *out, uint16_t popped);
-
-/* Writes the ENTRY_TRAP_PAD of out->pc, and returns its offset. */
-uint32_t branches__trap_pad(struct emitter *out);
-/* Writes an entry for out->pc that falls into what follows, and returns its offset. */
-uint32_t branches__entry(struct emitter *out, enum entry_kind kind);

@@ -8,6 +8,7 @@
 
 #include "engine/code/branches.h"
 #include "engine/code/copy.h"
+#include "engine/code/entries.h"
 #include "engine/code/generated.h"
 #include "engine/code/regions.h"
 #include "engine/code/sites.h"
@@ -298,7 +299,7 @@ static struct emitter start_emitting(struct thread *thread)
 /* Adds an entry that leads to the plain one at @plain, or if that is 0, falls into what follows. */
 static uint32_t add_entry(struct emitter *out, enum entry_kind kind, uint32_t plain)
 {
-	uint32_t entry = branches__entry(out, kind);
+	uint32_t entry = entries__emit(out, kind);
 
 	cache__add_label(out->cache, out->pc, kind, entry);
 	if (plain)
@@ -388,7 +389,7 @@ void translate__trap_jumps(struct thread *thread, uint64_t pc)
 		translate__flush(thread);
 	out = start_emitting(thread);
 	out.pc = pc;
-	cache__add_label(cache, pc, ENTRY_TRAP_PAD, branches__trap_pad(&out));
+	cache__add_label(cache, pc, ENTRY_TRAP_PAD, entries__emit_trap_pad(&out));
 	cache->used = emit__offset(&out);
 }
 

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "engine/code/branches.h"
+#include "engine/code/routines.h"
 #include "engine/core/log.h"
 #include "engine/core/recorder.h"
 #include "engine/core/requests.h"
@@ -69,7 +69,7 @@ struct thread *threads__create(struct process *process)
 	thread->signals.alternate_stack.ss_flags = SS_DISABLE;
 	thread->slots.exit = cache_exit;
 	init_shadow_stack(thread);
-	branches__routines(thread);
+	routines__emit(thread);
 	return thread;
 }
 
