@@ -278,7 +278,8 @@ def test_goroutines_that_sleep_and_move_their_stacks():
     assert {key: count for key, count in tree(db).items() if not key[0]} == {
         (None, "main.handle", 0): 8}
     assert calls_of(db, "main.leaf") == 8 and not trace_errors(db)
-    done = record("./p", "600ms", flags=["--trigger=main.handle>500ms", "--capture=main.handle:int"])
+    done = record("./p", "600ms",
+                  flags=["--trigger=main.handle>500ms", "--capture=main.handle:int"])
     assert re.search(r"main.handle\(5\) took .* until \d", done.stderr)
 
 
