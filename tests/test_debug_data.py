@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import compile_program, export, need, run
+from support import PROGRAMS, compile_program, export, need, report_rows, run
 from support.names import address_of, ask, build_id_of, describe, line_of
 from support.perf_data import IN_USER, CALLCHAIN, USUAL, Event, PerfData
 
@@ -193,6 +193,16 @@ def test_debuginfod_gives_debug_files_and_binaries(served, monkeypatch):
     assert inlined_in_outer() >= {"leaf", "middle"}
     os.rename(program, served(program, "executable"))
     assert inlined_in_outer() >= {"leaf", "middle"}
+
+
+def test_debuginfod_gives_source_files(served):
+    source = Path(shutil.copy(PROGRAMS / "inlines.c", "gone.c")).resolve()
+    program = compile_program(source, "-O2", "-g")
+    write_samples(program, [(1, address) for address in instructions(program, "outer")])
+    export()
+    expected = report_rows("annotate", "outer")
+    source.rename(served(program, f"source{source}"))
+    assert report_rows("annotate", "outer") == expected and "line" in expected[0]
 
 
 def test_a_wrong_file_from_debuginfod_is_not_used(served):
