@@ -39,6 +39,7 @@ def test_json_can_carry_the_totals():
 
 @pytest.mark.parametrize("name, clones", [
     ("f", "f.constprop.0"), ("f", "f.isra.0"), ("f", "f;f.part.0"),
+    ("f", "f.constprop.0;f"), ("f", "f;f.part.0;f"),
     ("f.isra.0", "f.constprop.1;f.part.0.constprop.2"), ("f.llvm.123", "f.llvm.456"),
     ("n::f(int)", "n::f(int);n::f(int) [clone .part.0] [clone .isra.0]"),
     ("app::f::h0123456789abcdef", "app::f::hfedcba9876543210")])

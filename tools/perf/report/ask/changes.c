@@ -77,40 +77,48 @@ int changes__prepare(struct question *before, struct question *after)
 }
 
 /*
- * Functions are matched by base name alone, since the two programs may be two files. Where f calls
- * its own clone, the edge is taken off again: it is in both totals, and "f.part.0" is no new call.
+ * The edges between functions, without one from a clone back to the f that called it: that cost is
+ * already in the edge from f. The format takes the prefix of the view's name twice.
+ */
+#define EDGES \
+	"%scall_edges_view e WHERE callee != caller AND NOT (instr(caller, callee) = 1\n" \
+	"      AND substr(caller, length(callee) + 1, 1) IN ('.', ' ') AND EXISTS\n" \
+	"      (SELECT 1 FROM %scall_edges_view WHERE caller = e.callee AND callee = e.caller))"
+
+/*
+ * Functions are matched by base name alone, since the two programs may be two files. An edge
+ * between f and a clone is taken off again: it is in both totals, and "f.part.0" is no new call.
  */
 int changes__list(struct question *before, const char *sort, int64_t limit, sqlite3_stmt **rows)
 {
 	const char *other = before->database->is_rebuilt ? "other_" : "other.";
 	int is_total = !strcmp(sort, "total");
 
+	/* clang-format off */
 	return question__prepare(
 		before, rows,
 		"WITH costs(name, dso, caller, old, new, old_calls, new_calls) AS (\n"
 		"  SELECT name, dso, NULL, %s_$, 0, calls, 0 FROM functions_view\n"
 		"  UNION ALL SELECT name, dso, NULL, 0, %s_$, 0, calls FROM %sfunctions_view\n"
 		"  UNION ALL SELECT callee, callee_dso, caller, -total_$ * %d, 0,\n"
-		"    -calls * (callee GLOB '*.part.*'), 0 FROM call_edges_view WHERE callee != caller\n"
+		"    -calls * (callee GLOB '*.part.*'), 0 FROM " EDGES "\n"
 		"  UNION ALL SELECT callee, callee_dso, caller, 0, -total_$ * %d,\n"
-		"    0, -calls * (callee GLOB '*.part.*') FROM %scall_edges_view WHERE callee != caller),\n"
-		"named AS (SELECT *, " BASE_NAME(
-			"name") " AS base FROM costs)\n"
-				"SELECT sum(new - old) AS change_$,\n"
-				"       round(100.0 * sum(new - old) / sum(old), 2) AS change_pct,\n"
-				"       sum(old) AS before_$, sum(new) AS after_$,\n"
-				"%s"
-				"       base AS function, group_concat(DISTINCT dso) AS dso\n"
-				"FROM named WHERE caller IS NULL OR (name != base AND\n"
-				"  (caller = base OR instr(caller, base || '.') = 1 OR instr(caller, base || ' [clone ') = 1))\n"
-				"GROUP BY base, iif(base = 'unknown', dso, NULL)\n"
-				"HAVING sum(new - old) OR sum(new_calls - old_calls)\n"
-				"ORDER BY abs(change_$) DESC, base LIMIT %lld",
-		sort, sort, other, is_total, is_total, other,
-		!question__is_sampled(before) ?
-			"       sum(old_calls) AS before_calls, sum(new_calls) AS after_calls,\n" :
-			"",
+		"    0, -calls * (callee GLOB '*.part.*') FROM " EDGES "),\n"
+		"named AS (SELECT *, " BASE_NAME("name") " AS base FROM costs)\n"
+		"SELECT sum(new - old) AS change_$,\n"
+		"       round(100.0 * sum(new - old) / sum(old), 2) AS change_pct,\n"
+		"       sum(old) AS before_$, sum(new) AS after_$,\n"
+		"%s"
+		"       base AS function, group_concat(DISTINCT dso) AS dso\n"
+		"FROM named WHERE caller IS NULL OR base = " BASE_NAME("caller") "\n"
+		"GROUP BY base, iif(base = 'unknown', dso, NULL)\n"
+		"HAVING sum(new - old) OR sum(new_calls - old_calls)\n"
+		"ORDER BY abs(change_$) DESC, base LIMIT %lld",
+		sort, sort, other, is_total, "", "", is_total, other, other,
+		question__is_sampled(before) ? "" :
+			"       sum(old_calls) AS before_calls, sum(new_calls) AS after_calls,\n",
 		(long long)limit);
+	/* clang-format on */
 }
 
 /*
