@@ -110,7 +110,19 @@ def test_a_callee_hangs_from_the_inlined_function_that_calls_it():
     assert by("function", rows("-d", "fast.db", "diff", "trace.db", "--inline"))["mix"]
 
 
+def test_the_costliest_shared_callee_is_named():
+    call = rows("calls", "request")[0]["id"]
+    assert "'flush' in 'request'" in perf_db("report", "tree", "--inline", "--call", call).stderr
+
+
+def test_coverage_of_a_part_of_a_run_is_flagged():
+    assert not perf_db("report", "coverage").stderr
+    perf_db("run", "--only", "request", "-o", "part.db", "./trace")
+    assert "lacks the start" in perf_db("report", "-d", "part.db", "coverage").stderr
+
+
 def test_a_function_that_was_only_inlined_is_found():
+    assert "was inlined" in perf_db("report", "syscalls", "mix", status=1).stderr
     assert [row["caller"] for row in rows("callers", "mix")] == ["checksum"]
     assert rows("tree", "checksum")[0]["function"] == "checksum"
     assert "was inlined" in perf_db("report", "calls", "mix", status=1).stderr

@@ -132,6 +132,7 @@ def test_threads_and_processes(db, database):
     assert folded("-d", database, "--comm", "true") == stacks_of_branches(
         db, "comm_id IN (SELECT id FROM comms WHERE comm = 'true')")
     assert {row["tid"] for row in rows("-d", database, "calls", "request", "--tid", tid)} == {tid}
+    assert "has no tid 1\n" in perf_db("report", "-d", database, "--tid", f"{tid},1").stderr
 
 
 @pytest.mark.parametrize("words, said", [

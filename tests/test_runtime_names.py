@@ -91,6 +91,15 @@ def test_folded_functions_keep_all_their_names():
         assert "main" in done.stdout and "'add_item()' and 'drop_item()' are folded" in done.stderr
 
 
+def test_coverage_says_that_functions_are_folded():
+    Path("f.c").write_text("volatile int sink; void used(void) { sink++; }\n"
+                           "void spare(void) { sink++; } int main(void) { used(); }\n")
+    run("gcc", "-g", "-ffunction-sections", "-fuse-ld=gold", "-Wl,--icf=all", "f.c", "-o", "f")
+    record("./f")
+    export()
+    assert "are folded" in perf_db("report", "coverage").stderr
+
+
 def test_moved_text_keeps_its_names_in_samples():
     program = compile_program("inlines.c", "-O2", "-no-pie")
     address, = [start for start, _, name in functions(program) if name == "outer"]

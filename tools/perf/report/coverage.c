@@ -8,12 +8,13 @@
 #include "source/coverage.h"
 
 /* With no --dso: the binaries that have source lines, but for the system's libraries. */
-#define BINARIES_SQL                                                                     \
-	"SELECT id, long_name, build_id FROM dsos WHERE id IN"                           \
-	" (SELECT dso_id FROM symbols WHERE id IN"                                       \
-	"  (SELECT symbol_id FROM lines WHERE file IS NOT NULL AND executions > 0))"     \
-	" AND short_name NOT GLOB '[[]JIT*' AND coalesce(%Q IN (short_name, long_name)," \
-	"  long_name GLOB '/*' AND long_name NOT GLOB '/usr/lib*'"                       \
+#define BINARIES_SQL                                                                 \
+	"SELECT id, long_name, build_id FROM dsos WHERE id IN"                       \
+	" (SELECT dso_id FROM symbols WHERE id IN"                                   \
+	"  (SELECT symbol_id FROM lines WHERE file IS NOT NULL AND executions > 0))" \
+	" AND short_name NOT GLOB '[[]JIT*' AND coalesce("                           \
+	"  %Q IN (short_name, long_name) OR instr(short_name, %Q || '.so') = 1,"     \
+	"  long_name GLOB '/*' AND long_name NOT GLOB '/usr/lib*'"                   \
 	"  AND long_name NOT GLOB '/lib*')"
 
 static int read_blocks(struct database *database, int64_t dso_id, struct covered_binary *binary)
@@ -183,7 +184,7 @@ int report__coverage(struct report *report)
 
 	if (!err)
 		err = question__prepare(&report->question, &dsos, BINARIES_SQL,
-					report->options->dso);
+					report->options->dso, report->options->dso);
 	if (err || !dsos)
 		return err;
 	while (database__next_row(database, dsos, &err))
@@ -193,6 +194,12 @@ int report__coverage(struct report *report)
 		err = database__lacks(database, "no %s has source lines; build it with -g",
 				      report->options->dso ? "binary of that name" :
 							     "program in it");
+	if (!err)
+		err = subject__note_folding(&report->question, NULL);
+	if (!err && coverage.lacks_start)
+		warning("%s: the trace lacks the start of main(), as after --last, --only or -p; "
+			"code that ran outside it is listed as never executed",
+			database->path);
 	if (!err) {
 		coverage__finish(&coverage);
 		print_lcov(report->out, &coverage);

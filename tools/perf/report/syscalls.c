@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/ask/calls.h"
 #include "report/ask/syscalls.h"
 #include "report/reports.h"
 
@@ -132,8 +133,10 @@ int report__syscalls(struct report *report)
 	/* The metric serves only to find the function, so the choice of an event is no news. */
 	database->has_chosen_event = true;
 	if (!err && options->subject)
-		err = question__choose_metric(question) ?:
-			      subject__find(&subject, question, options->subject);
+		err = calls__check_not_inlined(database, options->subject) ?:
+			      question__choose_metric(question);
+	if (!err && options->subject)
+		err = subject__find(&subject, question, options->subject);
 	if (!err && !options->sql)
 		err = introduce(report, &subject, adds_up || !database->is_partial);
 	if (!err)

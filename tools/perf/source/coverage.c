@@ -259,6 +259,9 @@ static int add_function(struct sweep *sweep, const struct symbol *symbol)
 	struct coverage_item item = { .kind = COVERAGE_FUNCTION };
 	size_t position;
 
+	if (name && (!strcmp(name, "main") || !strcmp(name, "main.main")) &&
+	    !count_at(sweep->binary, symbol->start).executions && symbol->function == symbol)
+		sweep->coverage->lacks_start = true;
 	/* f.part.0 is the rest of an f whose start was inlined, and was counted there. */
 	if (!name || symbol->function != symbol || strstr(name, ".part."))
 		return 0;

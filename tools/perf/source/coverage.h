@@ -31,6 +31,7 @@ struct coverage {
 	/* Private. */
 	struct hash files; /* by the hash of the text */
 	struct arena arena;
+	bool lacks_start; /* the trace does not have the entry to some program's main() */
 };
 
 /* One binary, and what was executed of it. */

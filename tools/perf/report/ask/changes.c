@@ -80,9 +80,9 @@ int changes__prepare(struct question *before, struct question *after)
  * The edges between functions, without one from a clone back to the f that called it: that cost is
  * already in the edge from f. The format takes the prefix of the view's name twice.
  */
-#define EDGES \
+#define EDGES                                                                             \
 	"%scall_edges_view e WHERE callee != caller AND NOT (instr(caller, callee) = 1\n" \
-	"      AND substr(caller, length(callee) + 1, 1) IN ('.', ' ') AND EXISTS\n" \
+	"      AND substr(caller, length(callee) + 1, 1) IN ('.', ' ') AND EXISTS\n"      \
 	"      (SELECT 1 FROM %scall_edges_view WHERE caller = e.callee AND callee = e.caller))"
 
 /*

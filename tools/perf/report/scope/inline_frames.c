@@ -3,7 +3,7 @@
  * The export counts each "copy" of an inlined function, but not for each call path. So a path's
  * cost is shared among its function's copies as the function's whole cost is, and a callee among
  * the copies that call it by their numbers of calls. That is exact for a function with one path
- * and a callee with one caller. The self costs of functions add up exactly in any case.
+ * and a callee that only one copy calls. The self costs of functions add up exactly in any case.
  *
  * A node of the old tree can so have several "images" in the new one, each with a share of it.
  */
@@ -60,7 +60,7 @@ struct expander {
 	struct hash sites; /* the first of a list, by the symbols of caller and callee */
 	struct images *images; /* by the index of the old node */
 	struct arena memory;
-	bool is_estimate;
+	struct inline_estimate *estimate;
 };
 
 /* A file's name without its folders, which differ with the path by which it was included. */
@@ -223,6 +223,16 @@ static void offer(struct candidate *candidates, size_t *count, struct candidate 
 		candidates[smallest] = candidate;
 }
 
+static void note_shared_callee(struct inline_estimate *estimate, const struct cost_node *node)
+{
+	int64_t cost = node->total[COST_INSNS] ?: node->total[COST_PERIOD];
+
+	estimate->is_needed = true;
+	if (cost > estimate->cost)
+		*estimate = (struct inline_estimate){ true, node->parent->symbol, node->symbol,
+						      cost };
+}
+
 static int make_images(struct expander *expander, const struct cost_node *node)
 {
 	static const struct site own_code = { .weight = 1 };
@@ -238,7 +248,8 @@ static int make_images(struct expander *expander, const struct cost_node *node)
 			offer(candidates, &images->count,
 			      (struct candidate){ callers->items[i].node, site->copy,
 						  callers->items[i].share * site->weight });
-	expander->is_estimate |= sites->next && costs__any(node->total);
+	if (sites->next && costs__any(node->total))
+		note_shared_callee(expander->estimate, node);
 	images->items = arena__alloc(&expander->memory, images->count * sizeof(*images->items));
 	if (!images->items)
 		return -ENOMEM;
@@ -323,8 +334,8 @@ static int add_costs(struct expander *expander, const struct cost_node *node)
 			cost__add(&image->self[kind], cost);
 			if (!host || !cost)
 				continue;
-			expander->is_estimate |= host->paths > 1 ||
-						 host->in_tree[by] != host->weight[by];
+			expander->estimate->is_needed |= host->paths > 1 ||
+							 host->in_tree[by] != host->weight[by];
 			err = share_with_copies(expander, host, image, kind, cost,
 						is_counted &&
 							host->in_tree[by] == host->weight[by]);
@@ -353,10 +364,11 @@ static int expand(struct expander *expander, const struct cost_tree *tree)
 }
 
 int inline_frames__add(struct cost_tree *expanded, const struct cost_tree *tree,
-		       struct database *database, bool *is_estimate)
+		       struct database *database, struct inline_estimate *estimate)
 {
 	struct expander expander = { expanded, database,
-				     .images = calloc(tree->nodes.count, sizeof(struct images)) };
+				     .images = calloc(tree->nodes.count, sizeof(struct images)),
+				     .estimate = estimate };
 	int err = expander.images ? scope_totals__own_symbols(database) : -ENOMEM;
 
 	for (size_t i = 0; !err && i < ARRAY_SIZE(make_symbols); i++)
@@ -365,7 +377,6 @@ int inline_frames__add(struct cost_tree *expanded, const struct cost_tree *tree,
 		err = load_copies(&expander) ?: weigh_hosts(&expander, tree);
 	if (!err)
 		err = load_sites(&expander) ?: expand(&expander, tree);
-	*is_estimate = expander.is_estimate;
 	free(expander.images);
 	hash__free(&expander.copies);
 	hash__free(&expander.hosts);

@@ -35,6 +35,21 @@ static int append(char **condition, const char *format, ...)
 	return *condition ? 0 : -ENOMEM;
 }
 
+/* One mistyped id in a list would quietly leave a thread out. */
+static int warn_of_absent(struct database *database, const char *column, const char *list)
+{
+	char *absent;
+	int err = database__text(database, &absent,
+				 "SELECT group_concat(value, ', ') FROM json_each('[%s]') "
+				 "WHERE value NOT IN (SELECT %s FROM threads WHERE id > 0)",
+				 list, column);
+
+	if (!err && *absent)
+		warning("%s: has no %s %s", database->path, column, absent);
+	sqlite3_free(absent);
+	return err;
+}
+
 /* @column is "tid" or "pid". */
 static int choose_threads(struct scope_rows *rows, const char *column, const struct id_list *wanted)
 {
@@ -55,6 +70,8 @@ static int choose_threads(struct scope_rows *rows, const char *column, const str
 		err = database__lacks(database,
 				      "has no %s %s; see 'select * from comm_threads_view'", column,
 				      list);
+	if (!err)
+		err = warn_of_absent(database, column, list);
 	if (!err)
 		err = append(&rows->who, " AND thread_id IN (%s)", threads) ?:
 			      append(&rows->whose_markers, " AND thread_id IN (%s)", threads);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/scope/scope.h"
 
+#include "base/symbol_name.h"
 #include "base/text.h"
 #include "report/ask/lines.h"
 #include "report/scope/blocked_time.h"
@@ -52,19 +53,35 @@ static int invert(struct cost_tree *tree, int64_t depth)
 	return err;
 }
 
+static int note_estimate(struct database *database, const struct inline_estimate *estimate)
+{
+	char *largest;
+	int err = database__text(
+		database, &largest,
+		"SELECT printf('; the costliest such callee is ''%%s'' in ''%%s'', which goes by numbers of calls', "
+		"a.name, b.name) FROM symbols a, symbols b WHERE a.id = %lld AND b.id = %lld AND %lld",
+		(long long)estimate->callee, (long long)estimate->caller,
+		(long long)estimate->cost);
+	char *brief = err ? NULL : symbol_name__abbreviate(largest);
+
+	if (!err)
+		notice("%s: where a function has several call paths, or calls one callee from several inlined "
+		       "functions, its cost is shared among them by its averages%s",
+		       database->path, brief ?: "");
+	free(brief);
+	sqlite3_free(largest);
+	return err;
+}
+
 static int add_inlines(struct cost_tree *tree, struct database *database)
 {
+	struct inline_estimate estimate = {};
 	struct cost_tree expanded;
-	bool is_estimate = false;
 	int err = cost_tree__init(&expanded, tree->last_id) ?:
-			  inline_frames__add(&expanded, tree, database, &is_estimate);
+			  inline_frames__add(&expanded, tree, database, &estimate);
 
 	advance(tree, &expanded);
-	if (!err && is_estimate)
-		notice("%s: where a function has several call paths, or calls one callee from several inlined "
-		       "functions, its cost is shared among them by its averages",
-		       database->path);
-	return err;
+	return err || !estimate.is_needed ? err : note_estimate(database, &estimate);
 }
 
 /* Writes the totals, with the frames that the scope asks for. */
