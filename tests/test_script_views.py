@@ -38,12 +38,15 @@ def test_views_of_a_trace(flags):
 
 
 def test_call_trace_of_bts():
+    def margins(lines):
+        return re.findall(r"(call|return) .*\t( *)", "\n".join(lines))
+
     traced(BTS)
     ours, stock = both("--call-ret-trace")
-    # Stock perf forgets the stack at each BTS buffer, and a system call ends one.
-    resumes = [number for number, line in enumerate(ours) if "tr strt" in line]
-    assert resumes[1] >= 100 and first_difference(ours[:resumes[1]], stock[:resumes[1]]) is None
     assert first_difference(map(str.split, ours), map(str.split, stock)) is None
+    # Stock perf forgets the stack at each BTS buffer, so its margins come from the same run in PT.
+    traced(PT)
+    assert margins(ours) == margins(both("--call-ret-trace")[1]) and len(set(margins(ours))) > 10
 
 
 def test_shorter_chains_and_relative_times():
