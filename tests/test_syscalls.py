@@ -15,6 +15,7 @@ both_events = pytest.mark.parametrize("event", [BTS, PT])
 STRACE_LINE = re.compile(r"^\[ *(\d+)\] (\w+)\((.*)\) += (\S+)(?: (E\w+))?", re.M)
 # These give addresses and ids, which differ from run to run. The engine refuses rseq.
 VARYING = {"brk", "mmap", "set_tid_address", "getpid", "rseq"}
+VARIADIC = {"futex", "fcntl", "openat", "prctl", "mremap"}
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +51,7 @@ def test_the_calls_are_those_that_strace_sees(command, event):
     for (_, name, result, error, *args), theirs in zip(ours, raw):
         their_args, their_result, their_error = theirs[2:]
         their_args = [int(arg, 0) for arg in their_args.split(", ") if arg]
-        assert 6 - args.count(None) == len(their_args), name
+        assert 6 - args.count(None) == len(their_args) or name in VARIADIC, name
         if name in ("read", "write", "pread64", "pwrite64"):
             assert (args[0], args[2]) == (their_args[0], their_args[2])
         if name != "rseq":
@@ -73,6 +74,16 @@ def test_paths_are_kept_and_buffers_are_not(program, event):
     secret = Path("renamed").read_bytes()
     assert len(secret) == 8 and secret not in Path("perf.data").read_bytes()
     assert "a \\xff\\x0a'file" in perf_db("report", "syscalls", "--list=slowest", "-n0").stdout
+
+
+def test_registers_that_an_operation_ignores_are_not_kept(program):
+    theirs = strace(program, "variadic")[-10:-1]
+    record(program, "variadic")
+    ours = export().execute("SELECT arg0, arg1, arg2, arg3, arg4, arg5 FROM syscalls").fetchall()
+    assert ours[-8][2:] == (1, 0, 0, 7) and b"A" * 8 not in Path("perf.data").read_bytes()
+    # strace skips the unused one in the middle.
+    assert [6 - args.count(None) - (args == ours[-8]) for args in ours[-10:-1]] == [
+        call[2].count(", ") + 1 for call in theirs]
 
 
 @both_events

@@ -2,12 +2,14 @@
 /* Makes the system calls that its argument names. */
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <ucontext.h>
@@ -38,6 +40,24 @@ APART static void paths(void)
 	syscall(SYS_chdir, 1);
 	syscall(SYS_rmdir, memset(long_path, 'x', sizeof(long_path) - 1));
 	syscall(9999, 0L, 0L, 0L, 0L, 0L, 0L);
+}
+
+/* Calls whose arguments depend on an operation, with other data in the rest of the registers. */
+APART static void variadic(void)
+{
+	const long left = 0x4141414141414141;
+	static int futex;
+	char name[16];
+
+	syscall(SYS_futex, &futex, FUTEX_WAKE_PRIVATE, 1L, left, left, left);
+	syscall(SYS_futex, &futex, FUTEX_WAIT, 1L, 0L, left, left);
+	syscall(SYS_futex, &futex, FUTEX_WAIT_BITSET, 1L, 0L, left, 7L);
+	syscall(SYS_fcntl, 1L, F_GETFL, left);
+	syscall(SYS_fcntl, 1L, F_SETFD, 1L);
+	syscall(SYS_openat, 5L, "/", O_RDONLY, left);
+	syscall(SYS_openat, 5L, "/", O_CREAT, 0600L);
+	syscall(SYS_prctl, PR_GET_NAME, name, left, left, left);
+	syscall(SYS_mremap, 1L, 1L, 1L, 0L, left);
 }
 
 APART static void spin(long rounds)
@@ -150,6 +170,8 @@ int main(int argc, char **argv)
 
 	if (!strcmp(what, "paths"))
 		paths();
+	else if (!strcmp(what, "variadic"))
+		variadic();
 	else if (!strcmp(what, "deadlock"))
 		deadlock();
 	else if (!strcmp(what, "coroutines"))

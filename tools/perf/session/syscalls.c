@@ -227,9 +227,10 @@ int syscalls__take_tracepoint(struct syscalls *syscalls, const struct remark *re
 			return err;
 	}
 	if (!fields->exits) {
-		call->arg_count = arch == SCMP_ARCH_X86_64 ? syscall_arg_count(fields->number) :
-							     SYSCALL_ARGS_MAX;
 		memcpy(call->args, fields->args, sizeof(call->args));
+		call->arg_count = arch == SCMP_ARCH_X86_64 ?
+					  syscall_args__trim(fields->number, call->args) :
+					  SYSCALL_ARGS_MAX;
 		state->may_go_on = syscalls->has_exits;
 		return 0;
 	}

@@ -36,9 +36,9 @@ int tracee_syscall__enter(struct tracee_thread *thread, const struct message *me
 {
 	const struct engine_message *header = &message->header;
 	struct open_syscall *call = &thread->syscall;
-	struct syscall_remark remark = { .number = header->number,
-					 .arg_count = syscall_arg_count(header->number) };
-	size_t args_size = remark.arg_count * sizeof(uint64_t), paths_size;
+	struct syscall_remark remark = { .number = header->number };
+	uint64_t args[SYSCALL_ARGS_MAX];
+	size_t args_size, paths_size;
 
 	if (header->payload_size < ALL_ARGS_SIZE)
 		return -EPROTO;
@@ -49,12 +49,15 @@ int tracee_syscall__enter(struct tracee_thread *thread, const struct message *me
 	if (header->number == -1)
 		return 0;
 
+	memcpy(args, message->payload, sizeof(args));
+	remark.arg_count = syscall_args__trim(header->number, args);
+	args_size = remark.arg_count * sizeof(*args);
 	paths_size = header->payload_size - ALL_ARGS_SIZE;
 	if (vector__reserve(&call->remark, sizeof(remark) + args_size + paths_size))
 		return -ENOMEM;
 	remark.start = max(time, thread->encoder.buffer.time);
 	*remark_of(call) = remark;
-	memcpy(call->remark.items + sizeof(remark), message->payload, args_size);
+	memcpy(call->remark.items + sizeof(remark), args, args_size);
 	memcpy(call->remark.items + sizeof(remark) + args_size, message->payload + ALL_ARGS_SIZE,
 	       paths_size);
 	call->remark.count = sizeof(remark) + args_size + paths_size;

@@ -9,8 +9,9 @@
 	" WHEN " column " >> 12 = 0xfffff THEN " column " - 0x100000000 WHEN " column " THEN " \
 	"printf('0x%%x', " column ") END, '')"
 /* In SQL, the row of syscalls that is called s is a wait on the futex at its arg0. */
-#define IS_FUTEX_WAIT \
-	"s.name GLOB 'futex*' AND s.name != 'futex_waitv' AND s.arg1 & 127 IN (0, 6, 9, 11, 13)"
+#define IS_FUTEX_WAIT                                                   \
+	"(s.name = 'futex_wait' OR s.name IN ('futex', 'futex_time64')" \
+	" AND s.arg1 & 127 IN (0, 6, 9, 11, 13))"
 /* In a format for SQL, that row as "read(3, 0x7ffd1000, 512)". */
 /* clang-format off */
 #define SYSCALL_TEXT \
