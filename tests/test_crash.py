@@ -87,8 +87,11 @@ def test_a_division_by_zero_has_the_programs_own_address(crasher):
 def test_a_core_that_is_cut_before_its_trace_says_so(crasher):
     record(crasher, "null", flags=["--last", WRAPPED, "--core", "core"],
            status=128 + signal.SIGSEGV)
-    os.truncate("core", 20000)
-    assert "cut short at offset 20000" in perf_db("crash", "core", status=1).stderr
+    for size in 20000, 500, 100, 64:
+        os.truncate("core", size)
+        assert f"cut short at offset {size}" in perf_db("crash", "core", status=1).stderr
+    os.truncate("core", 40)
+    assert "cut short" in perf_db("crash", "core", status=1).stderr
 
 
 @pytest.mark.parametrize("path", ["core", "perf.data"])

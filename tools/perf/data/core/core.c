@@ -19,17 +19,13 @@ static int narrow_to_recording(const struct core_note *note, void *context)
 	return 1;
 }
 
-static int extends_past_end(const Elf64_Phdr *segment, void *context)
-{
-	const struct source_file *file = context;
-
-	return segment->p_filesz > file->end - min(segment->p_offset, file->end);
-}
-
 int core__find_recording(struct source *source, struct error *error)
 {
 	int found = elf_core__for_each_note(source, narrow_to_recording, source->files.items);
 
+	if (found == -ENOEXEC && source->files.items[0].end < sizeof(Elf64_Ehdr))
+		return error__set(error, found, "%s: cut short within its ELF header",
+				  source->path);
 	if (found == -ENOEXEC)
 		return error__set(error, found,
 				  "%s: an ELF file, but neither a recording nor a 64-bit core file",
@@ -41,7 +37,7 @@ int core__find_recording(struct source *source, struct error *error)
 	found = kernel_core__convert(source, error);
 	if (found)
 		return min(found, 0);
-	if (elf_core__for_each_segment(source, extends_past_end, source->files.items) > 0)
+	if (elf_core__is_cut(source))
 		return error__set(error, -ENODATA,
 				  "%s: this core file is cut short at offset %" PRIu64
 				  ", before any trace",

@@ -90,6 +90,27 @@ int elf_core__for_each_segment(const struct source *source,
 	return stop;
 }
 
+static int extends_past_end(const Elf64_Phdr *segment, void *context)
+{
+	const uint64_t *size = context;
+
+	return segment->p_filesz > *size - min(segment->p_offset, *size);
+}
+
+bool elf_core__is_cut(const struct source *source)
+{
+	uint64_t size = source->files.items[0].end, count;
+	Elf64_Ehdr elf;
+
+	if (source__read(source, 0, &elf, sizeof(elf)))
+		return true;
+	count = count_segments(source, &elf);
+	if (elf.e_phnum == PN_XNUM && !count)
+		return true;
+	return count * sizeof(Elf64_Phdr) > size - min(elf.e_phoff, size) ||
+	       elf_core__for_each_segment(source, extends_past_end, &size) > 0;
+}
+
 int elf_core__for_each_note(const struct source *source,
 			    int (*visit)(const struct core_note *note, void *context),
 			    void *context)

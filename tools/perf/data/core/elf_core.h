@@ -3,6 +3,7 @@
 #pragma once
 
 #include <elf.h>
+#include <stdbool.h>
 
 #include "data/source.h"
 
@@ -23,3 +24,6 @@ int elf_core__for_each_segment(const struct source *source,
 int elf_core__for_each_note(const struct source *source,
 			    int (*visit)(const struct core_note *note, void *context),
 			    void *context);
+
+/* Whether the file ends before its table of segments does, or one of those. */
+bool elf_core__is_cut(const struct source *source);
