@@ -20,7 +20,8 @@ static const struct option_group groups[] = {
 	{ format_options, .offset = offsetof(struct query_request, format) },
 	{ part_options, offsetof(struct query_request, scope), .is_later = true,
 	  .heading = "With these, the tables and their totals hold only a part of the trace:" },
-	{ frame_options, offsetof(struct query_request, scope), .is_later = true },
+	{ frame_options, offsetof(struct query_request, scope), .is_later = true,
+	  .heading = "These choose the frames of the totals:" },
 	{},
 };
 

@@ -6,7 +6,8 @@ static const struct option_group groups[] = {
 	{ .options = script_options },
 	{ .options = text_options, .heading = "For the text:" },
 	{ .options = selection_options, .heading = "To choose samples, for the text or a script:" },
-	{ input_options, .offset = offsetof(struct script_request, input) },
+	{ input_options, .offset = offsetof(struct script_request, input),
+	  .heading = "For the input:" },
 	{ binaries_options, .offset = offsetof(struct script_request, input) },
 	{},
 };
