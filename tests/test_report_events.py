@@ -2,11 +2,13 @@
 """Recordings of several sampled events, against their samples."""
 import json
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from support import compile_program, export, perf_db, scalar, stock_perf
 from support import report_rows as rows
+from support.perf_data import Event, PerfData
 
 CLOCK, FAULTS = "cpu-clock/period=20000/u", "page-faults/period=1/u"
 
@@ -65,3 +67,30 @@ def test_the_timeline_has_samples_with_a_data_address():
     events = json.loads(perf_db("report", "timeline").stdout)["traceEvents"]
     with_address = scalar(db, "SELECT count(*) FROM samples WHERE to_ip")
     assert sum(event["ph"] == "i" for event in events) == with_address > 20
+
+
+def test_events_that_share_a_name_stay_apart():
+    first, second = Event(id=1), Event(id=2)
+    data = PerfData(first, second)
+    # The second is sampled first, and so gets the lower id.
+    Path("perf.data").write_bytes(data.file(
+        data.mmap(b"/absent") + data.sample(0x1001, 1, event=second, period=700)
+        + data.sample(0x1002, 2, event=first, period=30)))
+    name = scalar(export(), "SELECT name FROM selected_events WHERE id = 1")
+
+    def period(*flags):
+        return sum(row["self_period"] for row in rows(*flags))
+
+    assert f"this is {name}#2; --event chooses {name}#1" in perf_db("report").stderr
+    assert period() == period("--time", "0,") == period("--event", f"{name}#2") == 30
+    assert period("--event", f"{name}#1") == 700
+    assert f"{name}#1, {name}#2" in perf_db("report", "--event", name, status=1).stderr
+
+
+@pytest.mark.parametrize("report", ["top", "tree"])
+def test_a_recording_without_mappings_is_all_unknown(report):
+    data = PerfData(Event())
+    Path("perf.data").write_bytes(data.file(data.samples(5)))
+    done = perf_db("report", report)
+    assert "100.00%" in done.stdout and "unknown" in done.stdout
+    assert "which files were mapped" in done.stderr and "export" not in done.stderr

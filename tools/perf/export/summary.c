@@ -228,6 +228,7 @@ static void send_info(struct exporter *exporter)
 {
 	const struct recording *recording = session__recording(exporter->session);
 	const struct recording_info *info = recording__info(recording);
+	const struct event *period_event = exporter->tree->period_event;
 	struct loss loss;
 
 	send_fact(exporter, "complete", INTEGER(!info->damage));
@@ -247,8 +248,12 @@ static void send_info(struct exporter *exporter)
 	for (size_t i = 0; session__loss(exporter->session, i, &loss); i++)
 		send_fact(exporter, loss.name, INTEGER(loss.count));
 	send_fact(exporter, "filtered", INTEGER(exporter->filter.picks_rows));
-	if (exporter->tree->period_event)
-		send_fact(exporter, "period_event", TEXT(exporter->tree->period_event->name));
+	if (period_event) {
+		int64_t id = entities__event(exporter, period_event);
+
+		send_fact(exporter, "period_event", TEXT(period_event->name));
+		send_fact(exporter, "period_event_id", INTEGER(id));
+	}
 }
 
 void summary__send(struct exporter *exporter)

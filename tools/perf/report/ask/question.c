@@ -12,22 +12,26 @@ static const struct metric metrics[] = {
 	{ "time", "time", "%s", "a trace with timestamps, such as -e intel_pt//u" },
 };
 
+#define EVENTS_WHERE(condition)                                                                    \
+	"(SELECT id, iif(count(*) OVER (PARTITION BY name) > 1, name || '#' || id, name) AS name " \
+	"FROM selected_events WHERE " condition " ORDER BY id)"
+
 /* The first release has no event_totals to tell by. */
 const char *question__sampled_events(struct database *database)
 {
 	if (database__has_table(database, "event_totals"))
-		return "id IN (SELECT evsel_id FROM event_totals)";
-	return ADDS_PERIOD
-		" AND name NOT IN ('ptwrite', 'mwait', 'pwre', 'exstop', 'pwrx', 'cbr', 'psb')";
+		return EVENTS_WHERE("id IN (SELECT evsel_id FROM event_totals)");
+	return EVENTS_WHERE(
+		ADDS_PERIOD
+		" AND name NOT IN ('ptwrite', 'mwait', 'pwre', 'exstop', 'pwrx', 'cbr', 'psb')");
 }
 
 /* The first release added up the periods of all events. */
 static int warn_of_mixed_events(struct database *database)
 {
 	int64_t events;
-	int err = database__integer(
-		database, &events,
-		"SELECT count(DISTINCT name) FROM selected_events WHERE " ADDS_PERIOD);
+	int err = database__integer(database, &events,
+				    "SELECT count(*) FROM selected_events WHERE " ADDS_PERIOD);
 
 	if (!err && events > 1)
 		warning("%s: %s; --event chooses one", database->path,
@@ -47,9 +51,10 @@ static int say_which_event(struct database *database)
 		return warn_of_mixed_events(database);
 	err = database__query(
 		database, &row,
-		"SELECT value, (SELECT group_concat(name, ', ') FROM selected_events "
-		"WHERE name != value AND id IN (SELECT evsel_id FROM event_totals)) AS others "
-		"FROM trace_info WHERE key = 'period_event' AND others NOT NULL");
+		"WITH events AS %s SELECT name, "
+		"(SELECT group_concat(name, ', ') FROM events WHERE id != first.id) AS others "
+		"FROM events first WHERE id = " PERIOD_EVENT_ID " AND others NOT NULL",
+		question__sampled_events(database));
 	if (database__next_row(database, row, &err))
 		notice("%s: this is %s; --event chooses %s", database->path,
 		       statement__text(row, 0), statement__text(row, 1));
@@ -57,20 +62,39 @@ static int say_which_event(struct database *database)
 	return err;
 }
 
-int question__choose_metric(struct question *question)
+/* Code that has no name is the function of id 0, which may be the only one. */
+static int check_totals(struct database *database)
 {
-	struct database *database = question->database;
-	const char *wanted = question->wanted_metric;
+	int64_t has_totals = 0;
+	int err = 0;
 
-	if (!database__has_rows(database, "functions"))
+	if (database__has_rows(database, "functions"))
+		return 0;
+	if (database__has_table(database, "functions"))
+		err = database__integer(database, &has_totals, "SELECT 1 FROM functions");
+	if (err)
+		return err;
+	if (!has_totals)
 		return database__lacks(database, "has no totals by function: %s",
 				       database__has_rows(database, "samples") ?
 					       "make it from its recording with 'perf-db export'" :
 					       "nothing was recorded, or nothing could be decoded");
+	if (!database__has_rows(database, "mmaps"))
+		warning("%s: its recording does not say which files were mapped, so no code has a name",
+			database->path);
+	return 0;
+}
+
+int question__choose_metric(struct question *question)
+{
+	struct database *database = question->database;
+	const char *wanted = question->wanted_metric;
+	int err = check_totals(database);
+
+	if (err)
+		return err;
 	for (const struct metric *metric = metrics; metric < metrics + ARRAY_SIZE(metrics);
 	     metric++) {
-		int err;
-
 		if (wanted && strcmp(wanted, metric->name) != 0)
 			continue;
 		question->metric = metric;

@@ -46,7 +46,13 @@ struct question {
 	int64_t whole; /* above 0 */
 };
 
-/* A condition on selected_events: those that were sampled. It needs the table of markers. */
+/* The event that the totals count. NULL in the first release's databases. */
+#define PERIOD_EVENT_ID "(SELECT value FROM trace_info WHERE key = 'period_event_id')"
+
+/*
+ * A subquery of the id and name of each event that was sampled. Events that share a name are
+ * called NAME#ID. It needs the table of markers.
+ */
 const char *question__sampled_events(struct database *database);
 /* Fails, saying what to do, if the database has no totals or lacks the wanted metric. */
 int question__choose_metric(struct question *question);

@@ -44,8 +44,7 @@ static int query_events(struct database *database, enum event_kind kind, sqlite3
 			       database__prepare(database, rows, queries[kind][1], NULL) :
 			       0;
 	if (database__has_table(database, "markers"))
-		err = database__text(database, &events,
-				     "SELECT group_concat(id) FROM selected_events WHERE %s",
+		err = database__text(database, &events, "SELECT group_concat(id) FROM %s",
 				     question__sampled_events(database));
 	if (events && *events)
 		err = database__query(database, rows,

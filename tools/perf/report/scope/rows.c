@@ -191,20 +191,18 @@ static int name_event(struct scope_rows *rows, char **name)
 	int err;
 
 	if (!wanted)
-		return database__text(
-			database, name,
-			"SELECT name FROM selected_events WHERE %s ORDER BY name IS NOT "
-			"(SELECT value FROM trace_info WHERE key = 'period_event'), id",
-			sampled);
+		return database__text(database, name,
+				      "SELECT name FROM %s ORDER BY id IS NOT " PERIOD_EVENT_ID
+				      ", id",
+				      sampled);
 	err = database__text(
 		database, name,
-		"SELECT CASE WHEN max(name = %Q) THEN %Q WHEN count(DISTINCT name) = 1 THEN min(name) END "
-		"FROM selected_events WHERE %s AND " IS_CALLED,
+		"SELECT CASE WHEN max(name = %Q) THEN %Q WHEN count(*) = 1 THEN min(name) END "
+		"FROM %s WHERE " IS_CALLED,
 		wanted, wanted, sampled, wanted, wanted, wanted);
 	if (err || **name)
 		return err;
-	err = database__text(database, &choices,
-			     "SELECT group_concat(name, ', ') FROM selected_events WHERE %s",
+	err = database__text(database, &choices, "SELECT group_concat(name, ', ') FROM %s",
 			     sampled);
 	if (!err && *choices)
 		err = database__lacks(database, "'%s' is not one of its sampled events: %s", wanted,
@@ -220,18 +218,18 @@ static int name_event(struct scope_rows *rows, char **name)
 static int choose_event(struct scope_rows *rows)
 {
 	struct database *database = rows->database;
+	const char *sampled = question__sampled_events(database);
 	char *name = NULL;
 	int64_t is_other = 0;
 	int err = name_event(rows, &name);
 
 	if (!err)
-		err = database__text(
-			database, &rows->events,
-			"SELECT group_concat(id, ', ') FROM selected_events WHERE name = %Q", name);
+		err = database__text(database, &rows->events, "SELECT id FROM %s WHERE name = %Q",
+				     sampled, name);
 	if (!err)
-		err = database__integer(
-			database, &is_other,
-			"SELECT value != %Q FROM trace_info WHERE key = 'period_event'", name);
+		err = database__integer(database, &is_other,
+					"SELECT id != " PERIOD_EVENT_ID " FROM %s WHERE name = %Q",
+					sampled, name);
 	rows->is_first_event = !is_other;
 	sqlite3_free(name);
 	return err;

@@ -124,10 +124,9 @@ int answer__trace(struct context *context)
 			"'period', total_period, 'time', total_time)) WHERE t.id = 1 AND value > 0",
 			NULL);
 	if (!err)
-		err = print_made(
-			context, "events", "markers", "[]",
-			"SELECT json_group_array(DISTINCT name) FROM selected_events WHERE %s",
-			question__sampled_events(database));
+		err = print_made(context, "events", "markers", "[]",
+				 "SELECT json_group_array(name) FROM %s",
+				 question__sampled_events(database));
 	return err   ?:
 		       json__table_of(context->out, "crashes", database, "crashes",
 				      "SELECT * FROM crash_view LIMIT %lld", 100);
