@@ -39,7 +39,7 @@ def test_views_of_a_trace(flags):
 
 def test_call_trace_of_bts():
     def margins(lines):
-        return re.findall(r"(call|return) .*\t( *)", "\n".join(lines))
+        return re.findall(r" (call|return) .*\t( *)", "\n".join(lines))
 
     traced(BTS)
     ours, stock = both("--call-ret-trace")
