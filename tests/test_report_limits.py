@@ -197,7 +197,7 @@ def test_an_incomplete_trace_is_flagged():
 
 @pytest.mark.parametrize("words", [
     "nope", "callers", "top main", "tree a b", "top --by cycles", "top -n -1", "top --folded",
-    "tree --depth 0", "tree --percent-limit nan", "timeline --min-duration 5h",
+    "tree --depth 0", "tree --percent-limit nan", "timeline --min-duration 5kg",
     "timeline --format csv", "diff x --sort calls", "top -d"])
 def test_misuse(words):
     assert "--help" in perf_db("report", *words.split(), status=2).stderr
