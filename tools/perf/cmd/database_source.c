@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/db_format.h"
 #include "base/io.h"
 #include "cmd/export_job.h"
@@ -92,8 +93,7 @@ static void warn_if_recording_is_newer(const struct stat *database)
 	struct stat recording;
 
 	if (stat(DEFAULT_RECORDING, &recording) ||
-	    (three_way(recording.st_mtim.tv_sec, database->st_mtim.tv_sec) ?:
-		     three_way(recording.st_mtim.tv_nsec, database->st_mtim.tv_nsec)) <= 0)
+	    timespec__nanoseconds(recording.st_mtim) <= timespec__nanoseconds(database->st_mtim))
 		return;
 	warning("reading " DEFAULT_DATABASE ", which is older than " DEFAULT_RECORDING
 		"; '-i " DEFAULT_RECORDING "' reads that instead");

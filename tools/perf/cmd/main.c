@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/install.h"
+#include "base/proc.h"
 #include "cmd/commands.h"
 #include "cmd/complete.h"
 #include "cmd/help.h"
@@ -37,16 +38,11 @@ static const struct command *find_command(const char *name)
 /* "perf db" runs us as its child and forwards no signals, so killing it would leave us running. */
 static void end_with_perf(void)
 {
-	char path[32], name[32] = "";
-	FILE *file;
+	char name[32];
 
-	snprintf(path, sizeof(path), "/proc/%d/comm", getppid());
-	file = fopen(path, "re");
-	if (!file)
-		return;
-	if (fgets(name, sizeof(name), file) && !strcmp(name, "perf\n"))
+	proc__read_line(name, sizeof(name), "/proc/%d/comm", getppid());
+	if (!strcmp(name, "perf"))
 		prctl(PR_SET_PDEATHSIG, SIGTERM);
-	fclose(file);
 }
 
 /* Prints the help or the man page of the command @name, or of perf-db itself for NULL. */

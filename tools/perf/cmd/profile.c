@@ -122,9 +122,8 @@ static int read_profile(struct request *request)
 
 static int add_pid(struct request *request, pid_t pid)
 {
-	vector__for_each(known, &request->ring.pids)
-		if (*known == pid)
-			return STATUS_DONE;
+	if (pids__have(&request->ring.pids, pid))
+		return STATUS_DONE;
 	return to_status(&request->job.input.error, vector__push(&request->ring.pids, pid));
 }
 

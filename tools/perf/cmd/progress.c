@@ -2,8 +2,9 @@
 #include "cmd/progress.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "base/clock.h"
 
 #define BAR "##############################"
 #define BAR_WIDTH ((int)sizeof(BAR) - 1)
@@ -11,10 +12,7 @@
 
 static double now(void)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+	return (double)clock__now(CLOCK_MONOTONIC_COARSE) / NSEC_PER_SEC;
 }
 
 static void draw(struct session_sink *sink, double done)

@@ -7,6 +7,7 @@
 #include <sys/statfs.h>
 #include <sys/utsname.h>
 
+#include "base/clock.h"
 #include "machine/elf/elf_file.h"
 
 static bool is_earlier(struct timespec a, struct timespec b)
@@ -17,14 +18,6 @@ static bool is_earlier(struct timespec a, struct timespec b)
 static struct timespec timespec_of(struct statx_timestamp time)
 {
 	return (struct timespec){ time.tv_sec, time.tv_nsec };
-}
-
-static time_t boot_time(void)
-{
-	struct timespec up;
-
-	clock_gettime(CLOCK_BOOTTIME, &up);
-	return time(NULL) - up.tv_sec;
 }
 
 void file_identities__init(struct file_identities *identities, const char *path,

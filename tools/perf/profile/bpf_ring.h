@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/proc.h"
 #include "profile/profile.h"
 
 #define BPF_RING_FOLDER "/run/perf-db-profile"
@@ -13,7 +14,7 @@
 struct bpf_ring;
 
 struct bpf_ring_options {
-	VECTOR(pid_t) pids; /* without duplicates; if empty, every CPU is sampled */
+	struct pids pids; /* without duplicates; if empty, every CPU is sampled */
 	uint32_t rate; /* samples for each second of CPU time; at least 1 */
 	uint32_t size; /* in samples; at least 1 */
 };

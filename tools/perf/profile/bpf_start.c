@@ -5,7 +5,6 @@
  */
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
-#include <dirent.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
@@ -140,22 +139,11 @@ static int pin_text(const struct setup *setup, const char *name, const char *tex
 	return err;
 }
 
-/* The next entry of a /proc folder that is a number, or 0. */
-static pid_t next_task(DIR *folder)
-{
-	struct dirent *entry;
-	pid_t id = 0;
-
-	while (!id && (entry = readdir(folder)))
-		id = (pid_t)strtol(entry->d_name, NULL, 10);
-	return id;
-}
-
 /* Saves the processes' mappings, so that one which exits before the read still has symbols. */
 static int save_maps(const struct setup *setup)
 {
 	const struct bpf_ring_options *options = setup->options;
-	DIR *processes;
+	struct pids all = {};
 	char *text;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
@@ -165,11 +153,11 @@ static int save_maps(const struct setup *setup)
 		return -ENOMEM;
 	for (size_t i = 0; i < options->pids.count; i++)
 		maps__print(out, options->pids.items[i]);
-	if (!options->pids.count && (processes = opendir("/proc"))) {
-		for (pid_t pid; (pid = next_task(processes));)
-			maps__print(out, pid);
-		closedir(processes);
-	}
+	if (!options->pids.count)
+		proc__processes(&all);
+	vector__for_each(pid, &all)
+		maps__print(out, *pid);
+	vector__free(&all);
 	err = fclose(out) ? -ENOMEM : pin_text(setup, "maps", text, size);
 	free(text);
 	return err;
@@ -224,18 +212,12 @@ static int attach(struct setup *setup, pid_t tid, int cpu)
 static int attach_to_process(struct setup *setup, pid_t pid)
 {
 	unsigned int links = setup->links;
-	VECTOR(pid_t) tids = {};
-	char path[32];
-	DIR *threads;
-	int err = 0;
+	struct pids tids = {};
+	int err = proc__threads(pid, &tids);
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	threads = opendir(path);
-	if (threads) {
-		for (pid_t tid; !err && (tid = next_task(threads));)
-			err = vector__push(&tids, tid);
-		closedir(threads);
-	}
+	/* A process that cannot be listed gets the message below. */
+	if (err != -ENOMEM)
+		err = 0;
 	for (size_t i = 0; i < tids.count && !err; i++)
 		err = attach(setup, tids.items[i], -1);
 	vector__free(&tids);

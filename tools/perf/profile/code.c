@@ -7,9 +7,9 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/user.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 
 struct code_file {
@@ -17,11 +17,6 @@ struct code_file {
 	struct build_id build_id;
 	uint64_t changed; /* its ctime, in nanoseconds */
 };
-
-static uint64_t nanoseconds(struct timespec time)
-{
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
 
 /* Generated code, the vdso and the like. */
 static bool is_memory(const struct process_map *map)
@@ -73,7 +68,7 @@ static int examine_file(struct code_finder *finder, struct process_map *map, con
 	if (file->path)
 		return 0;
 	*file = (struct code_file){ arena__copy(&finder->arena, path, strlen(path)),
-				    read_build_id(path), nanoseconds(status.st_ctim) };
+				    read_build_id(path), timespec__nanoseconds(status.st_ctim) };
 	if (!file->path)
 		return -ENOMEM;
 	return hash__put(&finder->files_by_id, id_key(file->build_id.bytes), 0, file);
@@ -104,13 +99,9 @@ static int add_maps(struct code_finder *finder, struct process_maps *set, char *
 
 int code_finder__init(struct code_finder *finder, char *saved, char *current)
 {
-	struct timespec realtime, monotonic;
-
-	clock_gettime(CLOCK_REALTIME, &realtime);
-	clock_gettime(CLOCK_MONOTONIC, &monotonic);
 	*finder = (struct code_finder){
 		.has_saved = saved,
-		.realtime_offset = nanoseconds(realtime) - nanoseconds(monotonic),
+		.realtime_offset = clock__now(CLOCK_REALTIME) - monotonic_now(),
 	};
 	elf_version(EV_CURRENT);
 	return add_maps(finder, &finder->current, current) ?:

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/proc.h"
 
 #define COMM_LENGTH_MAX 15
 
@@ -16,25 +17,11 @@ uint64_t maps__comm_key(const char *comm)
 	return hash__bytes(comm, strnlen(comm, COMM_LENGTH_MAX)) | 1;
 }
 
-static FILE *open_proc(pid_t pid, const char *name)
-{
-	char path[32];
-
-	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
-	return fopen(path, "re");
-}
-
 static uint64_t read_comm_key(pid_t pid)
 {
-	char comm[COMM_LENGTH_MAX + 1] = "";
-	FILE *file = open_proc(pid, "comm");
+	char comm[COMM_LENGTH_MAX + 1];
 
-	if (!file)
-		return 0;
-	if (fgets(comm, sizeof(comm), file))
-		comm[strcspn(comm, "\n")] = '\0';
-	fclose(file);
-	return maps__comm_key(comm);
+	return proc__read_line(comm, sizeof(comm), "/proc/%d/comm", pid) ? maps__comm_key(comm) : 0;
 }
 
 /* A line is the pid, the map's program_comm, and a line of /proc/PID/maps. */
@@ -42,7 +29,7 @@ void maps__print(FILE *out, pid_t pid)
 {
 	char link[32], program[PATH_MAX] = "", access[5], *line = NULL;
 	uint64_t comm = read_comm_key(pid);
-	FILE *maps = open_proc(pid, "maps");
+	FILE *maps = proc__open_text(pid, "maps");
 	size_t capacity = 0;
 
 	if (!maps)

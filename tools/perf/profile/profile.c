@@ -10,6 +10,7 @@
 #include "abi/notes.h"
 #include "base/hash.h"
 #include "base/io.h"
+#include "base/proc.h"
 #include "data/write/writer.h"
 #include "profile/code.h"
 
@@ -116,19 +117,10 @@ static void write_kernel_map(struct profile_writer *out)
 static bool find_name(const struct profile *profile, const struct profile_sample *sample,
 		      char *name, int size)
 {
-	char path[64];
-	FILE *comm;
-
 	snprintf(name, size, "%.*s", (int)sizeof(sample->comm), sample->comm);
 	if (*name || profile->imported)
 		return *name;
-	snprintf(path, sizeof(path), "/proc/%u/task/%u/comm", sample->pid, sample->tid);
-	comm = fopen(path, "re");
-	if (!comm)
-		return false;
-	if (fgets(name, size, comm))
-		name[strcspn(name, "\n")] = '\0';
-	fclose(comm);
+	proc__read_line(name, size, "/proc/%u/task/%u/comm", sample->pid, sample->tid);
 	return *name;
 }
 

@@ -2,16 +2,14 @@
 #include "view/jobs.h"
 
 #include <string.h>
-#include <time.h>
+
+#include "base/clock.h"
 
 #define REPLACED "the database has been replaced; reload the page"
 
 static time_t now(void)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec;
+	return (time_t)(monotonic_now() / NSEC_PER_SEC);
 }
 
 static void jobs__finish(struct jobs *jobs, struct job *job)

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "record/launch/proc.h"
+#include "base/proc.h"
 
 /* All zeros until it is started. */
 struct keeper {

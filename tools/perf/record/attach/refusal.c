@@ -14,16 +14,6 @@
 
 enum yama_scope { YAMA_DESCENDANTS = 1, YAMA_ADMINISTRATOR, YAMA_NEVER };
 
-static int read_yama_scope(void)
-{
-	FILE *file = fopen("/proc/sys/kernel/yama/ptrace_scope", "re");
-	int scope = file ? fgetc(file) - '0' : 0;
-
-	if (file)
-		fclose(file);
-	return scope;
-}
-
 /* The kernel gives the files of a process that is not dumpable to root. */
 static bool is_dumpable(const struct task_status *status)
 {
@@ -36,7 +26,7 @@ static bool is_dumpable(const struct task_status *status)
 
 static void explain_denial(const struct task_status *status, struct error *error)
 {
-	int scope = read_yama_scope();
+	int scope = (int)proc__read_number("/proc/sys/kernel/yama/ptrace_scope", 0);
 
 	if (status->tracer)
 		error__describe(error, "%s (process %d) is tracing it; detach that first",

@@ -9,7 +9,7 @@
 #include <sys/user.h>
 
 #include "abi/attach.h"
-#include "record/launch/proc.h"
+#include "base/proc.h"
 
 #define SYSCALL_INSTRUCTION "\x0f\x05"
 #define SYSCALL_INSTRUCTION_SIZE 2

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "base/proc.h"
 #include "data/write/amend.h"
-#include "record/launch/proc.h"
 
 #define FOLLOW_ALL (PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE)
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/proc.h"
 #include "base/text.h"
 #include "record/hardware/kernel_settings.h"
 #include "record/launch/counters.h"
@@ -58,7 +59,7 @@ static bool find_usable_cpus(const char *pmu, cpu_set_t *cpus)
 
 	CPU_ZERO(cpus);
 	snprintf(path, sizeof(path), PMU_FOLDER "%s/cpus", pmu);
-	if (!kernel_settings__line(path, line, sizeof(line)) ||
+	if (!proc__read_line(line, sizeof(line), "%s", path) ||
 	    sched_getaffinity(0, sizeof(allowed), &allowed))
 		return false;
 	/* As in "0-11,16". */

@@ -3,12 +3,9 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
 
 #define PMU_FOLDER "/sys/bus/event_source/devices/"
 
-/* The first line of a file of /proc or /sys. False, and empty, if it cannot be read. */
-bool kernel_settings__line(const char *path, char *line, size_t size);
 /* kernel.perf_event_paranoid. */
 long kernel_settings__paranoia(void);
 /* kernel.perf_event_mlock_kb, in bytes. */

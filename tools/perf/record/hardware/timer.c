@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "record/launch/deadline.h"
+#include "base/clock.h"
 
 static void give_order(const struct perf_timer *timer, const char *order)
 {

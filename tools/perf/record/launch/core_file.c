@@ -18,8 +18,8 @@
 
 #include "abi/notes.h"
 #include "base/io.h"
+#include "base/proc.h"
 #include "record/launch/dump_filter.h"
-#include "record/launch/proc.h"
 
 #define COPY_SIZE (64 * PAGE_SIZE)
 #define NOTE_ALIGNMENT 4

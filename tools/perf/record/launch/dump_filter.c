@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/proc.h"
 #include "base/text.h"
-#include "record/launch/proc.h"
 
 /* Bits of /proc/PID/coredump_filter; see core(5). */
 #define DUMP_PRIVATE (1 << 0)

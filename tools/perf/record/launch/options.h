@@ -7,8 +7,8 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/proc.h"
 #include "base/vector.h"
-#include "record/launch/proc.h"
 #include "record/launch/watch_request.h"
 
 enum engine_choice { CHOOSE_AUTO, CHOOSE_HARDWARE, CHOOSE_SOFTWARE };

@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "record/launch/deadline.h"
+#include "base/clock.h"
 
 #define TSC_SEGMENTS_MAX 64
 #define TSC_RATE_SHIFT 32

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What /proc says of a running process or thread. */
+/* What /proc says of running processes and threads, and of the kernel's settings. */
 #pragma once
 
 #include <stdbool.h>
@@ -38,11 +38,15 @@ struct proc_mapping {
 /* These give /proc/@tid/@name: a descriptor or -errno, and a stream or NULL. */
 int proc__open(pid_t tid, const char *name, int flags);
 FILE *proc__open_text(pid_t tid, const char *name);
+/* The first line of a file of /proc or /sys. False, and empty, if it cannot be read. */
+bool proc__read_line(char *line, size_t size, const char *path_format, ...) PRINTF_LIKE(3, 4);
+long proc__read_number(const char *path, long fallback);
 
 struct task_status proc__status(pid_t tid);
 /* In seconds, as time() counts; 0 if it is not known. */
 time_t proc__start_time(pid_t pid);
 /* These add to @found. */
+int proc__processes(struct pids *found);
 int proc__threads(pid_t pid, struct pids *found);
 int proc__children(pid_t pid, struct pids *found);
 bool pids__have(const struct pids *pids, pid_t pid);

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "record/launch/proc.h"
+#include "base/proc.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/regular_file.h"
 #include "base/text.h"
 
@@ -34,6 +35,31 @@ FILE *proc__open_text(pid_t tid, const char *name)
 	if (!file && fd >= 0)
 		close(fd);
 	return file;
+}
+
+bool proc__read_line(char *line, size_t size, const char *path_format, ...)
+{
+	char path[PATH_MAX];
+	va_list arguments;
+	FILE *file;
+	bool found;
+
+	va_start(arguments, path_format);
+	vsnprintf(path, sizeof(path), path_format, arguments);
+	va_end(arguments);
+	file = fopen(path, "re");
+	found = file && fgets(line, (int)size, file);
+	if (file)
+		fclose(file);
+	line[found ? strcspn(line, "\n") : 0] = '\0';
+	return found;
+}
+
+long proc__read_number(const char *path, long fallback)
+{
+	char line[32];
+
+	return proc__read_line(line, sizeof(line), "%s", path) ? strtol(line, NULL, 10) : fallback;
 }
 
 /* The line has an id for each namespace, from ours to the thread's own. */
@@ -77,7 +103,6 @@ time_t proc__start_time(pid_t pid)
 	FILE *file = proc__open_text(pid, "stat");
 	char line[1024] = "";
 	const char *field;
-	struct timespec uptime;
 
 	if (!file)
 		return 0;
@@ -86,9 +111,9 @@ time_t proc__start_time(pid_t pid)
 	fclose(file);
 	for (int number = 2; field && number < START_TIME_FIELD; number++)
 		field = strchr(field + 1, ' ');
-	if (!field || clock_gettime(CLOCK_BOOTTIME, &uptime))
+	if (!field)
 		return 0;
-	return time(NULL) - uptime.tv_sec + strtol(field, NULL, 10) / sysconf(_SC_CLK_TCK) - 1;
+	return boot_time() + strtol(field, NULL, 10) / sysconf(_SC_CLK_TCK) - 1;
 }
 
 bool pids__have(const struct pids *pids, pid_t pid)
@@ -99,25 +124,35 @@ bool pids__have(const struct pids *pids, pid_t pid)
 	return false;
 }
 
-int proc__threads(pid_t pid, struct pids *found)
+static int list_ids(const char *path, struct pids *found)
 {
+	DIR *folder = opendir(path);
 	const struct dirent *entry;
-	char path[32];
-	DIR *folder;
 	int err = 0;
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	folder = opendir(path);
 	if (!folder)
 		return -errno;
 	while (!err && (entry = readdir(folder))) {
-		pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+		pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
 
-		if (tid)
-			err = vector__push(found, tid);
+		if (id)
+			err = vector__push(found, id);
 	}
 	closedir(folder);
 	return err;
+}
+
+int proc__processes(struct pids *found)
+{
+	return list_ids("/proc", found);
+}
+
+int proc__threads(pid_t pid, struct pids *found)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	return list_ids(path, found);
 }
 
 int proc__children(pid_t pid, struct pids *found)
