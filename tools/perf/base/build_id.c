@@ -2,6 +2,7 @@
 #include "base/build_id.h"
 
 #include <elf.h>
+#include <elfutils/libdwelf.h>
 #include <sha1.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,6 +60,14 @@ struct build_id build_id__from_notes(const void *bytes, size_t size)
 			id = build_id__from_bytes(value, value_size);
 	}
 	return id;
+}
+
+struct build_id build_id__from_elf(Elf *elf)
+{
+	const void *bytes;
+	ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
+
+	return size > 0 ? build_id__from_bytes(bytes, size) : (struct build_id){ 0 };
 }
 
 void build_id__cache_root(char *path, size_t size)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
+#include <libelf.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -23,6 +24,8 @@ bool build_id__equal(const struct build_id *a, const struct build_id *b);
 struct build_id build_id__from_bytes(const void *bytes, size_t size);
 /* The id among ELF notes, if there is one. */
 struct build_id build_id__from_notes(const void *bytes, size_t size);
+/* The id of an ELF file, if there is one. @elf may be NULL. */
+struct build_id build_id__from_elf(Elf *elf);
 /* The root of perf's build-id cache: $PERF_BUILDID_DIR, or ~/.debug. */
 void build_id__cache_root(char *path, size_t size);
 /* ROOT/.build-id/xx/rest, and then @suffix. False if there is no id, or no room. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "profile/code.h"
 
-#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -35,16 +34,12 @@ static struct build_id read_build_id(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	struct build_id id = {};
-	const void *bytes;
-	ssize_t size;
 	Elf *elf;
 
 	if (fd < 0)
 		return id;
 	elf = elf_begin(fd, ELF_C_READ, NULL);
-	size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
-	if (size > 0)
-		id = build_id__from_bytes(bytes, size);
+	id = build_id__from_elf(elf);
 	elf_end(elf);
 	close(fd);
 	return id;

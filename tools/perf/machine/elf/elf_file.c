@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "machine/elf/elf_file.h"
 
-#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <unistd.h>
 
@@ -35,17 +34,12 @@ static bool matches(const struct elf_file *file, int fd, const struct build_id *
 
 static int identify(struct elf_file *file, int fd, const struct build_id *wanted)
 {
-	const void *id;
-	ssize_t id_size;
-
 	if (!file->elf || !gelf_getehdr(file->elf, &file->header))
 		return -ENOEXEC;
 	file->image = (const uint8_t *)elf_rawfile(file->elf, &file->size);
 	if (!file->image)
 		return -ENOEXEC;
-	id_size = dwelf_elf_gnu_build_id(file->elf, &id);
-	if (id_size > 0)
-		file->build_id = build_id__from_bytes(id, id_size);
+	file->build_id = build_id__from_elf(file->elf);
 	return matches(file, fd, wanted) ? read_segments(file) : -ESTALE;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/hardware/perf_notes.h"
 
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -69,21 +68,16 @@ static uint64_t digest_of_mapped_file(const struct record *record)
 	int fd = open_regular_file(record->mmap.path);
 	uint64_t digest = 0;
 	struct stat status;
-	const void *bytes;
-	ssize_t size;
+	struct build_id id;
 	Elf *elf;
 
 	if (fd < 0)
 		return 0;
 	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
-	if (size > 0 && !fstat(fd, &status) &&
-	    (!record->mmap.inode || status.st_ino == record->mmap.inode)) {
-		struct build_id id = build_id__from_bytes(bytes, size);
-
-		if (build_id__equal(&id, &record->mmap.build_id))
-			digest = code_digest__of(elf);
-	}
+	id = build_id__from_elf(elf);
+	if (id.size && build_id__equal(&id, &record->mmap.build_id) && !fstat(fd, &status) &&
+	    (!record->mmap.inode || status.st_ino == record->mmap.inode))
+		digest = code_digest__of(elf);
 	elf_end(elf);
 	close(fd);
 	return digest;

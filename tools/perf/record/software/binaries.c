@@ -47,15 +47,11 @@ static struct elf_facts read_facts(int fd)
 	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	struct elf_facts facts = { 0 };
 	const char *link;
-	const void *id;
 	GElf_Word crc;
-	ssize_t size;
 
 	if (!elf)
 		return facts;
-	size = dwelf_elf_gnu_build_id(elf, &id);
-	if (size > 0)
-		facts.id = build_id__from_bytes(id, size);
+	facts.id = build_id__from_elf(elf);
 	link = dwelf_elf_gnu_debuglink(elf, &crc);
 	if (link && !strchr(link, '/'))
 		snprintf(facts.debug_link, sizeof(facts.debug_link), "%s", link);
