@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "base/ranges.h"
+#include "base/search.h"
 
 #define MAGIC 0x4a695444
 #define HEADER_SIZE 40
@@ -205,18 +206,10 @@ void jit_dump__free(struct jit_dump *dump)
 
 struct source_line jit_function__line(const struct jit_function *function, uint64_t offset)
 {
-	size_t low = 0, high = function->line_count;
+	size_t next = first_where(i, function->line_count, function->lines[i].offset > offset);
 
-	if (!high)
+	if (!function->line_count)
 		return (struct source_line){ 0 };
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (function->lines[middle].offset <= offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	/* The prologue counts for the first line. */
-	return function->lines[low ? low - 1 : 0].source;
+	return function->lines[next ? next - 1 : 0].source;
 }

@@ -10,6 +10,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/search.h"
+
 struct counter {
 	struct instruction_counts *counts;
 	struct instruction_reader reader;
@@ -21,21 +23,13 @@ struct counter {
 static size_t position_of(const struct counter *counter, uint64_t address)
 {
 	const struct instruction_count *items = counter->counts->items.items;
-	size_t low = 0, high = counter->counts->items.count;
+	size_t count = counter->counts->items.count;
 
-	if (!high || items[high - 1].address < address)
-		return high;
-	if (counter->latest + 1 < high && items[counter->latest + 1].address == address)
+	if (!count || items[count - 1].address < address)
+		return count;
+	if (counter->latest + 1 < count && items[counter->latest + 1].address == address)
 		return counter->latest + 1;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (items[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return first_where(i, count, items[i].address >= address);
 }
 
 /* The pointer is valid until the next call. NULL when out of memory. */

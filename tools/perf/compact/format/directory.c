@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "base/search.h"
+
 enum { STORED_BLOB, STORED_ROWS, STORED_RANGES };
 
 int directory__encode(const struct directory *directory, enum sequence sequence,
@@ -78,17 +80,7 @@ int directory__decode(struct directory *directory, enum sequence sequence,
 
 size_t directory__lower_bound(const struct directory *directory, int64_t key)
 {
-	size_t low = 0, high = directory->stripes.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (directory->stripes.items[middle].high[0] < key)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return first_where(i, directory->stripes.count, directory->stripes.items[i].high[0] >= key);
 }
 
 static int compare_blob(const void *blob, const void *stripe)

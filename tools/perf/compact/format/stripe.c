@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "base/search.h"
+
 int stripe__adopt(struct stripe *stripe, void *memory, size_t size)
 {
 	if (vector__push(&stripe->allocations, memory)) {
@@ -35,22 +37,14 @@ int stripe__add_columns(struct stripe *stripe, size_t count, int64_t **values)
 
 size_t stripe__lower_bound(const struct stripe *stripe, int64_t key)
 {
-	size_t low = 0, high = stripe->rows;
+	size_t rows = stripe->rows;
 	uint64_t guess = (uint64_t)key - (uint64_t)stripe__value(stripe, 0, 0);
 
 	/* Ids are usually consecutive. */
-	if (guess && guess < high && stripe__value(stripe, 0, guess) == key &&
+	if (guess && guess < rows && stripe__value(stripe, 0, guess) == key &&
 	    stripe__value(stripe, 0, guess - 1) < key)
 		return guess;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (stripe__value(stripe, 0, middle) < key)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return first_where(row, rows, stripe__value(stripe, 0, row) >= key);
 }
 
 void stripe__free(struct stripe *stripe)

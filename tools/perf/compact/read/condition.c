@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/search.h"
+
 void condition__set_range(struct condition *condition, size_t column, int64_t low, int64_t high)
 {
 	condition->column = column;
@@ -43,17 +45,7 @@ void condition__end_list(struct condition *condition)
 
 size_t condition__lower_bound(const struct condition *condition, int64_t value)
 {
-	size_t low = 0, high = condition->list.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (condition->list.items[middle] < value)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return first_where(i, condition->list.count, condition->list.items[i] >= value);
 }
 
 bool condition__overlaps(const struct condition *condition, int64_t low, int64_t high)

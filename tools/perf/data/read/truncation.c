@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "abi/untraced.h"
+#include "base/search.h"
 
 void truncations__free(struct truncations *truncations)
 {
@@ -54,20 +55,12 @@ void truncations__sort(struct truncations *truncations)
 /* The first gap in the same ring that is not before @from; NULL if there is none. */
 static struct truncation *find_gap(const struct truncations *truncations, struct truncation from)
 {
-	size_t low = 0, high = truncations->all.count;
+	struct truncation *all = truncations->all.items;
+	size_t at = first_where(i, truncations->all.count, compare_gaps(&all[i], &from) >= 0);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (compare_gaps(&truncations->all.items[middle], &from) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (low == truncations->all.count ||
-	    ring_key(truncations->all.items[low]) != ring_key(from))
+	if (at == truncations->all.count || ring_key(all[at]) != ring_key(from))
 		return NULL;
-	return &truncations->all.items[low];
+	return &all[at];
 }
 
 int truncations__split(struct truncations *truncations, struct aux_buffer *rest, uint64_t unit,

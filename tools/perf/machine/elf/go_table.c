@@ -14,6 +14,8 @@
 
 #include <errno.h>
 
+#include "base/search.h"
+
 #define MAGIC_1_16 0xfffffffa
 #define MAGIC_1_18 0xfffffff0
 #define MAGIC_1_20 0xfffffff1
@@ -189,17 +191,9 @@ static int64_t evaluate(const struct go_table *table, uint32_t program, uint64_t
 static bool find_function(const struct go_table *table, uint64_t address,
 			  struct go_function *function)
 {
-	uint64_t low = 0, high = table->function_count;
+	uint64_t next = first_where(i, table->function_count, start_of(table, i) > address);
 
-	while (low < high) {
-		uint64_t middle = low + (high - low) / 2;
-
-		if (start_of(table, middle) <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && read_function(table, low - 1, function) && address < function->end;
+	return next && read_function(table, next - 1, function) && address < function->end;
 }
 
 static const char *path_of(struct go_table *table, uint64_t number)

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/search.h"
 #include "base/text.h"
 #include "machine/elf/raw_name.h"
 
@@ -270,33 +271,18 @@ void symbol_table__free(struct symbol_table *table)
 
 struct symbol_entry *symbol_table__find(const struct symbol_table *table, uint64_t address)
 {
-	size_t low = 0, high = table->entries.count;
+	struct symbol_entry *entries = table->entries.items;
+	size_t next = first_where(i, table->entries.count, entries[i].symbol.start > address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table->entries.items[middle].symbol.start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? innermost(&table->entries.items[low - 1], address) : NULL;
+	return next ? innermost(&entries[next - 1], address) : NULL;
 }
 
 size_t symbol_table__folded(const struct symbol_table *table, uint64_t start,
 			    const struct folded_name **first)
 {
 	const struct folded_name *names = table->folded.items;
-	size_t low = 0, high = table->folded.count;
+	size_t low = first_where(i, table->folded.count, names[i].start >= start), high = low;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (names[middle].start < start)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	while (high < table->folded.count && names[high].start == start)
 		high++;
 	*first = high > low ? &names[low] : NULL;

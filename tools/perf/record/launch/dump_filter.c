@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/proc.h"
+#include "base/search.h"
 #include "base/text.h"
 
 /* Bits of /proc/PID/coredump_filter; see core(5). */
@@ -96,19 +97,10 @@ uint64_t dump_filter__first_piece(const struct dump_filter *filter, uint64_t sta
 				  bool *hidden)
 {
 	const struct hidden_range *ranges = filter->ranges.items;
-	size_t low = 0, high = filter->ranges.count;
+	size_t at = first_where(i, filter->ranges.count, ranges[i].end > start);
 
-	/* Finds the first range that ends after @start. */
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (ranges[middle].end <= start)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	*hidden = low < filter->ranges.count && ranges[low].start <= start;
-	if (low == filter->ranges.count)
+	*hidden = at < filter->ranges.count && ranges[at].start <= start;
+	if (at == filter->ranges.count)
 		return size;
-	return min(size, (*hidden ? ranges[low].end : ranges[low].start) - start);
+	return min(size, (*hidden ? ranges[at].end : ranges[at].start) - start);
 }

@@ -7,6 +7,7 @@
 
 #include <Zydis/Zydis.h>
 
+#include "base/search.h"
 #include "report/ask/question.h"
 #include "report/scope/cost_tree.h"
 
@@ -93,17 +94,9 @@ static int load_blocks(struct database *database, struct blocks *blocks)
 static struct block *find_block(const struct blocks *blocks, int64_t dso, uint64_t address)
 {
 	struct block wanted = { .dso = dso, .address = address }, *block;
-	size_t low = 0, high = blocks->count;
+	size_t next = first_where(i, blocks->count, by_place(&blocks->items[i], &wanted) > 0);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (by_place(&blocks->items[middle], &wanted) <= 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	block = low ? &blocks->items[low - 1] : NULL;
+	block = next ? &blocks->items[next - 1] : NULL;
 	return block && block->dso == dso && address - block->address < block->size ? block : NULL;
 }
 

@@ -6,6 +6,7 @@
  */
 #include "report/scope/path_costs.h"
 
+#include "base/search.h"
 #include "report/ask/question.h"
 #include "report/scope/blocked_time.h"
 #include "report/scope/sampled_calls.h"
@@ -222,19 +223,11 @@ static int subtree__add(struct subtree *subtree, int64_t call, int64_t thread)
 /* Whether @parent is among the @open calls, whose ids ascend. If so, those after it are closed. */
 static bool return_to(struct id_list *open, int64_t parent)
 {
-	size_t low = 0, high = open->count;
+	size_t at = first_where(i, open->count, open->items[i] >= parent);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (open->items[middle] < parent)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (low == open->count || open->items[low] != parent)
+	if (at == open->count || open->items[at] != parent)
 		return false;
-	open->count = low + 1;
+	open->count = at + 1;
 	return true;
 }
 
