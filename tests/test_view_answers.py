@@ -122,7 +122,7 @@ def test_calls_between_two_ticks_are_spread(server, db):
     assert [caller["name"] for caller in found["stack"]][-2:] == ["request", "lib_search"]
     for margin in 1, 3000:
         picture = server.ask("timeline", from_=found["start"] - margin, to=found["end"] + margin)
-        assert [found[key] for key in ("start", "end", "depth", "function", "id", "flags")] \
+        assert [found[key] for key in "start end depth function id flags time".split()] \
             in calls_in(picture)
         for track in picture["tracks"]:
             assert_nested(track)
@@ -228,9 +228,10 @@ def test_zoomed_out_the_timeline_has_the_calls_at_each_step(large, name):
             picture = server.ask("timeline", axis=axis, from_=first, to=length - first, width=width)
             step = picture["step"]
             assert 0.5 < step / (length * share / width) < 4
-            assert {call[ID] for call in calls_in(picture)} == {call for call, in db.execute(
-                f"SELECT id FROM calls WHERE {end} / {step} > {start} / {step}"
-                f" AND {end} >= {origin + first} AND {start} <= {origin + length - first}")}
+            cost = "branch_count" if axis == "branches" else "return_time - call_time"
+            assert {call[ID]: call[-1] for call in calls_in(picture)} == dict(db.execute(
+                f"SELECT id, {cost} FROM calls WHERE {end} / {step} > {start} / {step}"
+                f" AND {end} >= {origin + first} AND {start} <= {origin + length - first}"))
             assert_nested(*picture["tracks"])
             steps.add(step)
     assert len(steps) == 4

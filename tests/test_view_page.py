@@ -204,6 +204,15 @@ def test_system_calls_and_markers(page, db):
     assert find_in_tracks(page, "prepared")[2]["note"] == "Marker"
 
 
+def test_what_is_finer_than_the_clock_says_so(page, db):
+    call, name = db.execute("""SELECT id, symbol FROM calls_view WHERE call_time = return_time
+                               AND branch_count > 1 AND flags = ''""").fetchone()
+    assert find_in_tracks(page.open(f"call={call}"), name)[2]["Duration"] == "under one clock tick"
+    assert "exact ends" not in page.text("footer")
+    page.press("v")
+    assert "exact ends" in page.text("footer")
+
+
 def test_flame_graph(page, db):
     worker = total_of(db, "worker")
     page.open("root=worker")
@@ -308,10 +317,11 @@ def test_an_address_that_makes_no_sense(page):
 def test_bts_has_branches_as_its_axis(view, program):
     record(program, event=BTS)
     db = export()
-    call = scalar(db, OUTLIER)
-    tooltip = find_in_tracks(view("-i", "perf.data", at=f"call={call}"), "serve")[2]
-    assert tooltip["Length"] == "{:,} branches".format(
-        scalar(db, "SELECT return_id - call_id FROM calls WHERE id = ?", call))
+    call, own, spanned = db.execute("SELECT id, branch_count, return_id - call_id FROM calls_view"
+                                    " WHERE symbol = 'main'").fetchone()
+    assert own < spanned, "the other thread's branches lie within it"
+    tooltip = find_in_tracks(view("-i", "perf.data", at=f"call={call}"), "main")[2]
+    assert tooltip["Length"] == f"{own:,} branches"
 
 
 def test_undecided_calls_and_gaps_look_different(view, program, db):

@@ -11,6 +11,7 @@
 struct slice {
 	double start, end; /* positions */
 	int64_t id, parent, thread, function;
+	int64_t cost; /* its time or its branches, as the table has them; not end - start */
 	uint32_t depth;
 	uint16_t flags;
 	uint16_t lane; /* above 0 for a coroutine whose calls overlap the thread's others */

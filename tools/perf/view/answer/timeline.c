@@ -46,8 +46,8 @@ static int print_lane(struct picture *picture, int64_t thread, unsigned int lane
 		print_position(out, slice->start);
 		fputc(',', out);
 		print_position(out, slice->end);
-		fprintf(out, ",%u,%lld,%lld,%u]", slice->depth, (long long)slice->function,
-			(long long)slice->id, slice->flags);
+		fprintf(out, ",%u,%lld,%lld,%u,%lld]", slice->depth, (long long)slice->function,
+			(long long)slice->id, slice->flags, (long long)slice->cost);
 		err = hash__put(&picture->functions, slice->function, 0, picture);
 	}
 	fputc(']', out);

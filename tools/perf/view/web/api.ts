@@ -54,14 +54,17 @@ export interface Name {
   inlined?: boolean;
 }
 
+// `cost` is the call's time or branches, as in SQL. It is drawn wider if it lies between two ticks
+// of the clock, or if other threads' branches come between its own.
 export type Slice = [start: number, end: number, depth: number, fn: number, id: number,
-  flags: number];
+  flags: number, cost: number];
 
 export interface Lane {
   thread: number;
   lane?: number;
   calls: Slice[];
-  syscalls?: [start: number, end: number, name: string, result: Value, path: string | null][];
+  syscalls?: [start: number, end: number, name: string, result: Value, path: string | null,
+    id: number, count: number][];
   markers?: [at: number, text: string, count: number][];
   gaps?: [start: number, end: number, kind: string, message: string, count: number][];
   samples?: [at: number, fn: number, count: number][];

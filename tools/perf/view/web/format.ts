@@ -45,6 +45,10 @@ export function costWithUnit(metric: Metric, value: number): string {
   return metric === "time" ? duration(value) : `${count(value)} ${METRIC_NAMES[metric]}`;
 }
 
+export function callCost(axis: Metric, value: number): string {
+  return axis === "time" && !value ? "under one clock tick" : costWithUnit(axis, value);
+}
+
 // A figure of an answer that may be an estimate.
 export function headline({ metric, estimated }: Costs, value: number): string {
   return `${estimated ? "about " : ""}${costWithUnit(metric, value)}`;

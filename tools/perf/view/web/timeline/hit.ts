@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Finds what is at a point of the tracks, or next to a call.
 import { Call, Lane, Slice, Timeline } from "../api";
-import { costWithUnit, count, oddities, position } from "../format";
+import { callCost, costWithUnit, count, oddities, position } from "../format";
 import { withCall, withFunction, withRange, withThreads } from "../selection";
 import { Change } from "../state";
 import { Point } from "../ui/surface";
@@ -56,11 +56,12 @@ class Finder {
     return best;
   }
 
-  private place({ from, to }: Box, others = 0): Fact[] {
+  private place({ from, to }: Box, others: number, cost?: number): Fact[] {
     const axis = this.scene.axis.name;
 
     return [
-      to > from && [axis === "time" ? "Duration" : "Length", costWithUnit(axis, to - from)],
+      [axis === "time" ? "Duration" : "Length",
+        cost === undefined ? to > from && costWithUnit(axis, to - from) : callCost(axis, cost)],
       ["At", position(axis, from, this.pixel)],
       others > 0 && ["Nearby", `${count(others)} more`],
     ];
@@ -75,11 +76,12 @@ class Finder {
 
     if (!found) return undefined;
 
-    const [[, , , fn, id, flags], box] = found;
+    const [[, , , fn, id, flags, cost], box] = found;
     const { name, dso } = this.answer.names[fn];
 
     return {
-      ...box, title: name, facts: [...this.place(box), ["Library", dso], ["Call", `#${id}`]],
+      ...box, title: name,
+      facts: [...this.place(box, 0, cost), ["Library", dso], ["Call", `#${id}`]],
       note: oddities(flags).join(". "), change: withCall(id),
     };
   }
@@ -89,11 +91,13 @@ class Finder {
 
     if (!found) return undefined;
 
-    const [[, , name, result, path], box] = found;
+    const [[, , name, result, path, , made], box] = found;
 
     return {
       ...box, title: name, note: "System call",
-      facts: [["Path", path], ["Result", `${result ?? "never returned"}`], ...this.place(box)],
+      facts: [
+        ["Path", path], ["Result", `${result ?? "never returned"}`], ...this.place(box, made - 1),
+      ],
       change: { ...withThreads([this.track.thread.tid]), ...withRange(box) },
     };
   }

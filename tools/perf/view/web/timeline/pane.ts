@@ -22,6 +22,10 @@ import { HEADING, ROW, Track } from "./track";
 const MOST_UNFOLDED = 8;
 const ZOOM_PER_WHEEL_PIXEL = 0.004;
 const PIXELS_PER_WHEEL_LINE = 32;
+// In nanoseconds. A call can be drawn 4 µs after its time, which matters in a shorter range.
+const SHORT_RANGE = 40000;
+const ROUGH_ENDS = "In so short a range of time, the costs may not be those of the calls drawn " +
+  "in it. For exact ends, select a call, or a range on the axis of branches.";
 
 export class TimelinePane implements Pane {
   private readonly overview: Surface = new Surface("The whole run",
@@ -75,6 +79,7 @@ export class TimelinePane implements Pane {
     }
     this.camera.follow();
     if (this.call && !isSet("view")) this.frameSelection();
+    this.showNotes();
     this.layOut();
   }
 
@@ -113,12 +118,10 @@ export class TimelinePane implements Pane {
 
   private newFeed(): Feed {
     const feed = new Feed(chosenAxis(this.trace) as Axis, this.root, () => {
-      const notes = [feed.failure, ...feed.latest?.notes ?? []].filter(Boolean);
-
       for (const lane of new Set([...feed.whole?.tracks ?? [], ...feed.latest?.tracks ?? []])) {
         this.tracks.find(({ thread }) => thread.id === lane.thread)?.makeRoomFor(lane);
       }
-      setNotes(this.root, { notes });
+      this.showNotes();
       this.layOut();
     });
 
@@ -126,6 +129,16 @@ export class TimelinePane implements Pane {
     this.call = null;
     this.camera.reset(feed.axis.length);
     return feed;
+  }
+
+  private showNotes(): void {
+    const { axis, failure, latest } = this.feed;
+    const range = chosenRange();
+    const isRough = this.trace.has.calls && axis.name === "time" && range &&
+      range.to - range.from < SHORT_RANGE;
+
+    setNotes(this.root,
+      { notes: [failure, ...latest?.notes ?? [], isRough ? ROUGH_ENDS : ""].filter(Boolean) });
   }
 
   private scene(): Scene {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Paints the two strips above the tracks: the whole run in outline, and the scale of the view.
 import { Timeline } from "../api";
-import { costWithUnit, position } from "../format";
+import { callCost, costWithUnit, position } from "../format";
 import { Range } from "../selection";
 import { clamp } from "../ui/dom";
 import { Surface } from "../ui/surface";
@@ -75,7 +75,9 @@ function paintLength(surface: Surface, scene: Scene): [number, number] {
   if (!selected || selected.to < scene.view.from || selected.from > scene.view.to) return [-1, -1];
 
   const [left, right] = [selected.from, selected.to].map((end) => clamp(xOf(scene, end), 0, width));
-  const label = costWithUnit(scene.axis.name, selected.to - selected.from);
+  const axis = scene.axis.name;
+  const label = scene.call ? callCost(axis, scene.call[axis]) :
+    costWithUnit(axis, selected.to - selected.from);
   const room = surface.textWidth(label) + 12;
   const x = clamp((left + right - room) / 2, 0, width - room);
 
