@@ -107,9 +107,9 @@ def flame_at(page, depth, share=0.5):
     return box["x"] + share * box["width"], box["y"] + (depth + 0.5) * FLAME_ROW
 
 
-def is_striped(page, x, y):
+def is_striped(page, x, y, canvas=TRACKS):
     return page.evaluate(f"""[-4, 4].some((down) => {{
-        const canvas = document.querySelector('{TRACKS}');
+        const canvas = document.querySelector('{canvas}');
         const {{ left, top }} = canvas.getBoundingClientRect();
         const row = canvas.getContext('2d').getImageData({x} - left, {y} - top + down, 12, 1);
         return new Set(new Uint32Array(row.data.buffer)).size > 2;
@@ -340,6 +340,24 @@ def test_undecided_calls_and_gaps_look_different(view, program, db):
     at = scalar(db, "SELECT call_id FROM calls_view WHERE symbol = 'prepare'")
     page.open(f"axis=branches&view={at - 100},{at + 100}")
     assert find_in_tracks(page, "Gap")[2]["note"] == "a hole"
+
+
+def test_functions_with_undecided_calls_are_marked(view):
+    record(compile_program("undecided.c", "-O1", "-static", "-pthread"), "busy",
+           flags=["--no-stack-hints"])
+    db = export()
+    (name, calls), = db.execute(
+        "SELECT symbol, count(*) FROM calls_view WHERE flags GLOB '*undecided' GROUP BY 1")
+    page = view("-i", "perf.data", at=f"root={name}")
+    assert f" {calls} undecided calls" in page.tooltip_at(*flame_at(page, 0))["note"]
+    assert is_striped(page, *flame_at(page, 0), FLAMES)
+    assert not is_striped(page, *flame_at(page.open("root=busy"), 0), FLAMES)
+    main, busy = (scalar(db, "SELECT id FROM calls_view WHERE symbol = ?", function)
+                  for function in ("main", "busy"))
+    marked = ".function:has(.undecided) > .name"
+    for pane in "tree", "functions":
+        assert set(page.open(f"pane={pane}&call={main}").texts(marked)) == {name}
+    assert not page.open(f"pane=functions&call={busy}").texts(marked)
 
 
 def test_a_crash(view, program):

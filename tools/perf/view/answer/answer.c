@@ -20,6 +20,7 @@ static const struct route routes[] = {
 	{ "/api/functions", answer__functions, .pane = PANE_FUNCTIONS },
 	{ "/api/function", answer__function, .pane = PANE_FUNCTIONS },
 	{ "/api/calls", answer__calls, .pane = PANE_CALLS },
+	{ "/api/undecided", answer__undecided, .pane = PANE_UNDECIDED },
 	{ "/api/source", answer__source, .pane = PANE_SOURCE },
 	{ "/api/sql", answer__sql, PANE_SQL, .has_body = true },
 };

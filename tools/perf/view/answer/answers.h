@@ -14,6 +14,7 @@ int answer__graph(struct context *context);
 int answer__functions(struct context *context);
 int answer__function(struct context *context);
 int answer__calls(struct context *context);
+int answer__undecided(struct context *context);
 int answer__source(struct context *context);
 /* sql.c */
 int answer__schema(struct context *context);

@@ -14,6 +14,7 @@ enum pane {
 	PANE_CALLS,
 	PANE_SOURCE,
 	PANE_SQL,
+	PANE_UNDECIDED,
 	PANE_COUNT
 };
 

@@ -254,6 +254,18 @@ int answer__calls(struct context *context)
 	return calls__warn_if_filtered(&context->database) ?: about_subject(context, print_calls);
 }
 
+/* This reads every call, so the page asks for it apart from the costs, which are quick. */
+int answer__undecided(struct context *context)
+{
+	sqlite3_stmt *rows;
+	int err = database__query(
+		&context->database, &rows,
+		"SELECT p.symbol_id AS id, count(*) AS calls FROM calls c "
+		"CROSS JOIN main.call_paths p ON p.id = c.call_path_id WHERE c.flags & 8 GROUP BY 1");
+
+	return err ?: json__table(context->out, "functions", &context->database, rows);
+}
+
 /* The report's JSON is an array of lines. The database has its scope already. */
 int answer__source(struct context *context)
 {

@@ -91,7 +91,7 @@ static int make_scope(struct context *context, struct scope *scope)
 
 static unsigned int needs_of(enum pane pane)
 {
-	if (pane == PANE_CALLS)
+	if (pane == PANE_CALLS || pane == PANE_UNDECIDED)
 		return SCOPE_ROWS;
 	return pane == PANE_SOURCE ? SCOPE_TOTALS | SCOPE_LINES : SCOPE_TOTALS;
 }
@@ -101,7 +101,8 @@ int selection__apply(struct context *context, enum pane pane)
 	struct scope scope = {};
 	int err = make_scope(context, &scope);
 
-	if (pane != PANE_CALLS && pane != PANE_SQL && !request__flag(&context->selection, "exact"))
+	if (needs_of(pane) != SCOPE_ROWS && pane != PANE_SQL &&
+	    !request__flag(&context->selection, "exact"))
 		scope.estimate_above = MOST_CALLS_COUNTED;
 	if (!err)
 		err = scope__apply(&scope, &context->database, needs_of(pane));

@@ -132,6 +132,10 @@ export interface Source extends Costs {
   lines: Row[];
 }
 
+export interface Undecided extends Answer {
+  functions: Table;
+}
+
 export interface Schema extends Answer {
   tables: { name: string; type: "table" | "view"; columns: string[] }[];
 }
@@ -153,6 +157,7 @@ interface Answers {
   functions: Functions;
   function: FunctionCosts;
   calls: Calls;
+  undecided: Undecided;
   source: Source;
   schema: Schema;
   sql: Results;

@@ -18,6 +18,7 @@ import { emptyMessage, Pane } from "./ui/region";
 import { splitter } from "./ui/splitter";
 import { startTheme, toggleTheme } from "./ui/theme";
 import { hideTooltip } from "./ui/tooltip";
+import { undecidedRoot, updateUndecided } from "./undecided";
 
 interface Tab {
   // Its name in the address. The first tab needs none.
@@ -97,12 +98,13 @@ function show(trace: Trace): void {
       element("div", { attributes: { role: "tablist" } }, ...tabs.map(({ button }) => button)),
       frameControls(trace)),
     element("main", {}, ...tabs.map(({ pane }) => pane.root)),
-    footer);
+    footer, undecidedRoot);
   setNotes(document.body, trace);
   onChange(() => {
     hideTooltip();
     timeline?.update();
     callBar.update();
+    if (trace.has.calls && Number(trace.info.undecided_calls)) updateUndecided();
     showChosenTab(tabs);
     showNotes();
   });

@@ -37,6 +37,11 @@ function pick(keys: readonly string[]): Query {
   return Object.fromEntries(keys.map((key) => [key, current.getAll(key)]));
 }
 
+// The selection without what changes only its costs or its frames.
+export function chosenPart(): Query {
+  return pick([...PART_KEYS, "axis"]);
+}
+
 export function selection(): Query {
   return pick([...PART_KEYS, ...COST_KEYS]);
 }

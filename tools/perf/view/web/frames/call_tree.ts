@@ -6,6 +6,7 @@ import { amend, text } from "../state";
 import { div, span } from "../ui/dom";
 import { figureColumn, Grid, nameCell, shareColumn } from "../ui/grid";
 import { Pane, Region } from "../ui/region";
+import { undecidedTag } from "../undecided";
 import {
   focusedFrame, focusKey, Frame, graphQuery, matchingFrames, pathTo, Tree, treeOf,
 } from "./model";
@@ -108,8 +109,8 @@ export class CallTree implements Pane {
   }
 
   private nameOf(frame: Frame): Node {
-    const cell = div("indented", span("twisty"),
-      nameCell(frame.name, frame.dso, frame.inlined && span("tag", "inlined")));
+    const cell = div("indented", span("twisty"), nameCell(frame.name, frame.dso,
+      frame.inlined && span("tag", "inlined"), undecidedTag(frame.fn)));
 
     // Deep frames move in by less and less, so that their names stay in sight.
     cell.style.paddingLeft = `min(${frame.depth * INDENT}px, ${40 + frame.depth / 8}%)`;

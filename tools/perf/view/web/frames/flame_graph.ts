@@ -8,8 +8,9 @@ import { div, element, hasModifier } from "../ui/dom";
 import { Glide } from "../ui/glide";
 import { Pane, Region } from "../ui/region";
 import { Surface } from "../ui/surface";
-import { frameColour, theme } from "../ui/theme";
+import { frameColour, hatching, theme } from "../ui/theme";
 import { hideTooltip, showTooltip } from "../ui/tooltip";
+import { undecidedCalls, undecidedNote } from "../undecided";
 import { focusedFrame, focusKey, Frame, graphQuery, matchingFrames, Tree, treeOf } from "./model";
 import { openFunction, Toolbar } from "./toolbar";
 
@@ -113,7 +114,7 @@ export class FlameGraph implements Pane {
       frame.calls > 0 && ["Calls", count(frame.calls)],
       ["Library", frame.dso],
       ["Source", frame.source],
-    ], frame.inlined && "Inlined");
+    ], frame.inlined ? "Inlined" : undecidedNote(frame.fn));
   }
 
   private onKey(event: KeyboardEvent): void {
@@ -164,6 +165,7 @@ export class FlameGraph implements Pane {
       context.globalAlpha = focus && frame.depth < focus.depth ? 0.5 : frame.inlined ? 0.72 : 1;
       surface.box(isFaded ? colours.faded : frameColour(frame.name, frame.dso ?? ""), x, y, drawn,
         ROW - 1);
+      if (undecidedCalls(frame.fn)) surface.box(hatching(colours.doubt), x, y, drawn, ROW - 1);
       context.globalAlpha = 1;
       if (frame.inlined) context.font = `italic ${font}`;
       surface.label(isFaded ? colours.muted : colours["frame-text"], frame.name, x + 4,

@@ -7,6 +7,7 @@ import { go, isSet, selection, text } from "../state";
 import { div, span } from "../ui/dom";
 import { Column, figureColumn, Grid, nameCell, shareColumn } from "../ui/grid";
 import { Pane, Region } from "../ui/region";
+import { undecidedTag } from "../undecided";
 import { Details } from "./details";
 
 const LIMIT = 10000;
@@ -15,6 +16,7 @@ const SORTS = ["self", "total", "calls", "function"] as const;
 type Sort = typeof SORTS[number];
 
 interface Listed extends Name {
+  id: number;
   key: string;
   self: number;
   total: number;
@@ -72,6 +74,7 @@ export class FunctionsPane implements Pane {
   private show(answer: Functions): Node {
     this.answer = answer;
     this.functions = rowsOf(answer.functions).map((row) => ({
+      id: Number(row.id),
       key: keyOfRow(row, String(row.function)),
       name: String(row.function),
       dso: row.dso as string | null,
@@ -105,7 +108,7 @@ export class FunctionsPane implements Pane {
     this.grid.show([
       {
         title: "Function", width: "minmax(140px, 1fr)", sort: sortControl("function"),
-        cell: (row) => nameCell(row.name, row.dso, namesakes.has(row.name) &&
+        cell: (row) => nameCell(row.name, row.dso, undecidedTag(row.id), namesakes.has(row.name) &&
           span("library", baseName(row.source ?? row.dso ?? ""))),
       },
       {
