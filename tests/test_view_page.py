@@ -279,6 +279,18 @@ def test_from_a_function_to_its_line_and_its_outlier(page, db):
     assert find_in_tracks(page, "serve")[2]["Call"] == f"#{call}"
 
 
+def test_functions_of_one_name_stay_apart_among_inlined_ones(view, program, db):
+    shutil.copy(program.with_name("trace.db"), "trace.db")
+    with sqlite3.connect("trace.db") as changed:
+        changed.execute("UPDATE symbols SET name = 'serve' WHERE name = 'prepare'")
+    page = view(at="pane=functions&inline=1&search=^(serve|stir)$&sort=total")
+    for row, name in ("2", "serve"), ("4", "prepare"):
+        page.click(f"[aria-label=Functions] [aria-rowindex='{row}'] .name")
+        assert shown_cost(page) == total_of(db, name)
+    page.click("[aria-label=Functions] .function:has(.tag) .name", "stir")
+    assert "inlined" in page.text(".calls-region .empty")
+
+
 def test_sql_console(page, db):
     page.open("pane=sql")
     assert page.each(".cookbook button", "(button) => button.title") == re.findall(

@@ -23,12 +23,18 @@ static void print_metric(struct context *context)
 static int choose_metric(struct context *context)
 {
 	struct question *question = &context->question;
+	int64_t last_symbol;
 	int err = question__choose_metric(question) ?: question__note_if_filtered(question);
 
 	question->lists_ids = true;
 	if (!err)
-		print_metric(context);
-	return err;
+		err = database__integer(&context->database, &last_symbol,
+					"SELECT max(id) FROM main.symbols");
+	if (err)
+		return err;
+	print_metric(context);
+	json__integer(context->out, "last_symbol", last_symbol);
+	return 0;
 }
 
 /* The function that the request names, as subject__find() takes it. Free it with sqlite3_free(). */
@@ -58,10 +64,8 @@ static int print_names(struct context *context, const struct call_graph *graph)
 {
 	struct hash named = {};
 	FILE *out = context->out;
-	int64_t last_real;
 	size_t count = 0;
-	int err = database__integer(&context->database, &last_real,
-				    "SELECT max(id) FROM main.symbols");
+	int err = 0;
 
 	fputs(",\"names\":{", out);
 	vector__for_each(frame, &graph->frames) {
@@ -71,9 +75,8 @@ static int print_names(struct context *context, const struct call_graph *graph)
 		if (err || hash__find(&named, id, 0))
 			continue;
 		err = hash__put(&named, id, 0, *frame);
-		fprintf(out, "%s\"%lld\":{\"inlined\":%s", json__comma(&count), (long long)id,
-			id > last_real ? "true" : "false");
-		json__text(out, "name", function->name);
+		fprintf(out, "%s\"%lld\":{\"name\":", json__comma(&count), (long long)id);
+		json__value(out, value__text(function->name));
 		json__text(out, "dso", function->dso);
 		json__text(out, "source", function->source);
 		fputc('}', out);

@@ -21,6 +21,11 @@ export interface Costs extends Answer {
   estimated: boolean;
 }
 
+// An answer that lists functions. Ids above `last_symbol` are made up for this selection.
+export interface Listing extends Costs {
+  last_symbol: number;
+}
+
 export interface Axis {
   name: "time" | "branches";
   origin: string;
@@ -95,18 +100,18 @@ export interface Call extends Answer, Name {
   syscalls?: Table;
 }
 
-export interface Graph extends Costs {
+export interface Graph extends Listing {
   names: Record<number, Name>;
   frames: [depth: number, fn: number, total: number, self: number, calls: number, start: number][];
   too_small: boolean;
   too_deep: boolean;
 }
 
-export interface Functions extends Costs {
+export interface Functions extends Listing {
   functions: Table;
 }
 
-export interface FunctionCosts extends Costs {
+export interface FunctionCosts extends Listing {
   name: string;
   calls: number;
   self: number;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What choosing a call, a range, a thread or a function does to the state.
-import { Axis, Name, Query, Row, Thread, Trace } from "./api";
+import { Axis, Listing, Name, Query, Row, Thread, Trace } from "./api";
 import { Change, isSet, text, texts } from "./state";
 
 export interface Range {
@@ -50,14 +50,19 @@ export function threadName(thread: Thread): string {
   return `${thread.comm ?? "thread"} ${thread.tid}`;
 }
 
-// How the address names a function. The id of an inlined one, or a language's, does not last.
+export function isInlined(id: number, answer: Listing): boolean {
+  return id > answer.last_symbol && !isSet("language");
+}
+
+// How the address names a function: by its id or, if that changes with the selection, by its name.
 export function functionKey(id: number, { name, dso, inlined }: Name): string {
   return inlined || isSet("language") ? `${name}@${dso ?? ""}` : String(id);
 }
 
-// A table does not say which functions are inlined, so with inlined frames any may be.
-export function keyOfRow(row: Row, name: string): string {
-  return functionKey(Number(row.id), { name, dso: row.dso as string, inlined: isSet("inline") });
+export function keyOfRow(row: Row, name: string, answer: Listing): string {
+  const id = Number(row.id);
+
+  return functionKey(id, { name, dso: row.dso as string, inlined: isInlined(id, answer) });
 }
 
 export function withFunction(key: string): Change {

@@ -2,7 +2,7 @@
 // The tree of frames that the flame graph and the call tree both show.
 import { Costs, Graph, Name, Query } from "../api";
 import { percent } from "../format";
-import { functionQuery, searchMatcher } from "../selection";
+import { functionQuery, isInlined, searchMatcher } from "../selection";
 import { isSet, selection, text } from "../state";
 
 export interface Frame extends Name {
@@ -32,7 +32,8 @@ export function graphQuery(): Query {
 export function treeOf(graph: Graph): Tree {
   const stack: Frame[] = [];
   const frames = graph.frames.map(([depth, fn, total, self, calls, start]) => {
-    const { name, dso, source, inlined } = graph.names[fn] ?? { name: "all", dso: null };
+    const { name, dso, source } = graph.names[fn] ?? { name: "all", dso: null };
+    const inlined = isInlined(fn, graph);
     const parent = stack[depth - 1] ?? null;
     const frame: Frame = {
       name, dso, source, inlined, fn, depth, start, total, self, calls, parent, children: [],

@@ -3,7 +3,7 @@
 import { FunctionCosts, Row, rowsOf } from "../api";
 import { cost, count, counted, headline, percent } from "../format";
 import { functionQuery, keyOfRow, withFunction } from "../selection";
-import { go, selection } from "../state";
+import { go, isSet, selection } from "../state";
 import { link } from "../ui/controls";
 import { div, element, fill, span } from "../ui/dom";
 import { figureColumn, Grid, nameCell, shareCell } from "../ui/grid";
@@ -12,10 +12,12 @@ import { Histogram } from "./histogram";
 import { AnnotatedSource } from "./source";
 
 const TITLES = { caller: "Callers", callee: "Callees" };
+const NO_SINGLE_CALLS = "This trace has no single calls. To see how they differ, record every " +
+  "branch with perf-db run, and leave out --totals-only.";
+const INLINED = "It was inlined, so it has no calls of its own.";
 
 function neighbourGrid(role: keyof typeof TITLES): Grid<Row> {
-  return new Grid<Row>(TITLES[role],
-    { choose: (row) => go(withFunction(keyOfRow(row, `${row[role]}`))) });
+  return new Grid<Row>(TITLES[role], { choose: ({ key }) => go(withFunction(String(key))) });
 }
 
 export class Details {
@@ -46,8 +48,9 @@ export class Details {
     }
     this.region.ask(query);
     this.source.ask(query);
-    if (this.hasCalls) this.histogram.ask(query);
-    else this.histogram.explainAbsence();
+    if (!this.hasCalls) this.histogram.say(NO_SINGLE_CALLS);
+    else if (isSet("inline") && key.includes("@")) this.histogram.say(INLINED);
+    else this.histogram.ask(query);
   }
 
   private showCosts(answer: FunctionCosts): Node {
@@ -62,7 +65,8 @@ export class Details {
         calls > 0 && span("muted", counted(calls, "call"))),
       link("Flame graph", { pane: null, root: this.key, focus: null }));
     for (const role of ["caller", "callee"] as const) {
-      const rows = rowsOf(answer[`${role}s`]);
+      const rows = rowsOf(answer[`${role}s`]).map(
+        (row): Row => ({ ...row, key: keyOfRow(row, String(row[role]), answer) }));
       const costOf = (row: Row): number => Number(row[`total_${metric}`]);
 
       this.grids[role].show([

@@ -49,9 +49,8 @@ export class Histogram {
     this.region.ask({ ...query, least, most, limit: LISTED_CALLS });
   }
 
-  explainAbsence(): void {
-    this.region.say("This trace has no single calls. To see how they differ, record every " +
-      "branch with perf-db run, and leave out --totals-only.");
+  say(message: string): void {
+    this.region.say(message);
   }
 
   private show(answer: Calls): Node {
@@ -79,7 +78,7 @@ export class Histogram {
       figureColumn("Cost", calls, (row) => Number(row[metric]), (value) => cost(metric, value)),
     ], calls);
     return div("histogram",
-      div("figures", element("h3", {}, "Cost of a call"), figure("median", answer.median),
+      div("figures", element("h3", {}, "Per call"), figure("median", answer.median),
         figure("p99", answer.p99), figure("max", answer.most)),
       div("bars", ...buckets.map((bucket) => bar(answer, bucket, tallest))),
       div("scale", span("", shortCost(metric, answer.least)), span("", "calls, on a log scale"),

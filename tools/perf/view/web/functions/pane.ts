@@ -2,7 +2,7 @@
 // The table of functions, beside the details of the chosen one.
 import { Functions, Name, rowsOf } from "../api";
 import { baseName, cost, count } from "../format";
-import { keyOfRow, searchMatcher, withFunction } from "../selection";
+import { isInlined, keyOfRow, searchMatcher, withFunction } from "../selection";
 import { go, isSet, selection, text } from "../state";
 import { div, span } from "../ui/dom";
 import { Column, figureColumn, Grid, nameCell, shareColumn } from "../ui/grid";
@@ -75,7 +75,8 @@ export class FunctionsPane implements Pane {
     this.answer = answer;
     this.functions = rowsOf(answer.functions).map((row) => ({
       id: Number(row.id),
-      key: keyOfRow(row, String(row.function)),
+      key: keyOfRow(row, String(row.function), answer),
+      inlined: isInlined(Number(row.id), answer),
       name: String(row.function),
       dso: row.dso as string | null,
       source: row.source as string | null,
@@ -108,8 +109,9 @@ export class FunctionsPane implements Pane {
     this.grid.show([
       {
         title: "Function", width: "minmax(140px, 1fr)", sort: sortControl("function"),
-        cell: (row) => nameCell(row.name, row.dso, undecidedTag(row.id), namesakes.has(row.name) &&
-          span("library", baseName(row.source ?? row.dso ?? ""))),
+        cell: (row) => nameCell(row.name, row.dso, undecidedTag(row.id),
+          row.inlined && span("tag", "inlined"),
+          namesakes.has(row.name) && span("library", baseName(row.source ?? row.dso ?? ""))),
       },
       {
         ...figureColumn("Self", rows, (row) => row.self, (value) => cost(metric, value)),
@@ -117,8 +119,10 @@ export class FunctionsPane implements Pane {
       },
       shareColumn("", (row) => row.self, whole),
       { ...shareColumn("Total", (row) => row.total, whole), sort: sortControl("total") },
-      this.functions.some((row) => row.calls) &&
-        { ...figureColumn("Calls", rows, (row) => row.calls, count), sort: sortControl("calls") },
+      this.functions.some((row) => row.calls) && {
+        ...figureColumn("Calls", rows, (row) => (row.inlined ? null : row.calls), count),
+        sort: sortControl("calls"),
+      },
     ], rows, rows.findIndex(({ key }) => key === this.chosenKey()));
   }
 }
