@@ -311,6 +311,21 @@ def test_sql_console(page, db):
     assert page.texts(".results td") == calls
 
 
+def test_a_hidden_pane_drops_its_outdated_question(page):
+    page.open("pane=trace").evaluate("""{
+        const real = fetch;
+        signals = [];
+        fetch = (url, options) => url.startsWith('api/graph') ?
+            new Promise(() => signals.push(options.signal)) : real(url, options);
+    }""")
+    dropped = "signals.map((signal) => signal.aborted)"
+    for key in "12":
+        page.press(key, waits=False)
+    assert page.evaluate(dropped) == [False, False]
+    page.press("v", waits=False)
+    assert page.evaluate(dropped) == [True, True, False]
+
+
 def test_the_theme_is_kept(page):
     background = "getComputedStyle(document.body).backgroundColor"
     before = page.open("pane=trace").evaluate(background)

@@ -3,7 +3,7 @@
 import { Trace } from "./api";
 import { costWithUnit, METRIC_NAMES, position } from "./format";
 import {
-  chosenAxis, chosenRange, chosenThreads, threadName, withRange, withThreads,
+  chosenAxis, chosenRange, chosenThreads, threadName, withoutCall, withRange, withThreads,
 } from "./selection";
 import { go, isSet, onChange, text, texts } from "./state";
 import { chip, choice, searchBox, toggle } from "./ui/controls";
@@ -25,7 +25,7 @@ function selectionChips(trace: Trace): Child[] {
     range && chip("range",
       `${costWithUnit(axis, width)} from ${position(axis, range.from, width / 10)}`,
       () => withRange(null)),
-    isSet("call") && chip("call", `#${text("call")}`, () => ({ call: null, focus: null })),
+    isSet("call") && chip("call", `#${text("call")}`, withoutCall),
   ].filter(Boolean);
 
   return [

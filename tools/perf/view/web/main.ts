@@ -51,6 +51,7 @@ function showChosenTab(tabs: Tab[]): void {
   for (const tab of tabs) {
     tab.button.setAttribute("aria-selected", String(tab === chosen));
     tab.pane.root.hidden = tab !== chosen;
+    if (tab !== chosen) tab.pane.updateHidden?.();
   }
   chosen.pane.update();
 }

@@ -18,6 +18,10 @@ export function withCall(id: number | string): Change {
   return { ...WHOLE_TRACE, call: id, view: null };
 }
 
+export function withoutCall(): Change {
+  return LEFT_BEHIND;
+}
+
 export function withRange(range: Range | null): Change {
   const [from, to] = range ? [Math.floor(range.from), Math.ceil(range.to)] : [];
 

@@ -48,6 +48,10 @@ export class CallTree implements Pane {
     this.follow();
   }
 
+  updateHidden(): void {
+    this.region.keepOnly(graphQuery());
+  }
+
   private show(graph: Graph): Node {
     this.tree = treeOf(graph);
     this.tree.frames.forEach(({ children }) => children.sort((a, b) => b.total - a.total));

@@ -63,6 +63,11 @@ export class FlameGraph implements Pane {
     this.follow();
   }
 
+  // The call tree's question would wait at the server behind an outdated one of this pane.
+  updateHidden(): void {
+    this.region.keepOnly(graphQuery());
+  }
+
   private show(graph: Graph): Node {
     this.tree = treeOf(graph);
     this.glide.jump(extent(focusedFrame(this.tree)));

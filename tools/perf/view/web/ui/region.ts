@@ -9,6 +9,8 @@ export interface Pane {
   readonly root: HTMLElement;
   // Follows the state. Called only while the pane is on show.
   update(): void;
+  // Called in place of that while it is hidden.
+  updateHidden?(): void;
 }
 
 export function emptyMessage(message: string): HTMLElement {
@@ -17,6 +19,10 @@ export function emptyMessage(message: string): HTMLElement {
 
   return element("div", { className: "empty", attributes: { role: "status" } },
     ...parts.map((part, i) => (i % 2 ? element("code", {}, part) : part)));
+}
+
+function keyOf(query: Query, body = ""): string {
+  return `${encode(query)} ${body}`;
 }
 
 export class Region<T extends Topic> {
@@ -37,7 +43,7 @@ export class Region<T extends Topic> {
 
   // Does nothing if that is the question on show, and drops any other that is under way.
   async ask(query: Query, body?: string): Promise<void> {
-    const question = `${encode(query)} ${body}`;
+    const question = keyOf(query, body);
 
     if (question === this.question) return;
     this.forget();
@@ -55,6 +61,11 @@ export class Region<T extends Topic> {
       this.onFailure?.();
       this.finish(emptyMessage((error as Error).message));
     }
+  }
+
+  // Drops a question that is under way, unless it is this one.
+  keepOnly(query: Query): void {
+    if (this.isBusy && keyOf(query) !== this.question) this.forget();
   }
 
   // Drops the question, and shows a message in place of its answer.
