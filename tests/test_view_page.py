@@ -389,12 +389,18 @@ def test_functions_with_undecided_calls_are_marked(view):
 
 def test_a_crash(view, program):
     record(program, "crash", flags=["--core", "core"], status=None)
-    line, tid = export(recording="core").execute("SELECT line, tid FROM crash_view").fetchone()
+    db = export(recording="core")
+    line, tid = db.execute("SELECT line, tid FROM crash_view").fetchone()
     page = view("-i", "core")
     assert page.text(".crash").startswith(
         f"SIGSEGV in main at workers.c:{line} on address 0x2 (thread {tid})")
     page.click(".crash button")
-    assert find_in_tracks(page, "main", share=0.995)
+    call, name, start, end = db.execute("""SELECT id, symbol, call_id, return_id FROM calls_view
+                                           WHERE tid = ? ORDER BY id DESC""", [tid]).fetchone()
+    left, right = in_view(page)
+    page.press("Escape")
+    share = ((start + end) / 2 - left) / (right - left)
+    assert right - left < 1000 and find_in_tracks(page, name, share)[2]["Call"] == f"#{call}"
 
 
 def test_a_sampled_recording(view):

@@ -5,6 +5,10 @@
 #include "view/answer/answers.h"
 #include "view/answer/json.h"
 
+#define END_OF_LAST_CALL \
+	"(SELECT max(call_id, return_id) FROM calls WHERE thread_id = c.thread_id ORDER BY id DESC LIMIT 1)"
+#define CRASHES(last_branch) "SELECT *, " last_branch " AS last_branch FROM crash_view c LIMIT %lld"
+
 /* A member whose value is the JSON that a query makes; @otherwise if there is no @table. */
 static int print_made(struct context *context, const char *name, const char *table,
 		      const char *otherwise, const char *sql, const char *argument)
@@ -129,5 +133,5 @@ int answer__trace(struct context *context)
 				 question__sampled_events(database));
 	return err   ?:
 		       json__table_of(context->out, "crashes", database, "crashes",
-				      "SELECT * FROM crash_view LIMIT %lld", 100);
+				      database__has_table(database, "calls") ? CRASHES(END_OF_LAST_CALL) : CRASHES("NULL"), 100);
 }

@@ -91,7 +91,7 @@ function show(trace: Trace): void {
   document.body.classList.toggle("sampled", !trace.has.calls);
   fill(document.body,
     header(trace, showHelp),
-    crashBanner(trace, timeline && ((thread) => timeline.showEnd(thread))),
+    crashBanner(trace, (thread, branch) => timeline?.showCallsUpTo(thread, branch)),
     timeline?.root ?? div("no-timeline", emptyMessage(trace.no_timeline ?? "")),
     timeline && splitter(timeline.root),
     callBar.root,

@@ -23,13 +23,14 @@ function describeCrash(crash: Row): string {
   ].filter(Boolean).join(" ");
 }
 
-export function crashBanner(trace: Trace, showEnd?: (thread: number) => void): HTMLElement {
+export function crashBanner(trace: Trace,
+  showEnd: (thread: number, branch: number) => void): HTMLElement {
   return div("notes",
     ...rowsOf(trace.crashes).map((crash) => div("note crash",
       element("strong", {}, SIGNALS[`${crash.signal}`] ?? `Signal ${crash.signal}`),
       span("", ` ${describeCrash(crash)}`),
-      showEnd && button("Show the last calls", "Go to the end of its thread",
-        () => showEnd(Number(crash.thread_id))))));
+      Boolean(crash.last_branch) && button("Show the last calls", "Go to the end of its thread",
+        () => showEnd(Number(crash.thread_id), Number(crash.last_branch))))));
 }
 
 export function tracePane(trace: Trace): Pane {

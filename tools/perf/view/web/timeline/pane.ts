@@ -20,6 +20,7 @@ import { HEADING, ROW, Track } from "./track";
 
 // With more threads than this, their tracks begin folded.
 const MOST_UNFOLDED = 8;
+const LAST_BRANCHES = 400;
 const ZOOM_PER_WHEEL_PIXEL = 0.004;
 const PIXELS_PER_WHEEL_LINE = 32;
 // In nanoseconds. A call can be drawn 4 µs after its time, which matters in a shorter range.
@@ -90,12 +91,13 @@ export class TimelinePane implements Pane {
     this.layOut();
   }
 
-  // The last moments of the run, on one thread.
-  showEnd(thread: number): void {
-    const { length } = this.feed.axis;
-
+  // On the axis of branches, where a wait takes no room from the calls before it.
+  showCallsUpTo(thread: number, branch: number): void {
+    go({
+      ...this.feed.axis.name !== "branches" && { axis: "branches", from: null, to: null },
+      view: `${branch - LAST_BRANCHES},${branch + LAST_BRANCHES / 8}`,
+    });
     this.wanted = { thread, depth: 0 };
-    this.camera.moveTo({ from: 0.98 * length, to: length });
     this.layOut();
   }
 
