@@ -410,6 +410,7 @@ def test_a_sampled_recording(view):
     db = export()
     page = view("-i", "perf.data")
     assert shown_cost(page) == scalar(db, "SELECT sum(period) FROM samples")
+    assert "Event cpu-clock" in page.text("header")
     page.press("3")
     assert number(page.rows("Functions")[0][1]) == scalar(
         db, "SELECT max(self_period) FROM functions")

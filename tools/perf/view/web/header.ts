@@ -51,6 +51,7 @@ export function header(trace: Trace, showHelp: () => void): HTMLElement {
     element("h1", {}, "perf-db"),
     element("span", { className: "file", title: `${trace.info.command_line ?? ""}` }, trace.name),
     chips,
+    trace.events.length === 1 && span("muted", `Event ${trace.events[0]}`),
     choice("Event", "event", trace.events.length > 1 ?
       [["", "default"], ...trace.events.map((name): [string, string] => [name, name])] : []),
     choice("Axis", "axis", trace.axes.map(({ name }) => [name, name]),

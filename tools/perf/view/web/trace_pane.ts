@@ -35,7 +35,7 @@ export function crashBanner(trace: Trace,
 
 export function tracePane(trace: Trace): Pane {
   const threads = new Grid<Thread>("Threads", { choose: ({ tid }) => go(withThreads([tid])) });
-  const facts = factList(Object.entries(trace.info).map(
+  const facts = factList(Object.entries(trace.info).filter(([key]) => key !== "cache_key").map(
     ([key, value]) => [key.replace(/_/g, " "), `${value}`]));
 
   threads.show([

@@ -20,12 +20,19 @@ const TOKEN_CLASSES = ["", "comment", "literal", "keyword"];
 // A line, or the name of the file or function in which the next ones lie.
 type Entry = Row | string;
 
+// An instruction comes padded for a terminal, which would push its source line out of sight.
+function textOf(line: Row): string {
+  return "file" in line ? String(line.text) :
+    String(line.text).replace(/ +# /, "  # ").replace(/\b0x0{4,}(?=[\dA-F])([\dA-F]+)/g,
+      (_, digits: string) => `0x${digits.toLowerCase()}`);
+}
+
 // After the code come what its inlined functions cost, and how often its branches were taken.
 function codeOf(line: Row, metric: string): HTMLElement {
   const inlined = Number(line[`inlined_${metric}`]);
 
   return element("code", {},
-    ...String(line.text).split(TOKEN).map(
+    ...textOf(line).split(TOKEN).map(
       (part, i) => part && span(TOKEN_CLASSES[i % TOKEN_CLASSES.length], part)),
     inlined > 0 && span("tag", `${count(inlined)} inlined`),
     line.taken !== null && line.taken !== undefined && span("tag", `taken ${line.taken}`));
@@ -76,7 +83,7 @@ export class AnnotatedSource {
     const whole = lines.reduce((sum, line) => sum + costOf(line), 0);
     const entries = withHeadings(lines);
     const longest = lines.reduce((most, line) =>
-      Math.max(most, String(line.text).replace(/\t/g, "    ").length), 0);
+      Math.max(most, textOf(line).replace(/\t/g, "    ").length), 0);
     const hottest = lines.reduce((best, line) => (costOf(line) > costOf(best) ? line : best));
 
     this.hottest = hottest;
