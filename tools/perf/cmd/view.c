@@ -40,7 +40,7 @@ const struct command view_command = {
 		"source files. Ctrl-C stops the server.",
 	.examples = "perf-db view\n"
 		    "perf-db view -i perf.data\n"
-		    "ssh -L 8123:127.0.0.1:8123 HOST perf-db view --port 8123",
+		    "ssh -t -L 8642:127.0.0.1:8642 HOST perf-db view --no-browser --port 8642",
 	.groups = groups,
 	.main = view_main,
 };
