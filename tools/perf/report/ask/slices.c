@@ -215,7 +215,9 @@ static int make_slice(struct gatherer *gatherer, const struct call_row *call, st
 		.parent = call->parent_id,
 		.thread = call->thread_id,
 		.function = path->function,
-		.cost = gatherer->search.clock == CLOCK_OF_TIME ? max(own.last, 0) - max(own.first, 0) : call->branch_count,
+		.cost = gatherer->search.clock == CLOCK_OF_TIME ?
+				max(own.last, 0) - max(own.first, 0) :
+				call->branch_count,
 		.depth = path->depth,
 		.flags = call->flags,
 	};

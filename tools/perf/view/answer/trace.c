@@ -133,5 +133,8 @@ int answer__trace(struct context *context)
 				 question__sampled_events(database));
 	return err   ?:
 		       json__table_of(context->out, "crashes", database, "crashes",
-				      database__has_table(database, "calls") ? CRASHES(END_OF_LAST_CALL) : CRASHES("NULL"), 100);
+				      database__has_table(database, "calls") ?
+					      CRASHES(END_OF_LAST_CALL) :
+					      CRASHES("NULL"),
+				      100);
 }
