@@ -318,3 +318,18 @@ def test_perf_is_stopped_after_the_duration():
     assert scalar(export(), "SELECT count(*) FROM samples WHERE id")
     done = perf_db("record", "-e", "cpu-clock", "--duration", .01, "sleep", 1)
     assert "Events disabled" in done.stderr
+
+
+def test_a_process_with_restartable_sequences_is_refused():
+    Path("p.c").write_text(r"""
+        #include <sys/prctl.h>
+        #include <unistd.h>
+        asm(".pushsection __rseq_cs, \"aw\"; .quad 0; .popsection");
+        int main(void) { prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY); write(1, "\n", 1); pause(); }
+        """)
+    run("gcc", "p.c", "-o", "p")
+    with started("./p") as program:
+        program.stdout.readline()
+        before = footprint(program.pid)
+        assert "restartable sequences" in attach(program.pid, status=1).stderr
+        assert footprint(program.pid) == before
