@@ -171,3 +171,16 @@ int symbol_name__distance(const char *name, const char *wanted)
 		return (int)min(distance, 2);
 	return distance <= 1 + wanted_size / 4 ? (int)distance : -1;
 }
+
+size_t symbol_name__first_size(const char *list)
+{
+	size_t size = 0, depth = 0;
+
+	for (; list[size] && (depth || list[size] != ','); size++) {
+		if (strchr("(<[", list[size]))
+			depth++;
+		else if (depth && strchr(")>]", list[size]))
+			depth--;
+	}
+	return size;
+}

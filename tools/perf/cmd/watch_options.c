@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/symbol_name.h"
 #include "base/text.h"
 #include "cmd/commands.h"
 #include "cmd/parse.h"
@@ -69,11 +70,11 @@ static bool split_types(struct watch_request *request, char *text)
 	return true;
 }
 
-int watch_options__take(const struct option_value *value)
+static int add_request(const struct option_value *value, const char *given, size_t size)
 {
 	struct record_options *options = value->field;
 	struct watch_request request = { .role = value->spec->tag, .option = value->spec->name };
-	char *text = arena__copy(&options->joined_flags, value->text, strlen(value->text));
+	char *text = arena__copy(&options->joined_flags, given, size);
 
 	if (!text)
 		return command__fail(&(struct error){}, -ENOMEM);
@@ -93,4 +94,18 @@ int watch_options__take(const struct option_value *value)
 	if (vector__push(&options->watches, request))
 		return command__fail(&(struct error){}, -ENOMEM);
 	return STATUS_DONE;
+}
+
+/* The commas of --capture separate types, and those of the others separate functions. */
+int watch_options__take(const struct option_value *value)
+{
+	for (const char *rest = value->text;; rest++) {
+		size_t size = value->spec->tag == SITE_CAPTURE ? strlen(rest) :
+								 symbol_name__first_size(rest);
+		int status = add_request(value, rest, size);
+
+		rest += size;
+		if (status || !*rest)
+			return status;
+	}
 }

@@ -41,20 +41,6 @@ int number_ranges__parse(number_ranges *ranges, const char *text)
 	return 0;
 }
 
-/* The length of the first name. A C++ name has commas of its own, in brackets. */
-static size_t first_name_size(const char *text)
-{
-	size_t size = 0, depth = 0;
-
-	for (; text[size] && (depth || text[size] != ','); size++) {
-		if (text[size] == '(' || text[size] == '<')
-			depth++;
-		else if (depth && (text[size] == ')' || text[size] == '>'))
-			depth--;
-	}
-	return size;
-}
-
 int name_list__parse(name_list *names, const char *text)
 {
 	do {
@@ -62,7 +48,7 @@ int name_list__parse(name_list *names, const char *text)
 		char *name;
 
 		text += strspn(text, " ");
-		size = first_name_size(text);
+		size = symbol_name__first_size(text);
 		if (!size)
 			return -EINVAL;
 		name = strndup(text, size);
