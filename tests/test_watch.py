@@ -130,7 +130,7 @@ def test_values_belong_to_their_calls(program, event, layout):
         ("3", 6), ("2", 3), ("1", 1), ("0", 0)]
 
 
-@pytest.mark.parametrize("flags", [[], ["--only", "split", "--only", "work"]])
+@pytest.mark.parametrize("flags", [[], ["--only", "split, work"]])
 def test_children_are_watched_through_fork_and_exec(program, flags):
     db = traced([program, "children"], "--capture", "split", "--capture", "work", *flags)
     assert pairs(db, "split") == [(5, 11), (None, -10)]
@@ -272,7 +272,7 @@ def test_goroutines_that_sleep_and_move_their_stacks():
     need("go")
     run("go", "build", "-o", "p", PROGRAMS / "runtimes/watched.go")
     expected = [(n, n + 100) for n in range(8)]
-    for flags in [], ["--only", "main.handle"]:
+    for flags in [], ["--only", "handle"]:
         db = traced(["./p"], "--capture", "main.handle:int", *flags)
         assert sorted(pairs(db, "main.handle")) == expected
     assert {key: count for key, count in tree(db).items() if not key[0]} == {
@@ -337,6 +337,16 @@ def test_a_trigger_leaves_a_readable_file_while_the_program_runs(program):
         db = export()
     assert scalar(db, "SELECT max(return_time - call_time) FROM calls c JOIN call_paths_view p"
                       " ON p.id = call_path_id WHERE symbol = 'request'") > 600000000
+
+
+def test_only_says_what_it_has_left_out(program):
+    assert "no call of the function" in record(program, "plain", 1, flags=["--only=hop"]).stderr
+    assert "warning" not in record(program, "plain", 1, flags=["--only=work"]).stderr
+    export()
+    for report in "stacks", "syscalls":
+        assert "--only" in perf_db("report", report, status=1).stderr
+    traced([program, "plain", 1], "--only=exit")
+    assert "--only" in perf_db("report", "stacks").stderr
 
 
 def test_a_missing_function_gets_near_names(program):

@@ -219,6 +219,8 @@ static void send_engine(struct exporter *exporter, const struct recording *recor
 
 	send_fact(exporter, "engine", TEXT(software ? "software" : engine));
 	send_fact(exporter, "trace", TEXT(trace));
+	if (recording__note(recording, NOTE_ONLY))
+		send_fact(exporter, "only", INTEGER(1));
 	if (software)
 		send_fact(exporter, "accuracy",
 			  TEXT("times are slowed by the engine; instruction counts are exact"));

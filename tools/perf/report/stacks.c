@@ -98,7 +98,10 @@ static int check_database(struct database *database, const struct scope *scope)
 	if (!scope__has_time(scope) && !scope->call && !database__has_rows(database, "last_stacks"))
 		return database__lacks(
 			database,
-			"has no call that is open at its end; stacks take a branch trace");
+			database__has_only_windows(database) ?
+				"was recorded with --only, and no such call was open at the end; "
+				"see --time and --call" :
+				"has no call that is open at its end; stacks take a branch trace");
 	if (scope__has_time(scope) && !database__has_rows(database, "calls"))
 		warning("%s has no single calls, so only the threads in a system call are shown",
 			database->path);
@@ -111,6 +114,9 @@ static int say_what_is_missing(struct report *report)
 	int64_t has_gaps, first, last;
 	int err;
 
+	if (database__has_only_windows(database) && !report->options->scope.call)
+		notice("%s was recorded with --only, so other threads and outer calls are not shown",
+		       database->path);
 	if (report->rows_listed) {
 		err = database__integer(database, &has_gaps,
 					"SELECT 1 FROM trace_info WHERE value > 0 AND "

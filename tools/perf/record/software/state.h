@@ -100,6 +100,7 @@ struct software {
 	time_t started;
 	int32_t made_up_tids; /* how many were given to threads of other pid namespaces */
 	bool ran; /* the engine has loaded at least one program */
+	bool has_traced; /* some thread has entered its code unmuted */
 	bool crashed; /* the recording has crash notes */
 	bool warned_of_late_counters, warned_of_depth, warned_of_sites, warned_of_suspended;
 	struct error *error;

@@ -170,6 +170,7 @@ static int take_sideband(struct tracee_thread *thread, const struct message *mes
 {
 	switch (message->header.type) {
 	case ENGINE_RESUME:
+		thread->tracee->software->has_traced = true;
 		forget_untraced_exec(thread);
 		return 0;
 	case ENGINE_AT ... ENGINE_PTWRITE:

@@ -208,6 +208,9 @@ void tracee_watch__report(struct software *software, bool is_last)
 		return;
 	if (is_last || time(NULL) > software->started + SECONDS_BEFORE_WARNING)
 		watcher__warn_of_missing(&software->watcher, is_last);
+	if (is_last && !software->has_traced && watcher__has_found(&software->watcher, SITE_ONLY))
+		warning("--only: no call of the function began during the recording, so the trace "
+			"is empty; inlined copies and calls that were open already do not count");
 	if (!is_last || !(options->watch_roles & SITE_TRIGGER))
 		return;
 	if (slow->count > slow->announced)

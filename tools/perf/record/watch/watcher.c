@@ -171,13 +171,21 @@ static void note_match(struct search *search, const struct symbol_entry *entry, 
 	free(name);
 }
 
+static bool is_wanted(const struct search *search, const char *raw_name)
+{
+	const char *wanted = search->request->function;
+
+	if (is_go(search, raw_name) && symbol_name__answers_to_go_name(raw_name, wanted))
+		return true;
+	return raw_name && raw_name__answers_to(raw_name, wanted);
+}
+
 static int find_request(struct search *search)
 {
 	vector__for_each(entry, &search->names.symbols.entries) {
 		int added;
 
-		if (!entry->raw_name ||
-		    !raw_name__answers_to(entry->raw_name, search->request->function))
+		if (!is_wanted(search, entry->raw_name))
 			continue;
 		added = entry->traits & SYMBOL_IS_IFUNC ?
 				add_ifunc(search, entry) :
@@ -331,6 +339,14 @@ static void warn_of(const struct watcher *watcher, const struct watch_request *r
 	}
 	warning("%s: no file that %s has a function '%.200s'; %s", request->option,
 		is_final ? "was loaded" : "is loaded so far", request->function, advice);
+}
+
+bool watcher__has_found(const struct watcher *watcher, enum site_role role)
+{
+	for (size_t i = 0; i < watcher->options->watches.count; i++)
+		if (watcher->states[i] == FOUND && watcher->options->watches.items[i].role == role)
+			return true;
+	return false;
 }
 
 void watcher__warn_of_missing(struct watcher *watcher, bool is_final)

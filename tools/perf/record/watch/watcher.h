@@ -24,5 +24,6 @@ void watcher__free(struct watcher *watcher);
 /* @fd is the ELF file of the mapping. Sets @answer to a file with its sites, if it has any. */
 int watcher__map(struct watcher *watcher, const struct engine_mapping *mapping, int fd,
 		 const char *path, const struct build_id *id, int *answer);
+bool watcher__has_found(const struct watcher *watcher, enum site_role role);
 /* Warns, once each, of the functions that no file has had. @is_final: no more will come. */
 void watcher__warn_of_missing(struct watcher *watcher, bool is_final);

@@ -266,6 +266,16 @@ bool database__has_rows(struct database *database, const char *table)
 	       found;
 }
 
+bool database__has_only_windows(struct database *database)
+{
+	int64_t only = 0;
+
+	if (database__has_table(database, "trace_info"))
+		database__integer(database, &only,
+				  "SELECT value FROM trace_info WHERE key = 'only'");
+	return only;
+}
+
 int database__is_filtered(struct database *database, bool *is_filtered)
 {
 	int64_t value = 0;

@@ -55,6 +55,8 @@ bool database__has_table(struct database *database, const char *table);
 bool database__has_column(struct database *database, const char *table, const char *column);
 /* False too if there is no such table. */
 bool database__has_rows(struct database *database, const char *table);
+/* Whether it was recorded with --only. */
+bool database__has_only_windows(struct database *database);
 /* Whether the export picked rows by time, thread, function or cost. */
 int database__is_filtered(struct database *database, bool *is_filtered);
 /* Whether samples has a row for each branch of a trace. */

@@ -41,6 +41,9 @@ int syscalls__check(struct database *database)
 	err = database__integer(database, &has_any, "SELECT 1 FROM main.syscall_totals");
 	if (err || has_any)
 		return err;
+	if (database__has_only_windows(database))
+		return database__lacks(
+			database, "has no system calls: the calls that --only traced made none");
 	return database__lacks(database,
 			       "has no system calls; the software engine records them, and so does "
 			       "'perf record -g -e raw_syscalls:*'");
