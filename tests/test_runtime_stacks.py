@@ -139,6 +139,46 @@ def test_luajit(mode):
     assert scalar(db, "SELECT self_insns FROM functions_view WHERE name = 'luaL_openlibs'") < 1000
 
 
+@pytest.fixture(scope="module")
+def named_luajit(tmp_path_factory):
+    """Debian's is stripped, but its static library names each part of the interpreter."""
+    folder = tmp_path_factory.mktemp("luajit")
+    (folder / "main.c").write_text("""
+        #include <luajit-2.1/lauxlib.h>
+        #include <luajit-2.1/lualib.h>
+        int main(int count, char **words) {
+            lua_State *state = luaL_newstate();
+            luaL_openlibs(state);
+            return luaL_dofile(state, words[1]);
+        }""")
+    run("gcc", folder / "main.c", "-l:libluajit-5.1.a", "-lm", "-o", folder / "luajit")
+    return folder / "luajit"
+
+
+@pytest.mark.parametrize("flags", [[], NO_HINTS])
+@pytest.mark.parametrize("is_stripped", [True, False])
+def test_luajit_errors(named_luajit, is_stripped, flags):
+    need("luajit")
+    record("luajit" if is_stripped else named_luajit, RUNTIMES / "errors.lua", flags=flags)
+    db = export()
+    assert roots(db) <= {"_start"}
+    if flags:
+        assert {kind for kind, in db.execute("SELECT kind FROM trace_errors")} == {
+            "ambiguous-stack"}
+        return
+    assert_nothing_is_undecided(db)
+    assert_parents_made_their_calls(db, 1000)
+    tree = Tree(db)
+    if is_stripped:
+        (outer, outer_calls), = levels_above(tree, "^getuid$", "").items()
+        (inner, inner_calls), = levels_above(tree, "^getgid$", "").items()
+        assert outer < inner and outer_calls == inner_calls == 100
+    else:
+        among = "^lj_cf_(string_gsub|table_sort)$"
+        assert callers(tree, "^getuid$", among) == {None: 100}
+        assert callers(tree, "^getgid$", among) == {"lj_cf_string_gsub": 100}
+
+
 def test_reports_say_how_much_is_undecided():
     for name, expected in ("coroutine-mistaken.c", True), ("coroutine.c", False):
         Case(ROOT / "tests/cases" / name).build(AS_STATED)

@@ -10,7 +10,7 @@ enum stack_hint_kind {
 	/* A setjmp saves @to. There is no hint if the thread's last one saved the same. */
 	HINT_SAVE,
 	HINT_LOAD, /* the stack pointer goes @from one place @to another, and then a jump follows */
-	/* Go's scheduler runs the goroutine at @to. Its stack can move, so that would not do. */
+	/* Go's scheduler runs the goroutine whose descriptor is at @to. Its stack may have moved. */
 	HINT_GOROUTINE,
 };
 
@@ -23,4 +23,6 @@ struct stack_hint {
 	unsigned long long cut_return;
 	unsigned int cut_count;
 	unsigned int kind;
+	/* For a load by libgcc's unwinder: the bytes of the frames between it and the handler's. */
+	unsigned long long thrown_size;
 };

@@ -6,7 +6,8 @@
  *    called its scheduler from there, as a goroutine does.
  * 2. A call of setjmp returned there before: a longjmp.
  * 3. A function starts there: a new coroutine, for which there is no candidate. But code
- *    that starts by using its caller's frame goes on with an old one: V8's catch.
+ *    that starts by using its caller's frame goes on with an old one: V8's or
+ *    LuaJIT's catch.
  * 4. An open call has its landing pad there, or returns there: an exception.
  * 5. The function is on the stack, or a parked stack stopped in it.
  *
@@ -19,6 +20,7 @@
 #include "base/text.h"
 #include "calls/hints.h"
 #include "calls/tail_calls.h"
+#include "machine/unwinder.h"
 
 /* An adapter between calling conventions takes at most this many branches. */
 #define MAX_ADAPTER_BRANCHES 16
@@ -198,7 +200,7 @@ static size_t find_jumper(const struct search *search)
 	return 0;
 }
 
-/* HotSpot's may first call into the JVM, to patch its caller. */
+/* An adapter is short, or else known by name: HotSpot's may call the JVM to patch its caller. */
 static bool is_in_adapter(const struct stack *stack, const struct branch *jump)
 {
 	return stack->counts.branches - stack__top(stack)->start.branches <= MAX_ADAPTER_BRANCHES ||
@@ -252,15 +254,43 @@ static void consider_in_runtime(struct search *search)
 		consider(search, enter);
 }
 
+/* An unwinder's jump to a handler that has a symbol of its own, as LuaJIT's has. */
+static bool is_named_handler(const struct branch *jump)
+{
+	return (jump->traits & TRAIT_AFTER_POP) && !is_generated(jump->target) &&
+	       dso__frame_state(jump->target.symbol->dso, location__address(jump->target)) ==
+		       FRAME_LIVE;
+}
+
+/* The handler goes on in a frame of the size that it expects. */
+static void consider_frames_for_handler(struct search *search)
+{
+	struct location handler = search->jump->target;
+	uint64_t size = location__frame_size(handler);
+
+	for (size_t i = search->stack->frames.count; size && i-- > 1 && wants_more(search);) {
+		const struct frame *frame = &search->stack->frames.items[i];
+
+		if (frame->kind == FRAME_CALL && frame->site.symbol &&
+		    frame->site.symbol->dso == handler.symbol->dso &&
+		    location__frame_size(frame->site) == size)
+			consider(search, (struct candidate){ .depth = i, .action = ACTION_ENTER });
+	}
+}
+
 static void consider_function_start(struct search *search)
 {
 	const struct stack *stack = search->stack;
+	/* LuaJIT's compiled code jumps to a routine that frees its stack and resumes the interpreter. */
+	bool leaves_jit = is_generated(stack__top(stack)->site);
 
 	if (!search->calls->switched)
 		return;
 	if ((search->jump->traits & TRAIT_TO_FRAME_USER) && !is_generated(search->jump->source))
 		consider_every_call(search);
-	else if (candidates__in_runtime(stack, search->jump))
+	else if (is_named_handler(search->jump))
+		consider_frames_for_handler(search);
+	else if (leaves_jit || candidates__in_runtime(stack, search->jump))
 		settle_on(search, (struct candidate){ .depth = stack->frames.count,
 						      .action = ACTION_ENTER });
 }

@@ -6,6 +6,8 @@
  */
 #include "calls/hints.h"
 
+#include "machine/unwinder.h"
+
 /* A switch may save a stack pointer that is above its own return address and registers. */
 #define MAX_POPPED_BYTES 64
 
@@ -36,7 +38,7 @@ static void add(struct hinted *hinted, struct candidate candidate)
 		hinted->items[hinted->count++] = candidate;
 }
 
-/* Where the goroutine is: a thread runs the scheduler on top of the last one that it ran. */
+/* The hinted goroutine is parked, or on a thread that is still in the scheduler that it called. */
 static bool find_goroutine(const struct call_stack *calls, struct candidate *found)
 {
 	const struct resume_point *point = parking__find(calls->parking, RESUME_AS_GOROUTINE,
@@ -146,6 +148,37 @@ static void add_cut(struct hinted *hinted, const struct call_stack *calls,
 	}
 }
 
+/*
+ * An exception of libgcc's: adds up the sizes of the frames until they reach the handler's.
+ * LuaJIT needs this, since its interpreter has no landing pads and may be open several times.
+ */
+static void add_catcher(struct hinted *hinted, const struct call_stack *calls,
+			const struct branch *jump)
+{
+	const struct stack *stack = &calls->stack;
+	size_t index = stack__top_chain(stack);
+	uint64_t left = calls->hint.thrown_size;
+	struct candidate catcher;
+
+	while (left && index && stack->frames.items[index].kind == FRAME_CALL) {
+		uint64_t size = location__frame_size(stack->frames.items[index].site);
+
+		if (!size || size > left)
+			return;
+		left -= size;
+		index = stack__chain_start(stack, index - 1);
+	}
+	if (!index || stack->frames.items[index].kind != FRAME_CALL)
+		return;
+	catcher = (struct candidate){ .depth = index };
+	/* With symbols, each part of LuaJIT's interpreter is a function of its own. */
+	if (is_function_start(jump->target))
+		catcher.action = ACTION_ENTER;
+	else if (function_at(stack->frames.items[index].site) != function_at(jump->target))
+		return;
+	add(hinted, catcher);
+}
+
 struct hinted hints__find(const struct call_stack *calls, const struct branch *jump)
 {
 	struct hinted hinted = { .count = 0 };
@@ -154,6 +187,10 @@ struct hinted hints__find(const struct call_stack *calls, const struct branch *j
 		add_goroutine(&hinted, calls, jump->to);
 	if (!has_hint(calls, HINT_LOAD))
 		return hinted;
+	if (calls->hint.thrown_size) {
+		add_catcher(&hinted, calls, jump);
+		return hinted;
+	}
 	add_own_setjmp_site(&hinted, calls, jump->to);
 	for (size_t popped = 0; !hinted.count && popped <= MAX_POPPED_BYTES; popped += 8)
 		add_parked(&hinted, calls, RESUME_AT_POINTER, calls->hint.to - popped, jump);
@@ -175,7 +212,7 @@ void hints__leave_stack(struct call_stack *calls)
 	calls->stack.left_at = has_hint(calls, HINT_LOAD) ? calls->hint.from : 0;
 }
 
-/* Go gives the memory of a goroutine that has ended to a new one. */
+/* Go reuses the descriptor of a goroutine that has ended, so any other stack with this one is over. */
 int hints__enter_stack(struct call_stack *calls)
 {
 	struct candidate ended;

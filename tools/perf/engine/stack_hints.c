@@ -18,7 +18,8 @@ struct frame_link {
 
 /*
  * Follows the frame pointers from @frame until they pass the place that the stack is cut to.
- * Sets the outermost return address, and counts the frames that have the one it had before.
+ * Sets cut_return to the outermost return address. cut_count counts the frames that return to the
+ * old cut_return, so it takes a second walk to get that right.
  */
 static void walk_cut_frames(struct stack_hint *hint, uint64_t frame)
 {
@@ -51,6 +52,8 @@ static void post_load(struct thread *thread, uint64_t to)
 	const uint64_t *general = thread->registers.general;
 	struct stack_hint hint = { .from = general[RSP], .to = to, .kind = HINT_LOAD };
 
+	hint.thrown_size = thread->thrown_size;
+	thread->thrown_size = 0;
 	if (to - hint.from <= CUT_SIZE_MAX)
 		walk_cut_frames(&hint, general[RBP]);
 	if (hint.cut_return)
@@ -77,6 +80,12 @@ void stack_hints__emulate(struct thread *thread, const struct exit *exit, uint64
 
 	if (exit->instruction_kind == INSTRUCTION_SAVE_STACK) {
 		save(thread, exit->displacement);
+		thread->registers.rip += exit->length;
+		return;
+	}
+	if (exit->instruction_kind == INSTRUCTION_FIND_HANDLER_STACK) {
+		thread->thrown_size = general[RCX];
+		general[RCX] += general[RBP] + sizeof(uint64_t);
 		thread->registers.rip += exit->length;
 		return;
 	}

@@ -205,6 +205,15 @@ const struct unwind_rule *location__unwind_rule(struct location at)
 	return at.symbol ? dso__unwind_rule(at.symbol->dso, location__address(at)) : NULL;
 }
 
+uint64_t location__frame_size(struct location at)
+{
+	const struct unwind_rule *rule = location__unwind_rule(at);
+
+	if (!rule || !rule->offsets.are_whole_rule || rule->offsets.cfa_register != DWARF_SP)
+		return 0;
+	return max(rule->offsets.cfa, 0);
+}
+
 bool unwinder__step(struct unwinder *unwinder, struct location at)
 {
 	return unwinder__step_by(unwinder, at, location__unwind_rule(at));

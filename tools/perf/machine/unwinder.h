@@ -40,5 +40,7 @@ static inline uint64_t unwinder__address(const struct unwinder *unwinder)
 bool unwinder__step(struct unwinder *unwinder, struct location at);
 /* The same in two parts, for a caller that keeps the rules of frequent locations. */
 const struct unwind_rule *location__unwind_rule(struct location at);
+/* The bytes of stack that the function holds there, with its return address; 0 if not constant. */
+uint64_t location__frame_size(struct location at);
 bool unwinder__step_by(struct unwinder *unwinder, struct location at,
 		       const struct unwind_rule *rule);

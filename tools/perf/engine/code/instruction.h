@@ -33,6 +33,7 @@ enum instruction_kind {
 
 	/* Only stack_sites.h gives these. */
 	INSTRUCTION_SAVE_STACK, /* lea 8(%rsp) to the register whose number is in @displacement */
+	INSTRUCTION_FIND_HANDLER_STACK, /* lea 8(%rbp,%rcx),%rcx, as libgcc ends a throw */
 	INSTRUCTION_LOAD_STACK,
 	INSTRUCTION_RUN_GOROUTINE, /* loads the stack pointer too */
 };

@@ -19,13 +19,17 @@
 /* V8 may skip one store on the way. */
 #define SKIP_SIZE_MAX 4
 
-/* A function that only means to come back to its own stack keeps the pointer in one of these. */
+/* A function that only restores its own stack pointer has kept it in one of these; 0xf000 is r12-r15. */
 #define CALLEE_SAVED (1 << RBX | 1 << RSP | 1 << RBP | 0xf000)
 
 /* Each starts with lea 8(%rsp), which is the caller's stack pointer. */
 #define GLIBC_SETJMP "\x48\x8d\x54\x24\x08\x64\x48\x33\x14\x25\x30" /* and scrambles it */
 #define MUSL_SETJMP "\x48\x8d\x54\x24\x08\x48\x89\x57\x30"
 #define GETCONTEXT "\x48\x8d\x4c\x24\x08\x48\x89\x8f\xa0"
+
+/* gcc's __builtin_eh_return(). rcx has the size of the frames that the exception leaves. */
+#define FIND_HANDLER_STACK "\x48\x8d\x4c\x0d\x08"
+#define RCX_TO_RSP "\x48\x89\xcc"
 
 /* Go's gogo() loads the pointer just after it has put the goroutine into r14. */
 #define GO_SETS_R14 "\x49\x89\xd6"
@@ -102,6 +106,21 @@ static bool loads_from_own_frame(const struct instruction *load, const uint8_t *
 	return !load->rip_relative && (source == RSP || source == RBP);
 }
 
+/* Whether the straight code at @pc goes on to "mov %rcx,%rsp". */
+static bool loads_stack_from_rcx(uint64_t pc)
+{
+	uint8_t bytes[SWITCH_SIZE_MAX + INSTRUCTION_READ_MAX] = { 0 };
+	size_t size = user__read_some(bytes, pc, SWITCH_SIZE_MAX);
+	struct instruction next = { .kind = INSTRUCTION_PLAIN };
+
+	for (size_t at = 0; at < size && next.kind == INSTRUCTION_PLAIN; at += next.length) {
+		if (!memcmp(bytes + at, RCX_TO_RSP, strlen(RCX_TO_RSP)))
+			return true;
+		instruction__decode(&next, bytes + at);
+	}
+	return false;
+}
+
 static bool find_save(struct instruction *site, const struct instruction *lea, const uint8_t *bytes,
 		      uint64_t pc)
 {
@@ -117,6 +136,12 @@ static bool find_save(struct instruction *site, const struct instruction *lea, c
 bool stack_sites__find(struct instruction *site, uint8_t site_bytes[INSTRUCTION_READ_MAX],
 		       const struct instruction *instruction, const uint8_t *bytes, uint64_t pc)
 {
+	if (instruction->opcode == LEA && instruction->length == strlen(FIND_HANDLER_STACK) &&
+	    !memcmp(bytes, FIND_HANDLER_STACK, instruction->length)) {
+		*site = *instruction;
+		site->kind = INSTRUCTION_FIND_HANDLER_STACK;
+		return loads_stack_from_rcx(pc + instruction->length);
+	}
 	if (instruction->opcode == LEA)
 		return find_save(site, instruction, bytes, pc);
 	if (!sets_stack_pointer(instruction, bytes))

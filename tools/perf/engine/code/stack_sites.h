@@ -6,7 +6,7 @@
 
 /*
  * If the instruction at @pc is one, @site describes it as an INSTRUCTION_*_STACK or an
- * INSTRUCTION_RUN_GOROUTINE. Its operand in @site_bytes is what is loaded.
+ * INSTRUCTION_RUN_GOROUTINE. For a load, @site_bytes is a mov whose operand is the new pointer.
  */
 bool stack_sites__find(struct instruction *site, uint8_t site_bytes[INSTRUCTION_READ_MAX],
 		       const struct instruction *instruction, const uint8_t *bytes, uint64_t pc);

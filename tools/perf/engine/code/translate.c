@@ -205,7 +205,7 @@ static bool translate_instruction(struct block *block, const struct instruction 
 
 	if (!block->source.generated && (wants_hints || is_watching) &&
 	    stack_sites__find(&site, site_bytes, instruction, bytes, out->pc) &&
-	    (wants_hints || site.kind != INSTRUCTION_SAVE_STACK)) {
+	    (wants_hints || site.kind >= INSTRUCTION_LOAD_STACK)) {
 		instruction = &site;
 		bytes = site_bytes;
 	}

@@ -206,6 +206,7 @@ struct thread {
 	enum engine_obstacle obstacle; /* found by this thread, and not yet acted on */
 	long restart; /* see struct native_state; only on its way into or out of the engine */
 
+	uint64_t thrown_size; /* for the next stack hint */
 	uint64_t saved_stack; /* by its last setjmp: see abi/stack_hint.h */
 	struct birth birth; /* valid during a clone, in both threads */
 	int name_fd, name_tid; /* the /proc/.../comm that it opened last, or NO_FD */
