@@ -77,7 +77,8 @@ def record_folded():
         extern "C" KEEP void __own() { sink--; }
         extern "C" void own() __attribute__((alias("__own")));
         int main() { cart c; own(); drop_item(); if (sink < 0) add_item(); }""")
-    run("clang++", "-O1", "-ffunction-sections", "-fuse-ld=lld", "-Wl,--icf=all", "p.cc", "-o", "p")
+    run("clang++", "-g", "-O1", "-ffunction-sections", "-fuse-ld=lld", "-Wl,--icf=all", "p.cc",
+        "-o", "p")
     record("./p")
     return export()
 
@@ -86,9 +87,20 @@ def test_folded_functions_keep_all_their_names():
     assert record_folded().execute(
         "SELECT name, folded_into FROM folded_names_view WHERE dso = 'p'").fetchall() == [
         ("drop_item()", "add_item()")]
-    for words in ["callers", "drop_item"], ["callers", "add_item"], ["top", "-n", "0"]:
-        done = perf_db("report", *words)
-        assert "main" in done.stdout and "'add_item()' and 'drop_item()' are folded" in done.stderr
+    for words, shown in (
+            ("callers drop_item", "main"), ("callers add_item", "main"), ("top -n 0", "main"),
+            ("callees main", "add_item"), ("tree main", "add_item"), ("lines -n 0", "add_item"),
+            ("flamegraph --folded", "add_item"), ("coverage", "add_item"),
+            ("lines drop_item", "add_item"), ("annotate drop_item", "sink++"),
+            ("top --show drop_item", "add_item")):
+        done = perf_db("report", *words.split())
+        assert shown in done.stdout, words
+        assert done.stderr.count("'add_item()' and 'drop_item()' are folded") == 1, words
+    perf_db("export", "--compact", "-o", "whole.db")
+    for source in "perf.data", "whole.db":
+        db = export("--under", "drop_item", recording=source)
+        kept = {name for name, in db.execute("SELECT symbol FROM calls_view")}
+        assert "add_item()" in kept and "own" not in kept
 
 
 def test_coverage_says_that_functions_are_folded():

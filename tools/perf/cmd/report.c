@@ -26,6 +26,7 @@ struct request {
 	struct format_choice format;
 	const struct report_kind *kind;
 	bool shows_frames; /* the report takes --inline */
+	bool names_functions; /* it lists costs under their names */
 	const char *output; /* NULL for standard output */
 };
 
@@ -198,7 +199,11 @@ static int request__print(struct request *request, struct report *report)
 					     INLINED_EVERYWHERE, &options->scope);
 	if (!err && options->sql)
 		scope_options__print_comments(report->out, &options->scope);
-	return err ?: request->kind->print(report);
+	if (!err)
+		err = request->kind->print(report);
+	if (!err && request->names_functions && !options->sql && options->format == LISTING_TABLE)
+		err = subject__note_folding(&report->question, NULL);
+	return err;
 }
 
 static int request__answer(struct request *request)
@@ -264,6 +269,8 @@ static int request__complete(struct request *request, const struct operands *ope
 
 	request->kind = operands->action->data;
 	request->shows_frames = command_action__is_among(operands->action, OF_FRAMES);
+	request->names_functions = command_action__is_among(operands->action,
+							    OF_FRAMES ", lines, loops, coverage");
 	options->subject = operands->words[0];
 	choose_time_part(options);
 	if (options->inverted && (options->subject || options->depth == REPORT_DEFAULT))

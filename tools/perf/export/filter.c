@@ -24,14 +24,33 @@ void filter__free(struct row_filter *filter)
 	hash__free(&filter->needed_calls);
 }
 
-static bool is_named(const struct symbol *symbol, const char *wanted)
+struct name_search {
+	const struct symbol *symbol;
+	const char *wanted;
+	bool found;
+};
+
+static int try_name(void *context, const char *name)
 {
+	struct name_search *search = context;
+	const struct symbol *symbol = search->symbol;
 	const char *place;
 
-	if (!symbol || !function_name__matches(symbol->name, wanted, &place))
-		return false;
-	return !place || function_name__is_dso(place, symbol->dso->short_name) ||
-	       function_name__is_file(place, symbol__source_line(symbol).file);
+	if (function_name__matches(name, search->wanted, &place))
+		search->found |= !place || function_name__is_dso(place, symbol->dso->short_name) ||
+				 function_name__is_file(place, symbol__source_line(symbol).file);
+	return 0;
+}
+
+static bool is_named(struct exporter *exporter, const struct symbol *symbol, const char *wanted)
+{
+	struct name_search search = { symbol, wanted, false };
+
+	if (symbol) {
+		try_name(&search, symbol->name);
+		rows__fail(exporter, symbol__folded_names(symbol, try_name, &search));
+	}
+	return search.found;
 }
 
 static bool is_under(struct exporter *exporter, const struct call_path *path)
@@ -42,7 +61,7 @@ static bool is_under(struct exporter *exporter, const struct call_path *path)
 		return !filter->options->under;
 	while (filter->under.count < path->id) {
 		const struct call_path *next = exporter->tree->paths.items[filter->under.count];
-		bool under = is_named(next->symbol, filter->options->under) ||
+		bool under = is_named(exporter, next->symbol, filter->options->under) ||
 			     (next->parent && filter->under.items[next->parent->id - 1]);
 
 		if (vector__push(&filter->under, under)) {
@@ -128,7 +147,7 @@ void filter__warn_if_unmatched(struct exporter *exporter)
 	if (!name)
 		return;
 	vector__for_each(path, &exporter->tree->paths)
-		if (is_named((*path)->symbol, name))
+		if (is_named(exporter, (*path)->symbol, name))
 			return;
 	warning("no function named '%s' ran, so --under kept no rows", name);
 }

@@ -59,6 +59,9 @@ int stored_filter__init(struct stored_filter *filter, sqlite3 *db,
 	static const char threads[] = "SELECT id, tid FROM threads WHERE id > 0";
 	static const char symbols[] = "SELECT y.id, y.name, y.dso, f.file FROM symbols_view y"
 				      " LEFT JOIN functions f ON f.id = y.id WHERE y.id > 0";
+	static const char folded[] = "SELECT y.id, n.name, y.dso, f.file FROM folded_names n"
+				     " JOIN symbols_view y ON y.id = n.symbol_id"
+				     " LEFT JOIN functions f ON f.id = y.id";
 	static const char paths[] = "SELECT id, parent_id, symbol_id FROM call_paths ORDER BY id";
 	int code;
 
@@ -67,6 +70,9 @@ int stored_filter__init(struct stored_filter *filter, sqlite3 *db,
 	if (code || !options->under)
 		return code;
 	code = read_rows(filter, db, symbols, read_symbol);
+	if (!code && !sqlite3_table_column_metadata(db, NULL, "folded_names", NULL, NULL, NULL,
+						    NULL, NULL, NULL))
+		code = read_rows(filter, db, folded, read_symbol);
 	return code ?: read_rows(filter, db, paths, read_path);
 }
 

@@ -17,8 +17,6 @@ int report__top(struct report *report)
 			     report__row_limit(report, USUAL_ROWS), &rows);
 	if (!err)
 		err = report__list(report, rows);
-	if (!err && !options->sql && options->format == LISTING_TABLE)
-		err = subject__note_folding(&report->question, NULL);
 	return err ?: report__explain_time(report, NULL);
 }
 

@@ -13,6 +13,7 @@ struct database {
 	sqlite3 *sqlite; /* may be NULL after a failure to open */
 	const char *path;
 	struct error *error; /* where every failure is described */
+	bool has_noted_folding; /* the user was told that functions share their code */
 
 	/* Set by a scope (report/scope/scope.h). */
 	bool is_rebuilt; /* the totals are not the file's own */

@@ -136,7 +136,8 @@ int subject__note_folding(struct question *question, const char *ids)
 	sqlite3_stmt *row;
 	int err;
 
-	if (!database__has_table(question->database, "folded_names"))
+	if (question->database->has_noted_folding ||
+	    !database__has_table(question->database, "folded_names"))
 		return 0;
 	err = database__query(
 		question->database, &row,
@@ -144,10 +145,12 @@ int subject__note_folding(struct question *question, const char *ids)
 		"JOIN symbols y ON y.id = f.id JOIN dsos d ON d.id = y.dso_id WHERE %s%s "
 		"GROUP BY f.id ORDER BY f.total_insns + f.total_period DESC LIMIT %d",
 		ids ? "n.name != y.name AND f.id IN " : OF_PROGRAM, ids ?: "", MAX_FOLDED_NOTICES);
-	while (database__next_row(question->database, row, &err))
+	while (database__next_row(question->database, row, &err)) {
+		question->database->has_noted_folding = true;
 		notice("'%s' and '%s'%s are folded into one function, so their costs are joined; see folded_names_view",
 		       statement__text(row, 0), statement__text(row, 1),
 		       sqlite3_column_int(row, 2) > 1 ? ", with others," : "");
+	}
 	sqlite3_finalize(row);
 	return err;
 }

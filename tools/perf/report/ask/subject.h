@@ -21,7 +21,7 @@ struct subject {
 int subject__find(struct subject *subject, struct question *question, const char *wanted);
 /* The same, but it says nothing, and a count of 0 is no failure. */
 int subject__look_for(struct subject *subject, struct question *question, const char *wanted);
-/* Says which of the functions @ids, or if that is NULL of the program's, share their code. */
+/* Says which of the functions @ids are folded; with NULL, which of the program's. Only once. */
 int subject__note_folding(struct question *question, const char *ids);
 /* Says so if @count, the number of functions that answer to @wanted, is above 1. */
 void subject__note_if_several(const char *wanted, int64_t count);

@@ -13,6 +13,10 @@
 #define FUNCTIONS                                                            \
 	"SELECT y.id, y.name, d.short_name, f.file FROM temp.definitions f " \
 	"JOIN symbols y ON y.id = f.id LEFT JOIN dsos d ON d.id = y.dso_id"
+#define AND_FOLDED_NAMES                                                            \
+	" UNION ALL SELECT y.id, n.name, d.short_name, f.file FROM folded_names n " \
+	"JOIN temp.definitions f ON f.id = n.symbol_id "                            \
+	"JOIN symbols y ON y.id = f.id LEFT JOIN dsos d ON d.id = y.dso_id"
 enum { ID, NAME, DSO, FILE_NAME };
 
 enum attempt { BY_NAME, BY_NAME_AND_PLACE, BY_PLACE, ATTEMPTS };
@@ -52,7 +56,9 @@ static int find_matches(struct database *database, const char *glob, struct hash
 {
 	sqlite3_stmt *function;
 	bool found = false;
-	int err = database__query(database, &function, FUNCTIONS);
+	int err = database__query(database, &function, FUNCTIONS "%s",
+				  database__has_table(database, "folded_names") ? AND_FOLDED_NAMES :
+										  "");
 
 	for (enum attempt attempt = 0; !err && !found && attempt < ATTEMPTS; attempt++) {
 		sqlite3_reset(function);
