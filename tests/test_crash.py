@@ -82,6 +82,14 @@ def test_a_division_by_zero_has_the_programs_own_address(crasher):
            status=128 + signal.SIGFPE)
     db = export(recording="core")
     assert scalar(db, "SELECT symbol FROM crash_view WHERE fault_address = ip") == "divide"
+    assert "): crashed\n" in perf_db("report", "stacks").stdout
+
+
+def test_a_database_is_not_taken_for_a_recording():
+    record("true")
+    export()
+    for command in "crash", "script":
+        assert "a database, not a recording" in perf_db(command, "-i", "trace.db", status=1).stderr
 
 
 def test_a_core_that_is_cut_before_its_trace_says_so(crasher):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support import (BTS, PERF_DB, PT, compile_program, export, need, record, run, scalar,
-                     sqlite_workload, stock_perf)
+from support import (BTS, PERF_DB, PT, compile_program, export, need, perf_db, record, run,
+                     scalar, sqlite_workload, stock_perf)
 from support.engine import (branches, calls_of, engine_cases, single_step, stock_branches, taken,
                             trace_errors)
 
@@ -127,6 +127,8 @@ def test_ptwrite_becomes_a_packet(event):
     db = export()
     assert [value % 2**64 for value, in db.execute("SELECT payload FROM ptwrite")] == payloads
     assert calls_of(db, "counted") == ("branch=0" not in event) and not trace_errors(db)
+    if "branch=0" in event:
+        assert "has no branches" in perf_db("report", status=1).stderr
 
 
 @both_events

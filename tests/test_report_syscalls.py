@@ -55,6 +55,7 @@ def test_a_slow_call_explains_itself(program, event):
     assert slow["blocked"] == slept + failed
     assert [call["blocked"] for call in others[1:]] == [0, 0, 0]
     assert slow["running"] == (slow["time"] - slow["blocked"] if event == PT else None)
+    assert (slow["time"] is None) == (event == BTS)
     sleep = ("clock_nanosleep", "wait_for_disk", 1, None, None)
     assert by_name("--call", slow["id"]) == [sleep, ("access", "request", 1, 1, "ENOENT")]
     assert by_name("request") == [sleep, ("access", "request", 2, 2, "ENOENT")]

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/db_format.h"
 #include "base/interrupt.h"
 
 static unsigned int usable_cores(void)
@@ -81,8 +82,15 @@ static const char *default_path(void)
 
 int input__open(struct input *input)
 {
+	const char *path = input->path ?: default_path();
+
 	interrupt__catch();
-	return recording__open(&input->recording, input->path ?: default_path(), &input->error);
+	if (strcmp(path, "-") != 0 && db_file__kind(path) != DB_FILE_OTHER)
+		return error__set(
+			&input->error, -EINVAL,
+			"%s: a database, not a recording; 'perf-db query' and 'perf-db report' read it",
+			path);
+	return recording__open(&input->recording, path, &input->error);
 }
 
 int input__start(struct input *input, const char *default_itrace)

@@ -144,7 +144,8 @@ int calls__costliest(struct question *question, const char *functions,
 		question, rows,
 		"WITH costliest AS (SELECT *, %s AS cost FROM calls WHERE " OF_FUNCTIONS "%z\n"
 		"                   ORDER BY cost DESC, id LIMIT %lld)\n"
-		"SELECT c.id, t.tid, insn_count AS insns, return_time - call_time AS time,\n"
+		"SELECT c.id, t.tid, insn_count AS insns,\n"
+		"       iif(return_time, return_time - call_time, NULL) AS time,\n"
 		"%s       branch_count AS branches,\n"
 		"       iif(call_time, printf('%%d.%%09d', call_time / 1000000000, call_time %% 1000000000), NULL) AS start,\n"
 		"       iif(p.id > 1, y.name, NULL) AS caller,\n"

@@ -62,6 +62,15 @@ static int say_which_event(struct database *database)
 	return err;
 }
 
+static const char *why_no_totals(struct database *database)
+{
+	if (!database__has_rows(database, "samples"))
+		return "nothing was recorded, or nothing could be decoded";
+	if (database__has_rows(database, "call_path_totals"))
+		return "its recording has no branches, and no samples with a period";
+	return "make it from its recording with 'perf-db export'";
+}
+
 /* Code that has no name is the function of id 0, which may be the only one. */
 static int check_totals(struct database *database)
 {
@@ -76,9 +85,7 @@ static int check_totals(struct database *database)
 		return err;
 	if (!has_totals)
 		return database__lacks(database, "has no totals by function: %s",
-				       database__has_rows(database, "samples") ?
-					       "make it from its recording with 'perf-db export'" :
-					       "nothing was recorded, or nothing could be decoded");
+				       why_no_totals(database));
 	if (!database__has_rows(database, "mmaps"))
 		warning("%s: its recording does not say which files were mapped, so no code has a name",
 			database->path);
