@@ -85,14 +85,14 @@ const struct option_spec database_options[] = {
 
 const struct option_spec size_options[] = {
 	{ "--compact", 0, NULL,
-	  "compress samples and calls, to a few hundredths of their size or less; other tools need perf-db's SQLite extension to read those two",
+	  "compress samples and calls, to about a hundredth of their size or less; other tools need perf-db's SQLite extension to read those two",
 	  TAKE_FLAG(struct export_job, db.compact), .is_later = true },
 	{ "--columns", 0, "SET",
 	  "all, or branches: samples without period, weight, transaction and data source (all)",
 	  TAKE_WITH(take_columns, struct export_job, db.branch_columns), .choices = column_sets },
 	{ "--no-samples", 0, NULL, "keep only calls and totals",
 	  TAKE_FLAG(struct export_job, filter.no_samples) },
-	{ "--totals-only", 0, NULL, "keep only totals: a few megabytes for any trace",
+	{ "--totals-only", 0, NULL, "keep no samples and no single calls, only their totals",
 	  TAKE_WITH(take_totals_only, struct export_job, filter) },
 	{ "--under", 0, "FUNCTION", "keep only rows in and below the function",
 	  TAKE_TEXT(struct export_job, filter.under) },

@@ -42,11 +42,13 @@ static int record_main(int argc, char **argv)
 const struct command record_command = {
 	.name = "record",
 	.summary = "run a program, and write its branches to a perf.data",
-	.usage = "[OPTION...] [--] COMMAND [ARG...]",
+	.usage = "[OPTION...] [--] COMMAND [ARG...]\n"
+		 "[OPTION...] -p PID",
 	.description =
 		"Uses the CPU's trace unit through 'perf record' where that works, and otherwise "
 		"the software engine. Exits with the command's status.",
 	.examples = "perf-db record -- sqlite3 :memory: 'select 1'\n"
+		    "perf-db record -p 1234 --trigger 'request>5ms'\n"
 		    "perf-db record --last 10000 --core app.core -- ./app\n"
 		    "perf-db record -e cpu-clock -g --counters page-faults -- make",
 	.groups = groups,
