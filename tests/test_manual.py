@@ -26,7 +26,7 @@ OUTPUT_FILE = re.compile(r"(?: -o | --core | --output=|export-to-sqlite\.py )(\S
 QUESTION = re.compile(r"^perf.db (query|report)\b(?!.* -o ).*$", re.M)
 # Addresses, ids, times and folders differ between runs, and glibc picks its routines by CPU.
 VARYING = re.compile(r"0x[0-9a-f]+|\b(?:pid|tid|thread|process) \d+|\S*/"
-                     r"|took [\d.]+ ms|until [\d.]+|trace in .*"
+                     r"|took [\d.]+ ms|until [\d.]+"
                      r"|[-_](?:sse\d+|avx\d*|evex\d*)[\w.:-]*")
 PATH = f"{BUILD}:{os.environ['PATH']}"
 FIGURE = re.compile(r"\d[\d,]*(?:\.\d+)?")

@@ -263,6 +263,13 @@ def test_a_trigger_counts_the_wait_of_a_coroutine(program):
     assert pairs(export(), "slow_work") == [(0, 1), (1, 3), (2, 5)]
 
 
+@pytest.mark.parametrize("limit, said", [("0", "saved the trace for slow.db"),
+                                         ("99s", "slow.db holds only the last branches")])
+def test_under_run_a_trigger_names_the_database(program, limit, said):
+    assert said in perf_db("run", "-o", "slow.db", "--trigger", f"flee>{limit}", "--",
+                           program, "shapes").stderr
+
+
 def test_a_trigger_says_that_a_call_did_not_return(program):
     done = record(program, "shapes", flags=["--trigger", "flee>0", "--capture", "flee"])
     assert re.findall(r"flee\((\d)\) took .* until a jump left it", done.stderr) == ["1", "3"]

@@ -25,6 +25,7 @@ static int make_folder(struct run *run, struct error *error)
 		return err;
 	snprintf(run->recording, sizeof(run->recording), "%s" RECORDING_NAME, run->folder.path);
 	run->record.output = run->export.input.path = run->recording;
+	run->record.database = run->export.db.path;
 	return 0;
 }
 
@@ -99,7 +100,8 @@ static int run_main(int argc, char **argv)
 const struct command run_command = {
 	.name = "run",
 	.summary = "record a program, export it, and print its top functions",
-	.usage = "[-o trace.db] [OPTION...] [--] COMMAND [ARG...]",
+	.usage = "[-o trace.db] [OPTION...] [--] COMMAND [ARG...]\n"
+		 "[-o trace.db] [OPTION...] -p PID",
 	.description =
 		"Records the command and exports the recording. Leaves the command's input and "
 		"output alone, and exits with its status.",

@@ -28,6 +28,7 @@ struct record_options {
 	char *const *command; /* ends with NULL; empty only with @attaches */
 	const char *const *command_line; /* perf-db's own arguments, to save in the recording */
 	const char *output; /* the recording's path, or "-" for standard output */
+	const char *database; /* where "run" will export the recording, or NULL */
 	enum engine_choice engine;
 	struct words events; /* if empty: Intel PT, or perf's default event with @samples */
 	uint64_t last; /* branches for the flight recorder to keep, or 0 for all */

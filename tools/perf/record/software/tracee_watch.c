@@ -110,10 +110,12 @@ static int announce(struct software *software, struct slow_call call,
 
 static void print_notice(const struct software *software, const struct slow_call *call)
 {
-	notice("%s%.600s took %.3f ms in thread %d, until %s%.6f: saved the trace in %s",
+	const char *database = software->options->database;
+
+	notice("%s%.600s took %.3f ms in thread %d, until %s%.6f: saved the trace %s %s",
 	       call->function, call->arguments ?: "", (double)call->duration / 1e6, call->tid,
 	       call->has_returned ? "" : "a jump left it at ", (double)call->end / SECOND,
-	       software->output.path);
+	       database ? "for" : "in", database ?: software->output.path);
 	if (call->kept_duration < call->duration)
 		warning("the ring held only the last %.3f ms of that call, so reports will not show "
 			"it whole; raise --last",
@@ -217,5 +219,5 @@ void tracee_watch__report(struct software *software, bool is_last)
 		notice("saved the trace of %" PRIu64 " slow calls in all", slow->count);
 	else if (!slow->count && !options->quiet)
 		notice("no call was slow enough for --trigger; %s holds only the last branches",
-		       software->output.path);
+		       options->database ?: software->output.path);
 }
