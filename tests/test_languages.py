@@ -10,6 +10,7 @@ import pytest
 from support import BUILD, ROOT, compile_program, export, need, perf_db, record, report_rows, run
 from support.calls import assert_parents_made_their_calls
 from support.perf_maps import remove_maps, remove_perf_maps  # noqa: F401
+from support.sampling import need_sampling
 
 NEW_PYTHON = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache",
                   "perf-db/python-env/bin")
@@ -66,6 +67,27 @@ def test_own_flags_stay_and_win():
     export()
     assert "record with --language" in perf_db("report", "--language", status=1).stderr
     assert "--inline" in perf_db("report", "--language", "--inline", status=2).stderr
+
+
+def test_run_ends_with_the_functions_of_the_language():
+    program = compile_program("named_chain.c")
+    shown = perf_db("run", "--language", "--", program, "py::outer:/a.py", "py::inner:/a.py").stderr
+    assert re.search(r" inner +\[JIT\]", shown) and "_dl_" not in shown
+    assert re.search("report --language callers (inner|outer)\n", shown)
+    shown = perf_db("run", "-f", "--language", "--", "true").stderr
+    assert "self_pct" in shown and "--language" not in shown
+
+
+def test_sampled_stacks():
+    need("node")
+    need_sampling()
+    Path("hot.js").write_text("""
+        function inner() { let sum = 0; for (let i = 0; i < 1e5; i++) sum += i ** .5; return sum }
+        function outer() { for (let i = 0; i < 100; i++) inner() }
+        outer()""")
+    perf_db("run", "--language", "-e", "cpu-clock", "-g", "--", "node", "--no-turbo-inlining",
+            "hot.js")
+    assert report_rows("--language", "callers", "inner")[0]["caller"] == "outer"
 
 
 def trace_chain(*names):

@@ -54,7 +54,7 @@ static int record_and_export(struct run *run)
 	scratch_folder__close(&run->folder, !err && status == STATUS_FAILED);
 	/* Print last: if standard error is a closed pipe, SIGPIPE ends us here. */
 	if (status == STATUS_DONE || status == STATUS_INCOMPLETE)
-		summary__print(run->export.db.path, stderr);
+		summary__print(run->export.db.path, run->record.names_language, stderr);
 	return err || !program_status ? status : program_status;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "report/reports.h"
+#include "report/scope/language_frames.h"
 
 #define ROWS 10
 #define LONGEST_SUGGESTED 40
@@ -61,14 +62,15 @@ static void print_hints(struct report *report)
 				    "name != 'unknown' ORDER BY self_%s DESC LIMIT 1",
 				    LONGEST_SUGGESTED, report->question.metric->name);
 	sqlite3_stmt *hottest = NULL;
+	const char *frames = report->options->scope.language ? "report --language" : "report";
 
 	fputs("\nAsk next:\n", report->out);
 	if (database__has_rows(database, "call_edges")) {
 		if (sql && !database__prepare(database, &hottest, sql, NULL) &&
 		    database__step(database, hottest) > 0)
-			print_hint(report, "report", "callers ", statement__text(hottest, 0));
-		print_hint(report, "report", "tree", NULL);
-		print_hint(report, "report", "flamegraph -o flame.svg", NULL);
+			print_hint(report, frames, "callers ", statement__text(hottest, 0));
+		print_hint(report, frames, "tree", NULL);
+		print_hint(report, frames, "flamegraph -o flame.svg", NULL);
 	}
 	if (is_mostly_blocked(database))
 		print_hint(report, "report", "syscalls", NULL);
@@ -79,7 +81,12 @@ static void print_hints(struct report *report)
 	sqlite3_free(sql);
 }
 
-void summary__print(const char *database_path, FILE *out)
+static int print_top(struct report *report)
+{
+	return report__top(report) ?: subject__note_folding(&report->question, NULL);
+}
+
+void summary__print(const char *database_path, bool prefers_language, FILE *out)
 {
 	struct report_options options = { .database = database_path, .rows = ROWS };
 	struct error error = { 0 };
@@ -90,7 +97,11 @@ void summary__print(const char *database_path, FILE *out)
 	report__init(&report, &options, &database, out);
 	/* The program's own output may lack its last newline. */
 	fputc('\n', out);
-	err = database__open(&database, database_path, &error) ?: report__top(&report);
+	err = database__open(&database, database_path, &error);
+	if (!err) {
+		options.scope.language = prefers_language && language_frames__exist(&database);
+		err = print_top(&report);
+	}
 	if (err)
 		warning("%s", error__message(&error, err));
 	else
@@ -106,7 +117,7 @@ int summary__print_top(const char *database_path, FILE *out, struct error *error
 	int err;
 
 	report__init(&report, &options, &database, out);
-	err = database__open(&database, database_path, error) ?: report__top(&report);
+	err = database__open(&database, database_path, error) ?: print_top(&report);
 	database__close(&database);
 	if (!err && fflush(out))
 		return error__from_errno(error, "standard output");
