@@ -49,6 +49,7 @@ struct tracee {
 	uint64_t forked_at; /* 0 for the command itself */
 	time_t started; /* 0 unless it was attached to */
 	uint64_t mapped_at; /* the time of its newest MMAP record */
+	uint64_t thread_ended_at; /* the time of its newest EXIT record */
 	bool ended_cleanly; /* the engine has sent ENGINE_END */
 	bool generates_code; /* it has run code that no file holds, so it may have a perf map */
 	bool has_markers; /* so its threads count their instructions */

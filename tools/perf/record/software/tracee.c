@@ -36,6 +36,7 @@ int tracee__add(struct software *software, struct tracee **added)
 static uint64_t end_threads_but(struct tracee *tracee, size_t kept, uint64_t time)
 {
 	/* Their process ends, or runs a new program, only after each has done all its work. */
+	time = max(time, tracee->thread_ended_at + 1);
 	vector__for_each(thread, &tracee->threads)
 		time = max(time, (*thread)->encoder.buffer.time + 1);
 	while (tracee->threads.count > kept)

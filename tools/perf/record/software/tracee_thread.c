@@ -85,6 +85,7 @@ void tracee_thread__end(struct tracee_thread *thread, uint64_t time)
 	tracee_thread__split(thread, time);
 	encoder__finish(&thread->encoder);
 	tracee_thread__write(thread, &exit_record);
+	tracee->thread_ended_at = max(tracee->thread_ended_at, thread->split_at);
 
 	vector__for_each(slot, &tracee->threads)
 		if (*slot == thread) {
