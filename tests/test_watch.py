@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support import (BTS, PERF_DB, PROGRAMS, PT, compile_program, export, need, perf_db, record,
-                     report_rows, run, scalar, sqlite_workload)
+from support import (BTS, PERF_DB, PROGRAMS, PT, ROOT, compile_program, export, need, perf_db,
+                     record, report_rows, run, scalar, sqlite_workload)
 from support.engine import branches, calls_of, stock_branches, trace_errors
 
 both_events = pytest.mark.parametrize("event", [BTS, PT])
@@ -254,6 +254,16 @@ def test_a_call_goes_on_after_its_coroutine_has_waited(program, event, flags):
             (None, "slow_work", 0): 3, ("slow_work", "pass_on", 0): 6, ("slow_work", "leaf", 0): 3,
             ("slow_work", "work", 6): 3}
         assert not calls_of(db, "outside") and not trace_errors(db)
+
+
+@pytest.mark.parametrize("case, function, roots", [
+    ("coroutine-longjmp", "hop", {0: 8, 2: 1}), ("coroutine-jump", "next", {0: 8}),
+    ("coroutine-signal", "handler", {0: 7, 2: 1}), ("coroutine-migrate", "body", {2: 1})])
+def test_only_with_other_kinds_of_switch(case, function, roots):
+    run("gcc", "-O2", "-U_FORTIFY_SOURCE", "-pthread", ROOT / f"tests/cases/{case}.c", "-o", "p")
+    found = tree(traced(["./p"], "--only", function))
+    assert {key: count for key, count in found.items() if not key[0]} == {
+        (None, function, flags): count for flags, count in roots.items()}
 
 
 def test_a_trigger_counts_the_wait_of_a_coroutine(program):

@@ -48,6 +48,17 @@ static bool throws_to_caller(const struct stack *stack, const struct transfer *j
 	       function_at(jump->site) != function_at(arrival->target);
 }
 
+/* The call that --only traces has no known return address, and some code returns by a jump. */
+static bool leaves_window(const struct call_stack *calls, const struct transfer *jump,
+			  const struct branch *arrival)
+{
+	return calls->stack.context->has_windows && !stack__top_chain(&calls->stack) &&
+	       !calls->switched && (jump->traits & TRAIT_INDIRECT) &&
+	       !(jump->traits & TRAIT_FRAME_LIVE) && !is_unknown(arrival->target) &&
+	       !is_function_start(arrival->target) &&
+	       function_at(arrival->target) != function_at(jump->site);
+}
+
 static int finish_jump(struct call_stack *calls, const struct transfer *jump,
 		       const struct branch *arrival)
 {
@@ -60,6 +71,8 @@ static int finish_jump(struct call_stack *calls, const struct transfer *jump,
 	/* "pop %reg; jmp *%reg" is a return. */
 	if ((jump->traits & TRAIT_AFTER_POP) && !calls->switched && arrival->to == top->return_to)
 		return stack__return(stack, stack__top_chain(stack));
+	if (leaves_window(calls, jump, arrival))
+		return stack__return(stack, 0);
 	if (arrival->to != top->return_to && throws_to_caller(stack, jump, arrival)) {
 		calls->switched = false;
 		return stack__unwind(stack, stack__top_chain(stack));
