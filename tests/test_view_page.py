@@ -385,6 +385,7 @@ def test_functions_with_undecided_calls_are_marked(view):
     for pane in "tree", "functions":
         assert set(page.open(f"pane={pane}&call={main}").texts(marked)) == {name}
     assert not page.open(f"pane=functions&call={busy}").texts(marked)
+    assert len(page.open(f"pane=functions&function={name}").texts(".histogram .undecided")) == calls
 
 
 def test_a_crash(view, program):

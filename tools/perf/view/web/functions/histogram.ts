@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // How much a function's calls cost, and the costliest of them or of one bar.
 import { Bucket, Calls, Metric, Query, Row, rowsOf } from "../api";
-import { cost, costWithUnit, counted, oddities, shortCost, UNDECIDED } from "../format";
+import { cost, costWithUnit, counted, shortCost } from "../format";
 import { withCall } from "../selection";
 import { go, pair } from "../state";
 import { link } from "../ui/controls";
-import { div, element, span } from "../ui/dom";
+import { Child, div, element, span } from "../ui/dom";
 import { figureColumn, Grid } from "../ui/grid";
 import { emptyMessage, Region } from "../ui/region";
 import { hideTooltip, showTooltip } from "../ui/tooltip";
@@ -34,6 +34,11 @@ function bar(answer: Calls, bucket: Bucket, tallest: number): HTMLElement {
     onmousemove: (event) => showTooltip(event, calls, [["Each", range]]),
     onmouseleave: hideTooltip,
   }, filling);
+}
+
+// The flags come in words. A call whose start or end was not seen may have cost more.
+function flagTag(flags: string): Child {
+  return flags && span(flags.includes("undecided") ? "tag undecided" : "tag", flags);
 }
 
 export class Histogram {
@@ -69,8 +74,8 @@ export class Histogram {
       },
       {
         title: "Caller", width: "minmax(60px, 1fr)",
-        cell: (row) => element("span", { title: oddities(Number(row.flags)).join(". ") },
-          Boolean(Number(row.flags) & UNDECIDED) && span("tag undecided", "undecided"),
+        cell: (row) => element("span", {},
+          flagTag(String(row.flags ?? "")),
           span("name", String(row.caller ?? ""))),
       },
       calls.some(({ tid }) => tid !== calls[0].tid) &&
