@@ -199,6 +199,10 @@ def test_system_calls_and_markers(page, db):
     page.open(f"view={start - int(origin)},{end - int(origin)}")
     tooltip = find_in_tracks(page, "clock_nanosleep")[2]
     assert float(tooltip["Duration"].split()[0]) == pytest.approx((end - start) / 1e6, rel=0.01)
+    middle = (start + end) // 2 - int(origin)
+    page.open(f"from={middle}&to={middle + 10**6}&by=branches&pane=functions")
+    assert page.text(".toolbar .cost") == "1.00 ms" and "shown is time" in page.text("footer")
+    assert "No branch was taken" in page.text(".source .empty")
     at = scalar(db, "SELECT time FROM markers") - int(origin)
     page.open(f"view={at - 1000},{at + 1000}")
     assert find_in_tracks(page, "prepared")[2]["note"] == "Marker"

@@ -12,6 +12,7 @@
 #define MAX_FRAMES 20000
 #define MAX_DEPTH 4096
 #define MAX_TABLE_ROWS 100000
+#define IDLE "no branch was taken in this selection"
 #define WHOLE_TRACE (-1) /* as a function's id */
 
 static void print_metric(struct context *context)
@@ -20,13 +21,30 @@ static void print_metric(struct context *context)
 	json__integer(context->out, "whole", context->question.whole);
 }
 
+/* Whether time is the selection's only cost, as it is within a system call. */
+static bool is_idle(struct database *database)
+{
+	int64_t is_zero = 0;
+
+	if (database->is_partial)
+		database__integer(database, &is_zero,
+				  "SELECT max(total_insns, total_branches, total_period) = 0 "
+				  "FROM call_path_totals WHERE id = 1");
+	return is_zero;
+}
+
 static int choose_metric(struct context *context)
 {
 	struct question *question = &context->question;
 	int64_t last_symbol;
-	int err = question__choose_metric(question) ?: question__note_if_filtered(question);
+	int err;
 
+	if (is_idle(&context->database)) {
+		notice(IDLE ", so the cost shown is time");
+		question->wanted_metric = "time";
+	}
 	question->lists_ids = true;
+	err = question__choose_metric(question) ?: question__note_if_filtered(question);
 	if (!err)
 		err = database__integer(&context->database, &last_symbol,
 					"SELECT max(id) FROM main.symbols");
@@ -285,6 +303,8 @@ int answer__source(struct context *context)
 	options.subject = name;
 	report__init(&report, &options, &context->database, context->out);
 	fputs(",\"lines\":", context->out);
+	if (!err && is_idle(&context->database))
+		err = database__lacks(&context->database, IDLE ", so no line has a count");
 	if (!err)
 		err = report__annotate(&report);
 	context->question = report.question;
