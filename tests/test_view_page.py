@@ -295,6 +295,15 @@ def test_functions_of_one_name_stay_apart_among_inlined_ones(view, program, db):
     assert "inlined" in page.text(".calls-region .empty")
 
 
+def test_says_what_a_function_s_figures_leave_out(view, program, db):
+    shutil.copy(program.with_name("trace.db"), "trace.db")
+    with sqlite3.connect("trace.db") as changed:
+        changed.executescript("""UPDATE symbols SET name = 'stir' WHERE name = 'serve';
+                                 UPDATE symbols SET name = 'stir.part.0' WHERE name = 'prepare'""")
+    notes = view(at="pane=functions&function=stir").text("footer")
+    assert "'stir' was also inlined" in notes and "also made 'stir.part.0' of 'stir'" in notes
+
+
 def test_sql_console(page, db):
     page.open("pane=sql")
     assert page.each(".cookbook button", "(button) => button.title") == re.findall(

@@ -5,6 +5,7 @@
 #include "report/ask/call_graph.h"
 #include "report/ask/calls.h"
 #include "report/ask/functions.h"
+#include "report/ask/lines.h"
 #include "report/reports.h"
 #include "view/answer/answers.h"
 #include "view/answer/json.h"
@@ -186,12 +187,30 @@ static int print_neighbours(struct context *context, const struct subject *subje
 				   &context->database, rows);
 }
 
+/* Says so if the compiler put some of the function's work in clones, or in its callers. */
+static int note_rest(struct context *context, struct subject subject, const char *name)
+{
+	const struct request *request = context->request;
+	enum inlining inlining = INLINED_NOWHERE;
+	int err = 0;
+
+	subject.name = name;
+	if (!request__flag(request, "inline") && !request__flag(request, "language"))
+		err = code_subject__inlining(&context->database, name, &inlining);
+	if (inlining != INLINED_NOWHERE)
+		notice("'%s' was also inlined; only its real calls count here, unless Inlined is on",
+		       name);
+	return err ?: subject__note_clones(&subject, &context->database);
+}
+
 static int print_function(struct context *context, const struct subject *subject)
 {
 	char *name;
 	int err = database__text(&context->database, &name,
 				 "SELECT name FROM symbols WHERE id IN %s", subject->ids);
 
+	if (!err)
+		err = note_rest(context, *subject, name);
 	json__text(context->out, "name", name);
 	sqlite3_free(name);
 	json__integer(context->out, "calls", subject->calls);
