@@ -38,7 +38,8 @@ static void warn_of_missing_files(struct database *database)
 	if (count)
 		warning("%s: made without %" PRId64 " of the binaries, which trace_errors lists;"
 			" %s if you have them now",
-			database->path, count, is_cache ? "delete it" : "export again");
+			database->path, count,
+			is_cache ? "delete the " DB_CACHE_SUFFIX " file" : "export again");
 }
 
 static void warn_of_gaps(struct database *database)

@@ -100,8 +100,10 @@ export function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
-// The server words its messages as the command line does, where they follow the file's name.
+// The server words its messages as the command line does: after the file's name, and with options.
 export function sentence(message: string): string {
   return message.replace(/^(has|holds|lacks|was) /, "This trace $1 ")
+    .replace("--event chooses", "the Event menu chooses")
+    .replace("--hide and --show leave", "the hidden frames leave")
     .replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
 }
