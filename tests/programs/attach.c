@@ -162,6 +162,7 @@ static void *keep_signalling(void *unused)
 static void *keep_forking(void *unused)
 {
 	for (int round = 0, status; !stopping; round++) {
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Vfork): it only keeps the result */
 		pid_t child = round % 2 ? vfork() : fork();
 
 		if (!child && round % 4 < 2)
@@ -413,7 +414,8 @@ KEPT static void obey(void)
 		join_all();
 		printf("%d\n", child);
 	}
-	readlink("/proc/self/exe", path, sizeof(path) - 1);
+	if (readlink("/proc/self/exe", path, sizeof(path) - 1) < 0)
+		abort();
 	puts(path);
 }
 
