@@ -266,6 +266,27 @@ def test_only_with_other_kinds_of_switch(case, function, roots):
         (None, function, flags): count for flags, count in roots.items()}
 
 
+def test_the_limit_of_waiting_calls_is_reported():
+    Path("p.c").write_text("""
+        #include "switch.h"
+        enum { COUNT = 16400, WORDS = 1024 };
+        static void *stacks[COUNT][WORDS] __attribute__((aligned(16))), *saved[COUNT], *scheduler;
+        static long now;
+        long nap(long n) { switch_stack(&saved[n], scheduler); return n + 1; }
+        static void task(void) { for (nap(now);;) switch_stack(&saved[now], scheduler); }
+        int main(void) {
+            for (now = 0; now < COUNT; now++) {
+                stacks[now][WORDS - 2] = task;
+                switch_stack(&scheduler, &stacks[now][WORDS - 8]);
+            }
+            for (now = 0; now < COUNT; now++)
+                switch_stack(&scheduler, saved[now]);
+        }""")
+    run("gcc", "-g", "-I", ROOT / "tests/cases", "p.c", "-o", "p")
+    assert "more than 16384 watched" in record("./p", flags=["--capture=nap", "--only=nap"]).stderr
+    assert pairs(export(), "nap") == [(n, n + 1 if n < 16384 else None) for n in range(16400)]
+
+
 def test_a_trigger_counts_the_wait_of_a_coroutine(program):
     done = record(program, "coroutines", 600000,
                   flags=["--trigger", "slow_work>500ms", "--capture", "slow_work"])
