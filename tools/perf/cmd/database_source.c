@@ -32,7 +32,8 @@ static int database_source__export(struct database_source *source, const char *k
 
 	export_job__init(&job);
 	job.input.path = source->recording;
-	job.db = (struct db_options){ .path = source->cache, .replace = true, .compact = true };
+	job.output.db =
+		(struct db_options){ .path = source->cache, .replace = true, .compact = true };
 	job.cache_key = key;
 	source->path = source->cache;
 	status = export_job__run(&job);

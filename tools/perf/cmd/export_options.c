@@ -77,19 +77,20 @@ static const char *const column_sets[] = { "all", "branches", NULL };
 
 const struct option_spec database_options[] = {
 	{ "--output", 'o', "FILE", "the database (trace.db)",
-	  TAKE_WITH(export_job__take_output, struct export_job, db.path) },
+	  TAKE_WITH(export_job__take_output, struct export_job, output.db.path) },
 	{ "--force", 'f', NULL, "replace it if it exists",
-	  TAKE_FLAG(struct export_job, db.replace) },
+	  TAKE_FLAG(struct export_job, output.db.replace) },
 	{},
 };
 
 const struct option_spec size_options[] = {
 	{ "--compact", 0, NULL,
 	  "compress samples and calls, to about a hundredth of their size or less; other tools need perf-db's SQLite extension to read those two",
-	  TAKE_FLAG(struct export_job, db.compact), .is_later = true },
+	  TAKE_FLAG(struct export_job, output.db.compact), .is_later = true },
 	{ "--columns", 0, "SET",
 	  "all, or branches: samples without period, weight, transaction and data source (all)",
-	  TAKE_WITH(take_columns, struct export_job, db.branch_columns), .choices = column_sets },
+	  TAKE_WITH(take_columns, struct export_job, output.db.branch_columns),
+	  .choices = column_sets },
 	{ "--no-samples", 0, NULL, "keep only calls and totals",
 	  TAKE_FLAG(struct export_job, filter.no_samples) },
 	{ "--totals-only", 0, NULL, "keep no samples and no single calls, only their totals",

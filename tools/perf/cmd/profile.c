@@ -59,8 +59,8 @@ static int collect(struct request *request, struct profile *profile, struct prof
 	if (input->path)
 		return cris_dump__import(profile, input->path, &input->error);
 	/* Reading may consume the samples, so check first that they have somewhere to go. */
-	if (request->job.db.path) {
-		int err = export_job__try_output(&request->job);
+	if (request->job.output.db.path) {
+		int err = destination__try(&request->job.output, &input->error);
 
 		if (err)
 			return err;
@@ -78,12 +78,12 @@ static int export_and_print_top(struct export_job *job)
 	err = scratch_folder__make_for(&folder, "profile.db", path, &job->input.error);
 	if (err)
 		return input__finish(&job->input, err);
-	job->db.path = path;
+	job->output.db.path = path;
 	job->filter.no_samples = true;
 	status = export_job__run(job);
 	if (status == STATUS_DONE)
 		status = to_status(&error, summary__print_top(path, stdout, &error));
-	job->db.path = NULL;
+	job->output.db.path = NULL;
 	scratch_folder__close(&folder, false);
 	return status;
 }
@@ -96,13 +96,13 @@ static int deliver(struct request *request, struct profile *profile)
 	/* If samples were overwritten, the export prints their number. */
 	notice("%zu samples%s", profile->samples.count,
 	       profile->imported || profile->overwritten ? "" : ", 0 overwritten");
-	if (!profile->samples.count && !job->db.path)
+	if (!profile->samples.count && !job->output.db.path)
 		return STATUS_DONE;
 	err = profile__open_recording(profile, job->input.path ?: "profile", &job->input.recording,
 				      &job->input.error);
 	if (err)
 		return command__fail(&job->input.error, err);
-	return job->db.path ? export_job__run(job) : export_and_print_top(job);
+	return job->output.db.path ? export_job__run(job) : export_and_print_top(job);
 }
 
 static int read_profile(struct request *request)
@@ -158,9 +158,9 @@ static const struct option_spec read_options[] = {
 	{ "--input", 'i', "DUMP", "a saved /proc/system_profile in the CRIS layout",
 	  TAKE_TEXT(struct request, job.input.path) },
 	{ "--output", 'o', "FILE", "write a database in place of printing",
-	  TAKE_WITH(export_job__take_output, struct request, job.db.path) },
+	  TAKE_WITH(export_job__take_output, struct request, job.output.db.path) },
 	{ "--force", 'f', NULL, "replace it if it exists",
-	  TAKE_FLAG(struct request, job.db.replace) },
+	  TAKE_FLAG(struct request, job.output.db.replace) },
 	{},
 };
 
@@ -193,7 +193,7 @@ static int profile_main(int argc, char **argv)
 	int status;
 
 	export_job__init(&request.job);
-	request.job.db.path = NULL;
+	request.job.output.db.path = NULL;
 	status = options__parse(&profile_command, &request, argc, argv, &operands);
 	if (!status) {
 		const struct handler *handler = operands.action->data;

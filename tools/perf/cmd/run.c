@@ -19,13 +19,13 @@ struct run {
 /* The recording goes beside the database: $TMPDIR may be in memory. */
 static int make_folder(struct run *run, struct error *error)
 {
-	int err = scratch_folder__make(&run->folder, run->export.db.path, error);
+	int err = scratch_folder__make(&run->folder, run->export.output.db.path, error);
 
 	if (err)
 		return err;
 	snprintf(run->recording, sizeof(run->recording), "%s" RECORDING_NAME, run->folder.path);
 	run->record.output = run->export.input.path = run->recording;
-	run->record.database = run->export.db.path;
+	run->record.database = run->export.output.db.path;
 	return 0;
 }
 
@@ -42,10 +42,10 @@ static int record_and_export(struct run *run)
 {
 	struct error error = {};
 	int program_status = 0, status;
-	int err = export_job__try_output(&run->export);
+	int err = destination__try(&run->export.output, &error);
 
 	if (err)
-		return command__fail(&run->export.input.error, err);
+		return command__fail(&error, err);
 	err = make_folder(run, &error);
 	if (err)
 		return command__fail(&error, err);
@@ -54,7 +54,7 @@ static int record_and_export(struct run *run)
 	scratch_folder__close(&run->folder, !err && status == STATUS_FAILED);
 	/* Print last: if standard error is a closed pipe, SIGPIPE ends us here. */
 	if (status == STATUS_DONE || status == STATUS_INCOMPLETE)
-		summary__print(run->export.db.path, run->record.names_language, stderr);
+		summary__print(run->export.output.db.path, run->record.names_language, stderr);
 	return err || !program_status ? status : program_status;
 }
 
@@ -82,7 +82,7 @@ static int run_main(int argc, char **argv)
 	int status;
 
 	export_job__init(&run.export);
-	run.export.may_fall_back = true;
+	run.export.output.may_fall_back = true;
 	record_options__init(&run.record, argv);
 	status = options__parse(&run_command, &run, argc, argv, &operands);
 	if (!status)

@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "export/estimate.h"
 
-#include <libgen.h>
-#include <limits.h>
-#include <math.h>
-#include <stdio.h>
-#include <sys/statvfs.h>
-
 #include "abi/bts.h"
 #include "decode/pt/pt_density.h"
 
@@ -77,15 +71,4 @@ double estimate__from_counts(double samples, double branches, const struct expor
 	if (!filter->no_calls && !filter->min_call_insns && !filter->min_call_time)
 		size += branches * CALL_BYTES_PER_BRANCH;
 	return size;
-}
-
-double estimate__free_space(const char *path)
-{
-	char copy[PATH_MAX];
-	struct statvfs disk;
-
-	snprintf(copy, sizeof(copy), "%s", path);
-	if (statvfs(dirname(copy), &disk) || !disk.f_blocks)
-		return INFINITY;
-	return (double)disk.f_bavail * (double)disk.f_frsize;
 }

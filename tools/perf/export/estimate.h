@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Tells, before a database is written, how large it will be and whether it will fit. */
+/* Tells, before a database is written, how large it will be. */
 #pragma once
 
 #include "export/sink.h"
@@ -9,5 +9,3 @@ double estimate__from_recording(const struct recording *recording,
 				const struct export_filter *filter);
 /* The samples include the branches. */
 double estimate__from_counts(double samples, double branches, const struct export_filter *filter);
-/* The bytes that are free where the file @path would go. Infinity if the disk does not say. */
-double estimate__free_space(const char *path);
