@@ -9,7 +9,6 @@ enum engine_obstacle {
 	OBSTACLE_PRIVILEGED,
 	OBSTACLE_FOREIGN, /* anything but an x86-64 ELF file, or a script that leads to one */
 	OBSTACLE_UNREADABLE,
-	OBSTACLE_NO_PROC,
 	OBSTACLE_ATTACHED, /* and the keeper could not attach to the new program */
 
 	/* While it runs. */

@@ -251,8 +251,6 @@ void remark_rows__send(struct exporter *exporter, const struct remark *remark);
 void remark_rows__send_syscall(struct exporter *exporter, const struct syscall *call);
 void remark_rows__send_last_stack(struct exporter *exporter, const struct last_stack *last);
 void remark_rows__send_totals(struct exporter *exporter);
-/* Like entities__path(), for a row that a database of totals has too. */
-int64_t remark_rows__path(struct exporter *exporter, const struct call_path *path);
 
 /* source_rows.c: the cost by line and by inlined copy. */
 void source_rows__add_sample(struct exporter *exporter, const struct sample *sample);

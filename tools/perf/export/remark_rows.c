@@ -21,7 +21,8 @@ static struct value integer_if(bool is_known, uint64_t value)
 	return is_known ? INTEGER(value) : TEXT(NULL);
 }
 
-int64_t remark_rows__path(struct exporter *exporter, const struct call_path *path)
+/* Like entities__path(), for a row that a database of totals has too. */
+static int64_t remark_rows__path(struct exporter *exporter, const struct call_path *path)
 {
 	const struct export_filter *filter = exporter->filter.options;
 	struct hash *needed = &exporter->needed_paths;

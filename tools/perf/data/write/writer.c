@@ -147,7 +147,8 @@ int writer__open(struct writer **opened, int fd, const struct writer_layout *lay
 	return err;
 }
 
-int writer__file(struct writer *writer, const struct recorded_file *file)
+/* Adds a file to the table of build ids, unless it is there. */
+static int writer__file(struct writer *writer, const struct recorded_file *file)
 {
 	return keep_error(writer, feature_set__add_file(&writer->feature_set, file));
 }

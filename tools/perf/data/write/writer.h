@@ -42,8 +42,6 @@ int writer__end_round(struct writer *writer);
 /* Writes all buffered records to the file. */
 int writer__flush(struct writer *writer);
 
-/* Adds a file to the table of build ids, unless it is there. */
-int writer__file(struct writer *writer, const struct recorded_file *file);
 /* See abi/notes.h. A note replaces an earlier one of the same key. */
 int writer__note(struct writer *writer, const char *key, const void *value, size_t size);
 int writer__note_number(struct writer *writer, const char *key, uint64_t number);

@@ -8,7 +8,8 @@
 #include "engine/signal/fatal.h"
 #include "engine/signal/masks.h"
 
-void deliver__requeue(const struct thread *thread, const siginfo_t *info)
+/* Hands a signal back to the kernel, which has it pending again. */
+static void deliver__requeue(const struct thread *thread, const siginfo_t *info)
 {
 	system_call(SYS_rt_tgsigqueueinfo, thread->process->pid, thread->tid, info->si_signo, info);
 }

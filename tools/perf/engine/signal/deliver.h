@@ -15,8 +15,6 @@ void deliver__pending(struct thread *thread);
 void deliver__held(struct thread *thread);
 /* Makes @signal the pending one, unless another is. Returns whether it did. */
 bool deliver__raise(struct thread *thread, const struct caught_signal *signal);
-/* Hands a signal back to the kernel, which has it pending again. */
-void deliver__requeue(const struct thread *thread, const siginfo_t *info);
 /* Whether a signal is pending that will end the process, unless its action changes first. */
 bool deliver__will_kill(struct thread *thread);
 /*

@@ -76,7 +76,8 @@ void fatal_signal__describe(const struct fatal_signal *crash, struct crash_notes
 	}
 }
 
-int core_image__add_segment(struct core_image *image, struct core_segment segment)
+/* Copies the path. */
+static int core_image__add_segment(struct core_image *image, struct core_segment segment)
 {
 	if (vector__reserve(&image->segments, image->segments.count + 1) ||
 	    (segment.path && !(segment.path = strdup(segment.path))))

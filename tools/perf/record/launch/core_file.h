@@ -56,8 +56,6 @@ bool signal__dumps_core(int signal);
 uint64_t signal__fault_address(int signal, int code, uint64_t address);
 void fatal_signal__describe(const struct fatal_signal *crash, struct crash_notes *described);
 
-/* Copies the path. */
-int core_image__add_segment(struct core_image *image, struct core_segment segment);
 /* Adds every mapping of the process to which the live thread @tid belongs. */
 int core_image__read_segments(struct core_image *image, pid_t tid);
 void core_image__free(struct core_image *image);

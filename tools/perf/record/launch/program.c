@@ -64,8 +64,6 @@ const char *obstacle__describe(enum engine_obstacle obstacle)
 		return "it is a 32-bit or foreign program, and the software engine runs only x86-64";
 	case OBSTACLE_UNREADABLE:
 		return "the software engine is not allowed to read it";
-	case OBSTACLE_NO_PROC:
-		return "the software engine needs /proc, which is not mounted there";
 	case OBSTACLE_ATTACHED:
 		return "the software engine could not be attached to it";
 	case OBSTACLE_SECCOMP:
