@@ -125,12 +125,12 @@ int release__engine(pid_t pid, const struct engine_place *place)
 {
 	struct target target = { .pid = pid, .memory = -1 };
 	struct attachment attachment;
-	int result = 0;
+	int status = 0;
 
 	if (!target__open_memory(&target) && read_attachment(&target, place, &attachment))
-		result = park_and_unload(&target, place);
+		status = park_and_unload(&target, place);
 	target__close(&target);
-	return result;
+	return status;
 }
 
 struct orphan_search {
@@ -155,15 +155,15 @@ int release__orphan(pid_t pid)
 	struct orphan_search search = { .target = { .pid = pid, .memory = -1 } };
 	const struct attachment *found = &search.attachment;
 	int32_t keeper = getpid();
-	int result = 0;
+	int status = 0;
 
 	if (!target__open_memory(&search.target) &&
 	    proc__read_maps(pid, find_orphan, &search) > 0 &&
 	    !target__write(&search.target, found->address + offsetof(struct attachment, keeper_pid),
 			   &keeper, sizeof(keeper)))
-		result = park_and_unload(&search.target,
+		status = park_and_unload(&search.target,
 					 &(struct engine_place){ found->address, found->image,
 								 found->token });
 	target__close(&search.target);
-	return result;
+	return status;
 }

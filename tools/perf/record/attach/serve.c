@@ -39,7 +39,8 @@ struct job {
 	struct server *server;
 	struct kept_process process;
 	pid_t own_tid; /* of the thread whose exec comes first, or 0 */
-	int result, socket;
+	int status; /* -errno, or else 0; 1 once a release has taken the engine out */
+	int socket;
 	struct error error;
 };
 
@@ -50,7 +51,7 @@ static void run_in_own_thread(void *(*work)(void *), struct job *job)
 	int err = pthread_create(&thread, NULL, work, job);
 
 	if (err)
-		job->result = -err;
+		job->status = -err;
 	else
 		pthread_join(thread, NULL);
 }
@@ -118,13 +119,13 @@ static int attach_stopped(struct job *job, struct target *target)
 
 static int await_exec(struct job *job, struct target *target)
 {
-	int result = exec__watch(target->pid, job->own_tid);
+	int err = exec__watch(target->pid, job->own_tid), status;
 
-	if (result)
-		return result;
+	if (err)
+		return err;
 	send_done(job->server, 0, &job->error, -1);
-	result = exec__await(target, job->process.place.address);
-	return result ? min(result, 0) : -ENOEXEC;
+	status = exec__await(target, job->process.place.address);
+	return status ? min(status, 0) : -ENOEXEC;
 }
 
 static void *attach(void *context)
@@ -138,7 +139,7 @@ static void *attach(void *context)
 	if (!err)
 		err = attach_stopped(job, &target);
 	target__close(&target);
-	job->result = err;
+	job->status = err;
 	return NULL;
 }
 
@@ -185,7 +186,7 @@ static void take_attach(struct server *server, const struct keeper_order *order,
 		run_in_own_thread(release_orphan, &job);
 	if (!err) {
 		run_in_own_thread(attach, &job);
-		err = job.result;
+		err = job.status;
 	}
 	if (!err)
 		*(known ?: &server->kept.items[server->kept.count++]) = job.process;
@@ -218,7 +219,7 @@ static void *release(void *context)
 {
 	struct job *job = context;
 
-	job->result = release__engine(job->process.pid, &job->process.place);
+	job->status = release__engine(job->process.pid, &job->process.place);
 	return NULL;
 }
 
@@ -231,13 +232,13 @@ static bool take_release(struct server *server, struct kept_process *process)
 	*process = server->kept.items[--server->kept.count];
 	run_in_own_thread(release, &job);
 	unlock_process(&job.process);
-	if (job.result >= 0 ||
-	    refusal__explain(job.process.pid, job.result == -ETIMEDOUT ? -EBUSY : job.result,
+	if (job.status >= 0 ||
+	    refusal__explain(job.process.pid, job.status == -ETIMEDOUT ? -EBUSY : job.status,
 			     &job.error) == -ESRCH)
-		return job.result > 0;
+		return job.status > 0;
 	error__describe(&server->release_error,
 			"process %d runs on untraced, but keeps the software engine's memory: %s",
-			job.process.pid, error__message(&job.error, job.result));
+			job.process.pid, error__message(&job.error, job.status));
 	return true;
 }
 
