@@ -3,10 +3,7 @@
 
 #include <errno.h>
 
-/* Indexes of paths. 0 means none: the root, at index 0, is nobody's child or sibling. */
-struct links {
-	size_t first_child, next_sibling;
-};
+#include "base/tree_walk.h"
 
 struct accumulator {
 	struct totals *totals;
@@ -40,8 +37,9 @@ static struct total *find_total(struct accumulator *sums, const struct call_path
 }
 
 /* In recursion, only the outermost occurrence adds its callees' cost, so that it counts once. */
-static int visit(struct accumulator *sums, size_t index, bool entering)
+static int visit(void *context, size_t index, bool entering)
 {
+	struct accumulator *sums = context;
 	const struct call_path *path = sums->tree->paths.items[index];
 	bool has_caller = path->parent->parent;
 
@@ -62,52 +60,29 @@ static int visit(struct accumulator *sums, size_t index, bool entering)
 	return 0;
 }
 
-static int visit_depth_first(struct accumulator *sums, const struct links *links)
+static size_t parent_of(void *context, size_t index)
 {
-	size_t index = links[0].first_child;
-	bool entering = true;
+	const struct accumulator *sums = context;
 
-	while (index) {
-		int err = visit(sums, index, entering);
-
-		if (err)
-			return err;
-		if (entering && links[index].first_child) {
-			index = links[index].first_child;
-		} else if (entering) {
-			entering = false;
-		} else if (links[index].next_sibling) {
-			index = links[index].next_sibling;
-			entering = true;
-		} else {
-			index = sums->tree->paths.items[index]->parent->id - 1;
-		}
-	}
-	return 0;
+	return sums->tree->paths.items[index]->parent->id - 1;
 }
 
 int totals__compute(struct totals *totals, const struct call_tree *tree)
 {
 	struct accumulator sums = { .totals = totals, .tree = tree };
-	struct links *links = calloc(tree->paths.count, sizeof(*links));
-	int err = -ENOMEM;
+	int err;
 
 	*totals = (struct totals){ .paths = calloc(tree->paths.count, sizeof(*totals->paths)) };
-	if (links && totals->paths) {
-		for (size_t index = tree->paths.count; index--;) {
-			const struct call_path *path = tree->paths.items[index];
-			size_t parent = path->parent ? path->parent->id - 1 : 0;
+	if (!totals->paths)
+		return -ENOMEM;
+	for (size_t index = tree->paths.count; index--;) {
+		const struct call_path *path = tree->paths.items[index];
 
-			add_cost(&totals->paths[index], &path->self);
-			if (!path->parent)
-				continue;
-			add_cost(&totals->paths[parent], &totals->paths[index]);
-			links[index].next_sibling = links[parent].first_child;
-			links[parent].first_child = index;
-		}
-		err = visit_depth_first(&sums, links);
+		add_cost(&totals->paths[index], &path->self);
+		if (path->parent)
+			add_cost(&totals->paths[parent_of(&sums, index)], &totals->paths[index]);
 	}
-	free(links);
+	err = tree_walk__run(&(struct tree_walk){ tree->paths.count, parent_of, visit, &sums });
 	hash__free(&sums.functions);
 	hash__free(&sums.edges);
 	return err;

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/tree_walk.h"
+
 #define COSTS(prefix)                                                                       \
 	prefix "_branches bigint, " prefix "_insns bigint, " prefix "_time bigint, " prefix \
 	       "_period bigint"
@@ -19,12 +21,8 @@ struct sums {
 	VECTOR(struct sum *) all;
 };
 
-/* By the index of the node; 0, the root's, stands for none. */
-struct links {
-	size_t first_child, next_sibling;
-};
-
 struct summer {
+	const struct cost_tree *tree;
 	struct sums functions, edges;
 	struct arena memory;
 };
@@ -110,8 +108,8 @@ int scope_totals__add_path_totals(struct database *database, const struct cost_t
 }
 
 /* Recursion counts once: only the outermost of nested visits adds to a total. */
-static int visit(struct summer *summer, struct sums *sums, int64_t caller,
-		 const struct cost_node *node, bool entering)
+static int add_to_sum(struct summer *summer, struct sums *sums, int64_t caller,
+		      const struct cost_node *node, bool entering)
 {
 	struct sum *sum = hash__find(&sums->by_key, caller, node->symbol);
 
@@ -133,49 +131,28 @@ static int visit(struct summer *summer, struct sums *sums, int64_t caller,
 	return 0;
 }
 
-static int visit_depth_first(struct summer *summer, const struct cost_tree *tree,
-			     const struct links *links)
+static int visit(void *context, size_t index, bool entering)
 {
-	bool entering = true;
+	struct summer *summer = context;
+	const struct cost_node *node = summer->tree->nodes.items[index];
+	int err = add_to_sum(summer, &summer->functions, 0, node, entering);
 
-	for (size_t index = links[0].first_child; index;) {
-		const struct cost_node *node = tree->nodes.items[index];
-		int err = visit(summer, &summer->functions, 0, node, entering);
+	if (!err && node->parent->parent)
+		err = add_to_sum(summer, &summer->edges, node->parent->symbol, node, entering);
+	return err;
+}
 
-		if (!err && node->parent->parent)
-			err = visit(summer, &summer->edges, node->parent->symbol, node, entering);
-		if (err)
-			return err;
-		if (entering && links[index].first_child) {
-			index = links[index].first_child;
-		} else if (entering) {
-			entering = false;
-		} else if (links[index].next_sibling) {
-			index = links[index].next_sibling;
-			entering = true;
-		} else {
-			index = node->parent->index;
-		}
-	}
-	return 0;
+static size_t parent_of(void *context, size_t index)
+{
+	const struct summer *summer = context;
+
+	return summer->tree->nodes.items[index]->parent->index;
 }
 
 static int sum_up(struct summer *summer, const struct cost_tree *tree)
 {
-	struct links *links = calloc(tree->nodes.count, sizeof(*links));
-	int err;
-
-	if (!links)
-		return -ENOMEM;
-	for (size_t index = tree->nodes.count - 1; index > 0; index--) {
-		size_t parent = tree->nodes.items[index]->parent->index;
-
-		links[index].next_sibling = links[parent].first_child;
-		links[parent].first_child = index;
-	}
-	err = visit_depth_first(summer, tree, links);
-	free(links);
-	return err;
+	summer->tree = tree;
+	return tree_walk__run(&(struct tree_walk){ tree->nodes.count, parent_of, visit, summer });
 }
 
 static int insert_functions(struct database *database, const struct sums *functions)
