@@ -8,10 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from support import BTS, BUILD, PERF_DB, PT, export, need, open_db, perf_db, run, scalar
-from support.attach import (RECORD, attach, attach_cases, call_chain, finish, footprint,
-                            has_engine, order, recording, running, started, threads_of,
-                            wait_until)
+from support import BTS, BUILD, PERF_DB, PT, export, need, open_db, perf_db, run, scalar, wait_until
+from support.attach import (RECORD, attach, attach_cases, call_chain, finish, footprint, has_engine,
+                            order, recording, running, started, threads_of)
 from support.engine import branches, calls_of, stock_branches, trace_errors
 
 NOBODY = 65534

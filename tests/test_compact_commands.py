@@ -13,18 +13,13 @@ from pathlib import Path
 import pytest
 
 from support import (BTS, PERF_DB, compile_program, export, need, open_db, perf_db, record, run,
-                     scalar, sqlite_workload)
+                     scalar, seconds, sqlite_workload)
 from support import perf_data as pd
 from support.compact import assert_same_tables, export_both, rows_of
-from support.perf_data import Event, PerfData
+from support.perf_data import Event, PerfData, sampled
 
 DATA, DB, CACHE = Path("perf.data"), Path("trace.db"), Path("perf.data.cache.db")
 COUNT = ["query", "--format", "csv", "SELECT count(*) FROM samples WHERE id > 0"]
-
-
-def sampled(count):
-    data = PerfData()
-    return data.file(data.comm(b"worker") + data.mmap(b"/worker") + data.sample(0x1001) * count)
 
 
 def counted(*flags, **options):
@@ -49,10 +44,6 @@ def test_the_whole_database_again(threads, flags):
     export(*flags, recording=threads / "compact.db")
     assert_same_tables(plain=threads / "plain.db", other="trace.db")
     assert DB.stat().st_mode == (threads / "compact.db").stat().st_mode
-
-
-def seconds(nanoseconds):
-    return f"{nanoseconds // 10**9}.{nanoseconds % 10**9:09}"
 
 
 @pytest.mark.parametrize("choice", ["time", "tid", "under", "under@dso", "cost", "duration",

@@ -13,15 +13,10 @@ import pytest
 from support import (BTS, PERF_DB, PT, compile_program, export, need, open_db, perf_db, record,
                      scalar)
 from support import perf_data as pd
-from support.perf_data import Event, PerfData
+from support.perf_data import Event, PerfData, sampled
 
 DATA, DB = Path("perf.data"), Path("trace.db")
 ROWS = "SELECT count(*) FROM samples WHERE id > 0"
-
-
-def sampled(count=2000, name=b"worker"):
-    data = PerfData()
-    return data.file(data.comm(name) + data.mmap(b"/" + name) + data.sample(0x1001) * count)
 
 
 def try_export(recording, *flags, **options):

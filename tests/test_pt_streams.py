@@ -10,9 +10,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from support import (PROGRAMS, compile_program, corpus, export, perf_db, run, scalar, stock_perf)
-from support.pt_cpu import KERNEL_START, Binary, Cpu
+from support import PROGRAMS, corpus, export, perf_db, run, scalar, stock_perf
+from support.pt_cpu import KERNEL_START, Cpu
 from support.pt_file import PID, TRUNCATED, PtFile, nanoseconds
+from support.pt_kit import build_kit, callers, errors
 
 LOST = 2
 TX_ABORT = 1 << 7
@@ -25,13 +26,7 @@ SYNTH_TABLES = "ptwrite", "mwait", "pwre", "exstop", "pwrx", "cbr"
 
 @pytest.fixture(scope="module")
 def kit(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pt")
-    bare = "-nostdlib", "-static"
-    return SimpleNamespace(
-        tool=compile_program("pt_tool.c", "-lipt", output=folder / "pt_tool"),
-        user=Binary(compile_program("pt_user.S", *bare, output=folder / "subject")),
-        kernel=Binary(compile_program("pt_kernel.S", *bare, f"-Wl,-Ttext={KERNEL_START:#x},-e_text",
-                                      output=folder / "vmlinux")))
+    return build_kit(tmp_path_factory.mktemp("pt"), "pt_kernel.S")
 
 
 def signed(number):
@@ -93,14 +88,6 @@ def branches(db, tid=PID):
         "SELECT ip, to_ip FROM samples s JOIN threads t ON t.id = thread_id"
         " JOIN selected_events e ON e.id = evsel_id"
         " WHERE name LIKE 'branches%' AND ip AND to_ip AND tid = ? ORDER BY s.id", (tid,))]
-
-
-def errors(db):
-    return [kind for kind, in db.execute("SELECT kind FROM trace_errors ORDER BY id")]
-
-
-def callers(db):
-    return set(db.execute("SELECT caller, callee FROM call_edges_view WHERE caller IS NOT NULL"))
 
 
 def synth_row(sample):

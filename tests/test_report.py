@@ -2,14 +2,14 @@
 """Reports on real traces of a program whose calls are known."""
 import csv
 import json
-import os
 import shlex
 import shutil
 import sqlite3
 
 import pytest
 
-from support import BTS, PROGRAMS, PT, compile_program, export, perf_db, record, scalar, stock_perf
+from support import (BTS, PROGRAMS, PT, compile_program, export, link_files_of, perf_db, record,
+                     scalar, stock_perf)
 from support import report_rows as rows
 
 SOURCE = PROGRAMS / "known_costs.c"
@@ -32,8 +32,7 @@ def traces(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def beside_the_traces(traces, in_scratch_folder):
-    for path in traces.iterdir():
-        os.symlink(path, path.name)
+    link_files_of(traces)
 
 
 def report(*words):

@@ -8,7 +8,8 @@ from collections import Counter
 
 import pytest
 
-from support import PROGRAMS, compile_program, export, need, perf_db, record, run, scalar
+from support import (PROGRAMS, compile_program, export, link_files_of, need, perf_db, record, run,
+                     scalar)
 from support import report_rows as rows
 from support import stock_perf
 
@@ -30,8 +31,7 @@ def traces(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def beside_the_traces(traces, in_scratch_folder):
-    for path in traces.iterdir():
-        os.symlink(path, path.name)
+    link_files_of(traces)
 
 
 def line_of(comment):

@@ -2,13 +2,13 @@
 """Reports on a part of a trace, or on some of its frames, against its rows of branches."""
 import json
 import math
-import os
 import sqlite3
 from collections import Counter
 
 import pytest
 
-from support import BTS, PT, compile_program, export, perf_db, record, scalar
+from support import (BTS, PT, compile_program, export, link_files_of, perf_db, record, scalar,
+                     seconds)
 from support import report_rows as rows
 
 BOTH = pytest.mark.parametrize("database", ["trace.db", "compact.db"])
@@ -29,17 +29,12 @@ def traces(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def db(traces, in_scratch_folder):
-    for path in traces.iterdir():
-        os.symlink(path, path.name)
+    link_files_of(traces)
     return sqlite3.connect("trace.db")
 
 
 def report(*words):
     return perf_db("report", *words).stdout
-
-
-def seconds(time):
-    return f"{time // 10**9}.{time % 10**9:09}"
 
 
 def slow_call(db):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from support import (BTS, PERF_DB, PROGRAMS, PT, compile_program, export, perf_db, record,
-                     report_rows, scalar)
+                     report_rows, scalar, seconds)
 
 MS = 10**6
 both_events = pytest.mark.parametrize("event", [BTS, PT])
@@ -29,10 +29,6 @@ def program(tmp_path_factory):
 def db(program):
     record(program, "requests")
     return export()
-
-
-def seconds(nanoseconds):
-    return f"{nanoseconds // 10**9}.{nanoseconds % 10**9:09}"
 
 
 def the_sleep(db):

@@ -7,16 +7,15 @@ import sys
 
 import pytest
 
-from support import BTS, PROGRAMS, STOCK_SCRIPTS, export, record, run, scalar
+from support import BTS, PROGRAMS, export, record, run, scalar
+from support.scripting import stock_script
 
 POWER_EVENTS = ["cbr", "mwait", "pwre", "exstop", "pwrx"]
 
 
 def need_stock_script(name):
     pytest.importorskip("PySide2.QtSql")
-    if not (STOCK_SCRIPTS / name).exists():
-        pytest.skip(f"perf's {name} is not installed")
-    return STOCK_SCRIPTS / name
+    return stock_script(name)
 
 
 @pytest.fixture(scope="module")

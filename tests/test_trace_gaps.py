@@ -3,15 +3,15 @@
 import random
 import struct
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
-from support import BTS, PERF_DB, compile_program, export, record, run, scalar
+from support import BTS, PERF_DB, export, record, run, scalar
 from support.calls import bts_buffers
 from support.perf_data import AUXTRACE, EXIT, FORK, INHERIT, padded
-from support.pt_cpu import KERNEL_START, Binary, Cpu, Instruction
+from support.pt_cpu import Cpu, Instruction
 from support.pt_file import AUX, PID, TRUNCATED, PtFile
+from support.pt_kit import build_kit, callers, errors
 
 CALL, RETURN, TRACE_END, INTERRUPT = 2, 4, 1 << 9, 1 << 6
 PARTIAL, ALREADY_RAN = 4, 1 << 13
@@ -20,27 +20,13 @@ STOPS = ["leaf", "logger", "recurse", "conflict", "target_long", "branchy"]
 
 @pytest.fixture(scope="module")
 def kit(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("gaps")
-    bare = "-nostdlib", "-static"
-    return SimpleNamespace(
-        tool=compile_program("pt_tool.c", "-lipt", output=folder / "pt_tool"),
-        user=Binary(compile_program("pt_user.S", *bare, output=folder / "subject")),
-        kernel=Binary(compile_program("pt_newer.S", *bare, f"-Wl,-Ttext={KERNEL_START:#x},-e_text",
-                                      output=folder / "vmlinux")))
+    return build_kit(tmp_path_factory.mktemp("gaps"), "pt_newer.S")
 
 
 POSSIBLE = {("_start", name) for name in (
     "branchy target_short target_long recurse logger transact ask_kernel idle".split())} | {
     ("target_long", "leaf"), ("recurse", "recurse"), ("transact", "critical"),
     ("critical", "conflict")}
-
-
-def edges(db):
-    return set(db.execute("SELECT caller, callee FROM call_edges_view WHERE caller IS NOT NULL"))
-
-
-def errors(db):
-    return [kind for kind, in db.execute("SELECT kind FROM trace_errors ORDER BY id")]
 
 
 def branches(db):
@@ -77,7 +63,7 @@ def test_ring_that_was_full(kit, seed):
         recording.trace(after)
     recording.save()
     db = export()
-    assert errors(db) == ["lost-data"] and edges(db) <= POSSIBLE
+    assert errors(db) == ["lost-data"] and callers(db) <= POSSIBLE
     found, tail = branches(db), cpu.branches[lost_until:]
     head = found[:-len(tail)]
     assert found[-len(tail):] == tail and head == cpu.branches[:len(head)]
@@ -118,7 +104,7 @@ def test_snapshot_across_a_migration(kit, seed):
     recording.trace(b"".join(second)[cut:], cpu=1, reference=now)
     recording.save()
     db = export()
-    assert set(errors(db)) == {"lost-data"} and edges(db) <= POSSIBLE
+    assert set(errors(db)) == {"lost-data"} and callers(db) <= POSSIBLE
 
 
 def test_snapshot_of_rings_that_have_not_wrapped(kit):
@@ -127,7 +113,7 @@ def test_snapshot_of_rings_that_have_not_wrapped(kit):
         recording.trace(b"".join(pieces), cpu=number, reference=now)
     recording.save()
     db = export()
-    assert errors(db) == [] and edges(db) <= POSSIBLE
+    assert errors(db) == [] and callers(db) <= POSSIBLE
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -138,7 +124,7 @@ def test_gap_on_one_cpu_reaches_the_thread_on_another(kit, seed):
     recording.trace(second[3], cpu=1, reference=now)
     recording.save()
     db = export()
-    assert set(errors(db)) == {"lost-data"} and edges(db) <= POSSIBLE
+    assert set(errors(db)) == {"lost-data"} and callers(db) <= POSSIBLE
 
 
 @pytest.mark.parametrize("skipped, gaps", [(8, False), (16, False), (24, True)])
@@ -235,7 +221,7 @@ def test_fred_returns_and_absolute_jump(kit):
     recording.save()
     db = export("-k", kit.kernel.path)
     assert errors(db) == [] and branches(db) == cpu.branches
-    assert edges(db) - POSSIBLE == {
+    assert callers(db) - POSSIBLE == {
         ("ask_kernel", "entry_syscall"), ("entry_syscall", "far_away"),
         ("far_away", "entry_interrupt"), ("far_away", "kernel_work")}
     assert scalar(db, "SELECT count(*) FROM samples WHERE branch_type = ?",

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from support import PERF_DB, compile_program, export, need, perf_db, record, run, scalar
+from support import PERF_DB, compile_program, export, need, perf_db, record, run, scalar, wait_until
 from support.handmade import HOSTILE_NAMES, from_stacks
-from support.view import Server, objects, serve, wait_until
+from support.view import Server, objects, serve
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
 

@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,25 @@ def run(*argv, status=0, **options):
 
 def perf_db(*argv, **options):
     return run(PERF_DB, *argv, **options)
+
+
+def wait_until(condition):
+    for _ in range(6000):
+        if condition():
+            return
+        time.sleep(0.01)
+    raise AssertionError("it never happened")
+
+
+def seconds(nanoseconds):
+    """A time as an option takes it."""
+    return f"{nanoseconds // 10**9}.{nanoseconds % 10**9:09}"
+
+
+def link_files_of(folder):
+    """Gives each file of the folder its name in the current one too."""
+    for path in folder.iterdir():
+        os.symlink(path, path.name)
 
 
 def need(*programs):

@@ -7,10 +7,9 @@ import re
 import signal
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-from support import PERF_DB, compile_program, perf_db
+from support import PERF_DB, compile_program, perf_db, wait_until
 
 _folder = tempfile.TemporaryDirectory()
 RECORD = ["record", "--engine", "software"]
@@ -21,14 +20,6 @@ def attach_cases():
     os.chmod(_folder.name, 0o755)
     return compile_program("attach.c", "-D_GNU_SOURCE", "-O1", "-g", "-pthread", "-lm",
                            output=Path(_folder.name) / "cases")
-
-
-def wait_until(condition):
-    for _ in range(6000):
-        if condition():
-            return
-        time.sleep(.01)
-    assert condition()
 
 
 @contextlib.contextmanager

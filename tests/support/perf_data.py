@@ -222,3 +222,9 @@ def stock_lines(fields, recording="perf.data", flags=()):
 
 def stock_ips(recording="perf.data"):
     return [int(ip, 16) for ip, in stock_lines("ip", recording, ["-G", "--no-itrace"])]
+
+
+def sampled(count=2000, name=b"worker"):
+    """A file with one process, and samples that are all alike."""
+    data = PerfData()
+    return data.file(data.comm(name) + data.mmap(b"/" + name) + data.sample(0x1001) * count)

@@ -3,7 +3,6 @@
 import http.client
 import json
 import subprocess
-import time
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -51,11 +50,3 @@ def serve(database, *flags):
 
 def objects(table):
     return [dict(zip(table["columns"], row)) for row in table["rows"]]
-
-
-def wait_until(condition):
-    for _ in range(6000):
-        if condition():
-            return
-        time.sleep(0.01)
-    raise AssertionError("it never happened")
