@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Runs the commands of the README, the tutorial and the cookbook.
+"""Runs the commands of the README, the tutorial and the cookbook, and checks the links.
 
   sh        Commands. Each file that they name for output must be written, and each question
             must be answered.
@@ -99,3 +99,28 @@ def test_commands(page, no_server_left):
         if not note.startswith("not run"):
             check_block(note, language, text)
     assert list(Path().glob("*.db")) or Path("perf.data").exists()
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links():
+    readme, pages = ROOT / "README.md", list(ROOT.glob("Documentation/*.md"))
+    assert all(f"(Documentation/{page.name})" in readme.read_text() for page in pages)
+    for page in readme, *pages:
+        for link in re.findall(r"\]\((?!https?:)([^)]+)\)", BLOCK.sub("", page.read_text())):
+            path, _, anchor = link.partition("#")
+            target = page.parent / path if path else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (page.name, link)
+
+
+def test_the_schema_page_has_every_table_and_view():
+    perf_db("run", "--compact", "--", "true")
+    page = (ROOT / "Documentation/schema.md").read_text()
+    names = perf_db("query", "--format", "csv", "SELECT name FROM sqlite_schema "
+                    "WHERE type IN ('table', 'view')").stdout.split()[1:]
+    assert "calls_view" in names
+    assert not [name for name in names
+                if f"`{name}`" not in page and f"`{name.removesuffix('_view')}`" not in page]
