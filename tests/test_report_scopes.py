@@ -204,6 +204,8 @@ def test_inverted(db):
     assert folded("--inverted") == changed(stacks_of_branches(db, "1"), reversed)
     assert [row["function"] for row in rows("tree", "on_match", "--inverted")][:3] == [
         "on_match", "lib_search", "request"]
+    top = rows("tree", "--inverted")[0]
+    assert top["total_insns"] == rows("top")[0]["self_insns"] and top["self_pct"] is None
 
 
 @pytest.mark.parametrize("words", ["top --comm worker --hide lib_*", "calls request --comm worker",

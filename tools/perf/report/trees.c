@@ -40,7 +40,8 @@ static int print_tree(struct report *report, const struct call_graph *graph)
 
 	if (graph->subject.count)
 		report__introduce(report, &graph->subject);
-	err = tree__print(report->out, report->options->format, &report->question, graph);
+	err = tree__print(report->out, report->options->format, &report->question, graph,
+			  report->options->scope.inverted_depth);
 	if (err)
 		return err;
 	if (graph->too_small && graph->limits.percent > 0)

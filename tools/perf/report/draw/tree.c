@@ -14,6 +14,7 @@ struct tree {
 	int step, widest_indent; /* in spaces: for each level, and at most */
 	int skipped; /* leading columns left out: 1 in a table, which indents to show the depth */
 	bool counts_calls;
+	bool is_inverted; /* then each total is already the own cost of the function at the top */
 };
 
 static struct value percent(int64_t part, int64_t whole)
@@ -41,7 +42,8 @@ static int tree__add(struct tree *tree, const struct frame *frame)
 	struct value row[COLUMNS] = {
 		[DEPTH] = value__integer(depth),
 		[TOTAL_PCT] = percent(frame->total, tree->whole),
-		[SELF_PCT] = percent(frame->self, tree->whole),
+		[SELF_PCT] = tree->is_inverted ? value__text(NULL) :
+						 percent(frame->self, tree->whole),
 		[TOTAL] = value__integer(frame->total),
 		[CALLS] = tree->counts_calls ? value__integer(frame->calls) : value__text(NULL),
 		[FUNCTION] = value__text(label),
@@ -55,7 +57,7 @@ static int tree__add(struct tree *tree, const struct frame *frame)
 }
 
 int tree__print(FILE *out, enum listing_format format, const struct question *question,
-		const struct call_graph *graph)
+		const struct call_graph *graph, bool is_inverted)
 {
 	struct tree tree = {
 		.whole = graph->frames.items[0]->total,
@@ -64,6 +66,7 @@ int tree__print(FILE *out, enum listing_format format, const struct question *qu
 		.widest_indent = (int)min(terminal__width(out) / 5, WIDEST_INDENT),
 		.skipped = format == LISTING_TABLE,
 		.counts_calls = !question__is_sampled(question),
+		.is_inverted = is_inverted,
 	};
 	char total[32];
 	struct column columns[COLUMNS] = {

@@ -6,4 +6,4 @@
 #include "report/draw/listing.h"
 
 int tree__print(FILE *out, enum listing_format format, const struct question *question,
-		const struct call_graph *graph);
+		const struct call_graph *graph, bool is_inverted);
