@@ -100,7 +100,8 @@ def test_generated_code_has_its_name_and_its_callers():
 
 def test_a_thread_that_logs_nothing_is_left_too():
     with running("generated") as program:
-        attach(program.pid, "--only", "counted")
+        done = perf_db(*RECORD, "-p", program.pid, "--duration", .01, "--only", "counted")
+        assert done.stderr.count("warning") == 1 and "no call of the function" in done.stderr
         assert "perf-db log" not in Path(f"/proc/{program.pid}/maps").read_text()
         assert finish(program) == "7\n"
 
