@@ -114,11 +114,12 @@ static int take_delay(const struct option_value *value)
 	struct record_options *options = value->field;
 	char milliseconds[24];
 
-	/* perf also takes -1, and ranges. */
-	if (parse__duration(value->text, NSEC_PER_MSEC, &options->delay))
-		return strchr(value->text, '-') ?
-			       take_perf_flag(value) :
-			       option__refuse(value, "milliseconds, or a time such as 2s");
+	if (parse__duration(value->text, NSEC_PER_MSEC, &options->delay)) {
+		if (!strchr(value->text, '-'))
+			return option__refuse(value, "milliseconds, or a time such as 2s");
+		options->kernel_flag = options->kernel_flag ?: "--delay of -1 or with ranges";
+		return take_perf_flag(value);
+	}
 	snprintf(milliseconds, sizeof(milliseconds), "%" PRIu64, options->delay / NSEC_PER_MSEC);
 	return append_pair(options, value->spec->name, milliseconds);
 }
