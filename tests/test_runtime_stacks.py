@@ -125,6 +125,34 @@ def test_java(compiler):
     assert levels_above(Tree(db), r"Throws\.leaf", r"Throws\.level") == {2: 60}
 
 
+def test_node_deoptimises_a_recursion():
+    need("node")
+    record("node", "--allow-natives-syntax", "--no-turbo-inlining", "--no-sparkplug",
+           RUNTIMES / "deoptimised.js", flags=["--language"])
+    db = export("--under", f"JS:~outer {RUNTIMES}/deoptimised.js:20:15")
+    assert_nothing_is_undecided(db)
+    tree = Tree(db)
+    assert sorted(levels_above(tree, "DeoptimizationEntry_", r"\*level ")) == [1, 2, 3, 4, 5, 6]
+    # In the first five calls, no level is optimised. The last atTwo() is outside them all.
+    assert levels_above(tree, r"\WatFour ", r"\*level ") == {0: 5, 4: 2}
+    assert levels_above(tree, r"\WatTwo ", r"\*level ") == {0: 6, 2: 2}
+
+
+@pytest.mark.parametrize("ending", ["return", "throw"])
+def test_java_deoptimises_a_recursion(ending):
+    need("java", "javac")
+    run("javac", "-d", ".", RUNTIMES / "Deoptimised.java")
+    record("java", "-XX:CompileCommand=compileonly,Deoptimised*::*",
+           "-XX:CompileCommand=dontinline,Deoptimised::*", "Deoptimised", ending,
+           flags=["--language"])
+    db = export("--under", "void Deoptimised.outer(boolean)")
+    assert_nothing_is_undecided(db)
+    tree = Tree(db)
+    assert set(levels_above(tree, "^DeoptimizationBlob", r"\.level")) == set(range(1, 7))
+    assert levels_above(tree, r"\.atFour", r"\.level") == {4: 101}
+    assert levels_above(tree, r"\.atTwo", r"\.level") == {2: 101}
+
+
 @pytest.mark.parametrize("mode", ["-joff", "-jon"])
 def test_luajit(mode):
     need("luajit")

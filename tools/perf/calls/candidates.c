@@ -18,6 +18,7 @@
 #include "calls/candidates.h"
 
 #include "base/text.h"
+#include "calls/deoptimisation.h"
 #include "calls/hints.h"
 #include "calls/tail_calls.h"
 #include "machine/unwinder.h"
@@ -301,7 +302,12 @@ static void consider_by_function(struct search *search)
 	const struct symbol *function = function_at(jump->target);
 	bool in_runtime = function && candidates__in_runtime(search->stack, jump);
 	size_t depth = tail_calls__find(search->stack, function);
+	struct candidate caller;
 
+	if (deoptimisation__leaves_in_hotspot(search->stack, jump, &caller)) {
+		settle_on(search, caller);
+		return;
+	}
 	if (search->calls->switched && !in_runtime && !is_unknown(jump->target))
 		consider_parked(search, RESUME_IN_FUNCTION, (uintptr_t)function);
 	if (search->choice.count)

@@ -7,6 +7,7 @@
  */
 #include "calls/follow.h"
 
+#include "calls/deoptimisation.h"
 #include "calls/interrupts.h"
 #include "calls/jumps.h"
 #include "calls/open_calls.h"
@@ -58,6 +59,14 @@ static int follow_return(struct call_stack *calls, const struct branch *branch)
 	}
 	if (!start && stack->context->has_windows && !calls->switched)
 		return stack__return(stack, 0);
+	if (deoptimisation__is_in_v8(stack)) {
+		int status = deoptimisation__return_in_v8(stack, branch);
+
+		if (status) {
+			calls->switched = false;
+			return min(status, 0);
+		}
+	}
 	/* "push $function; ret" is a jump. */
 	if (!calls->switched && stack->frames.items[start].return_to != ANY_ADDRESS &&
 	    is_function_start(branch->target))

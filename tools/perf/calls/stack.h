@@ -44,7 +44,7 @@ struct frame {
 	uint8_t kind; /* enum frame_kind */
 	uint8_t flags; /* enum call_flag */
 	bool flat; /* on a chain's first frame: later tail calls are its children, not nested */
-	bool entered_inside; /* only in a tail call: it did not begin at its function's start */
+	bool entered_inside; /* only in a JIT's tail call: it did not begin at its function's start */
 	bool switched; /* on a chain's first frame: it loaded the stack pointer, then made a call */
 };
 
