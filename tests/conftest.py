@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+import signal
+
 import pytest
 
 pytest.register_assert_rewrite("support")
@@ -12,6 +14,14 @@ def private_build_id_cache(tmp_path_factory):
         patch.setenv("PERF_BUILDID_DIR", str(tmp_path_factory.mktemp("build-ids")))
         patch.delenv("DEBUGINFOD_URLS", raising=False)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def signals_reach_children():
+    """A background job ignores these, and its children would too. They do not inherit a handler."""
+    for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

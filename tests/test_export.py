@@ -169,7 +169,7 @@ def test_the_recording_is_never_replaced():
 
 
 @pytest.mark.parametrize("flags", [["--time", "2,1"], ["--time", "x"], ["--tid", "1,"], ["-j", "0"],
-                                   ["--min-cost", "5h"], ["--min-cost", "9" * 30],
+                                   ["--min-cost", "5x"], ["--min-cost", "9" * 30],
                                    ["--columns", "some"], ["--itrace=z"],
                                    ["--no-such"], ["-o"], ["-o", "-"], ["perf.data"]])
 def test_wrong_usage(flags):

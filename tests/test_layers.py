@@ -27,17 +27,20 @@ def includes(path):
 def uses():
     """For each module (x.c with x.h), the others that it includes or links to."""
     need("nm")
-    graph, owners, wanted = defaultdict(set), {}, []
+    graph, owners, wanted, objects = defaultdict(set), {}, [], {}
     for path in SOURCE.rglob("*.[ch]"):
         module = path.relative_to(SOURCE).with_suffix("")
         graph[module].update(header.with_suffix("") for header in includes(path))
         built = BUILD / "tools/perf" / f"{module}.o"
         if path.suffix == ".c" and built.exists():
-            for name, kind, *_ in map(str.split, run("nm", "-gP", built).stdout.splitlines()):
-                if kind == "U":
-                    wanted.append((module, name))
-                else:
-                    owners[name] = module
+            objects[str(built)] = module
+    for line in run("nm", "-gPA", *objects).stdout.splitlines():
+        built, symbol = line.rsplit(": ", 1)
+        name, kind, *_ = symbol.split()
+        if kind == "U":
+            wanted.append((objects[built], name))
+        else:
+            owners[name] = objects[built]
     for module, name in wanted:
         # Between top folders the table decides, and two programs may have one name.
         if name in owners and owners[name].parts[0] == module.parts[0]:

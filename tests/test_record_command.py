@@ -170,8 +170,6 @@ def test_a_killed_program_leaves_a_whole_recording(event):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_to_the_recorder_goes_to_the_program(number):
-    if signal.getsignal(number) == signal.SIG_IGN:
-        pytest.skip(f"the tests run with {number.name} ignored")
     with conversation(1000) as recorder:
         recorder.send_signal(number)
         assert recorder.wait() == 128 + number
