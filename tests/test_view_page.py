@@ -7,7 +7,8 @@ import sqlite3
 
 import pytest
 
-from support import BTS, ROOT, compile_program, export, need, perf_db, record, scalar
+from support import (BTS, ROOT, compile_program, export, need, perf_db, record, scalar,
+                     sqlite_workload)
 from support.browser import Browser
 from support.handmade import HOSTILE_NAMES, from_stacks
 from support.page import CTRL, SHIFT, Page
@@ -399,6 +400,19 @@ def test_functions_with_undecided_calls_are_marked(view):
         assert set(page.open(f"pane={pane}&call={main}").texts(marked)) == {name}
     assert not page.open(f"pane=functions&call={busy}").texts(marked)
     assert len(page.open(f"pane=functions&function={name}").texts(".histogram .undecided")) == calls
+
+
+def test_an_estimate_says_so_until_it_is_counted(view):
+    need("sqlite3")
+    record(*sqlite_workload(8000))
+    perf_db("export", "--compact")
+    whole = scalar(sqlite3.connect("trace.db"), "SELECT sum(self_insns) FROM functions")
+    page = view(at="axis=branches&from=0&to=1e12&root=sqlite3VdbeExec")
+    assert re.search(r"about .* instructions.*about .* calls", page.text(".focus"))
+    page.click(".toolbar .chip button")
+    page.click("footer button", "Count exactly")
+    assert page.text(".toolbar .cost") == f"{whole:,} instructions"
+    assert "estimated" not in page.text("footer")
 
 
 def test_a_crash(view, program):

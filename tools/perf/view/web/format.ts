@@ -54,6 +54,10 @@ export function headline({ metric, estimated }: Costs, value: number): string {
   return `${estimated ? "about " : ""}${costWithUnit(metric, value)}`;
 }
 
+export function callCount({ estimated }: Costs, calls: number): string {
+  return `${estimated ? "about " : ""}${counted(calls, "call")}`;
+}
+
 export function percent(part: number, whole: number): string {
   const share = whole ? (100 * part) / whole : 0;
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The line above a flame graph or a call tree: the frame in focus, and what can be done with it.
-import { counted, headline, percent } from "../format";
+import { callCount, headline, percent } from "../format";
 import { functionKey, withFunction } from "../selection";
 import { go, isSet, texts } from "../state";
 import { chip, toggle } from "../ui/controls";
@@ -31,7 +31,7 @@ export class Toolbar {
       isFunction && nameCell(frame.name, frame.dso),
       span("cost", headline(tree, frame.total)),
       isFunction && span("muted", percent(frame.total, tree.whole)),
-      isFunction && frame.calls > 0 && span("muted", counted(frame.calls, "call")),
+      isFunction && frame.calls > 0 && span("muted", callCount(tree, frame.calls)),
       span("matched", describeMatches(tree, matching)));
     fill(this.actions,
       isFunction && button("Details", "Its callers, calls and source", () => openFunction(frame)),

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // One function: its costs, callers and callees, the spread of its calls, and its source.
 import { FunctionCosts, Row, rowsOf } from "../api";
-import { cost, count, counted, headline, percent } from "../format";
+import { callCount, cost, count, headline, percent } from "../format";
 import { functionQuery, keyOfRow, withFunction } from "../selection";
 import { go, isSet, selection } from "../state";
 import { link } from "../ui/controls";
@@ -62,7 +62,7 @@ export class Details {
         span("cost", headline(answer, total)),
         span("muted", `${percent(total, whole)} total`),
         span("muted", `${percent(self, whole)} self`),
-        calls > 0 && span("muted", counted(calls, "call"))),
+        calls > 0 && span("muted", callCount(answer, calls))),
       link("Flame graph", { pane: null, root: this.key, focus: null }));
     for (const role of ["caller", "callee"] as const) {
       const rows = rowsOf(answer[`${role}s`]).map(

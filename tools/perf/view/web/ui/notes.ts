@@ -19,7 +19,8 @@ export function showNotes(): void {
 
   fill(footer,
     shown.some(({ estimated }) => estimated) && div("note estimated",
-      "These costs are estimated from stacks at even steps, since the selection is large.",
+      "The selection is large, so its costs and numbers of calls are estimated from stacks at " +
+      "even steps.",
       button("Count exactly", "Read every branch of the selection", () => go({ exact: true }))),
     ...[...distinct].map((note) => div("note", sentence(note))));
 }
