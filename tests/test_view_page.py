@@ -455,6 +455,11 @@ def test_a_database_without_the_newer_tables(view, program, db):
     assert "export" in page.text(".source .empty") and not page.texts("[name=event]")
 
 
+def test_a_timeline_without_calls_says_how_to_get_them(view, program, db):
+    export("--totals-only", recording=program.with_name("perf.data"))
+    assert "without --totals-only" in view().text("footer")
+
+
 def test_language_frames(view):
     handmade = from_stacks({("main", "py::order:/a.py", "eval", "py::price:/a.py", "eval"): 30,
                             ("main", "py::order:/a.py", "eval"): 5})

@@ -27,6 +27,7 @@ const PIXELS_PER_WHEEL_LINE = 32;
 const SHORT_RANGE = 40000;
 const ROUGH_ENDS = "In so short a range of time, the costs may not be those of the calls drawn " +
   "in it. For exact ends, select a call, or a range on the axis of branches.";
+const NO_CALLS = "The timeline has no calls. To see them, export without --totals-only.";
 
 export class TimelinePane implements Pane {
   private readonly overview: Surface = new Surface("The whole run",
@@ -138,9 +139,10 @@ export class TimelinePane implements Pane {
     const range = chosenRange();
     const isRough = this.trace.has.calls && axis.name === "time" && range &&
       range.to - range.from < SHORT_RANGE;
+    const lacksCalls = !this.trace.has.calls && this.trace.metrics.includes("branches");
+    const notes = [failure, ...latest?.notes ?? [], isRough && ROUGH_ENDS, lacksCalls && NO_CALLS];
 
-    setNotes(this.root,
-      { notes: [failure, ...latest?.notes ?? [], isRough ? ROUGH_ENDS : ""].filter(Boolean) });
+    setNotes(this.root, { notes: notes.filter((note): note is string => Boolean(note)) });
   }
 
   private scene(): Scene {
