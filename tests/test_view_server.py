@@ -83,6 +83,8 @@ def test_limits_of_size(server):
     assert status_of(server, server.root + "?" + "a" * 66000) in (414, 431)
     assert "16 MiB" in server.refusal("sql", "SELECT zeroblob(1e6) FROM calls", status=413)
     assert "too big" in server.refusal("sql", "SELECT zeroblob(1e9)")
+    wide = "SELECT " + ", ".join(f"zeroblob({15_000_000 + i}) || ''" for i in range(20))
+    assert "256 MiB" in server.refusal("sql", wide, status=413)
     result, = server.ask("sql", "SELECT id FROM samples")["results"]
     assert result["truncated"] and len(result["rows"]) == 1000
 
@@ -130,6 +132,15 @@ def test_closing_a_request_cancels_it_and_no_other(trace):
         server.send(server.root + "api/sql", ENDLESS)
         workers = server.workers()
     assert not any(Path(f"/proc/{pid}").exists() for pid in workers)
+
+
+def test_only_32_questions_may_wait(trace):
+    with serve(trace) as server:
+        waiting = [server.send(server.root + "api/sql", ENDLESS) for _ in range(32)]
+        wait_until(lambda: status_of(server, server.root + "api/schema") == 503)
+        for connection in waiting:
+            connection.close()
+        wait_until(lambda: status_of(server, server.root + "api/schema") == 200)
 
 
 def test_time_limit(trace):

@@ -117,6 +117,12 @@ int answer__sql(struct context *context)
 			sqlite3_finalize(rows);
 		}
 	}
+	if (err == -ENOMEM) {
+		context->error.message[0] = '\0';
+		return error__set(
+			&context->error, -EFBIG,
+			"the query needs more than 256 MiB of memory; 'perf-db query' has no limit");
+	}
 	fputc(']', context->out);
 	return err;
 }
