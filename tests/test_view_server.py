@@ -143,6 +143,19 @@ def test_only_32_questions_may_wait(trace):
         wait_until(lambda: status_of(server, server.root + "api/schema") == 200)
 
 
+def test_stops_cleanly_as_a_question_arrives(trace):
+    with serve(trace) as server:
+        server.ask("schema")
+        server.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, server.process.pid, os.WSTOPPED)
+        late = [server.send(server.root + "api/sql", ENDLESS) for _ in range(20)]
+        server.process.terminate()
+        server.process.send_signal(signal.SIGCONT)
+        assert server.process.wait() == 0
+        for connection in late:
+            connection.close()
+
+
 def test_time_limit(trace):
     with serve(trace, "--time-limit", 1) as server:
         assert "--time-limit" in server.refusal("sql", ENDLESS, status=504)

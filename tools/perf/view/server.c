@@ -18,6 +18,7 @@
 #define MAX_CONNECTIONS 128
 #define IDLE_SECONDS 30
 #define POLL_MILLISECONDS 500
+#define STOPPED "the server has stopped"
 
 struct entrance {
 	char root[TOKEN_LENGTH + 3]; /* "/TOKEN/" */
@@ -29,6 +30,7 @@ struct server {
 	struct jobs jobs;
 	struct entrance page, invitation;
 	bool is_invited; /* the invitation has been given out, and not yet used */
+	bool is_closing;
 };
 
 /* A request that has passed the checks, and needs a worker. */
@@ -166,6 +168,9 @@ static enum MHD_Result server__ask(struct server *server, struct exchange *excha
 	struct MHD_Connection *connection = exchange->connection;
 	struct request *request = &exchange->job.request;
 
+	/* MHD_stop_daemon() aborts if a connection is still suspended. */
+	if (server->is_closing)
+		return refuse(connection, HTTP_UNAVAILABLE, STOPPED);
 	if (exchange->body_size > MAX_BODY_BYTES)
 		return refuse(connection, HTTP_TOO_LARGE, "the SQL is longer than 64 KiB");
 	if (strlen(exchange->body) != exchange->body_size)
@@ -294,7 +299,8 @@ int server__run(struct server *server)
 void server__close(struct server *server)
 {
 	if (server && server->daemon) {
-		jobs__stop(&server->jobs, HTTP_UNAVAILABLE, "the server has stopped");
+		server->is_closing = true;
+		jobs__stop(&server->jobs, HTTP_UNAVAILABLE, STOPPED);
 		MHD_run(server->daemon);
 		MHD_stop_daemon(server->daemon);
 	}
