@@ -128,6 +128,21 @@ def test_calls_between_two_ticks_are_spread(server, db):
             assert_nested(track)
 
 
+def test_a_tick_during_lazy_binding_makes_no_overlap(small):
+    with sqlite3.connect(shutil.copy(small / "plain.db", "trace.db")) as db:
+        fixup, bound, time = db.execute("""
+            SELECT f.id, c.id, c.call_time FROM calls_view f JOIN calls c USING (parent_id)
+            WHERE f.symbol = '_dl_fixup' AND c.id > f.id AND c.call_id < f.call_id
+            ORDER BY f.id DESC""").fetchone()
+        db.execute("UPDATE calls SET call_time = ? - 1, return_time = ? WHERE id = ?",
+                   [time, time, fixup])
+    with serve("trace.db") as server:
+        at = time - axes_of(server)["time"][0]
+        calls = {call[ID]: call for call in calls_in(
+            server.ask("timeline", from_=at - 10, to=at + 5000))}
+    assert calls[fixup][START] < calls[fixup][END] <= calls[bound][START]
+
+
 def test_system_calls_and_markers(server, db):
     origin, _ = axes_of(server)["time"]
     tracks = server.ask("timeline", width=100)["tracks"]

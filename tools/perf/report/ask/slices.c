@@ -323,13 +323,19 @@ static bool lane__fits(const struct lane *lane, const struct slice *slice)
 static void lane__add(struct lane *lane, struct slice *slice)
 {
 	struct slice *beside = lane->open[slice->depth];
+	bool is_sibling = beside && beside->parent == slice->parent;
 
-	/* A call that is bound lazily begins before the linker's calls that find it. */
-	if (beside && beside->parent == slice->parent && beside->id > slice->id &&
-	    beside->end >= slice->end)
+	/*
+	 * A lazily bound call overlaps the linker's calls that find it, and is drawn after them.
+	 * Its start may sort before theirs or, if the clock ticked meanwhile, after.
+	 */
+	if (is_sibling && beside->id > slice->id && beside->end >= slice->end) {
 		beside->start = slice->end;
-	else
-		lane->open[slice->depth] = slice;
+		return;
+	}
+	if (is_sibling && beside->end <= slice->end)
+		slice->start = max(slice->start, beside->end);
+	lane->open[slice->depth] = slice;
 }
 
 /* A call goes under its caller; a coroutine's first goes to the first lane that has room. */
