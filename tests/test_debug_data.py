@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PROGRAMS, compile_program, export, need, report_rows, run
+from support import PROGRAMS, compile_program, export, need, perf_db, report_rows, run
 from support.names import address_of, ask, build_id_of, describe, line_of
 from support.perf_data import IN_USER, CALLCHAIN, USUAL, Event, PerfData
 
@@ -151,6 +151,21 @@ def test_periods_by_line_and_copy():
                       " i.id = inline_id JOIN symbols y ON y.id = callee_id").fetchall() == [
         ("middle", "real", 10000)]
     assert db.execute("SELECT sum(period) FROM blocks").fetchone() == (11111,)
+
+
+def test_a_shared_callee_goes_by_the_periods_of_each_path():
+    program = compile_program("shared_callee.c", "-O2", "-g")
+    code = run("objdump", "-d", "--disassemble=request", program).stdout
+    calls = [int(address, 16) for address in re.findall(r"(\w+):.*call.*<work>", code)]
+    after = {names[0]: call + 5 for call, (names, _) in zip(calls, addr2line(program, calls))}
+    work, light, heavy = address_of(program, "work"), after["light_plain"], after["heavy_plain"]
+    main, jumps = address_of(program, "main") + 1, address_of(program, "jumps") + 1
+    write_samples(program, [(1, work, light, main), (1000, work, heavy, main),
+                            (500, work, light, jumps), (2, work, heavy, jumps)])
+    export()
+    assert set(perf_db("report", "flamegraph", "--inline", "--folded").stdout.splitlines()) == {
+        "main;request;light_plain;work 1", "main;request;heavy_plain;work 1000",
+        "jumps;request;light_plain;work 500", "jumps;request;heavy_plain;work 2"}
 
 
 @pytest.fixture

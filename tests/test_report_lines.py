@@ -110,11 +110,6 @@ def test_a_callee_hangs_from_the_inlined_function_that_calls_it():
     assert by("function", rows("-d", "fast.db", "diff", "trace.db", "--inline"))["mix"]
 
 
-def test_the_costliest_shared_callee_is_named():
-    call = rows("calls", "request")[0]["id"]
-    assert "'flush' in 'request'" in perf_db("report", "tree", "--inline", "--call", call).stderr
-
-
 def test_coverage_of_a_part_of_a_run_is_flagged():
     assert not perf_db("report", "coverage").stderr
     perf_db("run", "--only", "request", "-o", "part.db", "./trace")

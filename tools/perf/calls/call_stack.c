@@ -412,6 +412,7 @@ int call_stack__end(struct call_stack *calls, uint64_t time)
 		return 0;
 	if (stack->frames.count && time > stack->time && is_blocked(calls)) {
 		stack__top(stack)->path->self.time += time - stack->time;
+		stack->counts.time += time - stack->time;
 		stack->time = time;
 	}
 	return stack__unwind(stack, 0) ?: parking__end(calls->parking);

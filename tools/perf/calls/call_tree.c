@@ -10,9 +10,11 @@ static struct call_path *add_path(struct call_tree *tree, struct call_path *pare
 
 	if (!path || vector__push(&tree->paths, path))
 		return NULL;
-	*path = (struct call_path){
-		.parent = parent, .symbol = symbol, .ip = ip, .id = tree->paths.count
-	};
+	*path = (struct call_path){ .parent = parent,
+				    .symbol = symbol,
+				    .ip = ip,
+				    .id = tree->paths.count,
+				    .first_site.offset = NO_SITE_YET };
 	return path;
 }
 
@@ -26,6 +28,7 @@ void call_tree__free(struct call_tree *tree)
 {
 	vector__free(&tree->paths);
 	hash__free(&tree->children);
+	hash__free(&tree->sites);
 	vector__free(&tree->event_costs);
 	hash__free(&tree->event_costs_by_key);
 	arena__free(&tree->memory);

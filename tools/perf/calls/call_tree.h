@@ -10,7 +10,9 @@
 #include "base/hash.h"
 #include "base/vector.h"
 #include "machine/dso.h"
+#include "machine/location.h"
 
+struct call_site;
 struct event;
 
 struct cost {
@@ -19,13 +21,31 @@ struct cost {
 	uint64_t period; /* the sum of the periods of the tree's period_event */
 };
 
+static inline void cost__add_to(struct cost *sum, const struct cost *cost)
+{
+	sum->branches += cost->branches;
+	sum->insns += cost->insns;
+	sum->time += cost->time;
+	sum->period += cost->period;
+}
+
+/* One number by which to rank costs of any kind. */
+static inline uint64_t cost__weight(const struct cost *cost)
+{
+	return cost->insns + cost->period + cost->time;
+}
+
+#define NO_SITE_YET UINT64_MAX
+
 struct call_path {
 	struct call_path *parent; /* NULL for the root */
 	struct symbol *symbol; /* the last function; NULL for the root, and for unmapped code */
-	uint64_t ip; /* 0 unless the function is unknown */
 	uint64_t id; /* from 1, the root; a parent's is lower */
 	uint64_t calls; /* not counting those with CALL_NOT_SEEN */
+	struct location first_site; /* see call_sites.h; at first its offset is NO_SITE_YET */
 	struct cost self; /* without the paths below it */
+	struct call_site *sites; /* a list of the others */
+	uint64_t ip; /* 0 unless the function is unknown */
 };
 
 /* The recorded samples of one event on one path. */
@@ -44,6 +64,8 @@ struct call_tree {
 		*recent[1 << RECENT_PATH_BITS]; /* a cache of those with a known function */
 	struct arena memory; /* of the paths, which never move */
 	uint64_t call_count; /* the id of the newest call */
+	struct hash sites; /* struct call_site, by path and place */
+	bool lacks_sites; /* memory ran out for one */
 
 	VECTOR(struct event_cost *) event_costs; /* in the order of their first samples */
 	struct hash event_costs_by_key; /* by the event's index and the path's id */

@@ -173,6 +173,7 @@ int follow__branch(struct call_stack *calls, const struct branch *branch, uint64
 	stack->counts.branches++;
 	stack->counts.insns += branch->insns;
 	stack->counts.cycles += branch->cycles;
+	stack->counts.time += elapsed;
 
 	if (is_local_jump(branch) && stack->transfer.kind == TRANSFER_NONE)
 		return loops__jump(&stack->context->loops, &top->skipped, branch);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "calls/known_calls.h"
 
+#include "calls/call_sites.h"
+
 #define MISSES_PER_REVIEW (1 << 15)
 #define USEFUL_STEPS_PER_MISS 10
 #define FIRST_REST_STEPS (1 << 19)
@@ -37,9 +39,21 @@ static void replay__start(struct replay *replay, const struct call_tree *tree, s
 	replay->skipped[0] = (struct skipped_code){ 0 };
 }
 
-static void settle(const struct known_call *call, struct step_rule *rules,
-		   const struct call_tree *tree)
+/* The site of the call whose first step is @step: the step before, or the one that led to its stub. */
+static struct location site_before(const struct known_call *call, const struct step_rule *rules,
+				   size_t step)
 {
+	const struct step_rule *earlier = step > 1 ? &rules[call->tokens[step - 2]] : NULL;
+
+	if (earlier && (earlier->kind == RULE_CALL_TO_STUB || earlier->kind == RULE_JUMP_TO_STUB))
+		return earlier->site;
+	return rules[call->tokens[step - 1]].site;
+}
+
+/* A known call has no tick, and so takes no time. */
+static void settle(const struct known_call *call, struct step_rule *rules, struct call_tree *tree)
+{
+	struct call_site *sites[KNOWN_CALL_MAX_STEPS]; /* by depth; NULL if it is not counted */
 	uint64_t repeats = call->repeats;
 	struct replay replay;
 
@@ -50,7 +64,21 @@ static void settle(const struct known_call *call, struct step_rule *rules,
 		struct call_path *path = replay.paths[replay.depth];
 		struct step_rule *rule = &rules[call->tokens[i]];
 
-		path->calls += opens ? repeats : 0;
+		if (opens) {
+			struct call_site *site = call_sites__of_call(tree, path,
+								     site_before(call, rules, i));
+
+			path->calls += repeats;
+			if (site)
+				site->calls += repeats;
+			sites[replay.depth] = site;
+		}
+		for (size_t depth = replay.depth; depth; depth--) {
+			if (sites[depth]) {
+				sites[depth]->cost.branches += repeats;
+				sites[depth]->cost.insns += repeats * rule->insns;
+			}
+		}
 		path->self.branches += repeats;
 		path->self.insns += repeats * rule->insns;
 		rule->count += repeats;
@@ -100,7 +128,7 @@ static struct known_call **choose_way(struct known_call_set *set)
 }
 
 void known_calls__add(struct known_call_set *set, const struct seen_call *seen,
-		      struct step_rule *rules, const struct call_tree *tree)
+		      struct step_rule *rules, struct call_tree *tree)
 {
 	struct known_call **way = choose_way(set);
 	struct known_call *call = way ? copy_call(seen, rules, tree) : NULL;
@@ -130,8 +158,7 @@ bool known_calls__are_useful(struct known_calls *known, uint64_t sample)
 	return sample >= known->rest_until;
 }
 
-void known_calls__settle(struct known_calls *known, struct step_rule *rules,
-			 const struct call_tree *tree)
+void known_calls__settle(struct known_calls *known, struct step_rule *rules, struct call_tree *tree)
 {
 	for (size_t set = 0; set < ARRAY_SIZE(known->sets); set++)
 		for (size_t way = 0; way < KNOWN_CALL_WAYS && known->sets[set].ways[way]; way++)

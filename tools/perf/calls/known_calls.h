@@ -117,8 +117,8 @@ struct seen_call {
 
 /* Remembers the call in @set, unless the others there are more useful or memory runs out. */
 void known_calls__add(struct known_call_set *set, const struct seen_call *seen,
-		      struct step_rule *rules, const struct call_tree *tree);
+		      struct step_rule *rules, struct call_tree *tree);
 /* Adds the costs of all repeats to the rules, call paths and loops, and forgets the calls. */
 void known_calls__settle(struct known_calls *known, struct step_rule *rules,
-			 const struct call_tree *tree);
+			 struct call_tree *tree);
 void known_calls__free(struct known_calls *known);

@@ -69,6 +69,7 @@ static int report_top(const struct stack *stack, uint8_t flags)
 	const struct frame *frame = stack__top(stack);
 	struct call call;
 
+	stack__charge_site(stack, frame);
 	stack__describe_call(stack, frame, stack->frames.count > 1 ? frame[-1].id : 0, flags,
 			     &call);
 	return stack->context->call(stack->context, &call);

@@ -15,6 +15,7 @@
 #pragma once
 
 #include "calls/call_context.h"
+#include "calls/call_sites.h"
 
 /* The return address of a frame whose call we did not see, or that the kernel made. */
 #define ANY_ADDRESS 0
@@ -31,6 +32,7 @@ enum frame_kind {
 
 struct counts {
 	uint64_t branches, insns, cycles;
+	uint64_t time; /* as charged to call paths, so without the waits of a coroutine */
 };
 
 struct frame {
@@ -187,6 +189,21 @@ static inline void stack__begin_call(struct stack *stack, struct frame *frame,
 	frame->start.branches = stack->counts.branches;
 	frame->start.insns = stack->counts.insns;
 	frame->start.cycles = stack->counts.cycles;
+	frame->start.time = stack->counts.time;
+}
+
+/* Adds the frame's call, which ends with the stack's last branch, to the cost of its site. */
+static inline void stack__charge_site(const struct stack *stack, const struct frame *frame)
+{
+	struct call_site *site = call_sites__of_call(&stack->context->tree, frame->path,
+						     frame->site);
+
+	if (likely(!site))
+		return;
+	site->calls += !(frame->flags & CALL_NOT_SEEN);
+	site->cost.branches += stack->counts.branches - frame->start.branches;
+	site->cost.insns += stack->counts.insns - frame->start.insns;
+	site->cost.time += stack->counts.time - frame->start.time;
 }
 
 /* Describes the frame's call, which ends with the stack's last branch. */

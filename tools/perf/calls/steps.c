@@ -124,6 +124,7 @@ INLINE void take_tick(struct stepper *stepper)
 	stepper->plain_after = stepper->sample_offset + (stepper->step - stepper->batch->steps);
 	if (tick->time > stack->time) {
 		stepper->top->path->self.time += tick->time - stack->time;
+		stack->counts.time += tick->time - stack->time;
 		stack->time = tick->time;
 	}
 	stack->counts.cycles += tick->cycles;
@@ -230,6 +231,8 @@ INLINE bool take_return(struct stepper *stepper, struct step_rule *rule)
 		return false;
 	add_step(stepper, rule);
 	charge(stepper);
+	for (const struct frame *frame = start; frame <= top; frame++)
+		stack__charge_site(stepper->stack, frame);
 	if (is_implied) {
 		mark_last_step(stepper, top + 1 - start);
 		last_segment(batch)->implied += top + 1 - start;

@@ -11,14 +11,6 @@ struct accumulator {
 	struct hash functions, edges; /* struct total, by caller and function */
 };
 
-static void add_cost(struct cost *sum, const struct cost *cost)
-{
-	sum->branches += cost->branches;
-	sum->insns += cost->insns;
-	sum->time += cost->time;
-	sum->period += cost->period;
-}
-
 static struct total *find_total(struct accumulator *sums, const struct call_path *path, bool edge)
 {
 	struct symbol *caller = edge ? path->parent->symbol : NULL;
@@ -53,9 +45,9 @@ static int visit(void *context, size_t index, bool entering)
 			continue;
 		}
 		total->calls += path->calls;
-		add_cost(&total->self, &path->self);
+		cost__add_to(&total->self, &path->self);
 		if (!total->active++)
-			add_cost(&total->total, &sums->totals->paths[index]);
+			cost__add_to(&total->total, &sums->totals->paths[index]);
 	}
 	return 0;
 }
@@ -78,9 +70,10 @@ int totals__compute(struct totals *totals, const struct call_tree *tree)
 	for (size_t index = tree->paths.count; index--;) {
 		const struct call_path *path = tree->paths.items[index];
 
-		add_cost(&totals->paths[index], &path->self);
+		cost__add_to(&totals->paths[index], &path->self);
 		if (path->parent)
-			add_cost(&totals->paths[parent_of(&sums, index)], &totals->paths[index]);
+			cost__add_to(&totals->paths[parent_of(&sums, index)],
+				     &totals->paths[index]);
 	}
 	err = tree_walk__run(&(struct tree_walk){ tree->paths.count, parent_of, visit, &sums });
 	hash__free(&sums.functions);

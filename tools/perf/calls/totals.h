@@ -16,6 +16,8 @@ struct total {
 struct totals {
 	struct cost *paths; /* that of the path with id N is at index N - 1 */
 	VECTOR(struct total *) functions, edges; /* in depth-first order of the tree */
+	uint64_t
+		least_kept_weight; /* lighter paths are not exported; 0 unless the export sets it */
 	struct arena memory;
 };
 

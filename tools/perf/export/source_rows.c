@@ -2,6 +2,7 @@
 /* The tables of lines, inlined copies, blocks and folded names. */
 #include "base/interrupt.h"
 #include "export/exporter.h"
+#include "export/inline_path_rows.h"
 #include "source/function_lines.h"
 
 #define SOURCE_VALUES(source) \
@@ -11,6 +12,7 @@
 struct function_rows {
 	struct exporter *exporter;
 	struct function_lines lists;
+	struct inline_path_rows paths;
 	const struct symbol *function; /* NULL for code that is not mapped */
 	int64_t symbol_id;
 	int64_t inlines_before, lines_before; /* the last ids of the functions before it */
@@ -117,6 +119,9 @@ static void send_function(struct exporter *exporter, struct function_rows *rows,
 	rows->inlines_before = exporter->last_id[TABLE_INLINES];
 	rows->lines_before = exporter->last_id[TABLE_LINES];
 	send_inlines(exporter, rows);
+	if (rows->lists.copies.count)
+		inline_path_rows__send(&rows->paths, exporter, rows->function, &rows->lists,
+				       rows->inlines_before);
 	send_lines(exporter, rows);
 	send_blocks(exporter, rows);
 	if (total->function)
@@ -144,6 +149,7 @@ void source_rows__send(struct exporter *exporter, const struct totals *totals)
 	struct callees callees;
 
 	rows__fail(exporter, add_executed_code(exporter));
+	rows__fail(exporter, inline_path_rows__init(&rows.paths, exporter->tree, totals));
 	activity__sort(&exporter->activity);
 	rows__fail(exporter, callees__init(&callees, &exporter->activity, totals));
 	for (size_t i = 0; i < totals->functions.count && !exporter->err; i++) {
@@ -155,5 +161,6 @@ void source_rows__send(struct exporter *exporter, const struct totals *totals)
 			send_function(exporter, &rows, &callees,
 				      &(struct total){ .function = *function });
 	function_lines__free(&rows.lists);
+	inline_path_rows__free(&rows.paths);
 	callees__free(&callees);
 }

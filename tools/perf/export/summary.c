@@ -16,22 +16,17 @@
 	INTEGER((cost).branches), INTEGER((cost).insns), INTEGER((cost).time), \
 		INTEGER((cost).period)
 
-static uint64_t weight_of(const struct cost *cost)
-{
-	return cost->insns + cost->period + cost->time;
-}
-
 /* The least weight that no more than MAX_PATHS_IN_TOTALS paths reach. */
 static uint64_t least_kept_weight(const struct totals *totals, size_t count)
 {
-	uint64_t low = 0, high = weight_of(&totals->paths[0]);
+	uint64_t low = 0, high = cost__weight(&totals->paths[0]);
 
 	while (low < high) {
 		uint64_t middle = low + (high - low) / 2;
 		size_t kept = 0;
 
 		for (size_t i = 0; i < count; i++)
-			kept += weight_of(&totals->paths[i]) >= middle;
+			kept += cost__weight(&totals->paths[i]) >= middle;
 		if (kept <= MAX_PATHS_IN_TOTALS)
 			high = middle;
 		else
@@ -48,7 +43,7 @@ static void send_event_totals(struct exporter *exporter, const struct totals *to
 		const struct event_cost *cost = *each;
 		int64_t id, event_id;
 
-		if (weight_of(&totals->paths[cost->path->id - 1]) < least)
+		if (cost__weight(&totals->paths[cost->path->id - 1]) < least)
 			continue;
 		event_id = entities__event(exporter, cost->event);
 		id = NEXT_ID(exporter, TABLE_EVENT_TOTALS);
@@ -57,7 +52,7 @@ static void send_event_totals(struct exporter *exporter, const struct totals *to
 	}
 }
 
-static void send_paths(struct exporter *exporter, const struct totals *totals)
+static void send_paths(struct exporter *exporter, struct totals *totals)
 {
 	const struct export_filter *filter = exporter->filter.options;
 	size_t count = exporter->tree->paths.count;
@@ -66,6 +61,7 @@ static void send_paths(struct exporter *exporter, const struct totals *totals)
 	bool trims = totals_only && !exporter->tree->has_other_events;
 	uint64_t least = trims ? least_kept_weight(totals, count) : 0;
 
+	totals->least_kept_weight = least;
 	for (size_t i = 0; i < count; i++) {
 		const struct call_path *path = exporter->tree->paths.items[i];
 		const struct cost *self = &path->self, *total = &totals->paths[i];
@@ -73,7 +69,8 @@ static void send_paths(struct exporter *exporter, const struct totals *totals)
 				   self->time,	self->period, total->branches, total->insns,
 				   total->time, total->period };
 
-		if (weight_of(total) < least && !hash__find(&exporter->needed_paths, path->id, 0)) {
+		if (cost__weight(total) < least &&
+		    !hash__find(&exporter->needed_paths, path->id, 0)) {
 			exporter->paths_left_out++;
 			continue;
 		}

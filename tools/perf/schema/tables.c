@@ -203,6 +203,12 @@ static const struct table tables[COMPACT_TABLE_COUNT] = {
 		COLUMNS(ID, BIG("symbol_id"), BIG("inline_id"), BIG("callee_id"), BIG("calls"),
 			BIG("period")),
 	},
+	[TABLE_INLINE_CALL_PATHS] = {
+		NAMED("inline_call_paths"),
+		COLUMNS(ID, BIG("call_path_id"), BIG("inline_id"), BIG("calls"),
+			BIG("total_branches"), BIG("total_insns"), BIG("total_time"),
+			BIG("total_period")),
+	},
 	[TABLE_LINES] = {
 		NAMED("lines"), .large = true,
 		COLUMNS(ID, BIG("symbol_id"), BIG("inline_id"), TEXT("file"), INT("line"),

@@ -54,6 +54,7 @@ enum table_id {
 	TABLE_EVENT_TOTALS, /* id, evsel_id, call_path_id, samples, period */
 	TABLE_INLINES,
 	TABLE_INLINE_CALLS,
+	TABLE_INLINE_CALL_PATHS,
 	TABLE_LINES,
 	TABLE_BLOCKS,
 	TABLE_FOLDED_NAMES, /* id, symbol_id, name */

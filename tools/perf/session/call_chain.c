@@ -2,6 +2,7 @@
 #include "session/call_chain.h"
 
 #include "base/hash.h"
+#include "calls/call_sites.h"
 #include "session/stack_dump.h"
 
 /* A dump has at most 64 KiB, but a corrupt signal frame could lead in a circle. */
@@ -153,4 +154,25 @@ struct call_path *call_chain__find_path(struct call_tree *tree, const struct sam
 	if (path && (!depth || (sample->at.symbol && path->symbol != sample->at.symbol->function)))
 		path = call_tree__child(tree, path, sample->at.symbol, 0);
 	return path;
+}
+
+int call_chain__charge_sites(struct call_tree *tree, const struct sample *sample, size_t depth,
+			     struct call_path *path)
+{
+	const struct symbol *innermost = depth ? sample->chain[0].location.symbol : NULL;
+
+	if (path->symbol != (innermost ? innermost->function : NULL))
+		path = path->parent;
+	for (size_t i = 1; i < depth; i++, path = path->parent) {
+		struct location at = sample->chain[i].location;
+		struct call_site *site;
+
+		/* A return address may belong to the next inlined copy. */
+		at.offset -= at.offset > 0;
+		site = call_sites__find(tree, path, at);
+		if (!site)
+			return -ENOMEM;
+		site->cost.period += sample->period;
+	}
+	return 0;
 }

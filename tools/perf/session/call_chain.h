@@ -37,3 +37,6 @@ int call_chain__unwind(struct call_chain *chain, struct sample *sample, bool *is
  */
 struct call_path *call_chain__find_path(struct call_tree *tree, const struct sample *sample,
 					size_t depth);
+/* Adds the sample's period to the call sites along @path, which the function above gave. */
+int call_chain__charge_sites(struct call_tree *tree, const struct sample *sample, size_t depth,
+			     struct call_path *path);

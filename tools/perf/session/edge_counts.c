@@ -25,7 +25,7 @@ int edge_counts__reserve(struct edge_counts *counts, size_t token_count)
 }
 
 int edge_counts__collect(struct edge_counts *counts, const struct edge_table *edges,
-			 const struct call_tree *tree)
+			 struct call_tree *tree)
 {
 	known_calls__settle(&counts->known, counts->rules, tree);
 	for (uint32_t number = FIRST_EDGE; number < counts->capacity; number++) {

@@ -24,7 +24,7 @@ struct edge_counts {
 int edge_counts__reserve(struct edge_counts *counts, size_t token_count);
 /* Brings the totals and the executed ranges up to date, and forgets the rules. 0 or -ENOMEM. */
 int edge_counts__collect(struct edge_counts *counts, const struct edge_table *edges,
-			 const struct call_tree *tree);
+			 struct call_tree *tree);
 void edge_counts__free(struct edge_counts *counts);
 
 static inline void edge_counts__add(struct edge_counts *counts, uint32_t number,

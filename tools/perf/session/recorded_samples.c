@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "session/recorded_samples.h"
 
+#include "calls/call_sites.h"
+
 #include <string.h>
 
 /* For tracepoint formats that print an address as a symbol. */
@@ -67,6 +69,20 @@ static bool addr_is_code(const struct perf_event_attr *attr)
 	       attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS && attr->sample_period == 1;
 }
 
+static int add_cost(struct call_tree *tree, const struct sample *sample, size_t depth,
+		    struct call_path *path)
+{
+	const struct event *before = tree->period_event;
+	int err = call_tree__add_sample(tree, path, sample->event, sample->event->index,
+					sample->period);
+
+	if (err || sample->event->index != tree->period_event_index)
+		return err;
+	if (before != tree->period_event)
+		call_sites__forget_periods(tree);
+	return call_chain__charge_sites(tree, sample, depth, path);
+}
+
 static int find_path(struct recorded_samples *recorded, struct sample *sample)
 {
 	size_t depth = recorded->paths_from_chains ? sample->chain_size : 0;
@@ -85,8 +101,7 @@ static int find_path(struct recorded_samples *recorded, struct sample *sample)
 	sample->path = path;
 	if (marker_reader__is_bookkeeping(sample))
 		return 0;
-	return call_tree__add_sample(&recorded->calls->tree, path, sample->event,
-				     sample->event->index, sample->period);
+	return add_cost(&recorded->calls->tree, sample, depth, path);
 }
 
 static int unwind(struct recorded_samples *recorded, struct sample *sample)

@@ -155,7 +155,9 @@ static int add_call(struct function_lines *lines, struct dso *dso, uint64_t site
 		lines->calls.items[number - 1].period += call.period;
 		return 0;
 	}
-	if (vector__push(&lines->calls, call))
+	if (vector__push(&lines->calls, call) ||
+	    put_number(&lines->caller_counts, call.callee, 0,
+		       find_number(&lines->caller_counts, call.callee, 0) + 1))
 		return -ENOMEM;
 	return put_number(&lines->call_numbers, call.callee, call.copy, lines->calls.count);
 }
@@ -224,25 +226,46 @@ static int add_code(struct function_lines *lines, const struct callees *callees,
 	return add_calls(lines, callees, function);
 }
 
+static void forget_numbers(struct function_lines *lines)
+{
+	hash__free(&lines->copy_numbers);
+	hash__free(&lines->line_numbers);
+	hash__free(&lines->call_numbers);
+	hash__free(&lines->caller_counts);
+}
+
 int function_lines__compute(struct function_lines *lines, const struct callees *callees,
 			    const struct total *function)
 {
 	int err = 0;
 
+	forget_numbers(lines);
 	lines->copies.count = lines->lines.count = lines->blocks.count = lines->calls.count = 0;
 	if (function->function)
 		err = add_code(lines, callees, function->function);
 	if (!err)
 		err = add_remainder(lines, &function->self);
 	total_copies(lines);
-	hash__free(&lines->copy_numbers);
-	hash__free(&lines->line_numbers);
-	hash__free(&lines->call_numbers);
 	return err;
+}
+
+uint32_t function_lines__copy_at(const struct function_lines *lines, struct location place)
+{
+	return find_number(&lines->copy_numbers,
+			   dso__inlined_at(place.symbol->dso, location__address(place)), 0);
+}
+
+bool function_lines__is_only_caller(const struct function_lines *lines, uint32_t copy,
+				    const struct symbol *callee)
+{
+	uint32_t callers = find_number(&lines->caller_counts, callee, 0);
+
+	return callers ? callers == 1 && find_number(&lines->call_numbers, callee, copy) : !copy;
 }
 
 void function_lines__free(struct function_lines *lines)
 {
+	forget_numbers(lines);
 	vector__free(&lines->copies);
 	vector__free(&lines->lines);
 	vector__free(&lines->blocks);

@@ -55,9 +55,15 @@ struct function_lines {
 	/* Private. */
 	struct instruction_counts instructions;
 	struct hash copy_numbers, line_numbers, call_numbers;
+	struct hash caller_counts; /* by callee: how many copies call it */
 };
 
 /* Replaces what @lines holds: 0 or -ENOMEM. */
 int function_lines__compute(struct function_lines *lines, const struct callees *callees,
 			    const struct total *function);
+/* The number of the copy that holds the instruction at @place, which has a symbol. */
+uint32_t function_lines__copy_at(const struct function_lines *lines, struct location place);
+/* Whether @calls gives @callee to @copy alone. One that it lacks goes to the function's own code. */
+bool function_lines__is_only_caller(const struct function_lines *lines, uint32_t copy,
+				    const struct symbol *callee);
 void function_lines__free(struct function_lines *lines);

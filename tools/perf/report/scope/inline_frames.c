@@ -1,19 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The export counts each "copy" of an inlined function, but not for each call path. So a path's
- * cost is shared among its function's copies as the function's whole cost is, and a callee among
- * the copies that call it by their numbers of calls. That is exact for a function with one path
- * and a callee that only one copy calls. The self costs of functions add up exactly in any case.
+ * self cost is shared among its function's copies as the function's whole cost is, and the self
+ * costs of functions add up exactly. A callee's total is known for each path and calling copy.
  *
- * A node of the old tree can so have several "images" in the new one, each with a share of it.
+ * A node of the old tree can so have several "images" in the new one. Each starts with its part of
+ * the node's total. The node's self cost and its children then take theirs from the images, in
+ * proportion to what those have left, so that every image ends with just the total that it had.
  */
 #include "report/scope/inline_frames.h"
+
+#include <string.h>
 
 #include "base/interrupt.h"
 #include "report/scope/totals.h"
 
-/* Past these, the smallest images are dropped, and deeper copies stand beside their parents. */
-#define MAX_IMAGES 16
+/* Past these, the smallest images are merged, and deeper copies stand beside their parents. */
+#define MAX_IMAGES 32 /* or as many as the node has sites, or its parent has images */
 #define MAX_INLINE_DEPTH 256
 
 /* Branches and time are not counted by copy, and are shared as instructions are. */
@@ -35,16 +38,27 @@ struct host {
 	size_t paths;
 };
 
+/* What is shared out: each kind of cost, and then calls. */
+enum { CALLS = COST_KINDS, AMOUNT_KINDS };
+
 /* Where a function calls one callee from. */
 struct site {
 	struct copy *copy; /* NULL for the function's own code */
-	double weight;
+	bool is_unknown; /* the calls were not seen, and count for the own code */
+	int64_t amounts[AMOUNT_KINDS];
 	struct site *next;
 };
 
 struct image {
-	struct cost_node *node;
-	double share; /* those of one node add up to 1 */
+	struct cost_node *node; /* until the image is placed, that of its caller */
+	const struct copy *copy; /* that calls it */
+	int64_t left[AMOUNT_KINDS]; /* of its total; its calls stay */
+};
+
+/* Hands out @amount in proportion to weights that add up to @whole. */
+struct divider {
+	int64_t amount, given;
+	__int128 whole, passed;
 };
 
 struct images {
@@ -58,7 +72,9 @@ struct expander {
 	struct hash copies; /* by id */
 	struct hash hosts; /* by symbol */
 	struct hash sites; /* the first of a list, by the symbols of caller and callee */
+	struct hash path_sites; /* the first of a list, by the id of the callee's path */
 	struct images *images; /* by the index of the old node */
+	VECTOR(struct image) by_site, candidates; /* scratch for make_images() */
 	struct arena memory;
 	struct inline_estimate *estimate;
 };
@@ -164,27 +180,46 @@ static int weigh_hosts(struct expander *expander, const struct cost_tree *tree)
 	return err;
 }
 
-static int load_sites(struct expander *expander)
+/* Takes and finalizes rows of the two keys in @sites, a copy, and the amounts. */
+static int add_sites(struct expander *expander, struct hash *sites, sqlite3_stmt *row)
 {
-	sqlite3_stmt *row;
-	int err = database__query(
-		expander->database, &row,
-		"SELECT symbol_id, callee_id, inline_id, iif(calls, calls, period) AS weight FROM main.inline_calls WHERE weight > 0");
+	int err = 0;
 
 	while (database__next_row(expander->database, row, &err)) {
-		int64_t caller = sqlite3_column_int64(row, 0),
-			callee = sqlite3_column_int64(row, 1);
+		int64_t first = sqlite3_column_int64(row, 0), second = sqlite3_column_int64(row, 1);
 		struct site *site = arena__alloc(&expander->memory, sizeof(*site));
 
-		if (site)
-			*site = (struct site){ hash__find(&expander->copies,
-							  sqlite3_column_int64(row, 2), 0),
-					       sqlite3_column_double(row, 3),
-					       hash__find(&expander->sites, caller, callee) };
-		err = site ? hash__put(&expander->sites, caller, callee, site) : -ENOMEM;
+		if (!site) {
+			err = -ENOMEM;
+			break;
+		}
+		site->copy = hash__find(&expander->copies, sqlite3_column_int64(row, 2), 0);
+		site->is_unknown = sqlite3_column_type(row, 2) == SQLITE_NULL;
+		site->next = hash__find(sites, first, second);
+		for (int kind = 0; kind < AMOUNT_KINDS; kind++)
+			site->amounts[kind] = max(sqlite3_column_int64(row, 3 + kind), 0);
+		err = hash__put(sites, first, second, site);
 	}
 	sqlite3_finalize(row);
 	return err;
+}
+
+static int load_sites(struct expander *expander)
+{
+	struct database *database = expander->database;
+	sqlite3_stmt *row;
+	int err = database__query(database, &row,
+				  "SELECT symbol_id, callee_id, inline_id, 0, 0, 0, period, calls "
+				  "FROM main.inline_calls WHERE calls > 0 OR period > 0");
+
+	if (!err)
+		err = add_sites(expander, &expander->sites, row);
+	if (err || !database__has_table(database, "inline_call_paths"))
+		return err;
+	err = database__query(database, &row,
+			      "SELECT call_path_id, 0, inline_id, total_branches, total_insns, "
+			      "total_time, total_period, calls FROM inline_call_paths");
+	return err ?: add_sites(expander, &expander->path_sites, row);
 }
 
 /* The frame of @copy, under the frame of the function that it is in. NULL when out of memory. */
@@ -201,26 +236,41 @@ static struct cost_node *enter_copy(struct expander *expander, struct cost_node 
 	return node;
 }
 
-struct candidate {
-	struct cost_node *caller;
-	const struct copy *copy;
-	double share;
-};
-
-/* Keeps the MAX_IMAGES largest. */
-static void offer(struct candidate *candidates, size_t *count, struct candidate candidate)
+/* The parts add up to the amount exactly. With no weights at all, the first takes it. */
+static int64_t next_part(struct divider *divider, int64_t weight)
 {
-	size_t smallest = 0;
+	int64_t before = divider->given;
 
-	if (*count < MAX_IMAGES) {
-		candidates[(*count)++] = candidate;
-		return;
-	}
-	for (size_t i = 1; i < MAX_IMAGES; i++)
-		if (candidates[i].share < candidates[smallest].share)
-			smallest = i;
-	if (candidate.share > candidates[smallest].share)
-		candidates[smallest] = candidate;
+	divider->passed += weight;
+	if (divider->passed >= divider->whole)
+		divider->given = divider->amount;
+	else if (divider->whole <= INT64_MAX)
+		divider->given = (int64_t)(divider->amount * divider->passed / divider->whole);
+	return divider->given - before;
+}
+
+static struct divider divide_among(const struct image *images, size_t count, int kind,
+				   int64_t amount)
+{
+	struct divider divider = { .amount = max(amount, 0) };
+
+	for (size_t i = 0; i < count; i++)
+		divider.whole += images[i].left[kind];
+	return divider;
+}
+
+/* The next part, which is taken off what @image has left. */
+static int64_t take_part(struct divider *divider, struct image *image, int kind)
+{
+	int64_t part = next_part(divider, image->left[kind]);
+
+	image->left[kind] -= min(part, image->left[kind]);
+	return part;
+}
+
+static int64_t amount_of(const struct cost_node *node, int kind)
+{
+	return kind == CALLS ? node->calls : node->total[kind];
 }
 
 static void note_shared_callee(struct inline_estimate *estimate, const struct cost_node *node)
@@ -233,37 +283,144 @@ static void note_shared_callee(struct inline_estimate *estimate, const struct co
 						      cost };
 }
 
+/* Makes the sites' amounts of one kind add up to the node's. False if they did not. */
+static bool fit_sites(struct image *sites, size_t count, const struct cost_node *node, int kind)
+{
+	int64_t amount = amount_of(node, kind);
+	struct divider divider = divide_among(sites, count, kind, amount);
+	int by = kind;
+
+	if (divider.whole == amount || !amount) {
+		for (size_t i = 0; !amount && i < count; i++)
+			sites[i].left[kind] = 0;
+		return true;
+	}
+	if (!divider.whole) {
+		by = CALLS;
+		divider = divide_among(sites, count, by, amount);
+	}
+	for (size_t i = 0; i < count; i++)
+		sites[i].left[kind] = next_part(&divider, sites[i].left[by]);
+	return false;
+}
+
+/* Fills by_site with the node's total by the copy that calls it. */
+static int split_by_site(struct expander *expander, const struct cost_node *node)
+{
+	static const struct site own_code;
+	/* The top of a scope has lost its caller. */
+	const struct site *of_path = node->parent->parent ?
+					     hash__find(&expander->path_sites, node->id, 0) :
+					     NULL;
+	const struct site *sites =
+		of_path									 ?:
+			hash__find(&expander->sites, node->parent->symbol, node->symbol) ?:
+											   &own_code;
+	bool is_exact = true;
+
+	expander->by_site.count = 0;
+	for (const struct site *site = sites; site; site = site->next) {
+		struct image image = { .copy = site->copy };
+
+		is_exact &= !site->is_unknown;
+		memcpy(image.left, site->amounts, sizeof(image.left));
+		if (vector__push(&expander->by_site, image))
+			return -ENOMEM;
+	}
+	for (int kind = 0; kind < AMOUNT_KINDS; kind++)
+		is_exact &= fit_sites(expander->by_site.items, expander->by_site.count, node, kind);
+	if (sites->next && costs__any(node->total) && !(is_exact && of_path))
+		note_shared_callee(expander->estimate, node);
+	return 0;
+}
+
+/* Adds a candidate for each site, under one image of the caller. @parts divide the node's total. */
+static int add_candidates(struct expander *expander, struct image *caller, struct divider *parts)
+{
+	struct divider dividers[AMOUNT_KINDS];
+
+	for (int kind = 0; kind < AMOUNT_KINDS; kind++)
+		dividers[kind] =
+			divide_among(expander->by_site.items, expander->by_site.count, kind,
+				     kind == CALLS ? next_part(&parts[kind], caller->left[kind]) :
+						     take_part(&parts[kind], caller, kind));
+	vector__for_each(site, &expander->by_site) {
+		struct image image = { caller->node, .copy = site->copy };
+
+		for (int kind = 0; kind < AMOUNT_KINDS; kind++)
+			image.left[kind] = take_part(&dividers[kind], site, kind);
+		if ((costs__any(image.left) || image.left[CALLS]) &&
+		    vector__push(&expander->candidates, image))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int costliest_first(const void *a, const void *b)
+{
+	const int64_t *left = ((const struct image *)a)->left,
+		      *right = ((const struct image *)b)->left;
+
+	return three_way(right[COST_INSNS], left[COST_INSNS]) ?:
+		       three_way(right[COST_PERIOD], left[COST_PERIOD]);
+}
+
+/* Keeps the @limit costliest. Each other joins one under the same caller, if there is one. */
+static void merge_candidates(struct expander *expander, size_t limit)
+{
+	struct image *items = expander->candidates.items;
+
+	vector__sort(&expander->candidates, costliest_first);
+	for (size_t i = limit; i < expander->candidates.count; i++) {
+		size_t kept = limit - 1;
+
+		while (kept && items[kept].node != items[i].node)
+			kept--;
+		for (int kind = 0; kind < AMOUNT_KINDS; kind++)
+			cost__add(&items[kept].left[kind], items[i].left[kind]);
+	}
+	expander->candidates.count = limit;
+}
+
 static int make_images(struct expander *expander, const struct cost_node *node)
 {
-	static const struct site own_code = { .weight = 1 };
-	const struct site *sites =
-		hash__find(&expander->sites, node->parent->symbol, node->symbol) ?: &own_code;
 	struct images *callers = &expander->images[node->parent->index],
 		      *images = &expander->images[node->index];
-	struct candidate candidates[MAX_IMAGES] = {};
-	double sum = 0;
+	struct divider parts[AMOUNT_KINDS];
+	int err = split_by_site(expander, node);
+	size_t limit = max(max(callers->count, expander->by_site.count), MAX_IMAGES);
 
-	for (size_t i = 0; i < callers->count; i++)
-		for (const struct site *site = sites; site; site = site->next)
-			offer(candidates, &images->count,
-			      (struct candidate){ callers->items[i].node, site->copy,
-						  callers->items[i].share * site->weight });
-	if (sites->next && costs__any(node->total))
+	expander->estimate->is_needed |= callers->count > 1;
+	expander->candidates.count = 0;
+	for (int kind = 0; kind < AMOUNT_KINDS; kind++)
+		parts[kind] = divide_among(callers->items, callers->count, kind,
+					   amount_of(node, kind));
+	for (size_t i = 0; !err && i < callers->count; i++)
+		err = add_candidates(expander, &callers->items[i], parts);
+	if (!err && !expander->candidates.count)
+		err = vector__push(&expander->candidates,
+				   (struct image){ callers->items[0].node,
+						   .copy = expander->by_site.items[0].copy });
+	if (err)
+		return err;
+	if (expander->candidates.count > limit) {
+		merge_candidates(expander, limit);
 		note_shared_callee(expander->estimate, node);
+	}
+	images->count = expander->candidates.count;
 	images->items = arena__alloc(&expander->memory, images->count * sizeof(*images->items));
 	if (!images->items)
 		return -ENOMEM;
-	for (size_t i = 0; i < images->count; i++)
-		sum += candidates[i].share;
+	memcpy(images->items, expander->candidates.items, images->count * sizeof(*images->items));
 	for (size_t i = 0; i < images->count; i++) {
-		struct cost_node *caller = enter_copy(expander, candidates[i].caller,
-						      candidates[i].copy);
+		struct image *image = &images->items[i];
+		struct cost_node *caller = enter_copy(expander, image->node, image->copy);
 
-		images->items[i].node =
-			caller ? cost_tree__child(expander->expanded, caller, node->symbol) : NULL;
-		images->items[i].share = candidates[i].share / sum;
-		if (!images->items[i].node)
+		image->node = caller ? cost_tree__child(expander->expanded, caller, node->symbol) :
+				       NULL;
+		if (!image->node)
 			return -ENOMEM;
+		cost__add(&image->node->calls, image->left[CALLS]);
 	}
 	return 0;
 }
@@ -303,44 +460,34 @@ static int share_with_copies(struct expander *expander, struct host *host, struc
 	return 0;
 }
 
-/* The part of @amount between two cumulative shares. The parts add up to it exactly. */
-static int64_t part_of(int64_t amount, double from, double to)
-{
-	int64_t start = (int64_t)((long double)amount * from + 0.5L);
-
-	return (to >= 1 ? amount : (int64_t)((long double)amount * to + 0.5L)) - start;
-}
-
 static int add_costs(struct expander *expander, const struct cost_node *node)
 {
 	/* Instructions come after the costs that are shared by their weights, which they use up. */
 	static const enum cost_kind order[] = { COST_BRANCHES, COST_TIME, COST_INSNS, COST_PERIOD };
 	const struct images *images = &expander->images[node->index];
 	struct host *host = node->parent ? hash__find(&expander->hosts, node->symbol, 0) : NULL;
-	double from = 0;
 	int err = 0;
 
-	for (size_t i = 0; !err && i < images->count; i++) {
-		double to = i + 1 < images->count ? min(from + images->items[i].share, 1) : 1;
-		struct cost_node *image = images->items[i].node;
+	for (int j = 0; j < COST_KINDS; j++) {
+		enum cost_kind kind = order[j];
+		enum weight_kind by = kind == COST_PERIOD ? BY_PERIOD : BY_INSNS;
+		bool is_counted = kind == COST_INSNS || kind == COST_PERIOD;
+		struct divider divider = divide_among(images->items, images->count, kind,
+						      node->self[kind]);
 
-		cost__add(&image->calls, from < 1 ? part_of(node->calls, from, to) : 0);
-		for (int j = 0; !err && from < 1 && j < COST_KINDS; j++) {
-			enum cost_kind kind = order[j];
-			enum weight_kind by = kind == COST_PERIOD ? BY_PERIOD : BY_INSNS;
-			bool is_counted = kind == COST_INSNS || kind == COST_PERIOD;
-			int64_t cost = part_of(node->self[kind], from, to);
+		for (size_t i = 0; !err && i < images->count; i++) {
+			struct cost_node *image = images->items[i].node;
+			int64_t cost = take_part(&divider, &images->items[i], kind);
 
 			cost__add(&image->self[kind], cost);
 			if (!host || !cost)
 				continue;
-			expander->estimate->is_needed |= host->paths > 1 ||
+			expander->estimate->is_needed |= host->paths > 1 || images->count > 1 ||
 							 host->in_tree[by] != host->weight[by];
 			err = share_with_copies(expander, host, image, kind, cost,
 						is_counted &&
 							host->in_tree[by] == host->weight[by]);
 		}
-		from = to;
 	}
 	return err;
 }
@@ -352,7 +499,8 @@ static int expand(struct expander *expander, const struct cost_tree *tree)
 
 	if (!root)
 		return -ENOMEM;
-	*root = (struct image){ cost_tree__root(expander->expanded), 1 };
+	*root = (struct image){ .node = cost_tree__root(expander->expanded) };
+	memcpy(root->left, cost_tree__root(tree)->total, sizeof(cost_tree__root(tree)->total));
 	expander->images[0] = (struct images){ root, 1 };
 	for (size_t i = 0; !err && i < tree->nodes.count; i++) {
 		if (i)
@@ -381,6 +529,9 @@ int inline_frames__add(struct cost_tree *expanded, const struct cost_tree *tree,
 	hash__free(&expander.copies);
 	hash__free(&expander.hosts);
 	hash__free(&expander.sites);
+	hash__free(&expander.path_sites);
+	vector__free(&expander.by_site);
+	vector__free(&expander.candidates);
 	arena__free(&expander.memory);
 	return err;
 }

@@ -7,7 +7,7 @@
 /* All zeros says that every cost is exact. */
 struct inline_estimate {
 	bool is_needed; /* some cost was placed by its function's averages */
-	/* The costliest callee that several copies in one caller share. These are ids of symbols. */
+	/* The costliest callee whose cost by calling copy is an estimate. These are ids of symbols. */
 	int64_t caller, callee;
 	int64_t cost; /* of that callee; 0 if there is none */
 };

@@ -10,6 +10,7 @@
 #include "report/scope/inline_frames.h"
 #include "report/scope/language_frames.h"
 #include "report/scope/path_costs.h"
+#include "report/scope/site_costs.h"
 #include "report/scope/totals.h"
 
 /* Replaces @tree with @next, whose ids follow on. */
@@ -58,15 +59,15 @@ static int note_estimate(struct database *database, const struct inline_estimate
 	char *largest;
 	int err = database__text(
 		database, &largest,
-		"SELECT printf('; the costliest such callee is ''%%s'' in ''%%s'', which goes by numbers of calls', "
+		"SELECT printf('; so is the cost of ''%%s'' in ''%%s'' among the inlined functions that call it', "
 		"a.name, b.name) FROM symbols a, symbols b WHERE a.id = %lld AND b.id = %lld AND %lld",
 		(long long)estimate->callee, (long long)estimate->caller,
 		(long long)estimate->cost);
 	char *brief = err ? NULL : symbol_name__abbreviate(largest);
 
 	if (!err)
-		notice("%s: where a function has several call paths, or calls one callee from several inlined "
-		       "functions, its cost is shared among them by its averages%s",
+		notice("%s: where a function has several call paths, inlined callers included, its cost is "
+		       "shared among them by its averages%s",
 		       database->path, brief ?: "");
 	free(brief);
 	sqlite3_free(largest);
@@ -149,6 +150,8 @@ static int count_code(const struct scope_rows *rows, unsigned int needs)
 			"the lines and loops of a part are added up from every branch or sample; export it whole");
 	if (!err && possible && wants_lines)
 		err = code_costs__make_lines(rows);
+	if (!err && possible && rows->scope->inlines)
+		err = site_costs__make(rows);
 	if (!err && (needs & SCOPE_LOOPS))
 		err = code_costs__make_loops(rows);
 	return err;
