@@ -132,7 +132,7 @@ static void consider_setjmp_sites(struct search *search)
 	consider_parked(search, RESUME_BY_LONGJMP, search->jump->to);
 }
 
-/* The target takes the place of some open call. Only its return can show which. */
+/* V8's catch goes on in some open call. Only the returns that follow can show in which. */
 static void consider_every_call(struct search *search)
 {
 	const struct stack *stack = search->stack;
@@ -227,7 +227,7 @@ static void consider_in_runtime(struct search *search)
 		settle_on(search, enter);
 		return;
 	}
-	/* A stub that goes back to its caller's handler, or that has looked up its callee's entry. */
+	/* Back to the caller's function: to its exception handler, or to its entry for a recursive call. */
 	if (!throws && function_at(site) == function_at(jump->target)) {
 		bool is_entry = !is_return && jump->target.offset <= MAX_ENTRY_OFFSET;
 

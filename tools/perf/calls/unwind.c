@@ -189,8 +189,9 @@ static void exchange(struct stack *a, struct stack *b)
 }
 
 /*
- * The call that returns is its twin on the other stack, and ours is the one that is still
- * open. So ours takes over the calls that the twin has open, and the stacks change places.
+ * We guessed the wrong coroutine. The call that really returns is @twin, a call of the same
+ * function on the other stack. Ours is still waiting, so it gets a copy of the frames above
+ * @twin. Then the thread moves to the other stack, and returns there.
  */
 static int swap_stacks(struct call_stack *calls, const struct candidate *twin,
 		       const struct branch *branch)

@@ -34,7 +34,7 @@
 /* Go's gogo() loads the pointer just after it has put the goroutine into r14. */
 #define GO_SETS_R14 "\x49\x89\xd6"
 #define GOGO GO_SETS_R14 "\x48\x8b\x23"
-/* The end of its systemstack() is only a return. */
+/* Go's systemstack() loads the pointer to return to its own caller, which needs no hint. */
 #define GO_LEAVES_SYSTEM_STACK "\x48\x8b\x60\x38\x48\xc7\x40\x38"
 
 static bool code_is(uint64_t pc, const char *expected)

@@ -108,7 +108,7 @@ static int load_roles(struct roles *roles, struct database *database)
 static int place_node(struct cost_tree *kept, struct image *image, const struct cost_node *node,
 		      const struct role *role)
 {
-	/* After asking for better code in vain, the interpreter's entry jumps to itself. */
+	/* V8's interpreter entry jumps to itself if optimised code is not ready. That is no new call. */
 	bool restarts = role->tier == V8_INTERPRETED && node->parent->symbol == node->symbol;
 	bool is_same_call = image->tier && image->node->symbol == role->function &&
 			    (image->tier != role->tier || restarts);
