@@ -11,7 +11,7 @@
 #include "decode/tracepoint/tracepoint.h"
 #include "text/branch_code.h"
 #include "text/describe.h"
-#include "text/frame_cache.h"
+#include "text/places.h"
 
 #define SYNTH_WIDTH 34
 #define INDENT_PER_CALL 4
@@ -32,6 +32,11 @@ struct printer {
 	struct phrase phrase; /* scratch space */
 	struct frame_cache frames;
 };
+
+static struct places places_of(const struct printer *printer)
+{
+	return (struct places){ printer->out, printer->shown };
+}
 
 static bool shows_chain(const struct printer *printer, const struct sample *sample)
 {
@@ -62,142 +67,30 @@ static void print_start(struct printer *printer, const struct sample *sample)
 		fprintf(out, "  %-21s ", describe__flags(&printer->phrase, sample->flags));
 }
 
-static void print_symbol(struct printer *printer, const char *name, struct location location,
-			 bool with_offset)
-{
-	text__print(printer->out, name ?: UNKNOWN_NAME);
-	if (name && with_offset)
-		fprintf(printer->out, "+0x%" PRIx64, location.offset);
-}
-
-static void print_dso(struct printer *printer, const char *before, struct location location)
-{
-	if (!(printer->shown & SHOW_DSO))
-		return;
-	fputs(before, printer->out);
-	text__print(printer->out, location__dso_name(location));
-	fputc(')', printer->out);
-}
-
-static void print_location(struct printer *printer, uint64_t address, struct location location)
-{
-	fprintf(printer->out, "%16" PRIx64, address);
-	if (printer->shown & SHOW_SYM) {
-		fputc(' ', printer->out);
-		print_symbol(printer, location__symbol_name(location), location,
-			     printer->shown & SHOW_SYMOFF);
-	}
-	print_dso(printer, " (", location);
-}
-
-static void print_source_line(struct printer *printer, struct location location,
-			      struct source_line source)
-{
-	fputs("\n  ", printer->out);
-	text__print(printer->out,
-		    source.file ? basename(source.file) : location.symbol->dso->short_name);
-	if (source.file)
-		fprintf(printer->out, ":%u", source.line);
-	else
-		fprintf(printer->out, "[%" PRIx64 "]", location__address(location));
-}
-
-static bool shows_source_of(const struct printer *printer, struct location location)
-{
-	return (printer->shown & SHOW_SRCLINE) && location.symbol;
-}
-
-/* A frame in user space is shown as its offset in the file, for tools such as addr2line. */
-static uint64_t frame_address(const struct sample *sample, const struct chain_frame *frame)
-{
-	const struct symbol *symbol = frame->location.symbol;
-	struct mapping mapping;
-
-	if (!symbol || symbol->dso->is_kernel ||
-	    !thread__find_mapping(sample->thread, ADDRESS_USER, frame->ip, &mapping))
-		return frame->ip;
-	return frame->ip - mapping.start + mapping.offset;
-}
-
-static void print_frame(struct printer *printer, const struct frame_walk *walk)
-{
-	struct location location = walk->frame->location;
-
-	fprintf(printer->out, "\t%16" PRIx64, frame_address(walk->sample, walk->frame));
-	if (printer->shown & SHOW_SYM) {
-		fputc(' ', printer->out);
-		print_symbol(printer, frame_walk__name(walk), location,
-			     printer->shown & SHOW_SYMOFF);
-	}
-	if (!walk->copy)
-		print_dso(printer, " (", location);
-	if (shows_source_of(printer, location))
-		print_source_line(printer, location, frame_walk__source_line(walk));
-	fputs(walk->copy ? " (inlined)\n" : "\n", printer->out);
-}
-
-/* Prints the frame that @walk has reached, after the functions that are inlined in it. */
-static void print_inlined_frames(struct printer *printer, struct frame_walk walk)
-{
-	do
-		print_frame(printer, &walk);
-	while (walk.copy && frame_walk__next(&walk));
-}
-
-/* Out of memory, it leaves @slot without a text. */
-static void make_frame_text(struct printer *printer, struct frame_walk walk,
-			    struct frame_text *slot)
-{
-	FILE *out = printer->out;
-
-	printer->out = open_memstream(&slot->text, &slot->size);
-	if (printer->out) {
-		print_inlined_frames(printer, walk);
-		fclose(printer->out);
-	}
-	printer->out = out;
-}
-
-static void print_chain(struct printer *printer, const struct sample *sample)
-{
-	const struct chain_options *options = &printer->options->chains;
-
-	fputc_unlocked('\n', printer->out);
-	for (size_t i = 0; i < min(sample->chain_size, options->max_stack); i++) {
-		struct frame_key key = { sample->event, sample->chain[i],
-					 sample->chain_is_unwound };
-		struct frame_text *slot = frame_cache__slot(&printer->frames, &key);
-
-		if (slot && !slot->text)
-			make_frame_text(printer, frame_walk__at(sample, options, i), slot);
-		if (slot && slot->text)
-			fwrite_unlocked(slot->text, 1, slot->size, printer->out);
-		else
-			print_inlined_frames(printer, frame_walk__at(sample, options, i));
-	}
-}
-
 static void print_ip(struct printer *printer, const struct sample *sample)
 {
 	if (shows_chain(printer, sample)) {
-		print_chain(printer, sample);
+		places__print_chain(places_of(printer), sample, &printer->options->chains,
+				    &printer->frames);
 	} else if (printer->shown & SHOW_IP) {
 		fputc(' ', printer->out);
-		print_location(printer, sample->ip, sample->at);
+		places__print_location(places_of(printer), sample->ip, sample->at);
 	}
 }
 
 static void print_ip_source(struct printer *printer, const struct sample *sample)
 {
 	if ((printer->shown & SHOW_IP) && !shows_chain(printer, sample) &&
-	    shows_source_of(printer, sample->at))
-		print_source_line(printer, sample->at, location__source_line(sample->at));
+	    places__show_source_of(places_of(printer), sample->at))
+		places__print_source_line(places_of(printer), sample->at,
+					  location__source_line(sample->at));
 }
 
 static void print_addr(struct printer *printer, const struct sample *sample)
 {
 	if (event__has_target(sample->event))
-		print_location(printer, sample__addr(sample), sample__target(sample));
+		places__print_location(places_of(printer), sample__addr(sample),
+				       sample__target(sample));
 	else
 		fprintf(printer->out, "%16" PRIx64, sample__addr(sample));
 }
@@ -353,8 +246,9 @@ static void print_branch_end(struct printer *printer, const struct sample *sampl
 	if (printer->shown & SHOW_BRSTACK)
 		fprintf(printer->out, "0x%" PRIx64, address);
 	else
-		print_symbol(printer, location__symbol_name(location), location, true);
-	print_dso(printer, "(", location);
+		places__print_symbol(places_of(printer), location__symbol_name(location), location,
+				     true);
+	places__print_dso(places_of(printer), "(", location);
 	fputc('/', printer->out);
 }
 
