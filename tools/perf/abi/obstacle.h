@@ -20,6 +20,10 @@ enum engine_obstacle {
 	OBSTACLE_NO_RECORDER,
 };
 
+/* The kernel's limits on "#!": interpreters that are scripts themselves, and the line's length. */
+#define SCRIPT_DEPTH_MAX 4
+#define SCRIPT_LINE_MAX 256
+
 #define ENGINE_ELF_PREFIX_SIZE 20
 
 /* Whether the first bytes of a file say that it is ELF, but not for x86-64. */

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#define HUGE_PAGE_SIZE (2UL << 20)
-
 void *huge_pages__alloc(size_t size)
 {
 	void *block;

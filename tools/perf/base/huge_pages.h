@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+#define HUGE_PAGE_SIZE (2UL << 20)
+
 /*
  * Like malloc(), but a large block is in huge pages where the kernel has them. Those take
  * far fewer page faults and TLB entries. free() releases it.

@@ -4,11 +4,11 @@
 #include <assert.h>
 #include <errno.h>
 
+#include "base/huge_pages.h"
 #include "machine/code.h"
 #include "machine/dso.h"
 
 #define KERNEL_HALF (1ULL << 63)
-#define HUGE_PAGE_SIZE (2 << 20)
 #define ENTRY_TRAMPOLINE "__entry_SYSCALL_64_trampoline"
 
 enum map_tag { MAP_CODE, MAP_DATA, MAP_MOVED_TEXT };

@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-/* The packet that a PT ring starts with, until it wraps. */
-#define PSB "\2\202\2\202\2\202\2\202\2\202\2\202\2\202\2\202"
+#include "decode/pt/pt_packets.h"
 
 static int set_missing(struct trace_gaps *gaps, int32_t cpu, enum gap_certainty certainty)
 {
@@ -20,13 +19,14 @@ static void on_switch_in(void *context, int32_t cpu, struct thread *thread)
 		thread_stacks__mark_gap(gaps->stacks, thread, certainty);
 }
 
+/* A PT ring starts with a PSB, until it wraps. */
 static bool has_wrapped(const struct recording *recording, const struct aux_buffer *first)
 {
-	char start[sizeof(PSB) - 1];
+	char start[PT_PSB_SIZE];
 
 	return first->offset || first->size < sizeof(start) ||
 	       recording__read_aux(recording, first->position, start, sizeof(start)) ||
-	       memcmp(start, PSB, sizeof(start)) != 0;
+	       memcmp(start, PT_PSB, sizeof(start)) != 0;
 }
 
 int trace_gaps__init(struct trace_gaps *gaps, const struct recording *recording,

@@ -3,9 +3,6 @@
 
 #include <string.h>
 
-#define PSB "\2\202\2\202\2\202\2\202\2\202\2\202\2\202\2\202"
-#define PSB_SIZE (sizeof(PSB) - 1)
-
 /* The second bytes of packets that are newer than libipt 2.0. */
 enum { EXTENDED = 0x02, CFE = 0x13, BEP = 0x33, EVD = 0x53, BBP = 0x63, BEP_WITH_IP = 0xb3 };
 
@@ -69,7 +66,7 @@ static int read_with_libipt(struct pt_packets *packets, struct pt_packet *packet
 		pt_pkt_sync_set(packets->libipt, window->at);
 
 	size = pt_pkt_next(packets->libipt, packet, sizeof(*packet));
-	if (size == -pte_eos && window__left(window) < PSB_SIZE)
+	if (size == -pte_eos && window__left(window) < PT_PSB_SIZE)
 		return NEEDS_BYTES;
 	if (size <= 0) {
 		window->at++;
@@ -86,17 +83,17 @@ static int read_with_libipt(struct pt_packets *packets, struct pt_packet *packet
 static int synchronize(struct pt_packets *packets)
 {
 	struct window *window = &packets->window;
-	const uint8_t *found = memmem(window->bytes + window->at, window__left(window), PSB,
-				      PSB_SIZE);
+	const uint8_t *found = memmem(window->bytes + window->at, window__left(window), PT_PSB,
+				      PT_PSB_SIZE);
 
 	if (!found) {
-		window->at = window->end - min(window__left(window), PSB_SIZE - 1);
+		window->at = window->end - min(window__left(window), PT_PSB_SIZE - 1);
 		return NEEDS_BYTES;
 	}
 	window->at = found - window->bytes;
 	/* The packet before may end in the same two bytes: the PSB is the last 16 that match. */
-	while (window__left(window) >= PSB_SIZE + 2 &&
-	       !memcmp(window->bytes + window->at + PSB_SIZE, PSB, 2))
+	while (window__left(window) >= PT_PSB_SIZE + 2 &&
+	       !memcmp(window->bytes + window->at + PT_PSB_SIZE, PT_PSB, 2))
 		window->at += 2;
 	packets->synchronized = true;
 	packets->item_size = 0;

@@ -6,6 +6,10 @@
 
 #include "decode/window.h"
 
+/* The packet from which a stream can be decoded. */
+#define PT_PSB "\2\202\2\202\2\202\2\202\2\202\2\202\2\202\2\202"
+#define PT_PSB_SIZE (sizeof(PT_PSB) - 1)
+
 enum pt_read {
 	PT_READ_PACKET,
 	PT_READ_BINDS_FUP, /* a packet that libipt does not know was skipped; its FUP follows */

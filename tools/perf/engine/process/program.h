@@ -4,11 +4,8 @@
 
 #include <elf.h>
 
+#include "abi/obstacle.h"
 #include "engine/core/state.h"
-
-/* The kernel's limits. */
-#define SCRIPT_DEPTH_MAX 4
-#define SCRIPT_LINE_MAX 256
 
 #define ELF_SEGMENTS_MAX 64
 

@@ -8,14 +8,16 @@
 
 #include <libdeflate.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <zstd.h>
+
+#include "base/huge_pages.h"
 
 #define COMPRESSED_BY_ZSTD 2
 #define SECTIONS_MAX 32
 #define SECTION_NAME_MAX 32
 /* No deflate stream expands more than this, and real DWARF comes nowhere near. */
 #define EXPANSION_MAX 1032
-#define HUGE_PAGE_SIZE (2UL << 20)
 
 struct needed_section {
 	const char *name;
@@ -119,11 +121,6 @@ static bool unpack(const struct needed_section *section, uint8_t *to)
 	}
 }
 
-static size_t round_up(size_t size, size_t unit)
-{
-	return (size + unit - 1) / unit * unit;
-}
-
 static bool fill_image(struct image_header *image, const struct elf_file *file,
 		       const struct needed_section *needed, size_t count)
 {
@@ -145,7 +142,7 @@ static bool fill_image(struct image_header *image, const struct elf_file *file,
 						       .sh_size = needed[i].size };
 		if (!unpack(&needed[i], (uint8_t *)image + offset))
 			return false;
-		offset += round_up(needed[i].size, sizeof(uint64_t));
+		offset += roundup(needed[i].size, sizeof(uint64_t));
 	}
 	return true;
 }
@@ -162,8 +159,8 @@ void debug_sections__keep_needed(struct elf_file *file)
 	if (!count)
 		return;
 	for (size_t i = 0; i < count; i++)
-		size += round_up(needed[i].size, sizeof(uint64_t));
-	image = aligned_alloc(HUGE_PAGE_SIZE, round_up(size, HUGE_PAGE_SIZE));
+		size += roundup(needed[i].size, sizeof(uint64_t));
+	image = aligned_alloc(HUGE_PAGE_SIZE, roundup(size, HUGE_PAGE_SIZE));
 	if (!image)
 		return;
 	/* Faulting in small pages would take as long as inflating. */

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/procfs.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -67,11 +68,6 @@ void core_image__free(struct core_image *image)
 		free(segment->path);
 	vector__free(&image->segments);
 	vector__free(&image->threads);
-}
-
-static uint64_t round_up(uint64_t size, uint64_t unit)
-{
-	return (size + unit - 1) / unit * unit;
 }
 
 static void put_padding(FILE *out, size_t size)
@@ -230,7 +226,7 @@ static void put_headers(FILE *out, const struct loads *loads, uint64_t notes_sta
 				   .p_filesz = notes_end - notes_start,
 				   .p_align = NOTE_ALIGNMENT },
 	};
-	uint64_t offset = round_up(notes_end, PAGE_SIZE);
+	uint64_t offset = roundup(notes_end, PAGE_SIZE);
 
 	fwrite(&file, sizeof(file), 1, out);
 	fwrite(notes, sizeof(notes), 1, out);
@@ -289,7 +285,7 @@ static int put_core(FILE *out, const struct core_image *image, const struct fata
 	notes_end = ftello(out);
 	fseeko(out, 0, SEEK_SET);
 	put_headers(out, loads, notes_start, notes_end);
-	fseeko(out, (off_t)round_up(notes_end, PAGE_SIZE), SEEK_SET);
+	fseeko(out, (off_t)roundup(notes_end, PAGE_SIZE), SEEK_SET);
 	vector__for_each(load, loads)
 		put_memory(out, memory, load->start, load->dumped_size, buffer);
 	free(buffer);

@@ -11,10 +11,6 @@
 
 #include "base/io.h"
 
-/* The kernel's limits on "#!": interpreters that are scripts themselves, and the line's length. */
-#define SCRIPT_DEPTH_MAX 4
-#define SCRIPT_LINE_MAX 256
-
 static int check_executable(const char *path)
 {
 	struct stat status;

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/search.h"
 #include "report/ask/question.h"
 
 /* A damaged database may hold any number. Sums of two of these do not overflow. */
@@ -173,17 +174,7 @@ void tracks__close(struct tracks *tracks)
 
 static size_t first_of_thread(const struct event *events, size_t count, int64_t thread)
 {
-	size_t low = 0;
-
-	while (low < count) {
-		size_t middle = low + (count - low) / 2;
-
-		if (events[middle].thread < thread)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
+	return first_where(i, count, events[i].thread >= thread);
 }
 
 int tracks__group_events(const struct tracks *tracks, enum event_kind kind, int64_t thread,
