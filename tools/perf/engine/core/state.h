@@ -31,7 +31,6 @@ enum register_number { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11,
 
 #define GOROUTINE_REGISTER 14
 
-#define FLAG_CARRY 0x1UL
 #define FLAG_TRAP 0x100UL
 #define FLAG_DIRECTION 0x400UL
 #define FLAG_OVERFLOW 0x800UL
