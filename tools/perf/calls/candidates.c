@@ -37,7 +37,8 @@ struct search {
 	struct choice choice;
 };
 
-bool candidates__in_runtime(const struct stack *stack, const struct branch *branch)
+/* Whether a JIT's code takes the branch, is its target, or has called the function that takes it. */
+static bool is_in_runtime(const struct stack *stack, const struct branch *branch)
 {
 	return is_generated(branch->source) || is_generated(branch->target) ||
 	       is_generated(stack->frames.items[stack__top_chain(stack)].site);
@@ -291,7 +292,7 @@ static void consider_function_start(struct search *search)
 		consider_every_call(search);
 	else if (is_named_handler(search->jump))
 		consider_frames_for_handler(search);
-	else if (leaves_jit || candidates__in_runtime(stack, search->jump))
+	else if (leaves_jit || is_in_runtime(stack, search->jump))
 		settle_on(search, (struct candidate){ .depth = stack->frames.count,
 						      .action = ACTION_ENTER });
 }
@@ -300,7 +301,7 @@ static void consider_by_function(struct search *search)
 {
 	const struct branch *jump = search->jump;
 	const struct symbol *function = function_at(jump->target);
-	bool in_runtime = function && candidates__in_runtime(search->stack, jump);
+	bool in_runtime = function && is_in_runtime(search->stack, jump);
 	size_t depth = tail_calls__find(search->stack, function);
 	struct candidate caller;
 

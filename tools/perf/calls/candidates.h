@@ -13,6 +13,3 @@ struct choice {
 /* Only candidates that fit the first @returns of the returns that were read ahead count. */
 struct choice candidates__choose(const struct call_stack *calls, const struct branch *branch,
 				 size_t returns);
-
-/* Whether a JIT's code takes the branch, is its target, or has called the function that takes it. */
-bool candidates__in_runtime(const struct stack *stack, const struct branch *branch);
