@@ -101,14 +101,17 @@ def test_describes_the_trace(server, db):
 
 def test_zoomed_in_the_timeline_has_every_call(server, db):
     _, first, last, _ = slow_request(db)
-    picture = server.ask("timeline", axis="branches", from_=first - 900, to=last + 900)
+    left, right = first - 900, last + 900
+    picture = server.ask("timeline", axis="branches", from_=left, to=right)
     assert picture["step"] == 0
-    assert {(*call[:2], picture["names"][str(call[FUNCTION])]["name"], call[ID])
+    # Left of the view, the server does not know of a lazy binding.
+    assert {(max(call[START], left), call[END], picture["names"][str(call[FUNCTION])]["name"],
+             call[ID])
             for call in calls_in(picture)} == set(db.execute(
-                f"SELECT {DRAWN_START}, return_id,"
+                f"SELECT max({DRAWN_START}, ?1), return_id,"
                 " iif(name = 'unknown', '[' || dso || ']', name), c.id"
                 " FROM calls_view c JOIN symbols_view y ON y.id = symbol_id"
-                " WHERE return_id >= ? AND call_id <= ?", [first - 900, last + 900]))
+                " WHERE return_id >= ?1 AND call_id <= ?2", [left, right]))
     for track in picture["tracks"]:
         assert_nested(track)
 
