@@ -132,6 +132,22 @@ INLINE void take_tick(struct stepper *stepper)
 			     tick->cycles);
 }
 
+/* A loop with no other taken branch gives one edge many times over. Count those all at once. */
+INLINE void repeat_backward_jump(struct stepper *stepper, struct step_rule *rule)
+{
+	const uint32_t *token = stepper->token;
+	struct step same = { token[-1], stepper->path };
+	uint64_t count;
+
+	for (; token < stepper->end && *token == same.edge; token++)
+		*stepper->step++ = same;
+	count = token - stepper->token;
+	stepper->token = token;
+	stepper->insns += count * rule->insns;
+	rule->count += count;
+	loop__iterate(rule->loop, &stepper->top->skipped, rule->to, count);
+}
+
 INLINE bool take_backward_jump(struct stepper *stepper, struct step_rule *rule)
 {
 	if (unlikely(!rule->loop)) {
@@ -144,6 +160,8 @@ INLINE bool take_backward_jump(struct stepper *stepper, struct step_rule *rule)
 	}
 	loop__iterate(rule->loop, &stepper->top->skipped, rule->to, 1);
 	add_step(stepper, rule);
+	if (*stepper->token == stepper->token[-1])
+		repeat_backward_jump(stepper, rule);
 	return true;
 }
 

@@ -48,11 +48,12 @@ static inline struct cached_step *find_slot(struct cached_step *slots, unsigned 
 }
 
 /* Adds the steps from @first on, for as long as the cache has them. Returns where it stopped. */
-static size_t add_known_steps(const struct step_cache *cache, struct sample_rows *samples,
-			      const struct branch_rows *rows, size_t first)
+static inline __attribute__((always_inline)) size_t add_known_steps(const struct step_cache *cache, struct sample_rows *samples,
+			      const struct branch_rows *rows, size_t first, bool has_one_origin)
 {
 	struct template_span *span = samples->spans.items + samples->spans.count;
-	const struct cached_step *by_template = cache->by_template.items;
+	const uint64_t *by_template = cache->by_template.items;
+	const uint32_t *origins = cache->template_origins.items;
 	size_t end = rows->count, row_offset = samples->rows - first, i = first;
 	struct cached_step *slots = cache->slots;
 	const struct step *steps = rows->steps;
@@ -62,14 +63,15 @@ static size_t add_known_steps(const struct step_cache *cache, struct sample_rows
 	while (i < end) {
 		const struct cached_step *next = find_slot(slots, bits, bytes_of(&steps[i]),
 							   origin);
+		size_t number = next->template;
 
 		if (unlikely(!next->origin))
 			break;
 		*span++ = (struct template_span){ row_offset + i, next->template };
-		next = &by_template[next->template];
 		do
-			next++;
-		while (++i < end && next->step == bytes_of(&steps[i]) && next->origin == origin);
+			number++;
+		while (++i < end && by_template[number] == bytes_of(&steps[i]) &&
+		       (has_one_origin || origins[number] == origin));
 	}
 	samples->spans.count = span - samples->spans.items;
 	samples->rows = row_offset + i;
@@ -80,7 +82,7 @@ static size_t add_known_steps(const struct step_cache *cache, struct sample_rows
 static int step_cache__cover(struct step_cache *cache, size_t number)
 {
 	while (cache->by_template.count < number + 2)
-		if (vector__push(&cache->by_template, (struct cached_step){ 0 }))
+		if (vector__push(&cache->by_template, 0) || vector__push(&cache->template_origins, 0))
 			return -ENOMEM;
 	return 0;
 }
@@ -94,13 +96,18 @@ static int step_cache__learn(struct step_cache *cache, struct sample_builder *bu
 
 	branch_rows__fill(rows, step, &row);
 	template = sample_builder__template(builder, &row, step__mark(step));
+	if (!cache->by_template.count)
+		cache->only_origin = entry.origin;
+	else if (cache->only_origin != entry.origin)
+		cache->only_origin = 0;
 	if (template <0 || step_cache__cover(cache, template))
 		return -ENOMEM;
 	if (cache->count == (1UL << cache->bits) / SLOTS_PER_ENTRY &&
 	    step_cache__reset(cache, min(cache->bits + 1, MOST_BITS)))
 		return -ENOMEM;
 	entry.template = template;
-	cache->by_template.items[template] = entry;
+	cache->by_template.items[template] = entry.step;
+	cache->template_origins.items[template] = entry.origin;
 	*find_slot(cache->slots, cache->bits, entry.step, entry.origin) = entry;
 	cache->count++;
 	return 0;
@@ -117,7 +124,7 @@ static int step_cache__validate(struct step_cache *cache, const struct sample_bu
 		return 0;
 	cache->generation = builder->generation;
 	cache->edge_epoch = rows->edge_epoch;
-	cache->by_template.count = 0;
+	cache->by_template.count = cache->template_origins.count = 0;
 	/* Clearing a large table is slow, so it shrinks again once the program needs less. */
 	while (bits < MOST_BITS && (1UL << bits) / SLOTS_PER_ENTRY < cache->count * 5 / 4)
 		bits++;
@@ -130,8 +137,15 @@ static int add_steps(struct step_cache *cache, struct sample_builder *builder,
 	size_t next = 0;
 	int err = 0;
 
-	while (!err && (next = add_known_steps(cache, &builder->samples, rows, next)) < rows->count)
+	while (!err) {
+		/* Each case gets its own copy of the loop. */
+		next = cache->only_origin == rows->origin ?
+			       add_known_steps(cache, &builder->samples, rows, next, true) :
+			       add_known_steps(cache, &builder->samples, rows, next, false);
+		if (next == rows->count)
+			break;
 		err = step_cache__learn(cache, builder, rows, rows->steps[next]);
+	}
 	return err;
 }
 
@@ -207,5 +221,6 @@ void step_cache__free(struct step_cache *cache)
 {
 	free(cache->slots);
 	vector__free(&cache->by_template);
+	vector__free(&cache->template_origins);
 	*cache = (struct step_cache){ 0 };
 }

@@ -24,7 +24,9 @@ struct step_cache {
 	 * A step that had each template, or zeros; and zeros after the last. Most steps have
 	 * the template after that of the step before, which one comparison with this finds.
 	 */
-	VECTOR(struct cached_step) by_template;
+	VECTOR(uint64_t) by_template;
+	VECTOR(uint32_t) template_origins; /* of those steps */
+	uint32_t only_origin; /* of all of them; 0 if they differ */
 	/* The entries are valid while these stay the same. */
 	uint64_t generation;
 	uint32_t edge_epoch;
