@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "base/interrupt.h"
+#include "report/scope/inline_images.h"
 #include "report/scope/totals.h"
 
 /* Past these, the smallest images are merged, and deeper copies stand beside their parents. */
@@ -38,27 +39,12 @@ struct host {
 	size_t paths;
 };
 
-/* What is shared out: each kind of cost, and then calls. */
-enum { CALLS = COST_KINDS, AMOUNT_KINDS };
-
 /* Where a function calls one callee from. */
 struct site {
 	struct copy *copy; /* NULL for the function's own code */
 	bool is_unknown; /* the calls were not seen, and count for the own code */
 	int64_t amounts[AMOUNT_KINDS];
 	struct site *next;
-};
-
-struct image {
-	struct cost_node *node; /* until the image is placed, that of its caller */
-	const struct copy *copy; /* that calls it */
-	int64_t left[AMOUNT_KINDS]; /* of its total; its calls stay */
-};
-
-/* Hands out @amount in proportion to weights that add up to @whole. */
-struct divider {
-	int64_t amount, given;
-	__int128 whole, passed;
 };
 
 struct images {
@@ -236,43 +222,6 @@ static struct cost_node *enter_copy(struct expander *expander, struct cost_node 
 	return node;
 }
 
-/* The parts add up to the amount exactly. With no weights at all, the first takes it. */
-static int64_t next_part(struct divider *divider, int64_t weight)
-{
-	int64_t before = divider->given;
-
-	divider->passed += weight;
-	if (divider->passed >= divider->whole)
-		divider->given = divider->amount;
-	else if (divider->whole <= INT64_MAX)
-		divider->given = (int64_t)(divider->amount * divider->passed / divider->whole);
-	return divider->given - before;
-}
-
-static struct divider divide_among(const struct image *images, size_t count, int kind,
-				   int64_t amount)
-{
-	struct divider divider = { .amount = max(amount, 0) };
-
-	for (size_t i = 0; i < count; i++)
-		divider.whole += images[i].left[kind];
-	return divider;
-}
-
-/* The next part, which is taken off what @image has left. */
-static int64_t take_part(struct divider *divider, struct image *image, int kind)
-{
-	int64_t part = next_part(divider, image->left[kind]);
-
-	image->left[kind] -= min(part, image->left[kind]);
-	return part;
-}
-
-static int64_t amount_of(const struct cost_node *node, int kind)
-{
-	return kind == CALLS ? node->calls : node->total[kind];
-}
-
 static void note_shared_callee(struct inline_estimate *estimate, const struct cost_node *node)
 {
 	int64_t cost = node->total[COST_INSNS] ?: node->total[COST_PERIOD];
@@ -281,27 +230,6 @@ static void note_shared_callee(struct inline_estimate *estimate, const struct co
 	if (cost > estimate->cost)
 		*estimate = (struct inline_estimate){ true, node->parent->symbol, node->symbol,
 						      cost };
-}
-
-/* Makes the sites' amounts of one kind add up to the node's. False if they did not. */
-static bool fit_sites(struct image *sites, size_t count, const struct cost_node *node, int kind)
-{
-	int64_t amount = amount_of(node, kind);
-	struct divider divider = divide_among(sites, count, kind, amount);
-	int by = kind;
-
-	if (divider.whole == amount || !amount) {
-		for (size_t i = 0; !amount && i < count; i++)
-			sites[i].left[kind] = 0;
-		return true;
-	}
-	if (!divider.whole) {
-		by = CALLS;
-		divider = divide_among(sites, count, by, amount);
-	}
-	for (size_t i = 0; i < count; i++)
-		sites[i].left[kind] = next_part(&divider, sites[i].left[by]);
-	return false;
 }
 
 /* Fills by_site with the node's total by the copy that calls it. */
@@ -328,7 +256,7 @@ static int split_by_site(struct expander *expander, const struct cost_node *node
 			return -ENOMEM;
 	}
 	for (int kind = 0; kind < AMOUNT_KINDS; kind++)
-		is_exact &= fit_sites(expander->by_site.items, expander->by_site.count, node, kind);
+		is_exact &= images__fit(expander->by_site.items, expander->by_site.count, node, kind);
 	if (sites->next && costs__any(node->total) && !(is_exact && of_path))
 		note_shared_callee(expander->estimate, node);
 	return 0;
@@ -341,45 +269,19 @@ static int add_candidates(struct expander *expander, struct image *caller, struc
 
 	for (int kind = 0; kind < AMOUNT_KINDS; kind++)
 		dividers[kind] =
-			divide_among(expander->by_site.items, expander->by_site.count, kind,
-				     kind == CALLS ? next_part(&parts[kind], caller->left[kind]) :
-						     take_part(&parts[kind], caller, kind));
+			images__divide(expander->by_site.items, expander->by_site.count, kind,
+				     kind == CALLS ? divider__next_part(&parts[kind], caller->left[kind]) :
+						     divider__take_part(&parts[kind], caller, kind));
 	vector__for_each(site, &expander->by_site) {
 		struct image image = { caller->node, .copy = site->copy };
 
 		for (int kind = 0; kind < AMOUNT_KINDS; kind++)
-			image.left[kind] = take_part(&dividers[kind], site, kind);
+			image.left[kind] = divider__take_part(&dividers[kind], site, kind);
 		if ((costs__any(image.left) || image.left[CALLS]) &&
 		    vector__push(&expander->candidates, image))
 			return -ENOMEM;
 	}
 	return 0;
-}
-
-static int costliest_first(const void *a, const void *b)
-{
-	const int64_t *left = ((const struct image *)a)->left,
-		      *right = ((const struct image *)b)->left;
-
-	return three_way(right[COST_INSNS], left[COST_INSNS]) ?:
-		       three_way(right[COST_PERIOD], left[COST_PERIOD]);
-}
-
-/* Keeps the @limit costliest. Each other joins one under the same caller, if there is one. */
-static void merge_candidates(struct expander *expander, size_t limit)
-{
-	struct image *items = expander->candidates.items;
-
-	vector__sort(&expander->candidates, costliest_first);
-	for (size_t i = limit; i < expander->candidates.count; i++) {
-		size_t kept = limit - 1;
-
-		while (kept && items[kept].node != items[i].node)
-			kept--;
-		for (int kind = 0; kind < AMOUNT_KINDS; kind++)
-			cost__add(&items[kept].left[kind], items[i].left[kind]);
-	}
-	expander->candidates.count = limit;
 }
 
 static int make_images(struct expander *expander, const struct cost_node *node)
@@ -393,8 +295,8 @@ static int make_images(struct expander *expander, const struct cost_node *node)
 	expander->estimate->is_needed |= callers->count > 1;
 	expander->candidates.count = 0;
 	for (int kind = 0; kind < AMOUNT_KINDS; kind++)
-		parts[kind] = divide_among(callers->items, callers->count, kind,
-					   amount_of(node, kind));
+		parts[kind] = images__divide(callers->items, callers->count, kind,
+					   cost_node__amount(node, kind));
 	for (size_t i = 0; !err && i < callers->count; i++)
 		err = add_candidates(expander, &callers->items[i], parts);
 	if (!err && !expander->candidates.count)
@@ -404,7 +306,8 @@ static int make_images(struct expander *expander, const struct cost_node *node)
 	if (err)
 		return err;
 	if (expander->candidates.count > limit) {
-		merge_candidates(expander, limit);
+		images__merge(expander->candidates.items, expander->candidates.count, limit);
+		expander->candidates.count = limit;
 		note_shared_callee(expander->estimate, node);
 	}
 	images->count = expander->candidates.count;
@@ -472,12 +375,12 @@ static int add_costs(struct expander *expander, const struct cost_node *node)
 		enum cost_kind kind = order[j];
 		enum weight_kind by = kind == COST_PERIOD ? BY_PERIOD : BY_INSNS;
 		bool is_counted = kind == COST_INSNS || kind == COST_PERIOD;
-		struct divider divider = divide_among(images->items, images->count, kind,
+		struct divider divider = images__divide(images->items, images->count, kind,
 						      node->self[kind]);
 
 		for (size_t i = 0; !err && i < images->count; i++) {
 			struct cost_node *image = images->items[i].node;
-			int64_t cost = take_part(&divider, &images->items[i], kind);
+			int64_t cost = divider__take_part(&divider, &images->items[i], kind);
 
 			cost__add(&image->self[kind], cost);
 			if (!host || !cost)
