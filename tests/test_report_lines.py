@@ -114,6 +114,8 @@ def test_coverage_of_a_part_of_a_run_is_flagged():
     assert not perf_db("report", "coverage").stderr
     perf_db("run", "--only", "request", "-o", "part.db", "./trace")
     assert "lacks the start" in perf_db("report", "-d", "part.db", "coverage").stderr
+    perf_db("run", "--only", "main", "-o", "main.db", "./trace")
+    assert "lacks the program's exit" in perf_db("report", "-d", "main.db", "coverage").stderr
 
 
 def test_a_function_that_was_only_inlined_is_found():

@@ -48,8 +48,11 @@ static inline struct cached_step *find_slot(struct cached_step *slots, unsigned 
 }
 
 /* Adds the steps from @first on, for as long as the cache has them. Returns where it stopped. */
-static inline __attribute__((always_inline)) size_t add_known_steps(const struct step_cache *cache, struct sample_rows *samples,
-			      const struct branch_rows *rows, size_t first, bool has_one_origin)
+static inline __attribute__((always_inline)) size_t add_known_steps(const struct step_cache *cache,
+								    struct sample_rows *samples,
+								    const struct branch_rows *rows,
+								    size_t first,
+								    bool has_one_origin)
 {
 	struct template_span *span = samples->spans.items + samples->spans.count;
 	const uint64_t *by_template = cache->by_template.items;
@@ -82,7 +85,8 @@ static inline __attribute__((always_inline)) size_t add_known_steps(const struct
 static int step_cache__cover(struct step_cache *cache, size_t number)
 {
 	while (cache->by_template.count < number + 2)
-		if (vector__push(&cache->by_template, 0) || vector__push(&cache->template_origins, 0))
+		if (vector__push(&cache->by_template, 0) ||
+		    vector__push(&cache->template_origins, 0))
 			return -ENOMEM;
 	return 0;
 }

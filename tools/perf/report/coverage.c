@@ -175,6 +175,23 @@ static int check_database(struct database *database)
 	return err;
 }
 
+/* Every program that has a main() and ends by itself goes through one of these functions. */
+static int warn_if_cut_short(struct database *database)
+{
+	int64_t lacks_end;
+	int err = database__integer(
+		database, &lacks_end,
+		"SELECT max(name IN ('main', 'main.main')) AND NOT max(name IN ('exit', '__GI_exit', "
+		"'_exit', '_Exit', '__GI__exit') OR name GLOB 'runtime.exit*') "
+		"FROM main.functions JOIN main.symbols USING (id)");
+
+	if (!err && lacks_end)
+		warning("%s: the trace lacks the program's exit, as after --duration, --only or a fatal signal; "
+			"code that ran after it is listed as never executed",
+			database->path);
+	return err;
+}
+
 int report__coverage(struct report *report)
 {
 	struct database *database = report->question.database;
@@ -200,6 +217,8 @@ int report__coverage(struct report *report)
 		warning("%s: the trace lacks the start of main(), as after --last, --only or -p; "
 			"code that ran outside it is listed as never executed",
 			database->path);
+	else if (!err)
+		err = warn_if_cut_short(database);
 	if (!err) {
 		coverage__finish(&coverage);
 		print_lcov(report->out, &coverage);

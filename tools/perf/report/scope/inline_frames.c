@@ -256,7 +256,8 @@ static int split_by_site(struct expander *expander, const struct cost_node *node
 			return -ENOMEM;
 	}
 	for (int kind = 0; kind < AMOUNT_KINDS; kind++)
-		is_exact &= images__fit(expander->by_site.items, expander->by_site.count, node, kind);
+		is_exact &= images__fit(expander->by_site.items, expander->by_site.count, node,
+					kind);
 	if (sites->next && costs__any(node->total) && !(is_exact && of_path))
 		note_shared_callee(expander->estimate, node);
 	return 0;
@@ -268,10 +269,10 @@ static int add_candidates(struct expander *expander, struct image *caller, struc
 	struct divider dividers[AMOUNT_KINDS];
 
 	for (int kind = 0; kind < AMOUNT_KINDS; kind++)
-		dividers[kind] =
-			images__divide(expander->by_site.items, expander->by_site.count, kind,
-				     kind == CALLS ? divider__next_part(&parts[kind], caller->left[kind]) :
-						     divider__take_part(&parts[kind], caller, kind));
+		dividers[kind] = images__divide(
+			expander->by_site.items, expander->by_site.count, kind,
+			kind == CALLS ? divider__next_part(&parts[kind], caller->left[kind]) :
+					divider__take_part(&parts[kind], caller, kind));
 	vector__for_each(site, &expander->by_site) {
 		struct image image = { caller->node, .copy = site->copy };
 
@@ -296,7 +297,7 @@ static int make_images(struct expander *expander, const struct cost_node *node)
 	expander->candidates.count = 0;
 	for (int kind = 0; kind < AMOUNT_KINDS; kind++)
 		parts[kind] = images__divide(callers->items, callers->count, kind,
-					   cost_node__amount(node, kind));
+					     cost_node__amount(node, kind));
 	for (size_t i = 0; !err && i < callers->count; i++)
 		err = add_candidates(expander, &callers->items[i], parts);
 	if (!err && !expander->candidates.count)
@@ -376,7 +377,7 @@ static int add_costs(struct expander *expander, const struct cost_node *node)
 		enum weight_kind by = kind == COST_PERIOD ? BY_PERIOD : BY_INSNS;
 		bool is_counted = kind == COST_INSNS || kind == COST_PERIOD;
 		struct divider divider = images__divide(images->items, images->count, kind,
-						      node->self[kind]);
+							node->self[kind]);
 
 		for (size_t i = 0; !err && i < images->count; i++) {
 			struct cost_node *image = images->items[i].node;

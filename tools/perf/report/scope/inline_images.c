@@ -15,8 +15,7 @@ int64_t divider__next_part(struct divider *divider, int64_t weight)
 	return divider->given - before;
 }
 
-struct divider images__divide(const struct image *images, size_t count, int kind,
-				   int64_t amount)
+struct divider images__divide(const struct image *images, size_t count, int kind, int64_t amount)
 {
 	struct divider divider = { .amount = max(amount, 0) };
 

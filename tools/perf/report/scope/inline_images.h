@@ -23,8 +23,7 @@ struct divider {
 
 /* The parts add up to the amount exactly. With no weights at all, the first takes it. */
 int64_t divider__next_part(struct divider *divider, int64_t weight);
-struct divider images__divide(const struct image *images, size_t count, int kind,
-				   int64_t amount);
+struct divider images__divide(const struct image *images, size_t count, int kind, int64_t amount);
 /* The next part, which is taken off what @image has left. */
 int64_t divider__take_part(struct divider *divider, struct image *image, int kind);
 int64_t cost_node__amount(const struct cost_node *node, int kind);
