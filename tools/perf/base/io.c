@@ -72,6 +72,16 @@ int io__write_at(int fd, const void *bytes, size_t size, uint64_t offset)
 	return done < 0 ? (int)done : 0;
 }
 
+int io__flush(FILE *file)
+{
+	if (fflush(file))
+		return -errno;
+	if (!ferror(file))
+		return 0;
+	/* stdio keeps no cause, and errno may have changed since. One more write gives it again. */
+	return write(fileno(file), "\n", 1) < 0 ? -errno : -EIO;
+}
+
 bool io__is_same_file(const char *a, const char *b)
 {
 	struct stat first, second;

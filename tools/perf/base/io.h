@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 /* These return the bytes read: fewer than @size only at the end of the file. */
@@ -15,6 +16,9 @@ int io__read_all_at(int fd, void *bytes, size_t size, uint64_t offset);
 
 int io__write(int fd, const void *bytes, size_t size);
 int io__write_at(int fd, const void *bytes, size_t size, uint64_t offset);
+
+/* Flushes @file, and fails if any write to it has failed. */
+int io__flush(FILE *file);
 
 /* Whether both paths lead to one file. False if either leads to none. */
 bool io__is_same_file(const char *a, const char *b);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/interrupt.h"
+#include "base/io.h"
 
 int command__fail(const struct error *error, int err)
 {
@@ -18,10 +19,12 @@ int command__fail(const struct error *error, int err)
 
 int command__finish(int status)
 {
+	int err = io__flush(stdout);
+
 	if (status == STATUS_HELPED)
 		status = STATUS_DONE;
-	if ((fflush(stdout) || ferror(stdout)) && status == STATUS_DONE) {
-		notice("standard output: %s", strerror(errno ?: EIO));
+	if (err && status == STATUS_DONE) {
+		notice("standard output: %s", strerror(-err));
 		return STATUS_FAILED;
 	}
 	return status;

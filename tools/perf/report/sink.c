@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/io.h"
 
 /* A report never replaces a database: not its own, not diff's other, nor one named by mistake. */
 static bool is_database(const char *path)
@@ -85,9 +86,10 @@ int sink__open(struct sink *sink, const char *path, const char *database_path, s
 int sink__close(struct sink *sink, int err, struct error *error)
 {
 	FILE *file = sink->file;
+	int unwritten = file ? io__flush(file) : 0;
 
-	if (file && (fflush(file) || ferror(file)))
-		err = error__from_errno(error, "%s", sink->path);
+	if (unwritten)
+		err = error__set(error, unwritten, "%s: %s", sink->path, strerror(-unwritten));
 	if (file && file != stdout && fclose(file) && !err)
 		err = error__from_errno(error, "%s", sink->path);
 	sink->file = NULL;
