@@ -12,8 +12,10 @@ from support import BTS, BUILD, PERF_DB, PT, export, need, open_db, perf_db, run
 from support.attach import (RECORD, attach, attach_cases, call_chain, finish, footprint, has_engine,
                             order, recording, running, started, threads_of)
 from support.engine import branches, calls_of, stock_branches, trace_errors
+from support.scripting import is_sanitized
 
 NOBODY = 65534
+SYS_PAUSE = 34
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 
@@ -32,7 +34,7 @@ def test_a_busy_program_is_the_same_after_200_attaches():
     with running("busy") as program:
         untraced = finish(program)
     with running("busy", "nice", "-19") as program:
-        for _ in range(200):
+        for _ in range(10 if is_sanitized() else 200):  # a sanitized recorder is slow to start
             attach(program.pid, "-N", seconds=.002)
             assert not has_engine(program.pid)
         assert finish(program) == untraced
@@ -294,7 +296,9 @@ def test_a_command_and_its_children_run_natively_until_the_delay():
         pid = int(run("pgrep", "-P", recorder.pid, "cases").stdout)
         child = int(order(recorder, "f"))
         was_native = not has_engine(pid)
-        wait_until(lambda: "perf-db log" in Path(f"/proc/{pid}/maps").read_text())
+        wait_until(lambda: all("perf-db log" in Path(f"/proc/{each}/maps").read_text()
+                               for each in (pid, child)))
+        wait_until(lambda: Path(f"/proc/{child}/syscall").read_text().startswith(f"{SYS_PAUSE} "))
         order(recorder, "c")
         finish(recorder)
     db = export()

@@ -17,6 +17,7 @@ from pathlib import Path
 import pytest
 
 from support import BUILD, ROOT, need, perf_db, run
+from support.scripting import is_sanitized
 from support.terminal import on_terminal
 
 BLOCK = re.compile(r"^(?:<!-- (.*) -->\n)?```(\w*)\n((?s:.*?))^```$", re.M)
@@ -91,6 +92,8 @@ def no_server_left():
                                   "Documentation/cookbook.md", "Documentation/text.md"])
 def test_commands(page, no_server_left):
     need("cc", "perf", "sqlite3", "gdb", "redis-server")
+    if is_sanitized() and "'.load " in (ROOT / page).read_text():
+        pytest.skip("the sqlite3 shell cannot load a sanitized extension")
     for name in "COPYING", "README.md", "Documentation", "scripts", "include":
         Path(name).symlink_to(ROOT / name)
     Path("build").symlink_to(BUILD)
