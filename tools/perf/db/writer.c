@@ -25,7 +25,9 @@
 #include "db/cell_group.h"
 #include "db/journals.h"
 
-#define DEFAULT_PAGE_SIZE 4096
+/* Large pages split fewer groups of cells. A compact database has few, and is meant to be small. */
+#define PLAIN_PAGE_SIZE 16384
+#define COMPACT_PAGE_SIZE 4096
 
 /* A buffer for the encoding thread holds a series of these. */
 struct batch {
@@ -273,6 +275,7 @@ static int db_writer__start(struct db_writer *writer, const struct db_options *o
 {
 	struct output_file_options file = { options->path, options->replace, options->mode,
 					    options->group };
+	uint32_t usual_page_size = options->compact ? COMPACT_PAGE_SIZE : PLAIN_PAGE_SIZE;
 	int err = output_file__open(&writer->file, &file, &writer->cause);
 
 	if (err)
@@ -282,7 +285,7 @@ static int db_writer__start(struct db_writer *writer, const struct db_options *o
 	writer->blobs.folder = writer->file.folder;
 	writer->sql = (struct sql){
 		.fd = writer->file.fd,
-		.page_size = options->page_size ?: DEFAULT_PAGE_SIZE,
+		.page_size = options->page_size ?: usual_page_size,
 		.branch_columns = options->branch_columns,
 		.compact = options->compact,
 		.error = &writer->cause,

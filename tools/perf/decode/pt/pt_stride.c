@@ -14,9 +14,9 @@
 _Static_assert(MAX_BLOCKS *BLOCK_MAX_INSNS <= UINT16_MAX, "stride.insns has 16 bits");
 
 struct builder {
-	struct workspace *workspace;
 	struct stride stride; /* as far as the current node */
-	uint32_t number; /* of that node */
+	struct workspace *workspace;
+	uint32_t number; /* of the current node */
 	unsigned int bits; /* the unused ones, as in a state */
 };
 
