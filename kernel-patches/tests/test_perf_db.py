@@ -51,7 +51,9 @@ def test_call_trees_from_the_pmu(guest, program, case, function, count):
                   function) == count
     assert db.execute("SELECT caller, calls FROM call_edges_view WHERE callee = 'counted'"
                       ).fetchall() == [("main", 100)]
-    assert not db.execute("SELECT * FROM trace_errors WHERE id").fetchall()
+    # BTS does not follow a child, and the database must say so.
+    assert db.execute("SELECT kind FROM trace_errors WHERE id").fetchall() == (
+        [("untraced",)] if case == "forks" else [])
 
 
 # Busybox is static, and lies at the same addresses as the program.

@@ -76,10 +76,12 @@ def test_refusals(guest):
 @pytest.mark.parametrize("options", ["", "--bpf -F 500"], ids=["proc", "bpf"])
 def test_perf_db_profile_sees_the_whole_system(guest, program, options):
     spin = program("spin.c")
+    # The guest's clock lags, so a file of the host's could seem to have changed after its samples.
     done = guest.shell(f"""
+        cp {spin} /tmp/spin.$$
         {PERF_DB} profile start {options}
-        taskset 1 {spin} 1000000 & first=$!
-        taskset 2 {spin} 1000000 & second=$!
+        taskset 1 /tmp/spin.$$ 1000000 & first=$!
+        taskset 2 /tmp/spin.$$ 1000000 & second=$!
         trap 'kill $first $second' EXIT
         echo $first $second
         grep -c perf-db-profile /proc/mounts >bpf-mounts || true

@@ -103,7 +103,9 @@ static int fetch_chunk(struct streams *streams, struct trace_stream *stream)
 	if (err)
 		return err;
 	stream->rest = (struct trace_span){
-		.tokens = { chunk->tokens, chunk->tokens + chunk->token_count, chunk->ticks },
+		.tokens = { .next = chunk->tokens,
+			    .end = chunk->tokens + chunk->token_count,
+			    .tick = chunk->ticks },
 		.tick_end = chunk->ticks + chunk->tick_count,
 		.item = chunk->items,
 		.item_end = chunk->items + chunk->item_count,
