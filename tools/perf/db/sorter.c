@@ -17,7 +17,6 @@
 #include "base/io.h"
 
 #define DIGIT_BITS 11
-#define DIGITS (1 << DIGIT_BITS)
 /* Past this many entries, there is room for a whole batch. */
 #define FIRST_CAPACITY (1 << 14)
 #define ENTRY_SIZE sizeof(struct index_entry)
@@ -28,22 +27,35 @@ static uint64_t unsigned_key(int64_t key)
 	return (uint64_t)key ^ 1ULL << 63;
 }
 
-static size_t digit_of(int64_t key, unsigned int shift)
+/* Some bits of a key's distance from the least key. */
+struct digit {
+	uint64_t least;
+	unsigned int shift;
+	size_t mask;
+};
+
+static size_t digit_of(int64_t key, struct digit digit)
 {
-	return (unsigned_key(key) >> shift) % DIGITS;
+	return (unsigned_key(key) - digit.least) >> digit.shift & digit.mask;
 }
 
-static void sort_by_digit(const struct index_entry *from, struct index_entry *to, size_t count,
-			  unsigned int shift)
+static int sort_by_digit(const struct index_entry *from, struct index_entry *to, size_t count,
+			 struct digit digit)
 {
-	uint32_t places[DIGITS + 1] = {};
+	size_t size = (digit.mask + 2) * sizeof(uint32_t);
+	uint32_t *places = huge_pages__alloc(size);
 
+	if (!places)
+		return -ENOMEM;
+	memset(places, 0, size);
 	for (size_t i = 0; i < count; i++)
-		places[digit_of(from[i].key, shift) + 1]++;
-	for (size_t digit = 1; digit < DIGITS; digit++)
-		places[digit] += places[digit - 1];
+		places[digit_of(from[i].key, digit) + 1]++;
+	for (size_t value = 1; value <= digit.mask; value++)
+		places[value] += places[value - 1];
 	for (size_t i = 0; i < count; i++)
-		to[places[digit_of(from[i].key, shift)]++] = from[i];
+		to[places[digit_of(from[i].key, digit)]++] = from[i];
+	free(places);
+	return 0;
 }
 
 /* Where the rowids that ascend from @start on end. */
@@ -89,28 +101,37 @@ static int sorter__sort_by_key(struct sorter *sorter)
 {
 	struct index_entry *entries = sorter->entries.items, *spare;
 	size_t count = sorter->entries.count;
-	uint64_t varying_bits = 0;
+	uint64_t least = UINT64_MAX, most = 0;
+	unsigned int bits, digit_bits;
 	bool sorted = true;
+	int err = 0;
 
-	for (size_t i = 1; i < count; i++) {
-		varying_bits |= entries[i].key ^ entries[i - 1].key;
-		sorted &= entries[i].key >= entries[i - 1].key;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t key = unsigned_key(entries[i].key);
+
+		sorted &= key >= most;
+		least = min(least, key);
+		most = max(most, key);
 	}
 	if (sorted)
 		return 0;
+	bits = 64 - __builtin_clzll(most - least);
+	/* Keys are mostly ids, which lie close together. One pass then sorts them. */
+	digit_bits = (most - least) / 2 < count ? bits : DIGIT_BITS;
 	spare = huge_pages__alloc(sorter->entries.capacity * ENTRY_SIZE);
 	if (!spare)
 		return -ENOMEM;
-	for (unsigned int shift = 0; shift < 64; shift += DIGIT_BITS) {
-		if (!((varying_bits >> shift) % DIGITS))
-			continue;
-		sort_by_digit(entries, spare, count, shift);
+	for (unsigned int shift = 0; shift < bits; shift += digit_bits) {
+		err = sort_by_digit(entries, spare, count,
+				    (struct digit){ least, shift, (1UL << digit_bits) - 1 });
+		if (err)
+			break;
 		sorter->entries.items = spare;
 		spare = entries;
 		entries = sorter->entries.items;
 	}
 	free(spare);
-	return 0;
+	return err;
 }
 
 int sorter__sort_batch(struct sorter *sorter)

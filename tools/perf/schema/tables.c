@@ -68,7 +68,7 @@ static const struct table tables[COMPACT_TABLE_COUNT] = {
 		ROW_0(ZERO, UNKNOWN, UNKNOWN, WORD("")),
 	},
 	[TABLE_SYMBOLS] = {
-		"symbols", "symbol_table",
+		"symbols", "symbol_table", .large = true,
 		COLUMNS(ID, BIG("dso_id"), BIG("sym_start"), BIG("sym_end"), INT("binding"),
 			CHARS("name", 2048)),
 		ROW_0(ZERO, ZERO, ZERO, ZERO, UNKNOWN),
@@ -146,11 +146,11 @@ static const struct table tables[COMPACT_TABLE_COUNT] = {
 			BIG("dso_id"), BIG("time"), INT("prot")),
 	},
 	[TABLE_FUNCTIONS] = {
-		NAMED("functions"),
+		NAMED("functions"), .large = true,
 		COLUMNS(ID, TEXT("file"), INT("line"), BIG("calls"), COST("self"), COST("total")),
 	},
 	[TABLE_CALL_EDGES] = {
-		NAMED("call_edges"),
+		NAMED("call_edges"), .large = true,
 		COLUMNS(ID, BIG("caller_id"), BIG("callee_id"), BIG("calls"), COST("total")),
 	},
 	[TABLE_CALL_PATH_TOTALS] = {
@@ -158,7 +158,7 @@ static const struct table tables[COMPACT_TABLE_COUNT] = {
 		COLUMNS(ID, BIG("calls"), COST("self"), COST("total")),
 	},
 	[TABLE_LOOPS] = {
-		NAMED("loops"),
+		NAMED("loops"), .large = true,
 		COLUMNS(ID, BIG("symbol_id"), BIG("sym_offset"), TEXT("file"), INT("line"),
 			BIG("iterations")),
 	},
@@ -192,14 +192,14 @@ static const struct table tables[COMPACT_TABLE_COUNT] = {
 		COLUMNS(ID, BIG("evsel_id"), BIG("call_path_id"), BIG("samples"), BIG("period")),
 	},
 	[TABLE_INLINES] = {
-		NAMED("inlines"),
+		NAMED("inlines"), .large = true,
 		COLUMNS(ID, BIG("parent_id"), BIG("symbol_id"), TEXT("name"),
 			TEXT("file"), INT("line"), TEXT("decl_file"), INT("decl_line"),
 			BIG("self_insns"), BIG("total_insns"),
 			BIG("self_period"), BIG("total_period")),
 	},
 	[TABLE_INLINE_CALLS] = {
-		NAMED("inline_calls"),
+		NAMED("inline_calls"), .large = true,
 		COLUMNS(ID, BIG("symbol_id"), BIG("inline_id"), BIG("callee_id"), BIG("calls"),
 			BIG("period")),
 	},

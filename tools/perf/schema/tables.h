@@ -123,7 +123,7 @@ struct table {
 	const char *handler; /* perf's name for the Python handler, or NAME_table for ours */
 	size_t arity; /* values in a row */
 	bool bulk; /* all integers, and sent in batches */
-	bool large; /* it grows with the trace, and so is written as pages; true if it is bulk */
+	bool large; /* it may have many rows, and so is written as pages; true if it is bulk */
 	bool unordered; /* its rows come only roughly in order of id */
 	bool compressed; /* in a compact database, it is a virtual table */
 	const struct table_column *columns; /* one for each value; the first is the id */
