@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The gate for CI, and the flame graph of a diff, on databases with chosen costs."""
+"""The gate for CI, and the flame graph of a diff, mostly on databases with chosen costs."""
 import json
 import re
 from xml.etree import ElementTree
 
 import pytest
 
-from support import perf_db
+from support import PERF_DB, ROOT, perf_db, run
 from support import report_rows as rows
 from support.handmade import from_stacks
 
@@ -26,6 +26,15 @@ def test_the_gate(words, status):
              {"main;parse": 60, "main;parse;lex": 90, "main;draw": 870})
     done = perf_db("report", "diff", "after.db", *words.split(), status=status)
     assert ("which is above" in done.stderr) == (status == 4)
+
+
+def test_runs_at_fixed_addresses_cost_the_same():
+    for path in "trace.db", "after.db":
+        run("setarch", "-R", PERF_DB, "run", "--compact", "-o", path, "--",
+            "sort", "--parallel=1", "-S", "1M", ROOT / "COPYING")
+    totals = json.loads(perf_db("report", "diff", "after.db", "--fail-above=0", "--format=json",
+                                "--totals").stdout)
+    assert totals["before"] == totals["after"] > 100_000
 
 
 def test_json_can_carry_the_totals():

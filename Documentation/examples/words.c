@@ -50,7 +50,8 @@ int main(int argc, char **argv)
 {
 	FILE *file = argc == 2 ? fopen(argv[1], "r") : NULL;
 	struct word *commonest = NULL;
-	char text[64];
+	/* Not on the stack, which moves from run to run: strcmp is slower near a page's end. */
+	static char text[64];
 
 	if (!file) {
 		fputs("usage: words FILE\n", stderr);
