@@ -44,7 +44,8 @@ sanitize:
 	+@$(MAKE) --no-print-directory O=$(O)/asan SANITIZE=address,undefined test
 
 THREADED_TESTS := tests/test_export.py tests/test_programs.py::test_unit \
-	tests/test_walk.py::test_segments_change_no_byte tests/test_compact.py::test_a_real_program
+	tests/test_walk.py::test_segments_change_no_byte tests/test_compact.py::test_a_real_program \
+	tests/test_compact_scans.py::test_the_rows_are_the_plain_ones
 
 # ThreadSanitizer cannot start in an address space as random as newer kernels make it.
 sanitize-threads:

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "base/huge_pages.h"
+
 /* perf's flags for a call that a jump entered. */
 #define TAIL_CALL_FLAGS 6
 
@@ -233,9 +235,14 @@ static int replay_stripe(struct stripe *calls, struct stripe *samples,
 			 const struct sample_marks *marks)
 {
 	struct replay replay = { .marks = marks, .samples = samples };
-	int err = vector__reserve(&replay.calls, calls->rows + calls->rows / 8) ?:
-			  replay_segments(&replay, samples);
+	int err;
 
+	/* With room for the calls that stay open. Small pages would cost as much as the replay. */
+	replay.calls.capacity = calls->rows + calls->rows / 8;
+	replay.calls.items = huge_pages__alloc(replay.calls.capacity * sizeof(struct call_row));
+	if (!replay.calls.items)
+		return -ENOMEM;
+	err = replay_segments(&replay, samples);
 	if (stripe__adopt(calls, replay.calls.items, replay.calls.count * sizeof(struct call_row)))
 		return -ENOMEM;
 	if (err)

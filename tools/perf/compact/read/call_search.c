@@ -140,7 +140,7 @@ static int search_sequence(struct call_search *search, struct store *store, enum
 							 search->clock),
 				       search->stretch))
 			continue;
-		err = store__get_stripe(store, sequence, i, &cached);
+		err = store__get_stripe(store, sequence, i, NULL, &cached);
 		if (err)
 			break;
 		err = search_stripe(search, &cached->stripe);

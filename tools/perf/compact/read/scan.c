@@ -49,7 +49,7 @@ static int scan__look_up(struct scan *scan, size_t column, int64_t value)
 	     position++) {
 		struct cached_stripe *cached;
 
-		err = store__get_stripe(scan->store, SEQUENCE_INDEX, position, &cached);
+		err = store__get_stripe(scan->store, SEQUENCE_INDEX, position, NULL, &cached);
 		if (err)
 			return err;
 		err = scan__add_listed(scan, &cached->stripe, key);
@@ -182,22 +182,64 @@ static void leave_stripe(struct sequence_scan *part)
 	part->taken = part->selection.count = 0;
 }
 
+/* The position in the directory of the stripe that comes after @skipped others. */
+static size_t scan__coming_stripe(const struct scan *scan, const struct sequence_scan *part,
+				  size_t skipped)
+{
+	size_t next = scan->descending ? part->end - 1 - skipped : part->first + skipped;
+
+	return scan->uses_index ? part->candidates.items[next] : next;
+}
+
+static int scan__read_ahead(struct scan *scan, struct sequence_scan *part)
+{
+	size_t wanted = READ_AHEAD_STRIPES - 1; /* one is the stripe that the scan takes now */
+	int err = 0;
+
+	if (!part->ahead)
+		part->ahead = read_ahead__new(part->sequence);
+	if (!part->ahead)
+		return -ENOMEM;
+	for (size_t i = 0; wanted && i < part->end - part->first && !err; i++) {
+		size_t position = scan__coming_stripe(scan, part, i);
+
+		if (!scan__may_match(scan, &part->directory->stripes.items[position]))
+			continue;
+		err = store__read_ahead(scan->store, part->sequence, position, part->ahead);
+		wanted--;
+	}
+	return err;
+}
+
+static void leave_sequence(struct sequence_scan *part)
+{
+	leave_stripe(part);
+	read_ahead__delete(part->ahead);
+	part->ahead = NULL;
+}
+
 /* Goes to the next stripe that has a matching row, if there is one. */
 static int scan__next_stripe(struct scan *scan, struct sequence_scan *part)
 {
 	leave_stripe(part);
 	while (part->first < part->end) {
-		size_t next = scan->descending ? --part->end : part->first++;
-		size_t position = scan->uses_index ? part->candidates.items[next] : next;
+		size_t position = scan__coming_stripe(scan, part, 0);
 		const struct stripe_summary *summary = &part->directory->stripes.items[position];
 		int err;
 
+		if (scan->descending)
+			part->end--;
+		else
+			part->first++;
 		if (!scan__may_match(scan, summary))
 			continue;
-		err = store__get_stripe(scan->store, part->sequence, position, &part->stripe);
+		/* A look-up seldom needs a second stripe, so it starts no thread. */
+		err = part->visited++ ? scan__read_ahead(scan, part) : 0;
+		if (!err)
+			err = store__get_stripe(scan->store, part->sequence, position, part->ahead,
+						&part->stripe);
 		if (err)
 			return err;
-		part->visited++;
 		err = selection__find(&part->selection, part->stripe, summary, scan->conditions,
 				      scan->condition_count);
 		if (err || part->selection.count)
@@ -262,7 +304,7 @@ int scan__start(struct scan *scan)
 	scan->uses_index = false;
 	scan->part_count = scan->table == TABLE_CALLS ? ARRAY_SIZE(scan->parts) : 1;
 	for (size_t i = 0; i < scan->part_count && !err; i++) {
-		leave_stripe(&scan->parts[i]);
+		leave_sequence(&scan->parts[i]);
 		scan->parts[i].sequence = scan->table == TABLE_CALLS ? SEQUENCE_IMPLIED_CALLS + i :
 								       SEQUENCE_SAMPLES;
 		err = scan__open_part(scan, &scan->parts[i]);
@@ -292,7 +334,7 @@ int scan__next(struct scan *scan)
 void scan__free(struct scan *scan)
 {
 	for_each_part(part, scan) {
-		leave_stripe(part);
+		leave_sequence(part);
 		vector__free(&part->candidates);
 		vector__free(&part->selection.rows);
 	}

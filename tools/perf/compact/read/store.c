@@ -5,8 +5,6 @@
 #include <inttypes.h>
 
 #include "base/interrupt.h"
-#include "compact/format/call_stripe.h"
-#include "compact/format/implied_calls.h"
 #include "compact/read/sqlite.h"
 
 /* A join looks its rows up one at a time, and often in a few places by turns. */
@@ -79,8 +77,7 @@ static int store__sqlite_failure(struct store *store, int code)
 			  sqlite3_errmsg(store->db));
 }
 
-/* Opens a blob in the store's unpacker. */
-static int store__unpack(struct store *store, int64_t blob)
+static int store__unpack(struct store *store, int64_t blob, struct unpacker *unpacker)
 {
 	int code = SQLITE_OK, err;
 
@@ -99,7 +96,7 @@ static int store__unpack(struct store *store, int64_t blob)
 	if (code == SQLITE_ROW) {
 		const void *bytes = sqlite3_column_blob(store->query, 0);
 
-		err = unpacker__open(&store->unpacker, blob, bytes,
+		err = unpacker__open(unpacker, blob, bytes,
 				     bytes ? sqlite3_column_bytes(store->query, 0) : 0);
 	} else {
 		err = code == SQLITE_DONE ? -EBADMSG : store__sqlite_failure(store, code);
@@ -128,7 +125,8 @@ int store__directory(struct store *store, enum sequence sequence,
 	*directory = own;
 	if (likely(store->has_directory[sequence]))
 		return 0;
-	err = store__unpack(store, sequence) ?: directory__decode(own, sequence, &store->unpacker);
+	err = store__unpack(store, sequence, &store->unpacker) ?:
+		      directory__decode(own, sequence, &store->unpacker);
 	if (err)
 		vector__free(&own->stripes);
 	store->has_directory[sequence] = !err;
@@ -158,33 +156,20 @@ static void store__evict(struct store *store)
 	}
 }
 
+/* A stripe that failed while it was read ahead is decoded again here, and fails with a message. */
 static int store__decode(struct store *store, enum sequence sequence,
-			 const struct stripe_summary *summary, struct stripe *stripe)
+			 const struct stripe_summary *summary, struct read_ahead *ahead,
+			 struct stripe *stripe)
 {
-	int err = store__unpack(store, summary->blob);
-
-	if (err)
-		return err;
-	stripe->rows = summary->rows;
-	if (sequence == SEQUENCE_SAMPLES)
-		err = sample_stripe__decode(stripe, &(struct sample_marks){ 0 }, &store->unpacker);
-	else if (sequence == SEQUENCE_IMPLIED_CALLS)
-		err = implied_calls__decode(stripe, &store->unpacker);
-	else if (sequence == SEQUENCE_INDEX)
-		err = index_stripe__decode(stripe, &store->unpacker);
-	else
-		err = call_stripe__decode(stripe, &store->unpacker);
-	if (err)
-		return err;
-	if (stripe->rows != (size_t)summary->rows ||
-	    stripe__value(stripe, 0, 0) < summary->low[0] ||
-	    stripe__value(stripe, 0, stripe->rows - 1) > summary->high[0])
-		return -EBADMSG;
-	return 0;
+	if (read_ahead__take(ahead, summary, stripe))
+		return 0;
+	return store__unpack(store, summary->blob, &store->unpacker) ?:
+		       any_stripe__decode(stripe, sequence, summary, &store->unpacker);
 }
 
 static int store__load(struct store *store, enum sequence sequence,
-		       const struct stripe_summary *summary, struct cached_stripe **loaded)
+		       const struct stripe_summary *summary, struct read_ahead *ahead,
+		       struct cached_stripe **loaded)
 {
 	struct cached_stripe *cached;
 	int err;
@@ -195,7 +180,7 @@ static int store__load(struct store *store, enum sequence sequence,
 		return -ENOMEM;
 	cached->blob = summary->blob;
 	cached->sequence = sequence;
-	err = store__decode(store, sequence, summary, &cached->stripe);
+	err = store__decode(store, sequence, summary, ahead, &cached->stripe);
 	if (!err)
 		err = vector__push(&store->cache, cached);
 	if (err) {
@@ -215,8 +200,24 @@ static struct cached_stripe *store__find(const struct store *store, enum sequenc
 	return NULL;
 }
 
+int store__read_ahead(struct store *store, enum sequence sequence, size_t position,
+		      struct read_ahead *ahead)
+{
+	const struct stripe_summary *summary =
+		&store->directories[sequence].stripes.items[position];
+	struct unpacker *unpacker = read_ahead__unpacker(ahead, summary);
+	int err;
+
+	if (!unpacker || store__find(store, sequence, summary->blob))
+		return 0;
+	err = store__unpack(store, summary->blob, unpacker);
+	if (!err)
+		read_ahead__start(ahead, unpacker, summary);
+	return err == -EBADMSG ? 0 : err;
+}
+
 int store__get_stripe(struct store *store, enum sequence sequence, size_t position,
-		      struct cached_stripe **stripe)
+		      struct read_ahead *ahead, struct cached_stripe **stripe)
 {
 	const struct directory *directory = &store->directories[sequence];
 	const struct stripe_summary *summary;
@@ -224,8 +225,14 @@ int store__get_stripe(struct store *store, enum sequence sequence, size_t positi
 	assert(position < directory->stripes.count);
 	summary = &directory->stripes.items[position];
 	*stripe = store__find(store, sequence, summary->blob);
-	if (!*stripe) {
-		int err = store__load(store, sequence, summary, stripe);
+	if (*stripe) {
+		struct stripe twin;
+
+		/* Another scan may have loaded it meanwhile. */
+		if (read_ahead__take(ahead, summary, &twin))
+			stripe__free(&twin);
+	} else {
+		int err = store__load(store, sequence, summary, ahead, stripe);
 
 		if (err)
 			return err;

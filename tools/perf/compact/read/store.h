@@ -3,8 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "compact/format/stripe.h"
-#include "compact/format/directory.h"
+#include "compact/read/read_ahead.h"
 
 struct sqlite3;
 struct store;
@@ -34,9 +33,15 @@ void store__delete(struct store *store);
 /* The directory lasts as long as the store. */
 int store__directory(struct store *store, enum sequence sequence,
 		     const struct directory **directory);
-/* The stripe at @position in a directory that was asked for. Release it after use. */
+/* Has @ahead decode a stripe that will soon be asked for. Damage shows only then. */
+int store__read_ahead(struct store *store, enum sequence sequence, size_t position,
+		      struct read_ahead *ahead);
+/*
+ * The stripe at @position in a directory that was asked for. Release it after use.
+ * @ahead may be NULL.
+ */
 int store__get_stripe(struct store *store, enum sequence sequence, size_t position,
-		      struct cached_stripe **stripe);
+		      struct read_ahead *ahead, struct cached_stripe **stripe);
 
 /* @stripe may be NULL. */
 static inline void cached_stripe__release(struct cached_stripe *stripe)
