@@ -67,6 +67,30 @@ def test_one_build_id_twice_in_a_recording():
     assert callees(export()) == "ba"
 
 
+def move_code_in_file(path):
+    """As strip may do: the code and its addresses stay, and its offset in the file changes."""
+    image = bytearray(Path(path).read_bytes())
+    (table,), (count,) = struct.unpack_from("<Q", image, 32), struct.unpack_from("<H", image, 56)
+    for at in range(table, table + 56 * count, 56):
+        kind, flags, offset, _, _, size = struct.unpack_from("<IIQQQQ", image, at)
+        if kind == 1 and flags & 1:
+            image += bytes((offset - len(image)) % 4096)
+            struct.pack_into("<Q", image, at + 8, len(image))
+            image += image[offset:offset + size]
+    os.remove(path)
+    Path(path).write_bytes(image)
+
+
+def test_the_same_code_at_another_offset_in_its_file():
+    program = build_patcher()
+    for recording in "old.data", "new.data":
+        move_code_in_file("library.so")
+        record(program, "o.", output=recording)
+    for recording in "old.data", "new.data":
+        db = export(recording=recording)
+        assert callees(db) == "a" and db.execute("SELECT kind FROM trace_errors").fetchall() == []
+
+
 def test_a_file_that_was_patched_later_is_not_used():
     record(build_patcher(), "o.")
     shutil.rmtree("cache")

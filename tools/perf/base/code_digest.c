@@ -22,6 +22,8 @@ uint64_t code_digest__of(Elf *elf)
 		/* The ELF header may be in the segment, and strip rewrites it. */
 		start = max(segment.p_offset, sizeof(Elf64_Ehdr));
 		end = segment.p_offset + min(segment.p_filesz, size - segment.p_offset);
+		digest = lzma_crc64((const uint8_t *)&segment.p_offset, sizeof(segment.p_offset),
+				    digest);
 		if (start < end)
 			digest = lzma_crc64(image + start, end - start, digest);
 	}
