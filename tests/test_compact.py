@@ -2,7 +2,6 @@
 """A compact database has the rows of the plain one, and needs nothing but itself."""
 import os
 import random
-import re
 import shutil
 import sqlite3
 import sys
@@ -10,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from support import (BTS, BUILD, PT, ROOT, compile_program, corpus, export, need, open_db, perf_db,
+from support import (BTS, PT, ROOT, compile_program, corpus, export, need, open_db, perf_db,
                      record, run, scalar, sqlite_workload)
-from support.compact import assert_same_tables, csv, export_both, rows_of
+from support.compact import (EXTENSION, assert_same_tables, csv, export_both, host_environment,
+                             rows_of)
 
-EXTENSION = BUILD / "perf-db-sqlite"
 PARTS = [
     "SELECT * FROM samples WHERE id BETWEEN 40000 AND 41000",
     "SELECT * FROM samples_view ORDER BY id DESC LIMIT 50",
@@ -141,26 +140,18 @@ def test_the_small_tables_need_no_extension(real):
         db.execute("SELECT * FROM samples")
 
 
-@pytest.fixture
-def host_environment():
-    """A sanitized extension needs the sanitizer's library in its host."""
-    found = re.search(r"=> (\S*libasan\S*)", run("ldd", f"{EXTENSION}.so").stdout)
-    return {**os.environ, **({"LD_PRELOAD": found[1], "ASAN_OPTIONS": "detect_leaks=0"}
-                             if found else {})}
-
-
-def test_the_extension_in_the_shell(real, host_environment):
+def test_the_extension_in_the_shell(real):
     compact = run("sqlite3", real / "compact.db", f".load {EXTENSION}", *PARTS[:-1],
-                  env=host_environment)
+                  env=host_environment())
     assert compact.stdout == run("sqlite3", real / "plain.db", *PARTS[:-1]).stdout != ""
 
 
-def test_the_extension_in_python(real, host_environment):
+def test_the_extension_in_python(real):
     program = ("import sqlite3, sys; db = sqlite3.connect(sys.argv[1]);"
                "db.enable_load_extension(True); db.load_extension(sys.argv[2]);"
                "print(db.execute(sys.argv[3]).fetchall())")
     done = run(sys.executable, "-c", program, real / "compact.db", EXTENSION, PARTS[7],
-               env=host_environment)
+               env=host_environment())
     assert done.stdout == f"{open_db(real / 'plain.db').execute(PARTS[7]).fetchall()}\n"
 
 

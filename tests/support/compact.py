@@ -1,8 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Comparing a compact database with the plain export of the same recording."""
+import os
+import re
 from pathlib import Path
 
-from support import open_db, perf_db
+from support import BUILD, open_db, perf_db, run
+
+EXTENSION = BUILD / "perf-db-sqlite"
+
+
+def host_environment():
+    """A sanitized extension needs the sanitizer's library in its host."""
+    found = re.search(r"=> (\S*libasan\S*)", run("ldd", f"{EXTENSION}.so").stdout)
+    return {**os.environ, **({"LD_PRELOAD": found[1], "ASAN_OPTIONS": "detect_leaks=0"}
+                             if found else {})}
 
 
 def export_both(*flags, **options):

@@ -7,7 +7,7 @@
 #include "db/reorder.h"
 #include "db/sorter.h"
 
-/* 16 MiB for each index, and as much again while one is sorted. */
+/* 16 MiB for each index, and up to 24 MiB more while one is sorted. */
 #define SORT_BATCH_LENGTH (1 << 20)
 
 _Static_assert(TABLE_MAX_ARITY < CELL_HEADER_ROOM && CELL_HEADER_ROOM + TABLE_MAX_ARITY * 8 <= 256,

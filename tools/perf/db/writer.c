@@ -25,7 +25,7 @@
 #include "db/cell_group.h"
 #include "db/journals.h"
 
-/* Large pages split fewer groups of cells. A compact database has few, and is meant to be small. */
+/* Large pages are quicker to fill. A compact database has few rows, and is meant to be small. */
 #define PLAIN_PAGE_SIZE 16384
 #define COMPACT_PAGE_SIZE 4096
 

@@ -237,8 +237,9 @@ static int replay_stripe(struct stripe *calls, struct stripe *samples,
 	struct replay replay = { .marks = marks, .samples = samples };
 	int err;
 
-	/* With room for the calls that stay open. Small pages would cost as much as the replay. */
+	/* With room for the calls that stay open. */
 	replay.calls.capacity = calls->rows + calls->rows / 8;
+	/* Faulting in pages of 4 KiB would take as long as the replay. */
 	replay.calls.items = huge_pages__alloc(replay.calls.capacity * sizeof(struct call_row));
 	if (!replay.calls.items)
 		return -ENOMEM;

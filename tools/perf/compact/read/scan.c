@@ -144,7 +144,7 @@ static int scan__open_part(struct scan *scan, struct sequence_scan *part)
 
 	if (err)
 		return err;
-	part->candidates.count = part->first = part->visited = 0;
+	part->candidates.count = part->first = part->visited = part->decoded = 0;
 	part->end = part->directory->stripes.count;
 	for (size_t i = 0; i < scan->condition_count; i++) {
 		const struct condition *condition = &scan->conditions[i];
@@ -191,21 +191,21 @@ static size_t scan__coming_stripe(const struct scan *scan, const struct sequence
 	return scan->uses_index ? part->candidates.items[next] : next;
 }
 
-static int scan__read_ahead(struct scan *scan, struct sequence_scan *part)
+static int scan__prefetch(struct scan *scan, struct sequence_scan *part)
 {
-	size_t wanted = READ_AHEAD_STRIPES - 1; /* one is the stripe that the scan takes now */
+	size_t wanted = PREFETCH_STRIPES - 1; /* one is the stripe that the scan takes now */
 	int err = 0;
 
-	if (!part->ahead)
-		part->ahead = read_ahead__new(part->sequence);
-	if (!part->ahead)
+	if (!part->prefetch)
+		part->prefetch = prefetch__new(part->sequence);
+	if (!part->prefetch)
 		return -ENOMEM;
 	for (size_t i = 0; wanted && i < part->end - part->first && !err; i++) {
 		size_t position = scan__coming_stripe(scan, part, i);
 
 		if (!scan__may_match(scan, &part->directory->stripes.items[position]))
 			continue;
-		err = store__read_ahead(scan->store, part->sequence, position, part->ahead);
+		err = store__prefetch(scan->store, part->sequence, position, part->prefetch);
 		wanted--;
 	}
 	return err;
@@ -214,8 +214,8 @@ static int scan__read_ahead(struct scan *scan, struct sequence_scan *part)
 static void leave_sequence(struct sequence_scan *part)
 {
 	leave_stripe(part);
-	read_ahead__delete(part->ahead);
-	part->ahead = NULL;
+	prefetch__delete(part->prefetch);
+	part->prefetch = NULL;
 }
 
 /* Goes to the next stripe that has a matching row, if there is one. */
@@ -225,7 +225,7 @@ static int scan__next_stripe(struct scan *scan, struct sequence_scan *part)
 	while (part->first < part->end) {
 		size_t position = scan__coming_stripe(scan, part, 0);
 		const struct stripe_summary *summary = &part->directory->stripes.items[position];
-		int err;
+		int err = 0;
 
 		if (scan->descending)
 			part->end--;
@@ -233,11 +233,13 @@ static int scan__next_stripe(struct scan *scan, struct sequence_scan *part)
 			part->first++;
 		if (!scan__may_match(scan, summary))
 			continue;
-		/* A look-up seldom needs a second stripe, so it starts no thread. */
-		err = part->visited++ ? scan__read_ahead(scan, part) : 0;
+		part->visited++;
+		/* A look-up, or a query whose stripes are in the cache, starts no thread. */
+		if (!store__has_decoded(scan->store, part->sequence, position) && part->decoded++)
+			err = scan__prefetch(scan, part);
 		if (!err)
-			err = store__get_stripe(scan->store, part->sequence, position, part->ahead,
-						&part->stripe);
+			err = store__get_stripe(scan->store, part->sequence, position,
+						part->prefetch, &part->stripe);
 		if (err)
 			return err;
 		err = selection__find(&part->selection, part->stripe, summary, scan->conditions,

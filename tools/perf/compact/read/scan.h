@@ -19,8 +19,9 @@ struct sequence_scan {
 
 	struct cached_stripe *stripe; /* the current one; NULL once no row is left */
 	struct selection selection;
-	struct read_ahead *ahead; /* NULL until the second stripe */
+	struct prefetch *prefetch; /* NULL until @decoded is 2 */
 	size_t visited; /* stripes, since the scan started */
+	size_t decoded; /* those of them that were not in the cache */
 	size_t taken; /* the selected rows up to and including the current one */
 	size_t row;
 };

@@ -156,19 +156,19 @@ static void store__evict(struct store *store)
 	}
 }
 
-/* A stripe that failed while it was read ahead is decoded again here, and fails with a message. */
+/* A stripe that failed in the prefetch is decoded again here, and fails with a message. */
 static int store__decode(struct store *store, enum sequence sequence,
-			 const struct stripe_summary *summary, struct read_ahead *ahead,
+			 const struct stripe_summary *summary, struct prefetch *prefetch,
 			 struct stripe *stripe)
 {
-	if (read_ahead__take(ahead, summary, stripe))
+	if (prefetch__take(prefetch, summary, stripe))
 		return 0;
 	return store__unpack(store, summary->blob, &store->unpacker) ?:
 		       any_stripe__decode(stripe, sequence, summary, &store->unpacker);
 }
 
 static int store__load(struct store *store, enum sequence sequence,
-		       const struct stripe_summary *summary, struct read_ahead *ahead,
+		       const struct stripe_summary *summary, struct prefetch *prefetch,
 		       struct cached_stripe **loaded)
 {
 	struct cached_stripe *cached;
@@ -180,7 +180,7 @@ static int store__load(struct store *store, enum sequence sequence,
 		return -ENOMEM;
 	cached->blob = summary->blob;
 	cached->sequence = sequence;
-	err = store__decode(store, sequence, summary, ahead, &cached->stripe);
+	err = store__decode(store, sequence, summary, prefetch, &cached->stripe);
 	if (!err)
 		err = vector__push(&store->cache, cached);
 	if (err) {
@@ -200,24 +200,30 @@ static struct cached_stripe *store__find(const struct store *store, enum sequenc
 	return NULL;
 }
 
-int store__read_ahead(struct store *store, enum sequence sequence, size_t position,
-		      struct read_ahead *ahead)
+bool store__has_decoded(const struct store *store, enum sequence sequence, size_t position)
+{
+	return store__find(store, sequence,
+			   store->directories[sequence].stripes.items[position].blob);
+}
+
+int store__prefetch(struct store *store, enum sequence sequence, size_t position,
+		    struct prefetch *prefetch)
 {
 	const struct stripe_summary *summary =
 		&store->directories[sequence].stripes.items[position];
-	struct unpacker *unpacker = read_ahead__unpacker(ahead, summary);
+	struct unpacker *unpacker = prefetch__unpacker(prefetch, summary);
 	int err;
 
-	if (!unpacker || store__find(store, sequence, summary->blob))
+	if (!unpacker || store__has_decoded(store, sequence, position))
 		return 0;
 	err = store__unpack(store, summary->blob, unpacker);
 	if (!err)
-		read_ahead__start(ahead, unpacker, summary);
+		prefetch__start(prefetch, unpacker, summary);
 	return err == -EBADMSG ? 0 : err;
 }
 
 int store__get_stripe(struct store *store, enum sequence sequence, size_t position,
-		      struct read_ahead *ahead, struct cached_stripe **stripe)
+		      struct prefetch *prefetch, struct cached_stripe **stripe)
 {
 	const struct directory *directory = &store->directories[sequence];
 	const struct stripe_summary *summary;
@@ -229,10 +235,10 @@ int store__get_stripe(struct store *store, enum sequence sequence, size_t positi
 		struct stripe twin;
 
 		/* Another scan may have loaded it meanwhile. */
-		if (read_ahead__take(ahead, summary, &twin))
+		if (prefetch__take(prefetch, summary, &twin))
 			stripe__free(&twin);
 	} else {
-		int err = store__load(store, sequence, summary, ahead, stripe);
+		int err = store__load(store, sequence, summary, prefetch, stripe);
 
 		if (err)
 			return err;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "compact/read/read_ahead.h"
+#include "compact/read/prefetch.h"
 
 struct sqlite3;
 struct store;
@@ -33,15 +33,16 @@ void store__delete(struct store *store);
 /* The directory lasts as long as the store. */
 int store__directory(struct store *store, enum sequence sequence,
 		     const struct directory **directory);
-/* Has @ahead decode a stripe that will soon be asked for. Damage shows only then. */
-int store__read_ahead(struct store *store, enum sequence sequence, size_t position,
-		      struct read_ahead *ahead);
+bool store__has_decoded(const struct store *store, enum sequence sequence, size_t position);
+/* Has @prefetch decode a stripe. If it is damaged, store__get_stripe() reports that, not this. */
+int store__prefetch(struct store *store, enum sequence sequence, size_t position,
+		    struct prefetch *prefetch);
 /*
  * The stripe at @position in a directory that was asked for. Release it after use.
- * @ahead may be NULL.
+ * @prefetch may be NULL.
  */
 int store__get_stripe(struct store *store, enum sequence sequence, size_t position,
-		      struct read_ahead *ahead, struct cached_stripe **stripe);
+		      struct prefetch *prefetch, struct cached_stripe **stripe);
 
 /* @stripe may be NULL. */
 static inline void cached_stripe__release(struct cached_stripe *stripe)
