@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import (BTS, PROGRAMS, PT, ROOT, export, need, record, run, scalar,
+from support import (BTS, PROGRAMS, PT, ROOT, export, need, perf_db, record, run, scalar,
                      sqlite_workload, stock_perf)
 from support.calls import AS_STATED, Case, Tree, assert_parents_made_their_calls, assert_sound
 from support.perf_maps import remove_perf_maps  # noqa: F401
@@ -92,10 +92,20 @@ def test_stock_perf_decodes_past_hints(go_program):
     assert stock_perf("script", "--itrace=e").stdout == ""
 
 
+@pytest.fixture(scope="module", params=["as installed", "stripped"])
+def node(request, tmp_path_factory):
+    """Node's own builds name V8's builtins. Debian's does not, and nor does a stripped copy."""
+    need("node", "strip")
+    if request.param == "as installed":
+        return "node"
+    path = tmp_path_factory.mktemp("stripped") / "node"
+    run("strip", "-o", path, run("node", "-p", "process.execPath").stdout.strip())
+    return path
+
+
 @pytest.mark.parametrize("flags", [[], NO_HINTS])
-def test_node(flags):
-    need("node")
-    record("node", "--allow-natives-syntax", "--perf-basic-prof-only-functions",
+def test_node(node, flags):
+    record(node, "--allow-natives-syntax", "--perf-basic-prof-only-functions",
            "--interpreted-frames-native-stack", RUNTIMES / "throws.js", flags=flags,
            env={name: value for name, value in os.environ.items() if not name.startswith("NODE_")})
     db = export("--totals-only")
@@ -125,14 +135,17 @@ def test_java(compiler):
     assert levels_above(Tree(db), r"Throws\.leaf", r"Throws\.level") == {2: 60}
 
 
-def test_node_deoptimises_a_recursion():
-    need("node")
-    record("node", "--allow-natives-syntax", "--no-turbo-inlining", "--no-sparkplug",
+def test_node_deoptimises_a_recursion(node):
+    record(node, "--allow-natives-syntax", "--no-turbo-inlining", "--no-sparkplug",
            RUNTIMES / "deoptimised.js", flags=["--language"])
-    db = export("--under", f"JS:~outer {RUNTIMES}/deoptimised.js:20:15")
+    db = export("--totals-only")
+    is_stripped = not scalar(db, "SELECT count(*) FROM functions_view WHERE name GLOB 'Builtins_*'")
+    assert ("Node is stripped" in perf_db("report", "--language").stderr) == is_stripped
+    outer = scalar(db, "SELECT name FROM functions_view WHERE name GLOB '*~outer *'")
+    db = export("--under", outer)
     assert_nothing_is_undecided(db)
     tree = Tree(db)
-    assert sorted(levels_above(tree, "DeoptimizationEntry_", r"\*level ")) == [1, 2, 3, 4, 5, 6]
+    assert sorted(levels_above(tree, "Deoptimizer::New", r"\*level ")) == [1, 2, 3, 4, 5, 6]
     # In the first five calls, no level is optimised. The last atTwo() is outside them all.
     assert levels_above(tree, r"\WatFour ", r"\*level ") == {0: 5, 4: 2}
     assert levels_above(tree, r"\WatTwo ", r"\*level ") == {0: 6, 2: 2}

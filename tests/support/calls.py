@@ -73,8 +73,8 @@ def assert_sound(db):
 def assert_parents_made_their_calls(db, at_least):
     """The call instruction, which the decoder found by itself, lies in the parent's function.
 
-    Cold parts and the lazy resolver have no frames. Debian strips libstdc++'s cold parts of
-    their names.
+    Cold parts and the lazy resolver have no frames. Those of libstdc++ and of a stripped Node
+    have no names.
     """
     checked, wrong = db.execute("""
         SELECT count(*), group_concat(DISTINCT nullif(site.name, parent.name)) FROM calls c
@@ -84,6 +84,7 @@ def assert_parents_made_their_calls(db, at_least):
         WHERE c.id AND NOT c.flags & 5 AND s.branch_type = 3 AND site.name != 'unknown'
         AND site.name NOT GLOB '*.cold*' AND site.name NOT GLOB '_dl_runtime_resolve*'
         AND site.name NOT GLOB 'ld-linux*' AND site.name NOT GLOB 'libstdc++.so*+0x*'
+        AND site.name NOT GLOB 'node+0x*' AND site.name NOT GLOB 'libnode.so*+0x*'
         """).fetchone()
     assert wrong is None and checked > at_least
 

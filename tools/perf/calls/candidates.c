@@ -288,7 +288,7 @@ static void consider_function_start(struct search *search)
 
 	if (!search->calls->switched)
 		return;
-	if ((search->jump->traits & TRAIT_TO_FRAME_USER) && !is_generated(search->jump->source))
+	if (branch__is_interpreted_catch(search->jump))
 		consider_every_call(search);
 	else if (is_named_handler(search->jump))
 		consider_frames_for_handler(search);
@@ -341,7 +341,8 @@ struct choice candidates__choose(const struct call_stack *calls, const struct br
 		consider_setjmp_sites(&search);
 	if (search.choice.count)
 		return search.choice;
-	if (is_function_start(branch->target)) {
+	if (is_function_start(branch->target) ||
+	    (calls->switched && branch__is_interpreted_catch(branch))) {
 		consider_function_start(&search);
 		return search.choice;
 	}

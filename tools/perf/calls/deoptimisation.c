@@ -19,13 +19,18 @@
 #define MIN_HANDLER_OFFSET 64
 
 /* Optimised code calls the entry, which never returns. All that follows are its tail calls. */
-bool deoptimisation__is_in_v8(const struct stack *stack)
+bool deoptimisation__is_in_v8(const struct stack *stack, const struct branch *unmatched_return)
 {
 	size_t start = stack__top_chain(stack);
 	const struct frame *frame = &stack->frames.items[start];
 
-	return start && frame->kind == FRAME_CALL && is_generated(frame->site) &&
-	       frame->path->symbol && frame->path->symbol->kind == SYMBOL_FUNCTION &&
+	if (!start || frame->kind != FRAME_CALL || !is_generated(frame->site))
+		return false;
+	/* In a stripped V8, the entry shows itself by returning to a builtin and not to its caller. */
+	if (frame->return_to == NEVER_RETURNS || (is_nameless_builtin(unmatched_return->source) &&
+						  is_nameless_builtin(unmatched_return->target)))
+		return true;
+	return frame->path->symbol && frame->path->symbol->kind == SYMBOL_FUNCTION &&
 	       strstr(frame->path->symbol->name, V8_ENTRY);
 }
 
@@ -37,6 +42,15 @@ static bool has_resumed_function(const struct stack *stack, size_t start)
 	return false;
 }
 
+/* The return address may have been rewritten to another place in the caller. */
+static bool returns_to_caller(const struct frame *call, const struct branch *branch)
+{
+	return call->kind == FRAME_CALL &&
+	       (call->return_to == branch->to ||
+		(!is_unknown(branch->target) &&
+		 function_at(call->site) == function_at(branch->target)));
+}
+
 /*
  * V8 starts the bytecode handlers with a return address in the middle of the interpreted
  * function. So the first return enters that function, and the second ends the optimised call.
@@ -46,11 +60,16 @@ int deoptimisation__return_in_v8(struct stack *stack, const struct branch *branc
 {
 	size_t start = stack__top_chain(stack), optimised = stack__chain_start(stack, start - 1);
 	const struct frame *call = &stack->frames.items[optimised];
-	bool to_start = is_function_start(branch->target);
+	bool to_start = is_function_start(branch->target) || is_nameless_builtin(branch->target);
+	bool ends_call = optimised && returns_to_caller(call, branch);
 	int err;
 
 	/* After the call of the entry lies another such call, which a rewritten address may name. */
 	stack->frames.items[start].return_to = NEVER_RETURNS;
+	/* Without names, the return that enters the interpreter looks like one to a builtin's start. */
+	if (ends_call &&
+	    (is_nameless_builtin(branch->source) || is_nameless_builtin(branch->target)))
+		return stack__return(stack, optimised) ?: 1;
 	if (to_start || !has_resumed_function(stack, start)) {
 		err = stack__unwind(stack, start + 1) ?:
 			      tail_calls__enter(stack, (struct location){ 0 }, stack->sample,
@@ -59,8 +78,7 @@ int deoptimisation__return_in_v8(struct stack *stack, const struct branch *branc
 			stack__top(stack)->entered_inside = !to_start;
 		return err ?: 1;
 	}
-	if (!optimised || call->kind != FRAME_CALL || is_unknown(branch->target) ||
-	    function_at(call->site) != function_at(branch->target))
+	if (!ends_call)
 		return 0;
 	return stack__return(stack, optimised) ?: 1;
 }

@@ -5,7 +5,7 @@
 #include "calls/state.h"
 
 /* Whether the top of the stack is V8's interpreter, finishing a call of optimised code. */
-bool deoptimisation__is_in_v8(const struct stack *stack);
+bool deoptimisation__is_in_v8(const struct stack *stack, const struct branch *unmatched_return);
 /* Follows a return from there. Returns 1 if it did, 0 if the usual rules must, or -errno. */
 int deoptimisation__return_in_v8(struct stack *stack, const struct branch *branch);
 

@@ -59,7 +59,7 @@ static int follow_return(struct call_stack *calls, const struct branch *branch)
 	}
 	if (!start && stack->context->has_windows && !calls->switched)
 		return stack__return(stack, 0);
-	if (deoptimisation__is_in_v8(stack)) {
+	if (deoptimisation__is_in_v8(stack, branch)) {
 		int status = deoptimisation__return_in_v8(stack, branch);
 
 		if (status) {

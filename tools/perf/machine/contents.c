@@ -3,9 +3,13 @@
 
 #include <errno.h>
 
+#include "base/text.h"
 #include "machine/elf/elf_symbols.h"
 #include "machine/elf/plt.h"
 #include "machine/elf/raw_name.h"
+
+/* v8::V8::GetVersion(), which every Node exports. */
+#define V8_EXPORT "_ZN2v82V810GetVersionEv"
 
 static void open_debug_file(struct dso_contents *contents, const struct search_paths *paths,
 			    const char *path)
@@ -18,11 +22,16 @@ static void open_debug_file(struct dso_contents *contents, const struct search_p
 		locate__mini_debug_info(binary, &contents->debug);
 }
 
+static bool has_symtab(const struct dso_contents *contents)
+{
+	return elf_file__has_section(&contents->binary, ".symtab") ||
+	       elf_file__has_section(&contents->debug, ".symtab");
+}
+
 static int read_go_table(struct dso_contents *contents)
 {
 	const struct elf_file *binary = &contents->binary, *debug = &contents->debug;
-	bool has_names = elf_file__has_section(binary, ".symtab") ||
-			 elf_file__has_section(debug, ".symtab");
+	bool has_names = has_symtab(contents);
 
 	if (has_names && (elf_file__has_dwarf(binary) || elf_file__has_dwarf(debug)))
 		return 0;
@@ -53,6 +62,16 @@ int dso_contents__read_binary(struct dso_contents *contents, const struct search
 	if (err)
 		return err;
 	return elf_symbols__add_fdes(symbols, &contents->eh_frame);
+}
+
+bool dso_contents__is_stripped_v8(const struct dso_contents *contents)
+{
+	if (has_symtab(contents))
+		return false;
+	vector__for_each(entry, &contents->symbols.entries)
+		if (entry->raw_name && text__after(entry->raw_name, V8_EXPORT))
+			return true;
+	return false;
 }
 
 static const char *keep_name(struct symbol_table *symbols, const char *name)

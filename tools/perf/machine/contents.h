@@ -32,6 +32,8 @@ struct dso_contents {
 /* Reads the symbols of @contents->binary, which is open and was mapped from @path. */
 int dso_contents__read_binary(struct dso_contents *contents, const struct search_paths *paths,
 			      const char *path);
+/* Whether the binary that was read holds V8, and has no names but those that it exports. */
+bool dso_contents__is_stripped_v8(const struct dso_contents *contents);
 /* Names code in place of whatever it overlaps. @jit may be NULL. 0 or -ENOMEM. */
 int dso_contents__add_generated(struct dso_contents *contents, struct dso *dso, const char *name,
 				uint64_t start, uint64_t size, const struct jit_function *jit);

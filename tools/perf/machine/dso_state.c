@@ -46,7 +46,9 @@ static int load_binary(struct dso_state *dso)
 		return err;
 	if (!dso->recorded_id.size)
 		dso->dso.build_id = binary->build_id;
-	return dso_contents__read_binary(&dso->contents, paths, dso->path);
+	err = dso_contents__read_binary(&dso->contents, paths, dso->path);
+	dso->dso.has_nameless_builtins = dso_contents__is_stripped_v8(&dso->contents);
+	return err;
 }
 
 static int name_jit_function(struct dso_state *dso, const struct jit_function *function)
@@ -119,7 +121,7 @@ static const char *describe_problem(int err)
 	case -ESTALE:
 		return "the file has another build id";
 	case -EILSEQ:
-		return "the file has that build id, but its code has been changed";
+		return "the file has that build id, but its code has been changed or moved";
 	case -EXDEV:
 		return "the file at that path is not the one that was mapped";
 	case -ENOEXEC:

@@ -21,6 +21,7 @@ struct role {
 struct roles {
 	struct hash by_symbol;
 	struct arena memory;
+	bool has_v8_functions, has_v8_builtins;
 };
 
 /* What becomes of a node of the old tree. */
@@ -74,10 +75,12 @@ static int add_role(struct roles *roles, struct database *database, sqlite3_stmt
 	if (!err) {
 		role->makes_call = language_name__makes_call(name);
 		role->redirects_call = language_name__redirects_call(name);
+		roles->has_v8_builtins |= role->makes_call;
 	}
 	if (!err && sqlite3_column_int(symbol, IS_GENERATED) &&
 	    language_name__parse(&parsed, name)) {
 		role->tier = parsed.tier;
+		roles->has_v8_functions |= parsed.tier != 0;
 		err = find_function(database, &parsed, symbol, &role->function);
 	}
 	free(name);
@@ -175,6 +178,10 @@ int language_frames__keep(struct cost_tree *kept, const struct cost_tree *tree,
 	struct roles roles = {};
 	int err = load_roles(&roles, database) ?: copy_functions(kept, tree, &roles);
 
+	if (!err && roles.has_v8_functions && !roles.has_v8_builtins)
+		notice("%s: this Node is stripped, so a function that calls itself in another tier of "
+		       "the JIT seems to go on in one call; its calls may be too few",
+		       database->path);
 	hash__free(&roles.by_symbol);
 	arena__free(&roles.memory);
 	if (!err && kept->nodes.count == 1)
