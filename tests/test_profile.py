@@ -237,8 +237,8 @@ def test_pids_are_those_of_the_pid_namespace(ring, spinner):
 
 
 def test_reset_empties_and_sampling_goes_on(ring, spinner):
-    ring("start", "--pid", spinner.pid, "-F", 1000, "--size", 20)
-    burn(spinner, "a60")
+    ring("start", "--pid", spinner.pid, "-F", 1000, "--size", 100)
+    burn(spinner, "a300")
     ring("reset")
     burn(spinner, "b10")
     db = ring.read()

@@ -193,7 +193,7 @@ def sampling_allowed():
 
 def test_other_events_go_to_perf_with_its_flags(sampling_allowed):
     perf_db("record", "-e", "cpu-clock:u", "-F", 777, "-g", "-m", 16, "--", "sh", "-c",
-            f"{engine_cases()} work 30000000; exit 5", status=5)
+            f"{engine_cases()} work 300000000; exit 5", status=5)
     attributes = stock_perf("evlist", "-v").stdout
     assert "777" in attributes and "CALLCHAIN" in attributes
     assert scalar(export(), "SELECT sum(self_period) FROM functions_view WHERE name = 'counted'")

@@ -29,8 +29,10 @@ def test_the_gate(words, status):
 
 
 def test_runs_at_fixed_addresses_cost_the_same():
+    if run("setarch", "-R", "true", status=None).returncode:
+        pytest.skip("setarch -R is not allowed here")
     for path in "trace.db", "after.db":
-        run("setarch", "-R", PERF_DB, "run", "--compact", "-o", path, "--",
+        run("setarch", "-R", PERF_DB, "run", "--engine", "software", "--compact", "-o", path, "--",
             "sort", "--parallel=1", "-S", "1M", ROOT / "COPYING")
     totals = json.loads(perf_db("report", "diff", "after.db", "--fail-above=0", "--format=json",
                                 "--totals").stdout)

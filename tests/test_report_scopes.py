@@ -102,12 +102,14 @@ def test_one_call(db, database):
 def test_a_range_of_time_cuts_through_calls(db, database):
     *_, start, end = slow_call(db)
     start = (start + end) // 2
-    scope = "-d", database, "--time", f"{seconds(start)},{seconds(end + 100000)}"
-    assert_shows(stacks_of_branches(db, f"time BETWEEN {start} AND {end + 100000}"), *scope)
+    main_end = scalar(db, "SELECT max(return_time) FROM calls_view WHERE symbol = 'main'")
+    stop = min(end + 100000, main_end - 1)
+    scope = "-d", database, "--time", f"{seconds(start)},{seconds(stop)}"
+    assert_shows(stacks_of_branches(db, f"time BETWEEN {start} AND {stop}"), *scope)
     tid = scalar(db, "SELECT min(tid) FROM threads WHERE id")
     main, = [row for row in rows("--by", "time", "-n", 0, "--tid", tid, *scope)
              if row["function"] == "main"]
-    assert (main["total_time"], main["calls"]) == (end + 100000 - start, 0)
+    assert (main["total_time"], main["calls"]) == (stop - start, 0)
 
 
 def test_without_branches_a_range_of_time_is_an_estimate(db):

@@ -124,9 +124,10 @@ def test_an_older_database_is_to_be_exported_again(db):
 
 
 def waits_on(pid, addresses):
-    """The kernel's word on which of these futexes the threads are in."""
+    """The kernel's word on which of these futexes the threads are in, with main in pause()."""
     calls = [path.read_text().split() for path in Path(f"/proc/{pid}/task").glob("*/syscall")]
-    return {call[1] for call in calls if call[0] == "202"} >= set(addresses)
+    return ({call[1] for call in calls if call[0] == "202"} >= set(addresses)
+            and any(call[0] == "34" for call in calls))
 
 
 def forbid_cores():

@@ -13,7 +13,8 @@ FLAGS = ["-O2", "-g", "-pthread"]
 
 def sample(*flags, dump=32768):
     program = compile_program("unwound.c", *FLAGS, *flags)
-    sampled("-e", "cpu-clock:u", "-F", "2000", "--call-graph", f"dwarf,{dump}", command=[program])
+    sampled("-e", "cpu-clock:u", "-F", "2000", "--call-graph", f"dwarf,{dump}", "-m", "1024",
+            command=[program])
 
 
 def chains(lines):

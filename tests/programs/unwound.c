@@ -16,7 +16,7 @@
 static volatile long sink;
 static int *volatile nowhere;
 static const char *crash_in = "";
-static long rounds = 10000000;
+static long rounds = 30000000;
 
 static inline __attribute__((always_inline)) void inner(void)
 {
