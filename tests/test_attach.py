@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """-p, -D and --duration trace a part of a process's life, and leave it as it was."""
+import contextlib
 import os
 import re
 import shutil
@@ -154,9 +155,22 @@ def test_the_keeper_cleans_up_after_a_killed_recorder():
         assert finish(program) == ""
 
 
+def stop_if_idle(keeper, pid):
+    """Stops the keeper, unless it has the process or a child under ptrace: see attach.md."""
+    os.kill(keeper, signal.SIGSTOP)
+    wait_until(lambda: all(" T " in (task / "stat").read_text() for task in threads_of(keeper)))
+    for process in pid, *run("pgrep", "-P", pid, status=None).stdout.split():
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            if "TracerPid:\t0" not in Path(f"/proc/{process}/status").read_text():
+                os.kill(keeper, signal.SIGCONT)
+                return False
+    return True
+
+
 def kill_recorder_and_keeper(pid):
     with recording(pid) as recorder:
         keeper = int(run("pgrep", "-P", recorder.pid).stdout)
+        wait_until(lambda: stop_if_idle(keeper, pid))
         os.kill(keeper, signal.SIGKILL)
         recorder.kill()
         recorder.wait()

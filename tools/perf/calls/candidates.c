@@ -288,7 +288,7 @@ static void consider_function_start(struct search *search)
 
 	if (!search->calls->switched)
 		return;
-	if (branch__is_interpreted_catch(search->jump))
+	if ((search->jump->traits & TRAIT_TO_FRAME_USER) && !is_generated(search->jump->source))
 		consider_every_call(search);
 	else if (is_named_handler(search->jump))
 		consider_frames_for_handler(search);
@@ -341,8 +341,7 @@ struct choice candidates__choose(const struct call_stack *calls, const struct br
 		consider_setjmp_sites(&search);
 	if (search.choice.count)
 		return search.choice;
-	if (is_function_start(branch->target) ||
-	    (calls->switched && branch__is_interpreted_catch(branch))) {
+	if (is_function_start(branch->target)) {
 		consider_function_start(&search);
 		return search.choice;
 	}

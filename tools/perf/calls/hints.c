@@ -138,11 +138,14 @@ static void add_cut(struct hinted *hinted, const struct call_stack *calls,
 
 	if (!index)
 		return;
-	if (branch__is_interpreted_catch(jump))
-		add(hinted, (struct candidate){ .depth = index + 1, .action = ACTION_ENTER });
-	else if (is_generated(jump->target) && !is_function_start(jump->target) &&
-		 function_at(stack->frames.items[index].site) == function_at(jump->target))
+	if (is_function_start(jump->target)) {
+		if (jump->traits & TRAIT_TO_FRAME_USER)
+			add(hinted,
+			    (struct candidate){ .depth = index + 1, .action = ACTION_ENTER });
+	} else if (is_generated(jump->target) &&
+		   function_at(stack->frames.items[index].site) == function_at(jump->target)) {
 		add(hinted, (struct candidate){ .depth = index });
+	}
 }
 
 /*

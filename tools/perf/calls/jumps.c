@@ -85,8 +85,7 @@ static int finish_jump(struct call_stack *calls, const struct transfer *jump,
 			return stack__return(stack, stack__top_chain(stack));
 	}
 	if (indirect && calls->switched &&
-	    (source != target || branch__is_interpreted_catch(arrival) ||
-	     is_inlined_switch(calls, jump, arrival)))
+	    (source != target || is_inlined_switch(calls, jump, arrival)))
 		return unwind__nonlocal_jump(calls, arrival);
 	/* Inside a function, only an indirect jump to its start, with no frame left, is a call. */
 	if (source == target && !(indirect && !frame_live && is_function_start(arrival->target)))

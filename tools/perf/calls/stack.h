@@ -160,23 +160,10 @@ static inline bool is_generated(struct location location)
 	return location.symbol && location.symbol->dso->is_anonymous;
 }
 
-static inline bool is_nameless_builtin(struct location location)
-{
-	return location.symbol && is_unknown(location) &&
-	       location.symbol->dso->has_nameless_builtins;
-}
-
 static inline bool is_function_start(struct location location)
 {
 	return !is_unknown(location) && !location.offset &&
 	       location.symbol->function == location.symbol;
-}
-
-/* Whether a jump that follows a new stack pointer is V8's, to a catch in its interpreter. */
-static inline bool branch__is_interpreted_catch(const struct branch *jump)
-{
-	return (jump->traits & TRAIT_TO_FRAME_USER) && !is_generated(jump->source) &&
-	       (is_function_start(jump->target) || is_nameless_builtin(jump->target));
 }
 
 /* Whether it is an ordinary call or return, as @flag says: no system call, no part of a thunk. */

@@ -296,12 +296,6 @@ static void describe_entry(struct block *block, unsigned int early_uses)
 		block->entry_traits |= TRAIT_TO_SETJMP;
 }
 
-static bool may_start_function(struct location at)
-{
-	return !at.offset ||
-	       (at.symbol->kind == SYMBOL_UNKNOWN && at.symbol->dso->has_nameless_builtins);
-}
-
 struct block block__decode(const struct code *code, struct location start, uint64_t limit)
 {
 	struct block block = { .start = start };
@@ -332,7 +326,7 @@ struct block block__decode(const struct code *code, struct location start, uint6
 		use = stack_use(&scanner);
 		if (use == POPS && scanner.insn.opcode == POP_RDX && !scanner.insn.raw.rex.B)
 			rdx_popped_at = block.insns;
-		if (use == READS_LOCAL && body_insns == 1 && may_start_function(start))
+		if (use == READS_LOCAL && body_insns == 1 && !start.offset)
 			block.entry_traits |= TRAIT_TO_FRAME_USER;
 		if (!(early_uses & MOVES_STACK))
 			early_uses |= use;
