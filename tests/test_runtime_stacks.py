@@ -225,3 +225,16 @@ def test_reports_say_how_much_is_undecided():
         Case(ROOT / "tests/cases" / name).build(AS_STATED)
         record(Path("prog").resolve(), flags=NO_HINTS)
         assert (0 < undecided_share(export()) < 1) == expected
+
+
+def test_node_with_a_builtin_that_catches_and_an_interpreted_caller(node):
+    record(node, "--allow-natives-syntax", "--no-turbo-inlining", "--no-sparkplug",
+           RUNTIMES / "builtins.js", flags=["--language"])
+    outer = scalar(export("--totals-only"),
+                   "SELECT name FROM functions_view WHERE name GLOB '*~outer *'")
+    db = export("--under", outer)
+    assert_nothing_is_undecided(db)
+    tree = Tree(db)
+    assert callers(tree, r"\WcloseIterator ", r"\w+(?= \S*builtins\.js)") == {"outer": 1}
+    assert levels_above(tree, "Deoptimizer::New", r"\*level ") == {1: 1}
+    assert levels_above(tree, r"\WafterReturn ", r"~level ") == {1: 3, 2: 3, 3: 3}

@@ -20,6 +20,7 @@
 #include "base/text.h"
 #include "calls/deoptimisation.h"
 #include "calls/hints.h"
+#include "calls/stripped_v8.h"
 #include "calls/tail_calls.h"
 #include "machine/unwinder.h"
 
@@ -341,6 +342,10 @@ struct choice candidates__choose(const struct call_stack *calls, const struct br
 		consider_setjmp_sites(&search);
 	if (search.choice.count)
 		return search.choice;
+	if (calls->switched && stripped_v8__throws_to_builtin(branch)) {
+		consider_every_call(&search);
+		return search.choice;
+	}
 	if (is_function_start(branch->target)) {
 		consider_function_start(&search);
 		return search.choice;

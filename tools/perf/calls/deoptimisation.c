@@ -3,12 +3,13 @@
  * When a JIT discards code, it rewrites the return addresses of all its open calls, and the
  * interpreter finishes each of them. So those returns match no call. Their target does not
  * show the frame either, if the function is recursive. Here we go by the names of the
- * runtime's own routines.
+ * runtime's own routines, or in a stripped V8 by what they do.
  */
 #include "calls/deoptimisation.h"
 
 #include <string.h>
 
+#include "calls/stripped_v8.h"
 #include "calls/tail_calls.h"
 
 #define NEVER_RETURNS 1 /* as a return address, it matches no code */
@@ -27,8 +28,9 @@ bool deoptimisation__is_in_v8(const struct stack *stack, const struct branch *un
 	if (!start || frame->kind != FRAME_CALL || !is_generated(frame->site))
 		return false;
 	/* In a stripped V8, the entry shows itself by returning to a builtin and not to its caller. */
-	if (frame->return_to == NEVER_RETURNS || (is_nameless_builtin(unmatched_return->source) &&
-						  is_nameless_builtin(unmatched_return->target)))
+	if (frame->return_to == NEVER_RETURNS ||
+	    (stripped_v8__is_builtin(unmatched_return->source) &&
+	     stripped_v8__is_builtin(unmatched_return->target)))
 		return true;
 	return frame->path->symbol && frame->path->symbol->kind == SYMBOL_FUNCTION &&
 	       strstr(frame->path->symbol->name, V8_ENTRY);
@@ -51,6 +53,14 @@ static bool returns_to_caller(const struct frame *call, const struct branch *bra
 		 function_at(call->site) == function_at(branch->target)));
 }
 
+/* Without names, any place in a builtin is taken for a start, unless a call returns there. */
+static bool starts_builtin(const struct frame *call, const struct branch *branch)
+{
+	if (!stripped_v8__is_builtin(branch->target))
+		return is_function_start(branch->target);
+	return branch->to != call->return_to && !stripped_v8__ends_handlers(branch->target);
+}
+
 /*
  * V8 starts the bytecode handlers with a return address in the middle of the interpreted
  * function. So the first return enters that function, and the second ends the optimised call.
@@ -60,16 +70,11 @@ int deoptimisation__return_in_v8(struct stack *stack, const struct branch *branc
 {
 	size_t start = stack__top_chain(stack), optimised = stack__chain_start(stack, start - 1);
 	const struct frame *call = &stack->frames.items[optimised];
-	bool to_start = is_function_start(branch->target) || is_nameless_builtin(branch->target);
-	bool ends_call = optimised && returns_to_caller(call, branch);
+	bool to_start = starts_builtin(call, branch);
 	int err;
 
 	/* After the call of the entry lies another such call, which a rewritten address may name. */
 	stack->frames.items[start].return_to = NEVER_RETURNS;
-	/* Without names, the return that enters the interpreter looks like one to a builtin's start. */
-	if (ends_call &&
-	    (is_nameless_builtin(branch->source) || is_nameless_builtin(branch->target)))
-		return stack__return(stack, optimised) ?: 1;
 	if (to_start || !has_resumed_function(stack, start)) {
 		err = stack__unwind(stack, start + 1) ?:
 			      tail_calls__enter(stack, (struct location){ 0 }, stack->sample,
@@ -78,7 +83,7 @@ int deoptimisation__return_in_v8(struct stack *stack, const struct branch *branc
 			stack__top(stack)->entered_inside = !to_start;
 		return err ?: 1;
 	}
-	if (!ends_call)
+	if (!optimised || !returns_to_caller(call, branch))
 		return 0;
 	return stack__return(stack, optimised) ?: 1;
 }

@@ -6,6 +6,7 @@
  */
 #include "calls/hints.h"
 
+#include "calls/stripped_v8.h"
 #include "machine/unwinder.h"
 
 /* A switch may save a stack pointer that is above its own return address and registers. */
@@ -135,15 +136,20 @@ static void add_cut(struct hinted *hinted, const struct call_stack *calls,
 {
 	const struct stack *stack = &calls->stack;
 	size_t index = find_call(stack, calls->hint.cut_return, calls->hint.cut_count);
+	struct candidate in_handler = { .depth = index + 1, .action = ACTION_ENTER };
+	struct location site;
 
 	if (!index)
 		return;
-	if (is_function_start(jump->target)) {
+	site = stack->frames.items[index].site;
+	if (stripped_v8__throws_to_builtin(jump)) {
+		bool is_interpreted = is_generated(site) || stripped_v8__calls_handlers(site);
+
+		add(hinted, is_interpreted ? in_handler : (struct candidate){ .depth = index });
+	} else if (is_function_start(jump->target)) {
 		if (jump->traits & TRAIT_TO_FRAME_USER)
-			add(hinted,
-			    (struct candidate){ .depth = index + 1, .action = ACTION_ENTER });
-	} else if (is_generated(jump->target) &&
-		   function_at(stack->frames.items[index].site) == function_at(jump->target)) {
+			add(hinted, in_handler);
+	} else if (is_generated(jump->target) && function_at(site) == function_at(jump->target)) {
 		add(hinted, (struct candidate){ .depth = index });
 	}
 }

@@ -3,6 +3,7 @@
 #include "calls/jumps.h"
 
 #include "calls/split_stack.h"
+#include "calls/stripped_v8.h"
 #include "calls/tail_calls.h"
 #include "calls/unwind.h"
 
@@ -85,7 +86,8 @@ static int finish_jump(struct call_stack *calls, const struct transfer *jump,
 			return stack__return(stack, stack__top_chain(stack));
 	}
 	if (indirect && calls->switched &&
-	    (source != target || is_inlined_switch(calls, jump, arrival)))
+	    (source != target || stripped_v8__throws_to_builtin(arrival) ||
+	     is_inlined_switch(calls, jump, arrival)))
 		return unwind__nonlocal_jump(calls, arrival);
 	/* Inside a function, only an indirect jump to its start, with no frame left, is a call. */
 	if (source == target && !(indirect && !frame_live && is_function_start(arrival->target)))

@@ -47,7 +47,7 @@ static int load_binary(struct dso_state *dso)
 	if (!dso->recorded_id.size)
 		dso->dso.build_id = binary->build_id;
 	err = dso_contents__read_binary(&dso->contents, paths, dso->path);
-	dso->dso.has_nameless_builtins = dso_contents__is_stripped_v8(&dso->contents);
+	dso->dso.is_stripped_v8 = dso_contents__is_stripped_v8(&dso->contents);
 	return err;
 }
 

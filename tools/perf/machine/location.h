@@ -19,8 +19,7 @@ struct dso {
 	bool is_kernel; /* the kernel or a module */
 	bool is_anonymous; /* memory with no file: the code of a JIT */
 	bool is_written; /* some of its code was generated or patched at run time */
-	/* It is a stripped V8, whose builtins are all one unknown symbol. Valid once it is loaded. */
-	bool has_nameless_builtins;
+	bool is_stripped_v8; /* valid once it is loaded; see calls/stripped_v8.h */
 };
 
 /* A place in code. The symbol is NULL only where nothing is mapped. */

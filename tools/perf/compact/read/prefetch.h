@@ -11,7 +11,7 @@ struct prefetch;
 
 /* NULL when out of memory. */
 struct prefetch *prefetch__new(enum sequence sequence);
-/* Ends the thread, and frees the stripes that were not taken. */
+/* Ends the thread, and frees the stripes that were not taken. A forked child leaves both. */
 void prefetch__delete(struct prefetch *prefetch);
 
 /* Where to open the stripe's blob. NULL if the stripe is here already, or there is no room. */

@@ -21,7 +21,7 @@ struct role {
 struct roles {
 	struct hash by_symbol;
 	struct arena memory;
-	bool has_v8_functions, has_v8_builtins;
+	bool has_v8_calls, has_v8_builtins;
 };
 
 /* What becomes of a node of the old tree. */
@@ -35,10 +35,11 @@ struct image {
 #define MAKE_FUNCTIONS                                                        \
 	"CREATE TEMP TABLE language_functions (id, name, file, line, place, " \
 	"UNIQUE (name, file, line, place))"
-#define SYMBOLS                                                                                        \
-	"SELECT y.id, y.name, y.dso_id, d.short_name GLOB '[[]JIT]*' OR d.short_name GLOB 'jitted-*' " \
+#define SYMBOLS                                                                                         \
+	"SELECT y.id, y.name, y.dso_id, d.short_name GLOB '[[]JIT]*' OR d.short_name GLOB 'jitted-*', " \
+	"calls "                                                                                        \
 	"FROM main.functions JOIN main.symbols y USING (id) JOIN main.dsos d ON d.id = y.dso_id"
-enum { ID, NAME, DSO_ID, IS_GENERATED };
+enum { ID, NAME, DSO_ID, IS_GENERATED, CALLS };
 
 static int find_function(struct database *database, const struct language_name *name,
 			 sqlite3_stmt *symbol, int64_t *id)
@@ -75,12 +76,12 @@ static int add_role(struct roles *roles, struct database *database, sqlite3_stmt
 	if (!err) {
 		role->makes_call = language_name__makes_call(name);
 		role->redirects_call = language_name__redirects_call(name);
-		roles->has_v8_builtins |= role->makes_call;
+		roles->has_v8_builtins |= language_name__is_builtin(name);
 	}
 	if (!err && sqlite3_column_int(symbol, IS_GENERATED) &&
 	    language_name__parse(&parsed, name)) {
 		role->tier = parsed.tier;
-		roles->has_v8_functions |= parsed.tier != 0;
+		roles->has_v8_calls |= parsed.tier && sqlite3_column_int64(symbol, CALLS);
 		err = find_function(database, &parsed, symbol, &role->function);
 	}
 	free(name);
@@ -178,7 +179,7 @@ int language_frames__keep(struct cost_tree *kept, const struct cost_tree *tree,
 	struct roles roles = {};
 	int err = load_roles(&roles, database) ?: copy_functions(kept, tree, &roles);
 
-	if (!err && roles.has_v8_functions && !roles.has_v8_builtins)
+	if (!err && roles.has_v8_calls && !roles.has_v8_builtins)
 		notice("%s: this Node is stripped, so a function that calls itself in another tier of "
 		       "the JIT seems to go on in one call; its calls may be too few",
 		       database->path);

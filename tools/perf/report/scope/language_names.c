@@ -87,6 +87,11 @@ bool language_name__parse(struct language_name *parsed, char *name)
 	return parse_python(parsed, name) || parse_v8(parsed, name) || parse_java(parsed, name);
 }
 
+bool language_name__is_builtin(const char *name)
+{
+	return text__after(name, "Builtins_");
+}
+
 bool language_name__makes_call(const char *name)
 {
 	return text__after(name, "Builtins_Call_") || text__after(name, "Builtins_CallFunction_") ||

@@ -18,6 +18,8 @@ struct language_name {
 
 /* Whether @name is a function of one of those languages. If so, @parsed points into it, cut up. */
 bool language_name__parse(struct language_name *parsed, char *name);
+/* Whether it is any of V8's builtins. */
+bool language_name__is_builtin(const char *name);
 /* Whether it is code of V8's through which one JavaScript function calls another. */
 bool language_name__makes_call(const char *name);
 /* Whether it is the stub to which a Java method's entry jumps when the call needs other code. */
