@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from support import (BTS, PT, ROOT, compile_program, corpus, export, need, open_db, perf_db,
-                     record, run, scalar, sqlite_workload)
-from support.compact import (EXTENSION, assert_same_tables, csv, export_both, host_environment,
-                             rows_of)
+                     record, run, scalar)
+from support.compact import (EXTENSION, assert_same_tables, both_of_sqlite, csv, export_both,
+                             host_environment, rows_of)
 
 PARTS = [
     "SELECT * FROM samples WHERE id BETWEEN 40000 AND 41000",
@@ -30,11 +30,7 @@ PARTS = [
 @pytest.fixture(scope="module")
 def real(tmp_path_factory):
     """Both databases of a program that fills several stripes of each table."""
-    need("sqlite3")
-    folder = tmp_path_factory.mktemp("real")
-    record(*sqlite_workload(200), cwd=folder)
-    export_both(cwd=folder)
-    return folder
+    return both_of_sqlite(tmp_path_factory.mktemp("real"), 200)
 
 
 def test_a_real_program(real):

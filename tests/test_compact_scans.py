@@ -8,17 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from support import need, open_db, perf_db, record, run, scalar, sqlite_workload
-from support.compact import EXTENSION, csv, export_both, host_environment, rows_of
+from support import need, open_db, perf_db, run, scalar
+from support.compact import EXTENSION, both_of_sqlite, csv, host_environment, rows_of
 
 
 @pytest.fixture(scope="module")
 def long(tmp_path_factory):
     """Both databases of a trace with about eight stripes of samples."""
-    need("sqlite3")
-    folder = tmp_path_factory.mktemp("long")
-    record(*sqlite_workload(1500), cwd=folder)
-    export_both(cwd=folder)
+    folder = both_of_sqlite(tmp_path_factory.mktemp("long"), 1500)
     assert scalar(open_db(folder / "plain.db"), "SELECT max(id) FROM samples") > 7 << 18
     return folder
 

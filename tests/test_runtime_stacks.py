@@ -103,6 +103,12 @@ def node(request, tmp_path_factory):
     return path
 
 
+def under_outer(totals):
+    """Exports the calls under outer(), whose full name differs between versions of Node."""
+    outer = scalar(totals, "SELECT name FROM functions_view WHERE name GLOB '*~outer *'")
+    return export("--under", outer)
+
+
 @pytest.mark.parametrize("flags", [[], NO_HINTS])
 def test_node(node, flags):
     record(node, "--allow-natives-syntax", "--perf-basic-prof-only-functions",
@@ -111,8 +117,7 @@ def test_node(node, flags):
     db = export("--totals-only")
     assert not [name for name in roots(db) if re.search("Builtin|throws.js|node:", name)]
     assert undecided_share(db) < 0.01
-    outer = scalar(db, "SELECT name FROM functions_view WHERE name GLOB '*~outer *'")
-    db = export("--under", outer)
+    db = under_outer(db)
     tree, ours = Tree(db), r"\w+(?= \S*throws\.js)"
     assert_parents_made_their_calls(db, 1000)
     assert callers(tree, r"\WafterCatch ", ours) == {"catcher": 6}
@@ -141,8 +146,7 @@ def test_node_deoptimises_a_recursion(node):
     db = export("--totals-only")
     is_stripped = not scalar(db, "SELECT count(*) FROM functions_view WHERE name GLOB 'Builtins_*'")
     assert ("Node is stripped" in perf_db("report", "--language").stderr) == is_stripped
-    outer = scalar(db, "SELECT name FROM functions_view WHERE name GLOB '*~outer *'")
-    db = export("--under", outer)
+    db = under_outer(db)
     assert_nothing_is_undecided(db)
     tree = Tree(db)
     assert sorted(levels_above(tree, "Deoptimizer::New", r"\*level ")) == [1, 2, 3, 4, 5, 6]
@@ -230,9 +234,7 @@ def test_reports_say_how_much_is_undecided():
 def test_node_with_a_builtin_that_catches_and_an_interpreted_caller(node):
     record(node, "--allow-natives-syntax", "--no-turbo-inlining", "--no-sparkplug",
            RUNTIMES / "builtins.js", flags=["--language"])
-    outer = scalar(export("--totals-only"),
-                   "SELECT name FROM functions_view WHERE name GLOB '*~outer *'")
-    db = export("--under", outer)
+    db = under_outer(export("--totals-only"))
     assert_nothing_is_undecided(db)
     tree = Tree(db)
     assert callers(tree, r"\WcloseIterator ", r"\w+(?= \S*builtins\.js)") == {"outer": 1}

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Real stacks: a sample's DWARF stack against stock perf, and a core's against gdb."""
+import os
 import re
 import signal
 
@@ -9,11 +10,13 @@ from support import compile_program, export, need, perf_db, record, run, scalar
 from support.scripting import both, needs_python, sampled, script
 
 FLAGS = ["-O2", "-g", "-pthread"]
+# It loses no samples on a busy machine, but is more than an ordinary user may lock.
+LARGE_RING = ["-m", "1024"] if os.geteuid() == 0 else []
 
 
 def sample(*flags, dump=32768):
     program = compile_program("unwound.c", *FLAGS, *flags)
-    sampled("-e", "cpu-clock:u", "-F", "2000", "--call-graph", f"dwarf,{dump}", "-m", "1024",
+    sampled("-e", "cpu-clock:u", "-F", "2000", "--call-graph", f"dwarf,{dump}", *LARGE_RING,
             command=[program])
 
 

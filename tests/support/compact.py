@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from support import BUILD, open_db, perf_db, run
+from support import BUILD, need, open_db, perf_db, record, run, sqlite_workload
 
 EXTENSION = BUILD / "perf-db-sqlite"
 
@@ -19,6 +19,14 @@ def host_environment():
 def export_both(*flags, **options):
     perf_db("export", "-f", "-o", "plain.db", *flags, **options)
     perf_db("export", "-f", "-o", "compact.db", "--compact", *flags, **options)
+
+
+def both_of_sqlite(folder, rows):
+    """Fills the folder with a recording of sqlite3 and both of its databases."""
+    need("sqlite3")
+    record(*sqlite_workload(rows), cwd=folder)
+    export_both(cwd=folder)
+    return folder
 
 
 def csv(database, sql):
